@@ -1,0 +1,23 @@
+import { rmSync } from 'node:fs';
+import { build } from 'esbuild';
+import manifest from '../package.json' with { type: 'json' };
+
+// Loaded whole, these two cost about a second of start-up and 40 MiB. Bundling keeps only the parts in use.
+const TRIMMED = ['@kubernetes/client-node', 'zod'];
+
+rmSync('dist', { recursive: true, force: true });
+await build({
+  entryPoints: { secretgate: 'src/cli/main.ts' },
+  outdir: 'dist',
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20.19',
+  // client-node has its own major version of js-yaml, which must not resolve to ours at run time.
+  external: Object.keys(manifest.dependencies).filter((name) => ![...TRIMMED, 'js-yaml'].includes(name)),
+  // client-node's URL polyfill prints a deprecation warning on Node 24.
+  alias: { 'whatwg-url': 'node:url' },
+  banner: { js: 'import { createRequire as $require } from "node:module"; const require = $require(import.meta.url);' },
+  logLevel: 'warning',
+});

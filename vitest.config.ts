@@ -1,0 +1,26 @@
+import { defineConfig } from 'vitest/config';
+
+// Limits on time only keep a hung test from blocking the run: no test asserts on speed.
+const shared = {
+  setupFiles: 'test/harness/clean-up.ts',
+  testTimeout: 120_000,
+  hookTimeout: 180_000,
+  expect: { poll: { timeout: 60_000, interval: 100 } },
+};
+
+export default defineConfig({
+  test: {
+    maxWorkers: 2,
+    projects: [
+      { test: { ...shared, name: 'unit', include: ['test/**/*.test.ts'], exclude: ['test/cluster', 'test/kind'] } },
+      {
+        test: {
+          ...shared,
+          name: 'cluster',
+          include: ['test/cluster/*.test.ts'],
+          globalSetup: 'test/harness/global-setup.ts',
+        },
+      },
+    ],
+  },
+});
