@@ -1,0 +1,59 @@
+import { toBase64 } from '../objects/secret.ts';
+import { type Finding, fullMessageOf, messageOf, outcomeOf } from '../policy/finding.ts';
+import { clip } from '../text.ts';
+import type { Patch } from './scrub.ts';
+
+const WARNING_LENGTH = 120;
+
+export interface Verdict {
+  readonly findings: readonly Finding[];
+  readonly patch?: Patch;
+  /** A warning that belongs to no finding. */
+  readonly notice?: string;
+}
+
+export interface Response {
+  readonly uid: string;
+  readonly allowed: boolean;
+  status?: { status: 'Failure'; code: 403; reason: 'Forbidden'; message: string };
+  warnings?: string[];
+  auditAnnotations?: Record<string, string>;
+  patchType?: 'JSONPatch';
+  patch?: string;
+}
+
+/** Flux with `force` deletes an object when an error holds either phrase, so not even users' text may. */
+function defused(message: string): string {
+  return message.replace(/(?<=is)\s+(?=immutable)|(?<=immutable)\s+(?=field)/gi, '-');
+}
+
+function warningOf({ rule, wouldDeny, name, brief = '' }: Finding): string {
+  const head = `[${rule}] ${wouldDeny ? 'would be denied: ' : ''}Secret `;
+  const room = Math.max(12, WARNING_LENGTH - head.length - brief.length - 3);
+  return clip(`${head}"${clip(name, room)}" ${brief}`, WARNING_LENGTH);
+}
+
+export function responseTo(uid: string, { findings, patch, notice }: Verdict): Response {
+  const denials = findings.filter(({ action }) => action === 'deny');
+  const warnings = findings.filter(({ action }) => action === 'warn').map(warningOf);
+  if (notice !== undefined) warnings.push(notice);
+
+  const response: Response = { uid, allowed: denials.length === 0 };
+  if (!response.allowed) {
+    // Always 403: on a 422, `kubectl apply --force` deletes the live Secret.
+    const message = defused(denials.map(fullMessageOf).join('; '));
+    response.status = { status: 'Failure', code: 403, reason: 'Forbidden', message };
+  } else if (patch) {
+    response.patchType = 'JSONPatch';
+    response.patch = toBase64(JSON.stringify(patch));
+  }
+  if (warnings.length > 0) response.warnings = warnings;
+  if (findings.length > 0) {
+    const notes = findings.map((finding): [string, string] => [
+      finding.rule,
+      `${outcomeOf(finding)}: ${messageOf(finding)}`,
+    ]);
+    response.auditAnnotations = Object.fromEntries(notes);
+  }
+  return response;
+}

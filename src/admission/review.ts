@@ -1,0 +1,67 @@
+import * as z from 'zod';
+import { flag, listOf, orElse, parseAs, text } from '../objects/fields.ts';
+import { type Secret, secretSchema } from '../objects/secret.ts';
+import { Problem } from '../problem.ts';
+
+// `userInfo.extra` can hold cloud credentials. It is not in the schema, so it ends here.
+const reviewSchema = z.object({
+  apiVersion: z.literal('admission.k8s.io/v1'),
+  kind: z.literal('AdmissionReview'),
+  request: z.object({
+    uid: z.string().min(1).max(128),
+    kind: z.object({ group: text, kind: z.string() }),
+    operation: z.enum(['CREATE', 'UPDATE', 'DELETE', 'CONNECT']),
+    namespace: text,
+    name: text,
+    dryRun: flag,
+    userInfo: orElse(z.object({ username: text, groups: listOf(z.string()) }), { username: '', groups: [] }),
+    options: orElse(z.object({ fieldManager: text }), { fieldManager: '' }),
+    object: z.unknown().optional(),
+    oldObject: z.unknown().optional(),
+  }),
+});
+
+export interface Request {
+  readonly uid: string;
+  readonly operation: 'CREATE' | 'UPDATE' | 'DELETE' | 'CONNECT';
+  readonly dryRun: boolean;
+  /** Empty for one item of a `deletecollection`. */
+  readonly name: string;
+  readonly user: string;
+  readonly groups: readonly string[];
+  readonly fieldManager: string;
+  /** Both are absent in a review of another kind. */
+  readonly secret?: Secret;
+  readonly old?: Secret;
+  /** The object as it came, to try a patch on. */
+  readonly document: unknown;
+}
+
+function secretIn(document: unknown, field: string, namespace: string, name: string): Secret | undefined {
+  if (document === undefined || document === null) return undefined;
+  const secret = parseAs(secretSchema, document, `Secret in request.${field}`);
+  secret.metadata.namespace ||= namespace;
+  secret.metadata.name ||= name;
+  return secret;
+}
+
+export function parseReview(body: unknown): Request {
+  const { request } = parseAs(reviewSchema, body, 'AdmissionReview');
+  const { uid, operation, dryRun, namespace, name, userInfo } = request;
+  const isSecret = request.kind.kind === 'Secret' && request.kind.group === '' && operation !== 'CONNECT';
+  const writes = isSecret && operation !== 'DELETE';
+  const secret = writes ? secretIn(request.object, 'object', namespace, name) : undefined;
+  if (writes && !secret) throw new Problem('not a valid AdmissionReview: request.object is missing');
+  return {
+    uid,
+    operation,
+    dryRun,
+    name,
+    user: userInfo.username,
+    groups: userInfo.groups,
+    fieldManager: request.options.fieldManager,
+    secret,
+    old: isSecret && operation !== 'CREATE' ? secretIn(request.oldObject, 'oldObject', namespace, name) : undefined,
+    document: request.object,
+  };
+}

@@ -1,0 +1,74 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { developmentCertificate } from '../certs/development.ts';
+import { createLogger, type LogLevel } from '../logging/logger.ts';
+import { redactError } from '../logging/redact.ts';
+import { boundedStdout, type Stdout } from '../logging/stdout.ts';
+import { Problem } from '../problem.ts';
+import type { CertificateSource } from '../server/live-certificate.ts';
+import { Metrics } from '../server/metrics.ts';
+import { serve, type Settings, type Stop } from '../server/serve.ts';
+import { SECOND } from '../time.ts';
+import { connect, namesCluster } from './connect.ts';
+import { onCrash } from './crash.ts';
+import type { ClusterFlags } from './options.ts';
+
+export interface ServeFlags extends ClusterFlags {
+  readonly policy?: string;
+  readonly host: string;
+  readonly port: number;
+  readonly metricsPort: number;
+  readonly logLevel: LogLevel;
+  readonly shutdownDelay: number;
+  readonly tlsCert?: string;
+  readonly tlsKey?: string;
+  readonly tlsClientCa?: string;
+  readonly tlsClientName?: string[];
+}
+
+/** How long answers in flight and queued Events get, after the shutdown delay. */
+const GRACE = 10 * SECOND;
+
+async function certificateSource({ tlsCert, tlsKey }: ServeFlags): Promise<CertificateSource> {
+  if (tlsCert !== undefined && tlsKey !== undefined) return { certFile: tlsCert, keyFile: tlsKey };
+  if (tlsCert !== undefined || tlsKey !== undefined) throw new Problem('--tls-cert and --tls-key go together');
+  return developmentCertificate('certs');
+}
+
+async function settingsFrom(flags: ServeFlags): Promise<Settings> {
+  const { host, port, metricsPort, tlsClientCa, tlsClientName = [] } = flags;
+  if (tlsClientCa === undefined && tlsClientName.length > 0)
+    throw new Problem('--tls-client-name needs --tls-client-ca');
+  return {
+    host,
+    port,
+    metricsPort,
+    policyFile: flags.policy,
+    cluster: namesCluster(flags) ? await connect(flags) : undefined,
+    certificate: await certificateSource(flags),
+    clients: tlsClientCa === undefined ? undefined : { caFile: tlsClientCa, names: tlsClientName },
+  };
+}
+
+async function exit(stdout: Stdout, status: number): Promise<void> {
+  await Promise.race([stdout.flush(), sleep(2 * SECOND)]);
+  process.exit(status);
+}
+
+export async function run(flags: ServeFlags): Promise<void> {
+  const metrics = new Metrics();
+  const stdout = boundedStdout(() => metrics.droppedLogLines.inc());
+  const log = createLogger(flags.logLevel, stdout);
+  onCrash((error) => {
+    log.fatal({ error: redactError(error) }, 'uncaught exception');
+    void exit(stdout, 2);
+  });
+
+  let stop: Stop = () => Promise.resolve();
+  const shutDown = (delay: number): void => {
+    log.info({ delayMs: delay }, 'shutting down');
+    void Promise.race([stop(delay), sleep(delay + GRACE)]).then(() => exit(stdout, 0));
+  };
+  process.on('SIGTERM', () => shutDown(flags.shutdownDelay));
+  process.on('SIGINT', () => shutDown(0));
+  stop = await serve(await settingsFrom(flags), { log, metrics });
+}

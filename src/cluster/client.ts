@@ -1,0 +1,115 @@
+import { Agent, STATUS_CODES } from 'node:http';
+import type { RequestOptions } from 'node:https';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Fields, fieldsAt } from '../objects/fields.ts';
+import { causeOf, errorCode, Problem } from '../problem.ts';
+import { MINUTE, SECOND } from '../time.ts';
+import { type Answer, exchange } from './exchange.ts';
+import type { Credentials } from './kubeconfig.ts';
+
+const PASSING_STATUSES = [429, 502, 503, 504];
+const RETRIES = 8;
+
+export interface Call {
+  readonly method?: 'GET' | 'POST' | 'PATCH';
+  readonly query?: Readonly<Record<string, string | undefined>>;
+  readonly body?: object;
+  readonly contentType?: string;
+  readonly accept?: string;
+  /** One try, of at most this many milliseconds. Without it, throttling and dropped connections are waited out. */
+  readonly deadline?: number;
+}
+
+/** The API server's own message can quote a value, so it is kept where nothing prints it. */
+export class ApiError extends Problem {
+  readonly status: number;
+  readonly #answer: Answer;
+
+  constructor(answer: Answer) {
+    super(`the API server answered ${answer.status} ${STATUS_CODES[answer.status] ?? ''}`.trim());
+    this.status = answer.status;
+    this.#answer = answer;
+  }
+
+  /** To branch on, never to show. */
+  get unsafe(): { readonly body: Fields; readonly answer: Answer } {
+    return { body: fieldsAt(this.#answer.body), answer: this.#answer };
+  }
+
+  /** A 404 for a named object of this resource, as opposed to one for an API that is not served. */
+  isMissing(resource: string): boolean {
+    const { name, kind } = fieldsAt(this.#answer.body, 'details');
+    return this.status === 404 && name !== undefined && kind === resource;
+  }
+}
+
+export function hasStatus(error: unknown, ...statuses: number[]): error is ApiError {
+  return error instanceof ApiError && statuses.includes(error.status);
+}
+
+export interface Cluster {
+  /** Rejects with a Problem, and with an ApiError for any status but 2xx. */
+  readonly call: (path: string, call?: Call) => Promise<Answer>;
+}
+
+function pauseAfter(error: unknown, attempt: number): number | undefined {
+  if (attempt >= RETRIES) return undefined;
+  const backoff = Math.min(100 * 2 ** attempt, 5 * SECOND);
+  if (errorCode(error) === 'ECONNRESET') return attempt < 3 ? backoff : undefined;
+  if (!hasStatus(error, ...PASSING_STATUSES)) return undefined;
+  return Math.min(Number(error.unsafe.answer.headers['retry-after']) * SECOND || backoff, 30 * SECOND);
+}
+
+export function clusterAt({ server, requestOptions }: Credentials): Cluster {
+  let pool: { agent: Agent; identity: string } | undefined;
+
+  /** The library makes a new agent for each call. Keeping one while the certificate lasts saves the handshakes. */
+  function agentFor({ agent, cert }: RequestOptions): RequestOptions['agent'] {
+    const identity = String(cert);
+    if (pool?.identity !== identity && agent instanceof Agent)
+      pool = { agent: Object.assign(agent, { keepAlive: true }), identity };
+    return pool?.agent ?? agent;
+  }
+
+  async function once(
+    path: string,
+    { method = 'GET', query = {}, body, contentType, accept, deadline }: Call,
+  ): Promise<Answer> {
+    const options = await requestOptions();
+    const search = new URLSearchParams();
+    for (const [name, value] of Object.entries(query)) if (value) search.set(name, value);
+    const headers = {
+      ...fieldsAt(options.headers),
+      accept: accept ?? 'application/json',
+      'content-type': contentType ?? 'application/json',
+      'user-agent': 'secretgate',
+    };
+    const answer = await exchange(
+      `${server}${path}${search.size > 0 ? '?' : ''}${search.toString()}`,
+      {
+        ...options,
+        method,
+        headers,
+        agent: agentFor(options),
+        signal: AbortSignal.timeout(deadline ?? MINUTE),
+      },
+      body && JSON.stringify(body),
+    );
+    if (answer.status < 200 || answer.status > 299) throw new ApiError(answer);
+    return answer;
+  }
+
+  return {
+    async call(path, call = {}) {
+      for (let attempt = 0; ; attempt++) {
+        try {
+          return await once(path, call);
+        } catch (error) {
+          const pause = call.deadline === undefined ? pauseAfter(error, attempt) : undefined;
+          if (pause !== undefined) await sleep(pause);
+          else throw error instanceof Problem ? error : new Problem(`cannot reach the API server: ${causeOf(error)}`);
+        }
+      }
+    },
+  };
+}

@@ -1,0 +1,23 @@
+import { Problem } from '../problem.ts';
+
+export interface Resource {
+  readonly apiVersion: string;
+  readonly plural: string;
+}
+
+export const SECRETS: Resource = { apiVersion: 'v1', plural: 'secrets' };
+
+/** Names come from labels, owner references and flags, and must stay one segment of the path. */
+function segment(name: string): string {
+  if (name === '' || name === '.' || name === '..') throw new Problem('not a valid Kubernetes name');
+  return encodeURIComponent(name);
+}
+
+export function apiPath(apiVersion: string): string {
+  return `/${apiVersion.includes('/') ? 'apis' : 'api'}/${apiVersion.split('/', 2).map(segment).join('/')}`;
+}
+
+export function pathTo({ apiVersion, plural }: Resource, namespace?: string, name?: string): string {
+  const scope = namespace === undefined ? '' : `/namespaces/${segment(namespace)}`;
+  return `${apiPath(apiVersion)}${scope}/${segment(plural)}${name === undefined ? '' : `/${segment(name)}`}`;
+}

@@ -1,0 +1,57 @@
+import type { Request } from '../admission/review.ts';
+import { causeOf } from '../problem.ts';
+import { clip } from '../text.ts';
+
+const MAX_KEYS = 50;
+const MAX_FRAMES = 8;
+
+/** The only kind of object that the logger takes. Nothing outside this file can make one. */
+class Redacted {
+  readonly #fields: object;
+
+  constructor(fields: object) {
+    this.#fields = fields;
+  }
+
+  toJSON(): object {
+    return this.#fields;
+  }
+}
+export type { Redacted };
+
+function firstKeys(map: ReadonlyMap<string, unknown>): string[] {
+  const keys: string[] = [];
+  for (const key of map.keys()) if (keys.push(clip(key)) === MAX_KEYS) break;
+  return keys;
+}
+
+/** Keeps who wrote what, and the names of the keys. A field that is not listed here reaches no log. */
+export function redactRequest(request: Request): Redacted {
+  const secret = request.secret ?? request.old;
+  return new Redacted({
+    uid: clip(request.uid),
+    operation: request.operation,
+    dryRun: request.dryRun,
+    user: clip(request.user),
+    fieldManager: clip(request.fieldManager),
+    secret: secret && {
+      namespace: clip(secret.metadata.namespace),
+      name: clip(secret.metadata.name || secret.metadata.generateName),
+      type: clip(secret.type),
+      immutable: secret.immutable,
+      keys: firstKeys(secret.data),
+    },
+  });
+}
+
+/** A stack begins with the message, which may span lines and imitate frames. So frames count only after it. */
+function framesOf({ stack = '', message }: Error): string[] {
+  const start = stack.indexOf(message);
+  const lines = start === -1 ? [] : stack.slice(start + message.length).split('\n');
+  return lines.flatMap((line) => /^ {4}at .*?([\w.-]+:\d+:\d+)\)?$/.exec(line)?.[1] ?? []).slice(0, MAX_FRAMES);
+}
+
+/** Keeps the kind of error and where it was thrown. Libraries' messages and properties quote their input. */
+export function redactError(error: unknown): Redacted {
+  return new Redacted({ cause: causeOf(error), at: error instanceof Error ? framesOf(error) : undefined });
+}

@@ -1,0 +1,34 @@
+import * as z from 'zod';
+import { flag, listOf, text, textMap } from './fields.ts';
+
+const ownerReference = z.object({ apiVersion: text, kind: text, name: text, uid: text, controller: flag });
+
+const managedFieldsEntry = z.object({ manager: text, operation: text, time: text, fieldsV1: z.unknown().optional() });
+
+const metadata = z.object({
+  name: text,
+  generateName: text,
+  namespace: text,
+  uid: text,
+  resourceVersion: text,
+  creationTimestamp: text,
+  deletionTimestamp: text,
+  labels: textMap,
+  annotations: textMap,
+  ownerReferences: listOf(ownerReference),
+  managedFields: listOf(managedFieldsEntry),
+});
+
+export const metadataSchema = z.preprocess((value) => value ?? {}, metadata);
+
+export type Metadata = z.output<typeof metadata>;
+export type OwnerReference = z.output<typeof ownerReference>;
+export type ManagedFieldsEntry = z.output<typeof managedFieldsEntry>;
+
+export function groupOf(apiVersion: string): string {
+  return apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
+}
+
+export function isObjectName(name: string): boolean {
+  return /^[a-z0-9][-a-z0-9.]{0,252}$/.test(name);
+}

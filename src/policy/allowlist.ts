@@ -1,0 +1,115 @@
+import type { Actor } from '../rules/subject.ts';
+import { DAY } from '../time.ts';
+import { anyOf, isLiteral, type Matcher } from './pattern.ts';
+import { type AllowlistEntry, type Selector, SELECTORS } from './schema.ts';
+
+/** What entries select on. An absent field cannot be known here. */
+export interface Candidate extends Actor {
+  readonly namespace?: string;
+  readonly name: string;
+  readonly serviceAccount: string;
+  readonly keys: readonly string[];
+}
+
+export interface Exemption extends AllowlistEntry {
+  /** A condition that patterns cannot express. Only presets have one. */
+  readonly when?: (candidate: Candidate) => boolean;
+}
+
+export type Lookup =
+  | { readonly outcome: 'none' }
+  | { readonly outcome: 'allowed'; readonly reason: string }
+  | { readonly outcome: 'expired'; readonly expires: string }
+  | { readonly outcome: 'unknown'; readonly selectors: readonly Selector[] };
+
+export type Allowlist = (rule: string, candidate: Candidate, now: number) => Lookup;
+
+type Test = (matches: Matcher, candidate: Candidate) => boolean | undefined;
+
+const known = (value: string | undefined, matches: Matcher): boolean | undefined =>
+  value === undefined ? undefined : value !== '' && matches(value);
+
+const TESTS: Record<Selector, Test> = {
+  namespaces: (matches, { namespace }) => known(namespace, matches),
+  names: (matches, { name }) => matches(name),
+  users: (matches, { user }) => known(user, matches),
+  groups: (matches, { groups }) => groups?.some(matches),
+  sources: (matches, { source }) => known(source, matches),
+  apps: (matches, { app }) => known(app, matches),
+  serviceAccounts: (matches, { serviceAccount }) => known(serviceAccount, matches),
+  keys: (matches, { keys }) => keys.length > 0 && keys.every(matches),
+};
+
+/** The instant at which an entry stops matching. */
+export function lapseOf({ expires }: AllowlistEntry): number {
+  return expires === undefined ? Infinity : Date.parse(expires) + DAY;
+}
+
+interface Compiled {
+  readonly entry: Exemption;
+  readonly lapse: number;
+  readonly conditions: readonly { selector: Selector; test: Test; matches: Matcher }[];
+}
+
+function compile(entry: Exemption): Compiled {
+  const conditions = SELECTORS.filter((selector) => entry[selector]).map((selector) => ({
+    selector,
+    test: TESTS[selector],
+    matches: anyOf(entry[selector]),
+  }));
+  return { entry, lapse: lapseOf(entry), conditions };
+}
+
+const NONE: Lookup = { outcome: 'none' };
+
+function evaluate({ entry, lapse, conditions }: Compiled, candidate: Candidate, now: number): Lookup {
+  let unknown: Selector[] | undefined;
+  for (const { selector, test, matches } of conditions) {
+    const result = test(matches, candidate);
+    if (result === false) return NONE;
+    if (result === undefined) (unknown ??= []).push(selector);
+  }
+  if (entry.when?.(candidate) === false) return NONE;
+  if (now >= lapse) return unknown ? NONE : { outcome: 'expired', expires: entry.expires ?? '' };
+  return unknown ? { outcome: 'unknown', selectors: unknown } : { outcome: 'allowed', reason: entry.reason };
+}
+
+/** The entries of one rule. Most name their namespaces outright, so a lookup need not try them all. */
+class Shelf {
+  readonly #all: Compiled[] = [];
+  readonly #anywhere: Compiled[] = [];
+  readonly #byNamespace = new Map<string, Compiled[]>();
+
+  add(compiled: Compiled): void {
+    this.#all.push(compiled);
+    const { namespaces } = compiled.entry;
+    if (!namespaces?.every(isLiteral)) this.#anywhere.push(compiled);
+    else for (const name of namespaces) this.#byNamespace.set(name, [...(this.#byNamespace.get(name) ?? []), compiled]);
+  }
+
+  for(namespace: string | undefined): (readonly Compiled[])[] {
+    return namespace === undefined ? [this.#all] : [this.#byNamespace.get(namespace) ?? [], this.#anywhere];
+  }
+}
+
+export function compileAllowlist(entries: readonly Exemption[]): Allowlist {
+  const shelves = new Map<string, Shelf>();
+  for (const compiled of entries.map(compile)) {
+    for (const rule of compiled.entry.rules) {
+      const shelf = shelves.get(rule) ?? new Shelf();
+      shelf.add(compiled);
+      shelves.set(rule, shelf);
+    }
+  }
+  return (rule, candidate, now) => {
+    let nearMiss = NONE;
+    for (const group of shelves.get(rule)?.for(candidate.namespace) ?? []) {
+      for (const compiled of group) {
+        const lookup = evaluate(compiled, candidate, now);
+        if (lookup.outcome === 'allowed') return lookup;
+        if (nearMiss === NONE) nearMiss = lookup;
+      }
+    }
+    return nearMiss;
+  };
+}

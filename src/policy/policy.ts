@@ -1,0 +1,61 @@
+import { createHash } from 'node:crypto';
+import { Problem } from '../problem.ts';
+import type { Action, Rule } from '../rules/rule.ts';
+import { printable } from '../text.ts';
+import { parseSettings, readSettings } from '../yaml/settings-file.ts';
+import { type Allowlist, compileAllowlist } from './allowlist.ts';
+import { mistakesIn } from './mistakes.ts';
+import { anyOf } from './pattern.ts';
+import { presetExemption } from './presets.ts';
+import { type AllowlistEntry, type Mode, type PolicyDocument, policySchema } from './schema.ts';
+import { sourceFinder, type Writer } from './sources.ts';
+
+const MISTAKES_SHOWN = 20;
+
+export interface Policy {
+  /** SHA-256 of the file, by which `doctor` tells what a replica has loaded. */
+  readonly digest: string;
+  readonly mode: Mode;
+  readonly scrubLastApplied: NonNullable<PolicyDocument['scrubLastApplied']>;
+  readonly entries: readonly AllowlistEntry[];
+  readonly allowlist: Allowlist;
+  readonly modeIn: (namespace: string) => Mode;
+  readonly actionOf: (rule: Rule) => Action;
+  readonly sourceOf: (writer: Writer) => string | undefined;
+  readonly protects: (namespace: string, name: string) => boolean;
+}
+
+function compile(document: PolicyDocument, digest: string): Policy {
+  const mode = document.mode ?? 'enforce';
+  const entries = document.allowlist ?? [];
+  const modes = (document.namespaceModes ?? []).map((entry) => ({ ...entry, matches: anyOf(entry.namespaces) }));
+  const guarded = (document.protectedSecrets ?? []).map(({ namespaces = ['*'], names = ['*'] }) => ({
+    isNamespace: anyOf(namespaces),
+    isName: anyOf(names),
+  }));
+  return {
+    digest,
+    mode,
+    entries,
+    scrubLastApplied: document.scrubLastApplied ?? 'stringData',
+    allowlist: compileAllowlist([...entries, ...(document.presets ?? []).map(presetExemption)]),
+    modeIn: (namespace) => modes.find(({ matches }) => matches(namespace))?.mode ?? mode,
+    actionOf: (rule) => document.rules?.[rule.id] ?? rule.defaultAction,
+    sourceOf: sourceFinder(document.gitopsSources ?? []),
+    protects: (namespace, name) => guarded.some(({ isNamespace, isName }) => isNamespace(namespace) && isName(name)),
+  };
+}
+
+export function parsePolicy(bytes: Uint8Array, file: string): Policy {
+  const { value = {}, lineOf } = parseSettings(bytes, file);
+  const result = policySchema.safeParse(value);
+  if (result.success) return compile(result.data, createHash('sha256').update(bytes).digest('hex'));
+  const mistakes = result.error.issues.slice(0, MISTAKES_SHOWN).flatMap((issue) => mistakesIn(issue, value));
+  const lines = mistakes.map(({ path, message }) => `${printable(file)}:${lineOf(path)}: ${message}`);
+  throw new Problem(lines.slice(0, MISTAKES_SHOWN).join('\n'));
+}
+
+/** Without a file, the defaults apply. */
+export function loadPolicy(file: string | undefined): Policy {
+  return parsePolicy(file === undefined ? new Uint8Array() : readSettings(file), file ?? '');
+}

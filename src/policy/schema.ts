@@ -1,0 +1,96 @@
+import * as z from 'zod';
+import { RULES } from '../rules/index.ts';
+import { ACTIONS, RULE_SELECTORS } from '../rules/rule.ts';
+import { PRESET_NAMES } from './presets.ts';
+
+export const SELECTORS = ['namespaces', 'names', ...RULE_SELECTORS] as const;
+export type Selector = (typeof SELECTORS)[number];
+
+const SOURCE_LISTS = ['users', 'groups', 'fieldManagers'] as const;
+
+const pattern = z.string().min(1).max(512);
+const patterns = z.array(pattern).min(1);
+const mode = z.enum(['enforce', 'warn']);
+
+const requiresOneOf = (keys: readonly string[]): object[] => keys.map((key) => ({ required: [key] }));
+
+const source = z
+  .strictObject({
+    name: z.string().min(1).max(63),
+    users: z.array(pattern).optional(),
+    groups: z.array(pattern).optional(),
+    fieldManagers: z.array(pattern).optional(),
+  })
+  .refine((entry) => SOURCE_LISTS.some((list) => entry[list]?.length), 'needs users, groups or fieldManagers')
+  .meta({ anyOf: SOURCE_LISTS.map((list) => ({ required: [list], properties: { [list]: { minItems: 1 } } })) });
+
+const allowlistEntry = z
+  .strictObject({
+    rules: z.array(z.enum(RULES.map(({ id }) => id))).min(1),
+    namespaces: patterns.optional(),
+    names: patterns.optional(),
+    users: patterns.optional(),
+    groups: patterns.optional(),
+    sources: patterns.optional(),
+    apps: patterns.optional().describe('The Argo CD Application, or the Flux namespace/name.'),
+    serviceAccounts: patterns.optional().describe('The account that a token is for.'),
+    keys: patterns.optional().describe('Matches only when every offending key is listed.'),
+    reason: z.string().max(512).regex(/\S/),
+    expires: z.iso.date().optional().describe('Good through this day, UTC.'),
+  })
+  .superRefine((entry, context) => {
+    if (!SELECTORS.some((selector) => entry[selector])) {
+      context.addIssue({ code: 'custom', message: `needs at least one selector: ${SELECTORS.join(', ')}` });
+    }
+    for (const rule of RULES.filter(({ id }) => entry.rules.includes(id))) {
+      for (const selector of RULE_SELECTORS.filter((name) => entry[name] && !rule.selectors.includes(name))) {
+        const message = `means nothing for ${rule.id}, which takes ${['namespaces', 'names', ...rule.selectors].join(', ')}`;
+        context.addIssue({ code: 'custom', path: [selector], message });
+      }
+    }
+  })
+  // The same two conditions in JSON Schema, so that Helm refuses what the webhook would.
+  .meta({
+    anyOf: requiresOneOf(SELECTORS),
+    dependencies: Object.fromEntries(
+      RULE_SELECTORS.map((selector) => {
+        const ids = RULES.filter((rule) => rule.selectors.includes(selector)).map(({ id }) => id);
+        return [selector, { properties: { rules: { items: { enum: ids } } } }];
+      }),
+    ),
+  });
+
+const protectedEntry = z
+  .strictObject({ namespaces: patterns.optional(), names: patterns.optional() })
+  .refine((entry) => entry.namespaces ?? entry.names, 'needs namespaces or names')
+  .meta({ anyOf: requiresOneOf(['namespaces', 'names']) });
+
+// Lists are nullish, since commenting out the last entry leaves a null behind.
+export const policySchema = z
+  .strictObject({
+    version: z.literal(1).optional(),
+    mode: mode.optional().describe('In warn mode every denial becomes a warning, and nothing is mutated.'),
+    namespaceModes: z
+      .array(z.strictObject({ namespaces: patterns, mode }))
+      .nullish()
+      .describe('Modes by namespace. The first match wins.'),
+    rules: z
+      .strictObject(
+        Object.fromEntries(RULES.map(({ id, summary }) => [id, z.enum(ACTIONS).optional().describe(summary)])),
+      )
+      .nullish()
+      .describe('The action of each rule.'),
+    gitopsSources: z.array(source).nullish().describe('Writers that count as GitOps, besides the built-in ones.'),
+    allowlist: z.array(allowlistEntry).nullish().describe('Exceptions. An entry matches when all its selectors do.'),
+    presets: z.array(z.enum(PRESET_NAMES)).nullish().describe('Ready-made allowlist entries.'),
+    protectedSecrets: z.array(protectedEntry).nullish().describe('Secrets that may not be deleted or emptied.'),
+    scrubLastApplied: z
+      .enum(['stringData', 'all', 'none'])
+      .optional()
+      .describe('Which last-applied annotations have their values replaced with a marker.'),
+  })
+  .meta({ title: 'secretgate policy' });
+
+export type PolicyDocument = z.output<typeof policySchema>;
+export type AllowlistEntry = z.output<typeof allowlistEntry>;
+export type Mode = z.output<typeof mode>;

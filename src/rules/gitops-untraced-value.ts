@@ -1,0 +1,37 @@
+import { named } from '../text.ts';
+import { GITOPS_SELECTORS, isBlind, writerOf } from './gitops-writer.ts';
+import type { Rule } from './rule.ts';
+
+const BLIND_SPOTS = {
+  absent: 'the Kustomization has no spec.decryption',
+  unreadable: 'the Kustomization could not be read, so it is not known to decrypt',
+  unnamed: "the Secret's labels name no Kustomization, so nothing is known to decrypt it",
+};
+
+export const gitopsUntracedValue: Rule = {
+  id: 'gitops-untraced-value',
+  defaultAction: 'deny',
+  places: ['admission', 'audit'],
+  selectors: GITOPS_SELECTORS,
+  summary: 'a Flux Kustomization writes a value and is not known to decrypt',
+  explanation: `Flux folds stringData into data itself, and SOPS decryption leaves no mark, so a request shows neither.
+What can be known is whether the Kustomization has spec.decryption. Without it, the value was readable in its
+source.
+
+Encrypt the manifest with SOPS and set spec.decryption, or use an ExternalSecret or SealedSecret. A Kustomization
+that decrypts can still apply a plain file: "secretgate check" in CI sees that.`,
+  check(subject) {
+    if (subject.type !== 'write' || !subject.gitops) return undefined;
+    const { decryption, stringDataKeys } = subject.gitops;
+    if (!isBlind(decryption)) return undefined;
+    const keys = subject.gitops.keys.filter((key) => !stringDataKeys.has(key));
+    if (keys.length === 0) return undefined;
+    const access = decryption === 'unreadable' ? 'Check that it exists and that secretgate may get it. ' : '';
+    return {
+      keys,
+      cause: `${writerOf(subject)} writes ${named('key', keys)}. Flux erases every trace of stringData, and ${BLIND_SPOTS[decryption]}.`,
+      fix: `${access}Encrypt with SOPS and set spec.decryption, use an ExternalSecret or SealedSecret, or add an allowlist entry.`,
+      brief: 'may be plain in Git; use SOPS or allowlist it',
+    };
+  },
+};

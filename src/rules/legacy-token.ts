@@ -1,0 +1,49 @@
+import { type Secret, TOKEN_ACCOUNT, TOKEN_TYPE } from '../objects/secret.ts';
+import type { Rule } from './rule.ts';
+import type { SecretWrite } from './subject.ts';
+
+/** Kubernetes fills in and labels tokens by updates of its own, which must pass. */
+function reminting(secret: Secret, old: Secret): string | undefined {
+  if (secret.metadata.annotations.get(TOKEN_ACCOUNT) !== old.metadata.annotations.get(TOKEN_ACCOUNT)) {
+    return 'this update points a legacy token at another service account, which would mint a token that never expires.';
+  }
+  if (old.data.get('token') && !secret.data.get('token')) {
+    return 'this update clears a legacy token, which would mint a new one that never expires.';
+  }
+  return undefined;
+}
+
+function minting({ place, secret }: SecretWrite): string {
+  const cause = 'it is a legacy service account token, which never expires.';
+  if (place !== 'audit') return cause;
+  const lastUsed = lastUsedOn(secret);
+  return `${cause} ${lastUsed ? `Last used ${lastUsed}.` : 'No use is recorded, so it can go first.'}`;
+}
+
+export function lastUsedOn(secret: Secret): string | undefined {
+  return /^\d{4}-\d\d-\d\d$/.exec(secret.metadata.labels.get('kubernetes.io/legacy-token-last-used') ?? '')?.[0];
+}
+
+export const legacyToken: Rule = {
+  id: 'legacy-token',
+  defaultAction: 'deny',
+  places: ['admission', 'check', 'audit'],
+  selectors: ['users', 'groups', 'serviceAccounts'],
+  summary: 'a service-account-token Secret is created, or an update would mint a new token',
+  explanation: `A Secret of type kubernetes.io/service-account-token holds a credential that never expires and is bound
+to nothing. Existing tokens keep working; only minting a new one is refused.
+
+Use "kubectl create token" or a projected volume. For a tool that still needs one, turn on its preset or add an
+allowlist entry with serviceAccounts.`,
+  check(subject) {
+    if (subject.type !== 'write' || subject.secret.type !== TOKEN_TYPE) return undefined;
+    const cause = subject.old?.type === TOKEN_TYPE ? reminting(subject.secret, subject.old) : minting(subject);
+    if (cause === undefined) return undefined;
+    return {
+      cause,
+      fix: 'Use "kubectl create token" or a projected volume, or add a preset or an allowlist entry.',
+      brief: 'is a legacy token; use "kubectl create token"',
+      path: ['type'],
+    };
+  },
+};

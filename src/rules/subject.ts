@@ -1,0 +1,41 @@
+import type { Metadata } from '../objects/metadata.ts';
+import type { Secret } from '../objects/secret.ts';
+import type { Place } from './rule.ts';
+
+/** Who acts. An absent field cannot be known here; an empty one is known to be none. */
+export interface Actor {
+  readonly user?: string;
+  readonly groups?: readonly string[];
+  readonly source?: string;
+  readonly app?: string;
+}
+
+interface Base {
+  readonly place: Place;
+  readonly kind: string;
+  readonly metadata: Metadata;
+  readonly actor: Actor;
+  readonly now: number;
+}
+
+/** What is known of the Flux Kustomization behind a write. `unnamed`: the Secret's labels name none. */
+export type Decryption = 'configured' | 'absent' | 'unreadable' | 'unnamed';
+
+export interface GitopsWrite {
+  /** The keys that get a value from this write. */
+  readonly keys: readonly string[];
+  readonly stringDataKeys: ReadonlySet<string>;
+  /** Set only for a source that erases the traces of `stringData`. */
+  readonly decryption?: Decryption;
+}
+
+/** A Secret as it would be written: by a request, from a file, or by whoever wrote the stored one. */
+export interface SecretWrite extends Base {
+  readonly type: 'write';
+  readonly secret: Secret;
+  readonly old?: Secret;
+  readonly gitops?: GitopsWrite;
+}
+
+/** All that rules can see. */
+export type Subject = SecretWrite;
