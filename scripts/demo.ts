@@ -1,0 +1,48 @@
+import { once } from 'node:events';
+import { join } from 'node:path';
+import { startControlPlane } from '../test/harness/control-plane.ts';
+import { WRITERS } from '../test/harness/kubectl.ts';
+import { secret, token, tracking } from '../test/harness/manifests.ts';
+import { provide } from '../test/harness/programs.ts';
+import { registerWebhook } from '../test/harness/register.ts';
+import { startWebhook } from '../test/harness/secretgate.ts';
+
+// Exiting is what ends the control plane and removes its files.
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit());
+
+const path = process.env.PATH;
+provide();
+console.log('Starting etcd, kube-apiserver, kube-controller-manager and secretgate on loopback...');
+const cluster = await startControlPlane({ controllers: true });
+const webhook = await startWebhook({ kubeconfig: cluster.kubeconfig });
+await registerWebhook(cluster, webhook);
+const ns = await cluster.namespace('payments');
+
+async function show(title: string, writer: object, manifest: object): Promise<void> {
+  console.log(`\n== ${title}\n$ kubectl apply -f -\n${(await cluster.apply(writer, manifest)).output.trim()}`);
+}
+
+const stringData = { password: 'correct-horse' };
+const fromGit = secret(ns, 'db', { annotations: tracking(ns, 'db'), stringData });
+await show('Argo CD applies stringData', WRITERS.argo, fromGit);
+await show(
+  'A person applies an immutable Secret',
+  WRITERS.person,
+  secret(ns, 'signing', { immutable: true, stringData }),
+);
+await show('A person applies a legacy token', WRITERS.person, token(ns, 'robot'));
+await webhook.setPolicy({ mode: 'warn' });
+await show('Argo CD again, in warn mode', WRITERS.argo, fromGit);
+await webhook.setPolicy({ mode: 'enforce' });
+console.log('\n== The log, which has key names and no values');
+for (const line of webhook.logs()) if (line.rule) console.log(JSON.stringify(line));
+
+if (process.argv.includes('--keep')) {
+  console.log(
+    `\nStill running; Ctrl-C ends it. The policy is ${join(webhook.folder, 'policy.yaml')}. In another terminal:`,
+  );
+  console.log(`  export KUBECONFIG=${cluster.kubeconfig}`);
+  if (process.env.PATH !== path) console.log(`  export PATH=${process.env.PATH?.split(':')[0]}:$PATH`);
+  await once(webhook.child, 'close');
+}
+await Promise.all([webhook.stop(), cluster.stop()]);

@@ -1,0 +1,5 @@
+import { afterAll } from 'vitest';
+import { removeScratch } from './processes.ts';
+
+// Workers are ended by a signal, so their exit handlers never run.
+afterAll(removeScratch);

@@ -1,0 +1,50 @@
+export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+
+/** Stands for a value wherever a test looks for leaks. */
+export const CANARY = 'Canary-7Hq2-must-never-show';
+
+/** The canary as it would show: plain, or inside base64 at any of its three alignments. */
+export function leaksIn(text) {
+  const encoded = [0, 1, 2].map((shift) => btoa(CANARY.slice(shift)).slice(0, 16));
+  return [CANARY.slice(0, 10), CANARY.slice(-15), ...encoded].filter((form) =>
+    text.toLowerCase().includes(form.toLowerCase()),
+  );
+}
+
+export const encoded = (values) =>
+  Object.fromEntries(Object.entries(values).map(([key, value]) => [key, Buffer.from(value).toString('base64')]));
+
+export function secret(namespace, name, { labels, annotations, data, metadata, ...rest } = {}) {
+  return {
+    apiVersion: 'v1',
+    kind: 'Secret',
+    metadata: { namespace, name, labels, annotations, ...metadata },
+    data: data && encoded(data),
+    ...rest,
+  };
+}
+
+export const token = (namespace, name, account = 'default', rest = {}) =>
+  secret(namespace, name, {
+    type: 'kubernetes.io/service-account-token',
+    annotations: { 'kubernetes.io/service-account.name': account },
+    ...rest,
+  });
+
+export const tracking = (namespace, name, app = 'shop') => ({
+  'argocd.argoproj.io/tracking-id': `${app}:/Secret:${namespace}/${name}`,
+});
+
+export const fluxLabels = (namespace, name) => ({
+  'kustomize.toolkit.fluxcd.io/namespace': namespace,
+  'kustomize.toolkit.fluxcd.io/name': name,
+});
+
+export const kustomization = (namespace, name, spec = {}) => ({
+  apiVersion: 'kustomize.toolkit.fluxcd.io/v1',
+  kind: 'Kustomization',
+  metadata: { namespace, name },
+  spec,
+});
+
+export const SOPS = { decryption: { provider: 'sops' } };
