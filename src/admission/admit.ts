@@ -1,4 +1,5 @@
 import { judge } from '../policy/judge.ts';
+import { canaryNotice } from './canary.ts';
 import type { Verdict } from './response.ts';
 import type { Request } from './review.ts';
 import { scrubPatch } from './scrub.ts';
@@ -6,7 +7,10 @@ import { type Context, recreateSubjectOf, subjectOf } from './subject.ts';
 
 export async function validate(request: Request, context: Context): Promise<Verdict> {
   const subject = await subjectOf(request, context);
-  return { findings: subject ? judge(subject, context.policy) : [] };
+  return {
+    findings: subject ? judge(subject, context.policy) : [],
+    notice: canaryNotice('validate', request, context.policy),
+  };
 }
 
 /**
@@ -21,5 +25,9 @@ export async function mutate(request: Request, context: Context): Promise<Verdic
     : [];
   const { secret } = request;
   const scrubs = secret && policy.modeIn(secret.metadata.namespace) === 'enforce';
-  return { findings, patch: scrubs ? scrubPatch(secret, request.document, policy.scrubLastApplied) : undefined };
+  return {
+    findings,
+    notice: canaryNotice('mutate', request, policy),
+    patch: scrubs ? scrubPatch(secret, request.document, policy.scrubLastApplied) : undefined,
+  };
 }

@@ -9,6 +9,8 @@ export interface Lookups {
   readonly decryption: DecryptionReader;
 }
 
+export const NO_CLUSTER: Lookups = { decryption: () => Promise.resolve('unreadable') };
+
 export interface Context {
   readonly policy: Policy;
   readonly lookups: Lookups;

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import type { ObjectName } from '../cluster/paths.ts';
 import { parseDuration } from '../time.ts';
 
 export interface ClusterFlags {
@@ -29,4 +30,10 @@ export function duration(text: string): number {
 
 export function repeated(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, value];
+}
+
+export function objectName(text: string): ObjectName {
+  const [, namespace, name] = /^([a-z0-9][-a-z0-9]*)\/([a-z0-9][-a-z0-9.]*)$/.exec(text) ?? [];
+  if (namespace === undefined || name === undefined) throw new InvalidArgumentError('Expected NAMESPACE/NAME.');
+  return { namespace, name };
 }

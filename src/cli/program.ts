@@ -1,12 +1,20 @@
 import { Command, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { duration, repeated, wholeNumber, withClusterFlags } from './options.ts';
+import type { DoctorFlags } from './doctor.ts';
+import { duration, objectName, repeated, wholeNumber, withClusterFlags } from './options.ts';
 import type { ServeFlags } from './serve.ts';
 
 const port = wholeNumber(0, 65535);
 const policyOption = (): Option => new Option('--policy <file>', 'the policy file (default: the built-in defaults)');
 const durationOption = (flags: string, description: string, fallback: string): Option =>
   new Option(flags, description).argParser(duration).default(duration(fallback), fallback);
+
+const formatOption = (...more: string[]): Option =>
+  new Option('--format <format>', 'the output format').choices(['text', 'json', ...more]).default('text');
+const failOnOption = (): Option =>
+  new Option('--fail-on <action>', 'exit with 1 on findings at or above this')
+    .choices(['deny', 'warn', 'record'])
+    .default('deny');
 
 // Each command is imported only when it runs, so that none pays for the libraries of another.
 export const program = new Command('secretgate')
@@ -23,6 +31,19 @@ withClusterFlags(program.command('serve'))
   .option('--metrics-port <number>', 'HTTP port of /healthz, /readyz and /metrics', port, 9090)
   .option('--tls-cert <file>', 'PEM certificate (default: a development certificate, made in ./certs)')
   .option('--tls-key <file>', 'PEM key of the certificate')
+  .addOption(
+    new Option('--tls-secret <namespace/name>', 'issue and renew the certificate, and share it through this Secret')
+      .argParser(objectName)
+      .conflicts(['tlsCert', 'tlsKey']),
+  )
+  .option(
+    '--webhook-configuration <name>',
+    'with --tls-secret: the configurations whose caBundle to keep',
+    'secretgate',
+  )
+  .option('--tls-service <name>', "with --tls-secret: the Service to name (default: the configurations' name)")
+  .addOption(durationOption('--tls-ca-lifetime <duration>', 'with --tls-secret: the lifetime of the CA', '43800h'))
+  .addOption(durationOption('--tls-cert-lifetime <duration>', 'with --tls-secret: that of the certificate', '2160h'))
   .option('--tls-client-ca <file>', 'admit only clients with a certificate from this CA')
   .option('--tls-client-name <name>', 'admit only this common name; may be repeated', repeated)
   .addOption(durationOption('--shutdown-delay <duration>', 'how long to keep answering after SIGTERM', '5s'))
@@ -32,6 +53,14 @@ withClusterFlags(program.command('serve'))
       .default('info'),
   )
   .action(async (flags: ServeFlags) => (await import('./serve.ts')).run(flags));
+
+withClusterFlags(program.command('doctor'))
+  .description('check that the installed webhook really enforces, and if not, say why')
+  .option('--name <name>', 'the name of the webhook configurations (default: the only installation)')
+  .option('--canary-namespace <name>', "where to send dry runs, besides the release's namespace", 'default')
+  .addOption(formatOption())
+  .addOption(failOnOption())
+  .action(async (flags: DoctorFlags) => (await import('./doctor.ts')).run(flags));
 
 program
   .command('rules')

@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { developmentCertificate } from '../certs/development.ts';
+import type { Cluster } from '../cluster/client.ts';
+import type { ObjectName } from '../cluster/paths.ts';
 import { createLogger, type LogLevel } from '../logging/logger.ts';
 import { redactError } from '../logging/redact.ts';
 import { boundedStdout, type Stdout } from '../logging/stdout.ts';
@@ -21,6 +23,11 @@ export interface ServeFlags extends ClusterFlags {
   readonly shutdownDelay: number;
   readonly tlsCert?: string;
   readonly tlsKey?: string;
+  readonly tlsSecret?: ObjectName;
+  readonly tlsService?: string;
+  readonly tlsCaLifetime: number;
+  readonly tlsCertLifetime: number;
+  readonly webhookConfiguration: string;
   readonly tlsClientCa?: string;
   readonly tlsClientName?: string[];
 }
@@ -28,7 +35,17 @@ export interface ServeFlags extends ClusterFlags {
 /** How long answers in flight and queued Events get, after the shutdown delay. */
 const GRACE = 10 * SECOND;
 
-async function certificateSource({ tlsCert, tlsKey }: ServeFlags): Promise<CertificateSource> {
+function selfManaged(flags: ServeFlags, secret: ObjectName, cluster: Cluster | undefined): CertificateSource {
+  const { tlsService = flags.webhookConfiguration, tlsCaLifetime: caLifetime, tlsCertLifetime: lifetime } = flags;
+  if (!cluster) throw new Problem('--tls-secret needs a cluster; set KUBECONFIG or pass --kubeconfig');
+  if (lifetime < 10 * SECOND || caLifetime < lifetime) {
+    throw new Problem('--tls-cert-lifetime must be at least 10s, and no longer than --tls-ca-lifetime');
+  }
+  const names = [`${tlsService}.${secret.namespace}.svc`];
+  return { cluster, secret, names, caLifetime, lifetime, configuration: flags.webhookConfiguration };
+}
+
+async function certificateFiles({ tlsCert, tlsKey }: ServeFlags): Promise<CertificateSource> {
   if (tlsCert !== undefined && tlsKey !== undefined) return { certFile: tlsCert, keyFile: tlsKey };
   if (tlsCert !== undefined || tlsKey !== undefined) throw new Problem('--tls-cert and --tls-key go together');
   return developmentCertificate('certs');
@@ -38,13 +55,14 @@ async function settingsFrom(flags: ServeFlags): Promise<Settings> {
   const { host, port, metricsPort, tlsClientCa, tlsClientName = [] } = flags;
   if (tlsClientCa === undefined && tlsClientName.length > 0)
     throw new Problem('--tls-client-name needs --tls-client-ca');
+  const cluster = namesCluster(flags) ? await connect(flags) : undefined;
   return {
     host,
     port,
     metricsPort,
     policyFile: flags.policy,
-    cluster: namesCluster(flags) ? await connect(flags) : undefined,
-    certificate: await certificateSource(flags),
+    cluster,
+    certificate: flags.tlsSecret ? selfManaged(flags, flags.tlsSecret, cluster) : await certificateFiles(flags),
     clients: tlsClientCa === undefined ? undefined : { caFile: tlsClientCa, names: tlsClientName },
   };
 }

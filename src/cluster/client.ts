@@ -113,3 +113,13 @@ export function clusterAt({ server, requestOptions }: Credentials): Cluster {
     },
   };
 }
+
+/** The object at a path, or undefined if there is none. */
+export async function readIfPresent(cluster: Cluster, path: string, deadline?: number): Promise<unknown> {
+  try {
+    return (await cluster.call(path, { deadline })).body;
+  } catch (error) {
+    if (hasStatus(error, 404)) return undefined;
+    throw error;
+  }
+}

@@ -5,6 +5,11 @@ export interface Resource {
   readonly plural: string;
 }
 
+export interface ObjectName {
+  readonly namespace: string;
+  readonly name: string;
+}
+
 export const SECRETS: Resource = { apiVersion: 'v1', plural: 'secrets' };
 
 /** Names come from labels, owner references and flags, and must stay one segment of the path. */

@@ -5,8 +5,8 @@ import type { Decryption, GitopsWrite } from '../rules/subject.ts';
 import { appOf, trackedApp } from './app.ts';
 import { fieldsOf, lists, type Trace, traceFinder } from './trace.ts';
 
-/** These refresh the last-applied annotation from the live object, marks and all, without being an apply. */
-export const HAND_EDITS: readonly string[] = ['kubectl-edit', 'kubectl-replace'];
+/** These start from the live object, marks and annotation and all, and are never an apply. */
+export const HAND_EDITS: readonly string[] = ['kubectl-edit', 'kubectl-patch', 'kubectl-replace'];
 
 export type DecryptionReader = (namespace: string, name: string) => Promise<Decryption>;
 

@@ -32,3 +32,5 @@ export function groupOf(apiVersion: string): string {
 export function isObjectName(name: string): boolean {
   return /^[a-z0-9][-a-z0-9.]{0,252}$/.test(name);
 }
+
+export const metadataList = z.object({ items: listOf(z.object({ metadata: metadataSchema })) });

@@ -9,8 +9,6 @@ import type { Outlets } from './record.ts';
 /** Well inside the 5 s that the chart gives a review. */
 const LOOKUP_DEADLINE = 1.5 * SECOND;
 
-export const NO_CLUSTER: Lookups = { decryption: () => Promise.resolve('unreadable') };
-
 /** What the webhook asks of a cluster, with each failure logged and counted. */
 export function clusterServices(cluster: Cluster, { log, metrics }: Outlets): { lookups: Lookups; events: EventQueue } {
   const lookupFailed = (error: unknown, path: string): void => {

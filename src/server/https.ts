@@ -50,6 +50,10 @@ export class TlsServer {
       this.server.prependListener('secureConnection', (socket) => this.#admit(socket, clients.names));
   }
 
+  get hasPair(): boolean {
+    return this.#pair !== undefined;
+  }
+
   /** Throws, and keeps what it has, if the pair is unusable. */
   usePair(pair: Pair): void {
     const expiry = expiryOf(leafOf(pair));

@@ -1,7 +1,8 @@
 import { createServer } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Cluster } from '../cluster/client.ts';
-import { clusterServices, NO_CLUSTER } from './cluster-services.ts';
+import { NO_CLUSTER } from '../admission/subject.ts';
+import { clusterServices } from './cluster-services.ts';
 import { healthListener } from './health.ts';
 import { type ClientCheck, TIMEOUTS, TlsServer } from './https.ts';
 import { listen } from './listen.ts';
@@ -42,7 +43,7 @@ export async function serve(settings: Settings, outlets: Outlets): Promise<Stop>
 
   const tls = new TlsServer(webhookListener(webhook), outlets, clients);
   if (clients) keepClientCa(tls, clients.caFile, outlets);
-  keepCertificate(tls, settings.certificate, outlets);
+  await keepCertificate(tls, settings.certificate, outlets);
   const port = await listen(tls.server, host, settings.port);
   notReady = undefined;
   outlets.log.info(

@@ -1,0 +1,23 @@
+import type { Diagnosis } from '../doctor/diagnosis.ts';
+import { examine } from '../doctor/examine.ts';
+import { connect } from './connect.ts';
+import type { ClusterFlags } from './options.ts';
+import { type ResultFlags, printResult } from './output.ts';
+
+export interface DoctorFlags extends ClusterFlags, ResultFlags {
+  readonly name?: string;
+  readonly canaryNamespace: string;
+  readonly failOn: 'deny' | 'warn' | 'record';
+}
+
+function line({ status, check, message, fix }: Diagnosis): string {
+  return `${status.padEnd(9)}${check}: ${message}${fix === undefined ? '' : `\n${' '.repeat(9)}${fix}`}`;
+}
+
+export async function run(flags: DoctorFlags): Promise<void> {
+  const checks = await examine(await connect(flags), { ...flags, now: Date.now() });
+  printResult(flags, { checks }, checks.map(line));
+  const has = (status: Diagnosis['status']): boolean => checks.some((check) => check.status === status);
+  if (has('fail') || (flags.failOn !== 'deny' && has('warn'))) process.exitCode = 1;
+  else if (has('unknown')) process.exitCode = 2;
+}

@@ -1,0 +1,57 @@
+import * as z from 'zod';
+import { listOf, orElse, parseAs, text } from '../objects/fields.ts';
+import { metadataSchema } from '../objects/metadata.ts';
+import { type Cluster, readIfPresent } from './client.ts';
+import { pathTo, type Resource } from './paths.ts';
+
+export const CONFIGURATION_KINDS = ['validating', 'mutating'] as const;
+export type ConfigurationKind = (typeof CONFIGURATION_KINDS)[number];
+
+const service = z.object({ namespace: text, name: text });
+
+const configurationSchema = z.object({
+  metadata: metadataSchema,
+  webhooks: listOf(
+    z.object({
+      name: z.string(),
+      clientConfig: z.object({ caBundle: text, service: orElse(service, { namespace: '', name: '' }) }),
+      matchConditions: listOf(z.object({ expression: z.string() })),
+    }),
+  ),
+});
+
+export type Configuration = z.output<typeof configurationSchema>;
+
+export function configurations(kind: ConfigurationKind): Resource {
+  return { apiVersion: 'admissionregistration.k8s.io/v1', plural: `${kind}webhookconfigurations` };
+}
+
+export async function readConfiguration(
+  cluster: Cluster,
+  kind: ConfigurationKind,
+  name: string,
+  deadline?: number,
+): Promise<Configuration | undefined> {
+  const body = await readIfPresent(cluster, pathTo(configurations(kind), undefined, name), deadline);
+  return body === undefined ? undefined : parseAs(configurationSchema, body, 'webhook configuration');
+}
+
+/** A strategic merge patch: a `caBundle` set by server-side apply can make a later `helm upgrade` fail. */
+export async function setCaBundle(
+  cluster: Cluster,
+  kind: ConfigurationKind,
+  { metadata, webhooks }: Configuration,
+  caBundle: string,
+  deadline: number,
+): Promise<void> {
+  if (webhooks.every(({ clientConfig }) => clientConfig.caBundle === caBundle)) return;
+  await cluster.call(pathTo(configurations(kind), undefined, metadata.name), {
+    method: 'PATCH',
+    contentType: 'application/strategic-merge-patch+json',
+    body: {
+      metadata: { resourceVersion: metadata.resourceVersion },
+      webhooks: webhooks.map(({ name }) => ({ name, clientConfig: { caBundle } })),
+    },
+    deadline,
+  });
+}

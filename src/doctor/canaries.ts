@@ -1,0 +1,146 @@
+import * as z from 'zod';
+import { validate } from '../admission/admit.ts';
+import { CANARY_LABEL, digestNoticed } from '../admission/canary.ts';
+import { NO_CLUSTER } from '../admission/subject.ts';
+import { ApiError, type Cluster } from '../cluster/client.ts';
+import type { Answer } from '../cluster/exchange.ts';
+import { pathTo, SECRETS } from '../cluster/paths.ts';
+import { fieldsAt, listOf, parseAs, text } from '../objects/fields.ts';
+import { LAST_APPLIED } from '../objects/last-applied.ts';
+import { secretSchema, TOKEN_ACCOUNT, TOKEN_TYPE } from '../objects/secret.ts';
+import type { Policy } from '../policy/policy.ts';
+import { quote } from '../text.ts';
+import { MINUTE } from '../time.ts';
+import { diagnoses, type Diagnosis } from './diagnosis.ts';
+import { REINSTALL } from './installation.ts';
+
+const NAME = 'secretgate-canary';
+const { ok, fail, unknown } = diagnoses('canary');
+
+/** What the API server's error says, and what that most likely means. Its text is never shown. */
+const CALL_FAILURES: readonly [RegExp, string, string][] = [
+  [
+    /remote error: tls|EOF|connection reset/,
+    'the webhook hung up on the API server',
+    "With tls.mutual, check the API server's client certificate and its name.",
+  ],
+  [/x509|certificate/, "the API server does not trust the webhook's certificate", 'See the certificate check.'],
+  [/no endpoints|connection refused|not found/, 'no replica accepts connections', 'See the endpoints check.'],
+  [
+    /./,
+    'the API server cannot reach the webhook',
+    'Let the control plane reach its port: check firewalls and NetworkPolicies, or set hostNetwork.',
+  ],
+];
+
+interface Canary {
+  readonly title: string;
+  readonly fieldManager: string;
+  readonly document: object;
+  readonly namespace: string;
+}
+
+function canariesIn(namespace: string): Canary[] {
+  const secret = (annotations: object, fields: object): object => ({
+    apiVersion: 'v1',
+    kind: 'Secret',
+    metadata: { namespace, name: NAME, labels: { [CANARY_LABEL]: 'true' }, annotations },
+    ...fields,
+  });
+  const values = { stringData: { canary: 'not a credential' } };
+  return [
+    {
+      namespace,
+      title: 'a legacy token',
+      fieldManager: NAME,
+      document: secret({ [TOKEN_ACCOUNT]: NAME }, { type: TOKEN_TYPE }),
+    },
+    {
+      namespace,
+      title: 'stringData from GitOps',
+      fieldManager: 'argocd-controller',
+      document: secret({ [LAST_APPLIED]: JSON.stringify(secret({}, values)) }, values),
+    },
+  ];
+}
+
+const userInfo = z.object({ username: text, groups: listOf(z.string()) });
+
+async function whoAmI(cluster: Cluster): Promise<z.output<typeof userInfo>> {
+  const path = pathTo({ apiVersion: 'authentication.k8s.io/v1', plural: 'selfsubjectreviews' });
+  const { body } = await cluster.call(path, { method: 'POST', body: {} });
+  return parseAs(userInfo, fieldsAt(body, 'status', 'userInfo'), 'SelfSubjectReview');
+}
+
+function send(cluster: Cluster, { namespace, fieldManager, document }: Canary): Promise<Answer> {
+  const call = { method: 'POST', query: { dryRun: 'All', fieldManager }, body: document, deadline: MINUTE } as const;
+  return cluster.call(pathTo(SECRETS, namespace), call).catch((error: unknown) => {
+    if (error instanceof ApiError) return error.unsafe.answer;
+    throw error;
+  });
+}
+
+function diagnose(canary: Canary, { status, headers, body }: Answer, denialDue: boolean): Diagnosis {
+  const what = `${canary.title} in ${quote(canary.namespace)}`;
+  const { message } = fieldsAt(body);
+  const error = typeof message === 'string' ? message : '';
+  const [, cause, fix] =
+    (error.includes('failed calling webhook') && CALL_FAILURES.find(([pattern]) => pattern.test(error))) || [];
+  if (cause !== undefined) return fail(`${what} was refused unjudged: ${cause}`, fix);
+
+  const denied = status === 403 && error.includes('secretgate rules');
+  if (status >= 300 && !denied) {
+    return unknown(
+      `${what} could not be tried: the API server answered ${status}`,
+      'Pass a --canary-namespace in which you may create Secrets.',
+    );
+  }
+  const silent = (['validate', 'mutate'] as const).find((route) => !digestNoticed(route, String(headers.warning)));
+  if (silent) {
+    const advice = "See the endpoints and certificate checks, and the chart's namespaceSelector and objectSelector.";
+    return fail(
+      `${what} never reached /${silent}: the webhook is down and failing open, or a selector leaves it out`,
+      advice,
+    );
+  }
+  if (denied !== denialDue) return fail(`${what} was ${denied ? 'denied' : 'admitted'}, against the policy`, REINSTALL);
+  return ok(`${what} was ${denied ? 'denied' : 'judged and admitted, as the policy says'}`);
+}
+
+/** A dead fail-open webhook looks healthy, so the only proof is a write through the API server. All are dry runs. */
+export async function runCanaries(
+  cluster: Cluster,
+  namespaces: readonly string[],
+  policy: Policy,
+  now: number,
+): Promise<{ results: Diagnosis[]; digests: string[] }> {
+  const { username: user, groups } = await whoAmI(cluster);
+  const [results, digests]: [Diagnosis[], string[]] = [[], []];
+  for (const canary of namespaces.flatMap(canariesIn)) {
+    const { document, fieldManager } = canary;
+    const secret = parseAs(secretSchema, document, 'Secret');
+    const request = {
+      uid: NAME,
+      operation: 'CREATE',
+      dryRun: true,
+      name: NAME,
+      user,
+      groups,
+      fieldManager,
+      secret,
+      document,
+    } as const;
+    const { findings } = await validate(request, { policy, lookups: NO_CLUSTER, now });
+    const answer = await send(cluster, canary);
+    results.push(
+      diagnose(
+        canary,
+        answer,
+        findings.some(({ action }) => action === 'deny'),
+      ),
+    );
+    const digest = digestNoticed('validate', String(answer.headers.warning));
+    if (digest !== undefined) digests.push(digest);
+  }
+  return { results, digests };
+}

@@ -1,0 +1,58 @@
+import type { X509Certificate } from 'node:crypto';
+import { certificatesIn, expiryOf, isSignedBy, keyMatches } from '../certs/pair.ts';
+import { type Cluster, hasStatus } from '../cluster/client.ts';
+import { readSecret } from '../cluster/secrets.ts';
+import { valueOf } from '../objects/secret.ts';
+import { qualifiedName, quote } from '../text.ts';
+import { DAY, dayOf } from '../time.ts';
+import { diagnoses, type Diagnosis } from './diagnosis.ts';
+import type { Installation } from './installation.ts';
+
+const { ok, warn, fail } = diagnoses('certificate');
+
+const FIXES: Record<string, string> = {
+  'self-managed': 'Running replicas repair this within seconds; look for "certificate" in their logs.',
+  'cert-manager': 'Check "kubectl describe certificate", and that cert-manager\'s cainjector is running.',
+  existing: 'Put a valid pair in that Secret, and its CA in tls.existing.caBundle.',
+};
+
+function chainsTo([certificate, ...rest]: X509Certificate[], roots: X509Certificate[]): boolean {
+  if (!certificate) return false;
+  if (roots.some((root) => root.raw.equals(certificate.raw) || isSignedBy(certificate, root))) return true;
+  return rest[0] !== undefined && isSignedBy(certificate, rest[0]) && chainsTo(rest, roots);
+}
+
+export async function checkCertificate(
+  cluster: Cluster,
+  { validating, mutating, service }: Installation,
+  now: number,
+): Promise<Diagnosis[]> {
+  const { annotations } = validating.metadata;
+  const fix = FIXES[annotations.get('secretgate/tls-mode') ?? ''];
+  const name = { namespace: service.namespace, name: annotations.get('secretgate/tls-secret') ?? '' };
+  const secret = await readSecret(cluster, name).catch((error: unknown) => {
+    if (error instanceof Error && hasStatus(error.cause, 404)) return undefined;
+    throw error;
+  });
+  const chain = secret ? certificatesIn(valueOf(secret, 'tls.crt')) : [];
+  const [leaf] = chain;
+  if (!secret || !leaf) return [fail(`Secret ${qualifiedName(name)} is missing or holds no certificate`, fix)];
+
+  const host = `${service.name}.${service.namespace}.svc`;
+  const expiry = expiryOf(leaf);
+  const faults = [
+    !keyMatches(leaf, valueOf(secret, 'tls.key')) &&
+      `the key in Secret ${qualifiedName(name)} does not match its certificate`,
+    !leaf.checkHost(host, { subject: 'never' }) && `the certificate does not name ${host}`,
+    expiry <= now && `the certificate expired on ${dayOf(expiry)}`,
+    ...[...validating.webhooks, ...mutating.webhooks].map(({ name: entry, clientConfig }) => {
+      const roots = certificatesIn(Buffer.from(clientConfig.caBundle, 'base64').toString()).filter(
+        (root) => expiryOf(root) > now,
+      );
+      return !chainsTo(chain, roots) && `the caBundle of ${quote(entry)} does not trust the certificate`;
+    }),
+  ].filter((fault) => fault !== false);
+  if (faults.length > 0) return [...new Set(faults)].map((fault) => fail(fault, fix));
+  if (expiry - now < 14 * DAY) return [warn(`the certificate ends on ${dayOf(expiry)}`, fix)];
+  return [ok(`it names ${host}, chains to every caBundle and lasts until ${dayOf(expiry)}`)];
+}

@@ -1,0 +1,56 @@
+import * as z from 'zod';
+import type { Cluster } from '../cluster/client.ts';
+import { pathTo } from '../cluster/paths.ts';
+import { parseAs, textMap } from '../objects/fields.ts';
+import { lapseOf } from '../policy/allowlist.ts';
+import { parsePolicy, type Policy } from '../policy/policy.ts';
+import { qualifiedName, quote } from '../text.ts';
+import { DAY } from '../time.ts';
+import { diagnoses, type Diagnosis } from './diagnosis.ts';
+import { type Installation, REINSTALL } from './installation.ts';
+
+export async function readPolicy(cluster: Cluster, { service }: Installation): Promise<Policy> {
+  const { body } = await cluster.call(
+    pathTo({ apiVersion: 'v1', plural: 'configmaps' }, service.namespace, service.name),
+  );
+  const { data } = parseAs(z.object({ data: textMap }), body, 'ConfigMap');
+  return parsePolicy(Buffer.from(data.get('policy.yaml') ?? ''), `ConfigMap ${qualifiedName(service)}`);
+}
+
+/** `loaded` are the digests that answering replicas gave. */
+export function checkPolicy(
+  policy: Policy,
+  { validating, mutating }: Installation,
+  loaded: readonly string[],
+): Diagnosis {
+  const { ok, warn, fail, unknown } = diagnoses('policy');
+  if (
+    [validating, mutating].some(
+      ({ metadata }) => metadata.annotations.get('secretgate/policy-sha256') !== policy.digest,
+    )
+  ) {
+    const message =
+      "the API server's filter was built from another policy than the ConfigMap holds, so it may drop writes that the rules would flag";
+    return fail(message, `Change the policy in the chart's values, not in the ConfigMap. ${REINSTALL}`);
+  }
+  if (loaded.length === 0) return unknown('no replica said which policy it has loaded', 'Fix the canaries first.');
+  if (loaded.some((digest) => digest !== policy.digest)) {
+    const fix =
+      'The kubelet takes a minute or two to deliver a change. If this lasts, look for "policy" in the replicas\' logs.';
+    return fail('a replica has loaded another policy than the filter was built from', fix);
+  }
+  const message = 'the filter and the loaded policy match';
+  return policy.mode === 'warn'
+    ? warn(`${message}; in warn mode nothing is denied`, 'Set policy.mode=enforce when ready.')
+    : ok(message);
+}
+
+export function checkAllowlist({ entries }: Policy, now: number): Diagnosis[] {
+  const { ok, warn } = diagnoses('allowlist');
+  const lapsing = entries.flatMap((entry, index) => {
+    const left = lapseOf(entry) - now;
+    const message = `allowlist[${index}] (${quote(entry.reason)}) ${left > 0 ? 'expires' : 'expired'} on ${entry.expires ?? ''}`;
+    return left > 14 * DAY ? [] : [warn(message, 'Fix what it covers and remove it, or extend it.')];
+  });
+  return lapsing.length > 0 ? lapsing : [ok('no entry lapses within 14 days')];
+}
