@@ -12,6 +12,7 @@ export default defineConfig({
   test: {
     maxWorkers: 2,
     projects: [
+      { test: { ...shared, name: 'kind', include: ['test/kind/*.test.ts'] } },
       { test: { ...shared, name: 'unit', include: ['test/**/*.test.ts'], exclude: ['test/cluster', 'test/kind'] } },
       {
         test: {

@@ -1,23 +1,15 @@
 // Records the reviews in test/fixtures from a real API server.
 import { writeFileSync } from 'node:fs';
 import { startControlPlane } from '../test/harness/control-plane.ts';
-import { fakeServer } from '../test/harness/http.ts';
 import { flagsOf, WRITERS } from '../test/harness/kubectl.ts';
 import { fluxLabels, secret, token, tracking } from '../test/harness/manifests.ts';
 import { must } from '../test/harness/processes.ts';
 import { provide } from '../test/harness/programs.ts';
-import { register } from '../test/harness/register.ts';
-import { certificate } from '../test/harness/secretgate.ts';
+import { registerRecorder } from '../test/harness/register.ts';
 
 provide();
-const [cluster, tls] = [await startControlPlane(), await certificate()];
-const recorder = await fakeServer(
-  ({ body }) => ({ body: { ...body, request: undefined, response: { uid: body.request.uid, allowed: true } } }),
-  tls,
-);
-await register(cluster, recorder.url, tls.ca, (route: string) =>
-  recorder.requests.some(({ url }) => url.pathname === `/${route}`),
-);
+const cluster = await startControlPlane();
+const recorder = await registerRecorder(cluster);
 
 const ns = await cluster.namespace('payments');
 const { argo, flux, helmController, person } = WRITERS;

@@ -1,11 +1,13 @@
+import { fakeServer } from './http.ts';
 import { until } from './processes.ts';
+import { certificate } from './secretgate.ts';
 
 /** Sends every write of a Secret to a URL, unfiltered and fail-closed, and waits until the API server does so. */
-export async function register(cluster, url, ca, hasBeenCalled) {
+export async function register(cluster, url, ca, hasBeenCalled, name = 'secretgate') {
   const configuration = (kind, route, operations) => ({
     apiVersion: 'admissionregistration.k8s.io/v1',
     kind,
-    metadata: { name: 'secretgate' },
+    metadata: { name },
     webhooks: [
       {
         name: `${route}.secretgate.internal`,
@@ -30,3 +32,20 @@ export const registerWebhook = (cluster, webhook) =>
   register(cluster, webhook.url, webhook.tls.ca, (route) =>
     webhook.metric('admission_reviews_total', `route="${route}"`),
   );
+
+/** A webhook that allows all and keeps the reviews. Its name puts it before any other mutating webhook. */
+export async function registerRecorder(cluster) {
+  const tls = await certificate();
+  const allow = ({ body: { request, ...review } }) => ({
+    body: { ...review, response: { uid: request.uid, allowed: true } },
+  });
+  const recorder = await fakeServer(allow, tls);
+  await register(
+    cluster,
+    recorder.url,
+    tls.ca,
+    (route) => recorder.requests.some(({ url }) => url.pathname === `/${route}`),
+    'a-recorder',
+  );
+  return recorder;
+}

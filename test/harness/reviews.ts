@@ -5,7 +5,7 @@ import { validate } from '../../src/admission/admit.ts';
 import { parseReview } from '../../src/admission/review.ts';
 import { createLogger } from '../../src/logging/logger.ts';
 import { parsePolicy } from '../../src/policy/policy.ts';
-import { NO_CLUSTER } from '../../src/server/cluster-services.ts';
+import { NO_CLUSTER } from '../../src/admission/subject.ts';
 import { Metrics } from '../../src/server/metrics.ts';
 import { webhookListener } from '../../src/server/webhook.ts';
 import { ROOT } from './programs.ts';

@@ -1,0 +1,72 @@
+{{- define "secretgate.name" -}}
+{{- $derived := ternary .Release.Name (printf "%s-secretgate" .Release.Name) (contains "secretgate" .Release.Name) -}}
+{{- .Values.fullnameOverride | default $derived | trunc 45 | trimSuffix "-" -}}
+{{- end -}}
+
+{{- define "secretgate.selectorLabels" -}}
+app.kubernetes.io/name: secretgate
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+app.kubernetes.io/component: webhook
+{{- end -}}
+
+{{- define "secretgate.labels" -}}
+{{ include "secretgate.selectorLabels" . }}
+app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
+app.kubernetes.io/managed-by: {{ .Release.Service }}
+{{- end -}}
+
+{{/* The metadata of a namespaced object that has the release's name. */}}
+{{- define "secretgate.metadata" -}}
+name: {{ include "secretgate.name" . }}
+namespace: {{ .Release.Namespace | quote }}
+labels:
+  {{- include "secretgate.labels" . | nindent 2 }}
+{{- end -}}
+
+{{- define "secretgate.tlsSecret" -}}
+{{- if eq .Values.tls.mode "existing" -}}
+{{- required "tls.mode=existing needs tls.existing.secretName" .Values.tls.existing.secretName -}}
+{{- else -}}
+{{- include "secretgate.name" . }}-{{ ternary "tls" "serving" (eq .Values.tls.mode "self-managed") -}}
+{{- end -}}
+{{- end -}}
+
+{{- define "secretgate.policy" -}}
+{{- .Values.policy | default dict | toYaml -}}
+{{- end -}}
+
+{{/* What the webhook's container and the test's have in common. */}}
+{{- define "secretgate.container" -}}
+{{- $image := .Values.image -}}
+{{- $version := ternary (printf "@%s" $image.digest) (printf ":%v" ($image.tag | default .Chart.AppVersion)) (not (empty $image.digest)) -}}
+image: {{ print $image.repository $version | quote }}
+imagePullPolicy: {{ $image.pullPolicy }}
+resources:
+  {{- toYaml .Values.resources | nindent 2 }}
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities:
+    drop: [ALL]
+{{- end -}}
+
+{{- define "secretgate.pod" -}}
+{{- $fields := pick .Values "imagePullSecrets" "nodeSelector" "tolerations" "affinity" "priorityClassName" -}}
+enableServiceLinks: false
+securityContext:
+  {{- toYaml .Values.podSecurityContext | nindent 2 }}
+{{- range $field, $value := $fields }}
+{{- if $value }}
+{{ $field }}: {{ toJson $value }}
+{{- end }}
+{{- end }}
+{{- end -}}
+
+{{/* The seconds in a duration such as 1h30m. */}}
+{{- define "secretgate.seconds" -}}
+{{- $total := 0 -}}
+{{- range regexFindAll "[0-9]+[hms]" . -1 -}}
+{{- $total = add $total (mul (regexFind "[0-9]+" . | atoi) (get (dict "h" 3600 "m" 60 "s" 1) (trunc -1 .))) -}}
+{{- end -}}
+{{- $total -}}
+{{- end -}}

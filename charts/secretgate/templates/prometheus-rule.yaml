@@ -1,0 +1,50 @@
+{{- if .Values.prometheusRule.enabled }}
+{{- $job := printf "job=%q,namespace=%q" (include "secretgate.name" .) .Release.Namespace }}
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata:
+  {{- include "secretgate.metadata" . | nindent 2 }}
+    {{- with .Values.prometheusRule.labels }}
+    {{- toYaml . | nindent 4 }}
+    {{- end }}
+spec:
+  groups:
+    - name: secretgate
+      rules:
+        - alert: SecretgateDown
+          expr: absent(up{ {{- $job -}} } == 1)
+          for: 5m
+          labels: { severity: critical }
+          annotations:
+            summary: No replica is up, so GitOps writes of Secret values are refused. Run "secretgate doctor".
+        - alert: SecretgatePolicyBroken
+          expr: secretgate_policy_last_reload_successful{ {{- $job -}} } == 0
+          for: 5m
+          labels: { severity: warning }
+          annotations:
+            summary: The policy file is broken and an older one is in force. The log names the mistake.
+        - alert: SecretgateCertificateFailing
+          expr: secretgate_certificate_last_reload_successful{ {{- $job -}} } == 0
+          for: 15m
+          labels: { severity: warning }
+          annotations:
+            summary: The certificate cannot be loaded or renewed. Run "secretgate doctor".
+        - alert: SecretgateCertificateExpiring
+          expr: secretgate_certificate_expiry_timestamp_seconds{ {{- $job -}} } - time() < 7 * 86400
+          for: 15m
+          labels: { severity: critical }
+          annotations:
+            summary: The certificate ends within a week. Run "secretgate doctor".
+        - alert: SecretgateAllowlistExpiring
+          expr: secretgate_allowlist_next_expiry_timestamp_seconds{ {{- $job -}} } - time() < 14 * 86400
+          for: 1h
+          labels: { severity: warning }
+          annotations:
+            summary: An allowlist entry lapses within 14 days. "secretgate doctor" names it.
+        - alert: SecretgateDenyingGitOps
+          expr: sum by (rule, source) (rate(secretgate_findings_total{ {{- $job -}} ,action="deny",source!="none"}[15m])) > 0
+          for: 30m
+          labels: { severity: warning }
+          annotations:
+            summary: A GitOps source keeps being denied, so its sync is stuck. The log names the Secret.
+{{- end }}

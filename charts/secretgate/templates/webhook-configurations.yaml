@@ -1,0 +1,58 @@
+{{- $filter := include "secretgate.filter" . | fromJson }}
+{{- $name := include "secretgate.name" . }}
+{{- $operations := dict
+  "validate" (dict "closed" (list "CREATE" "UPDATE") "open" (list "CREATE" "UPDATE"))
+  "mutate" (dict "closed" (list "UPDATE") "open" (list "CREATE" "UPDATE"))
+}}
+{{- range $route, $kind := dict "validate" "Validating" "mutate" "Mutating" }}
+{{- $conditions := get $filter $route }}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: {{ $kind }}WebhookConfiguration
+metadata:
+  name: {{ $name }}
+  labels:
+    {{- include "secretgate.labels" $ | nindent 4 }}
+  annotations:
+    {{- /* For `secretgate doctor`. */}}
+    secretgate/policy-sha256: {{ include "secretgate.policy" $ | sha256sum | quote }}
+    secretgate/filter-sha256: {{ printf "%s\n%s" $conditions.closed $conditions.open | sha256sum | quote }}
+    secretgate/tls-mode: {{ $.Values.tls.mode }}
+    secretgate/tls-secret: {{ include "secretgate.tlsSecret" $ | quote }}
+    {{- if eq $.Values.tls.mode "cert-manager" }}
+    cert-manager.io/inject-ca-from: {{ $.Release.Namespace }}/{{ $name }}
+    {{- end }}
+webhooks:
+  {{- /* Both entries exist under every policy: one that an upgrade adds would start without a caBundle. */}}
+  {{- range $side, $condition := $conditions }}
+  - name: fail-{{ $side }}.secretgate.internal
+    failurePolicy: {{ ternary $.Values.failurePolicy "Ignore" (eq $side "closed") }}
+    admissionReviewVersions: [v1]
+    sideEffects: NoneOnDryRun
+    timeoutSeconds: {{ $.Values.timeoutSeconds }}
+    clientConfig:
+      service:
+        namespace: {{ $.Release.Namespace | quote }}
+        name: {{ $name }}
+        port: {{ $.Values.service.port }}
+        path: /{{ $route }}
+      {{- if eq $.Values.tls.mode "existing" }}
+      {{- $bundle := required "tls.mode=existing needs tls.existing.caBundle" $.Values.tls.existing.caBundle }}
+      caBundle: {{ ternary (b64enc $bundle) (nospace $bundle) (contains "-----BEGIN" $bundle) | quote }}
+      {{- end }}
+    rules:
+      - apiGroups: [""]
+        apiVersions: [v1]
+        resources: [secrets]
+        scope: Namespaced
+        operations: {{ index $operations $route $side | toJson }}
+    {{- range $field, $selector := pick $.Values "namespaceSelector" "objectSelector" }}
+    {{- if $selector }}
+    {{ $field }}: {{ toJson $selector }}
+    {{- end }}
+    {{- end }}
+    matchConditions:
+      - name: secretgate
+        expression: {{ quote $condition }}
+  {{- end }}
+{{- end }}

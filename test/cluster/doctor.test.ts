@@ -1,0 +1,158 @@
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { DAY, dayOf } from '../../src/time.ts';
+import { startControlPlane } from '../harness/control-plane.ts';
+import { encoded } from '../harness/manifests.ts';
+import { must } from '../harness/processes.ts';
+import { installRelease, NAMESPACE } from '../harness/release.ts';
+import { certificate, secretgate } from '../harness/secretgate.ts';
+import { onCluster } from '../harness/suite.ts';
+
+onCluster('doctor', () => {
+  let cluster, release;
+  const CONFIGURATION = '/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations/secretgate';
+  const edit = (path, value) =>
+    cluster.api('PATCH', CONFIGURATION, [{ op: 'add', path, value }], {
+      headers: { 'content-type': 'application/json-patch+json' },
+    });
+  const report = async () => (await release.doctor()).stdout;
+  const as = (account) => ['--as', `system:serviceaccount:${NAMESPACE}:${account}`];
+
+  beforeAll(async () => {
+    cluster = await startControlPlane();
+  });
+  afterAll(() => Promise.all([release?.stopAll(), cluster?.stop()]));
+
+  test('says so when secretgate is not installed', async () => {
+    const { status, stdout } = await secretgate(['doctor', '--kubeconfig', cluster.kubeconfig]);
+    expect([status, stdout]).toEqual([1, expect.stringContaining('not installed, or was switched off')]);
+  });
+
+  test('fails a release whose replicas never started, also as helm test', async () => {
+    await cluster.namespace(NAMESPACE);
+    await must(cluster.kubectl(['label', 'namespace', NAMESPACE, 'pod-security.kubernetes.io/enforce=restricted']));
+    release = await installRelease(cluster);
+    await expect
+      .poll(report)
+      .toMatch(
+        /fail +endpoints: .* 0 ready[^]*fail +certificate: .* no certificate[^]*refused unjudged: no replica accepts[^]*failing open/,
+      );
+    const { helm, doctor } = await release.helmTest();
+    expect([helm.status, doctor.status]).toEqual([1, 1]);
+    expect(
+      (await must(cluster.kubectl(['get', 'clusterroles,roles,serviceaccounts', '-A', '-o=name']))).stdout,
+    ).not.toMatch(/doctor|canary/);
+    await must(cluster.kubectl(['delete', 'pod', 'secretgate-doctor', '-n', NAMESPACE]));
+  });
+
+  test('replicas that start together agree on one certificate', async () => {
+    await Promise.all([release.startReplica(), release.startReplica(), release.startReplica()]);
+    await release.settled();
+    for (const replica of release.replicas)
+      expect(await replica.metric('certificate_reloads_total', 'success')).toBe(1);
+    const { managedFields } = (await cluster.get('secret', NAMESPACE, 'secretgate-tls')).metadata;
+    expect(managedFields.map(({ manager }) => manager)).toContain('secretgate');
+  });
+
+  test('passes a healthy release, also as helm test under an account that is gone afterwards', async () => {
+    await cluster.put({
+      apiVersion: 'discovery.k8s.io/v1',
+      kind: 'EndpointSlice',
+      metadata: { namespace: NAMESPACE, name: 'secretgate', labels: { 'kubernetes.io/service-name': 'secretgate' } },
+      addressType: 'FQDN',
+      endpoints: ['a', 'b'].map((pod) => ({ addresses: [`${pod}.invalid`], conditions: { ready: true } })),
+    });
+    const { checks } = JSON.parse((await must(release.doctor('--format=json', '--fail-on=warn'))).stdout);
+    expect(checks.map(({ check, status }) => `${check} ${status}`)).toEqual(
+      ['configurations', 'endpoints', 'certificate', 'policy', 'allowlist', ...Array(4).fill('canary')].map(
+        (check) => `${check} ok`,
+      ),
+    );
+    const { helm, doctor } = await release.helmTest();
+    expect([helm.status, doctor.status], helm.output + doctor.output).toEqual([0, 0]);
+    expect(
+      (await must(cluster.kubectl(['get', 'clusterroles,roles,serviceaccounts,secrets', '-A', '-o=name']))).stdout,
+    ).not.toMatch(/doctor|canary/);
+  });
+
+  test("the webhook's Pod meets the restricted profile", async () => {
+    const { template } = (await cluster.get('deployment', NAMESPACE, 'secretgate')).spec;
+    await must(
+      cluster.kubectl(['create', '--dry-run=server', '-n', NAMESPACE], {
+        apiVersion: 'v1',
+        kind: 'Pod',
+        metadata: { name: 'a' },
+        spec: template.spec,
+      }),
+    );
+  });
+
+  test.each([
+    ['get secret/secretgate-tls', 'yes'],
+    ['get secret/other', 'no'],
+    ['list secrets', 'no'],
+    ['create secrets', 'no'],
+    ['patch validatingwebhookconfiguration/secretgate', 'yes'],
+    ['patch mutatingwebhookconfiguration/other', 'no'],
+    ['create mutatingwebhookconfigurations', 'no'],
+  ])("may the webhook's account %s? %s", async (action, answer) => {
+    expect(
+      (
+        await cluster.kubectl(['auth', 'can-i', ...action.split(' '), '-n', NAMESPACE, ...as('secretgate')])
+      ).stdout.trim(),
+    ).toBe(answer);
+  });
+
+  test('cannot do its job without the rights, and does not call that healthy', async () => {
+    const { status, stdout } = await secretgate([
+      'doctor',
+      '--name=secretgate',
+      '--kubeconfig',
+      await cluster.kubeconfigOf(NAMESPACE, 'secretgate'),
+    ]);
+    expect([status, stdout]).toEqual([2, expect.stringMatching(/unknown +policy: the API server answered 403/)]);
+  });
+
+  test('notices a policy that the replicas have not loaded, and an entry about to lapse', async () => {
+    const expires = dayOf(Date.now() + 5 * DAY);
+    await release.upgrade({
+      policy: { allowlist: [{ rules: ['legacy-token'], names: ['a'], reason: 'Migration', expires }] },
+    });
+    expect(await report()).toMatch(/fail +policy: a replica has loaded another policy/);
+    await release.settled();
+    expect(await report()).toContain(`allowlist[0] ("Migration") expires on ${expires}`);
+    expect((await release.doctor('--fail-on=warn')).status).toBe(1);
+  });
+
+  test('the replicas restore a caBundle that was overwritten', async () => {
+    await edit('/webhooks/0/clientConfig/caBundle', btoa((await certificate()).ca));
+    await release.settled();
+  });
+
+  test('notices a selector that leaves everything out', async () => {
+    await edit('/webhooks/0/objectSelector', { matchLabels: { never: 'true' } });
+    await expect.poll(report).toMatch(/fail +canary: a legacy token in "default" never reached \/validate/);
+  });
+
+  test('notices an edited filter, an edited ConfigMap and a wrong certificate', async () => {
+    await release.stopAll();
+    await edit('/webhooks/0/matchConditions/0/expression', 'false');
+    await cluster.api('PATCH', `/api/v1/namespaces/${NAMESPACE}/configmaps/secretgate`, {
+      data: { 'policy.yaml': 'mode: warn' },
+    });
+    const { cert, key } = await certificate(['other.example'], { now: Date.now() - 100 * DAY });
+    await cluster.api('PATCH', `/api/v1/namespaces/${NAMESPACE}/secrets/secretgate-tls`, {
+      data: encoded({ 'tls.crt': cert, 'tls.key': key }),
+    });
+    const output = await report();
+    for (const words of [
+      'were edited after',
+      'built from another policy',
+      'does not name secretgate.secretgate.svc',
+      'expired on',
+      'does not trust',
+    ]) {
+      expect(output).toContain(words);
+    }
+    expect(output).not.toContain(key.split('\n')[1]);
+  });
+});
