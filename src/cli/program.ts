@@ -1,5 +1,7 @@
 import { Command, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
+import type { AuditFlags } from './audit.ts';
+import type { CheckFlags } from './check.ts';
 import type { DoctorFlags } from './doctor.ts';
 import { duration, objectName, repeated, wholeNumber, withClusterFlags } from './options.ts';
 import type { ServeFlags } from './serve.ts';
@@ -53,6 +55,28 @@ withClusterFlags(program.command('serve'))
       .default('info'),
   )
   .action(async (flags: ServeFlags) => (await import('./serve.ts')).run(flags));
+
+program
+  .command('check')
+  .description('judge manifests before they are merged; needs no cluster')
+  .argument('[paths...]', 'files, folders, or - for standard input (default: the current folder)')
+  .addOption(policyOption())
+  .option('-n, --namespace <name>', 'the namespace of manifests that name none')
+  .option('--source <name>', 'the GitOps source that will apply them, for allowlist entries')
+  .option('--app <name>', 'the app that will apply them, for allowlist entries')
+  .option('--exclude <pattern>', 'leave out paths, in .gitignore syntax; may be repeated', repeated)
+  .addOption(formatOption('sarif', 'junit', 'github'))
+  .addOption(failOnOption())
+  .action(async (paths: string[], flags: CheckFlags) => (await import('./check.ts')).run(paths, flags));
+
+withClusterFlags(program.command('audit'))
+  .description('judge what is in the cluster now; changes nothing')
+  .addOption(policyOption())
+  .option('-n, --namespace <name>', 'only this namespace (default: all)')
+  .option('--suggest-allowlist', 'print the narrowest allowlist entries that would admit what was found')
+  .addOption(formatOption('sarif', 'junit', 'github'))
+  .addOption(failOnOption())
+  .action(async (flags: AuditFlags) => (await import('./audit.ts')).run(flags));
 
 withClusterFlags(program.command('doctor'))
   .description('check that the installed webhook really enforces, and if not, say why')

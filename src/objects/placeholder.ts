@@ -7,6 +7,8 @@ const WHOLE = [
   /^ENC\[[^[\]]*\]$/,
   /^\$\{[A-Za-z_][\w.]*(?::?[-=?][^{}]*)?\}$/,
   /^\$\([A-Z_][A-Z0-9_]*\)$/,
+  /^\$[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$/,
+  /^\{\{[^{}\n]*\}\}$/,
   /^op:\/\/[^\n]+$/,
   /^(?:>>)?vault:[\w./-]+#\S+$/,
   /^<[A-Za-z][\w.-]{0,80}(?: *\|[\w {}.|]{1,80})?>$/,
@@ -16,4 +18,9 @@ const WHOLE = [
 export function hasPlaceholder(value: string): boolean {
   const trimmed = value.trim();
   return EMBEDDED.test(trimmed) || WHOLE.some((pattern) => pattern.test(trimmed));
+}
+
+/** A text with each embedded placeholder reduced to a plain variable, so that what is around them can be judged. */
+export function withoutPlaceholders(text: string): string {
+  return text.replace(new RegExp(EMBEDDED, 'g'), () => '${PLACEHOLDER}');
 }

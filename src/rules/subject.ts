@@ -37,5 +37,11 @@ export interface SecretWrite extends Base {
   readonly gitops?: GitopsWrite;
 }
 
+/** Values that a kustomize `secretGenerator` takes from one file. */
+export interface Generator extends Base {
+  readonly type: 'generator';
+  readonly values: readonly (readonly [key: string, value: Buffer])[];
+}
+
 /** All that rules can see. */
-export type Subject = SecretWrite;
+export type Subject = SecretWrite | Generator;

@@ -1,0 +1,37 @@
+import { isObjectName } from '../objects/metadata.ts';
+import type { AllowlistEntry } from '../policy/schema.ts';
+import { reaches, type ReportedFinding, type Threshold } from '../report/report.ts';
+import { RULES } from '../rules/index.ts';
+import type { RuleSelector } from '../rules/rule.ts';
+import { DAY, dayOf } from '../time.ts';
+
+const GRACE = 90 * DAY;
+
+function entryFor(finding: ReportedFinding, now: number): AllowlistEntry {
+  const { rule, namespace, name, source, app, keys, serviceAccount = '' } = finding;
+  const selectors: readonly RuleSelector[] = RULES.find(({ id }) => id === rule)?.selectors ?? [];
+  const pin = (selector: RuleSelector, value: string | undefined): string[] | undefined =>
+    value && selectors.includes(selector) ? [value] : undefined;
+  return {
+    rules: [rule],
+    namespaces: namespace === '' ? undefined : [namespace],
+    names: [name],
+    sources: pin('sources', source),
+    apps: pin('apps', app),
+    serviceAccounts: pin('serviceAccounts', isObjectName(serviceAccount) ? serviceAccount : undefined),
+    keys: keys && selectors.includes('keys') ? [...keys] : undefined,
+    reason: `In use on ${dayOf(now)}, before enforcement`,
+    expires: dayOf(now + GRACE),
+  };
+}
+
+/** One entry for each finding that fails the audit, or will once the policy is enforced, pinned to all that is known. */
+export function suggestAllowlist(
+  findings: readonly ReportedFinding[],
+  threshold: Threshold,
+  now: number,
+): AllowlistEntry[] {
+  return findings
+    .filter((finding) => reaches(finding, threshold) || finding.wouldDeny)
+    .map((finding) => entryFor(finding, now));
+}

@@ -1,0 +1,33 @@
+import { type Secret, writtenKeys } from '../objects/secret.ts';
+import type { Policy } from '../policy/policy.ts';
+import { attribute, type Attribution, type DecryptionReader } from './attribution.ts';
+import { entryOf, fieldsOf, lists, traceFinder } from './trace.ts';
+
+/** Stands for the author of an annotation on a Secret whose `managedFields` were cleared. */
+const UNKNOWN_MANAGER = 'unknown';
+
+/** The keys that a manager would write if it created the Secret again: its manifest's, or else those that it owns. */
+function keysOf(secret: Secret, manager: string): string[] {
+  const traceOf = traceFinder(secret, manager);
+  const updated = fieldsOf(entryOf(secret, manager, 'Update'));
+  return writtenKeys(secret).filter((key) => (traceOf(key) ? lists(traceOf(key), key) : updated.has('data', key)));
+}
+
+/** The GitOps source that last gave a stored Secret values. Usernames are not stored, so only managers and marks tell. */
+export async function lastGitopsWrite(
+  secret: Secret,
+  policy: Policy,
+  readDecryption: DecryptionReader,
+): Promise<Attribution | undefined> {
+  const latestFirst = secret.metadata.managedFields.toSorted((one, other) => other.time.localeCompare(one.time));
+  const managers = latestFirst.length === 0 ? [UNKNOWN_MANAGER] : new Set(latestFirst.map(({ manager }) => manager));
+  for (const fieldManager of managers) {
+    const attribution = await attribute(
+      { secret, writer: { fieldManager }, keys: keysOf(secret, fieldManager) },
+      policy,
+      readDecryption,
+    );
+    if (attribution) return attribution;
+  }
+  return undefined;
+}

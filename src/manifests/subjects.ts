@@ -1,0 +1,49 @@
+import { type Fields, parseAs } from '../objects/fields.ts';
+import { type Metadata, metadataSchema } from '../objects/metadata.ts';
+import { hasPlaceholder } from '../objects/placeholder.ts';
+import { isHelmRelease, secretSchema } from '../objects/secret.ts';
+import type { Policy } from '../policy/policy.ts';
+import type { Actor, Subject } from '../rules/subject.ts';
+import type { Generated } from './kustomize.ts';
+
+/** What a file does not say, and the flags do. */
+export interface Scope {
+  readonly policy: Policy;
+  readonly namespace?: string;
+  readonly actor: Actor;
+  readonly now: number;
+}
+
+function base(
+  kind: string,
+  metadata: Metadata,
+  { namespace = '', actor, now }: Scope,
+): Pick<Subject, 'place' | 'kind' | 'metadata' | 'actor' | 'now'> {
+  if (kind !== 'ClusterRole') metadata.namespace ||= namespace;
+  return { place: 'check', kind, metadata, actor, now };
+}
+
+/** Every file counts as coming from GitOps, and ciphertext or a placeholder is no value. */
+function secretSubject(object: Fields, scope: Scope): Subject {
+  const secret = parseAs(secretSchema, object, 'Secret');
+  const keys = [...secret.literal.stringData]
+    .filter(([, value]) => value !== '' && !hasPlaceholder(value))
+    .map(([key]) => key);
+  const gitops = isHelmRelease(secret) ? undefined : { keys, stringDataKeys: new Set(keys) };
+  return { ...base('Secret', secret.metadata, scope), type: 'write', secret, gitops };
+}
+
+/** Undefined for a kind that no rule is about. */
+export function subjectOf(object: Fields, scope: Scope): Subject | undefined {
+  if (object.kind === 'Secret' && (object.apiVersion ?? 'v1') === 'v1') return secretSubject(object, scope);
+  return undefined;
+}
+
+export function generatorSubject({ namespace, name, entries }: Generated, scope: Scope): Subject {
+  const metadata = metadataSchema.parse({ namespace, name });
+  return {
+    ...base('Secret', metadata, scope),
+    type: 'generator',
+    values: entries.map(({ key, value }) => [key, value]),
+  };
+}

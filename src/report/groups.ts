@@ -1,0 +1,39 @@
+import type { ReportedFinding } from './report.ts';
+
+export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+export interface Owner {
+  readonly namespace: string;
+  readonly source?: string;
+  readonly app?: string;
+  readonly findings: readonly ReportedFinding[];
+  /** How many objects would be refused, once the policy is enforced. */
+  readonly refused: number;
+}
+
+/** Findings by who has to act on them, in order of namespace, source and app. */
+export function byOwner(findings: readonly ReportedFinding[]): Owner[] {
+  const groups = groupBy(findings, ({ namespace, source = '', app = '' }) => [namespace, source, app].join(' '));
+  return [...groups.keys()].sort().map((key) => {
+    // Legacy tokens come in order of last use, so that the unused can go first.
+    const members = (groups.get(key) ?? []).toSorted((one, other) =>
+      (one.lastUsed ?? '').localeCompare(other.lastUsed ?? ''),
+    );
+    const { namespace = '', source, app } = members[0] ?? {};
+    const refused = new Set(
+      members
+        .filter(({ action, wouldDeny }) => action === 'deny' || wouldDeny)
+        .map(({ kind, name }) => `${kind}/${name}`),
+    );
+    return { namespace, source, app, findings: members, refused: refused.size };
+  });
+}

@@ -1,0 +1,51 @@
+import { messageOf } from '../policy/finding.ts';
+import { byOwner } from './groups.ts';
+import type { Report, ReportedFinding } from './report.ts';
+
+function fieldsOf(finding: ReportedFinding): object {
+  const {
+    rule,
+    action,
+    kind,
+    namespace,
+    name,
+    file = null,
+    line = null,
+    keys,
+    source,
+    app,
+    wouldDeny,
+    hook,
+    lastUsed,
+  } = finding;
+  const optional = {
+    keys,
+    source,
+    app,
+    wouldDeny: wouldDeny === true || undefined,
+    hook,
+    lastUsed,
+    reason: finding.allowlisted,
+  };
+  return { rule, action, kind, namespace, name, message: messageOf(finding), file, line, ...optional };
+}
+
+export function json(report: Report): string {
+  const { findings, allowlisted, notChecked, errors, objects } = report;
+  const owners =
+    report.command === 'audit'
+      ? byOwner(findings).map((owner) => ({ ...owner, findings: owner.findings.length }))
+      : undefined;
+  const summary = {
+    objects,
+    deny: report.tally('deny'),
+    warn: report.tally('warn'),
+    record: report.tally('record'),
+    owners,
+  };
+  return JSON.stringify(
+    { findings: findings.map(fieldsOf), allowlisted: allowlisted.map(fieldsOf), notChecked, errors, summary },
+    null,
+    2,
+  );
+}

@@ -1,0 +1,71 @@
+import { isAbsolute, sep } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import type { Location, Log, Notification } from 'sarif';
+import manifest from '../../package.json' with { type: 'json' };
+import { RULES } from '../rules/index.ts';
+import { printable } from '../text.ts';
+import type { Gap, Report } from './report.ts';
+import { objectOf, sentenceOf } from './wording.ts';
+
+const LEVELS = { deny: 'error', warn: 'warning', record: 'note' } as const;
+
+/** In SARIF, square brackets make a link and braces a parameter. */
+function message(text: string): { text: string } {
+  return { text: text.replace(/[[\]\\]/g, '\\$&').replace(/[{}]/g, '$&$&') };
+}
+
+function locations(file: string | undefined, line: number | undefined, name: string): Location[] {
+  if (file === undefined) return [{ logicalLocations: [{ fullyQualifiedName: name, kind: 'resource' }] }];
+  const uri = isAbsolute(file)
+    ? pathToFileURL(file).href
+    : printable(file).split(sep).map(encodeURIComponent).join('/');
+  return [{ physicalLocation: { artifactLocation: { uri }, region: { startLine: line ?? 1 } } }];
+}
+
+function notification(level: Notification.level, prefix: string, gap: Gap): Notification {
+  return {
+    level,
+    message: message(prefix + gap.message),
+    locations: locations(gap.file, gap.line, gap.resource ?? ''),
+  };
+}
+
+export function sarif(report: Report): string {
+  const rules = RULES.filter(({ places }) => places.includes(report.command));
+  const log: Log = {
+    $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
+    version: '2.1.0',
+    runs: [
+      {
+        tool: {
+          driver: {
+            name: 'secretgate',
+            version: manifest.version,
+            rules: rules.map(({ id, summary, explanation, defaultAction }) => ({
+              id,
+              shortDescription: message(`Fires when ${summary}.`),
+              help: message(explanation),
+              defaultConfiguration: { level: LEVELS[defaultAction] },
+            })),
+          },
+        },
+        invocations: [
+          {
+            executionSuccessful: !report.incomplete,
+            toolExecutionNotifications: [
+              ...report.errors.map((gap) => notification('error', '', gap)),
+              ...report.notChecked.map((gap) => notification('warning', 'Not checked: ', gap)),
+            ],
+          },
+        ],
+        results: report.findings.map((finding) => ({
+          ruleId: finding.rule,
+          level: LEVELS[finding.action],
+          message: message(sentenceOf(finding)),
+          locations: locations(finding.file, finding.line, objectOf(finding)),
+        })),
+      },
+    ],
+  };
+  return JSON.stringify(log, null, 2);
+}

@@ -1,0 +1,47 @@
+import { isCredential } from '../objects/credential.ts';
+import { named } from '../text.ts';
+import type { Rule } from './rule.ts';
+import type { Subject } from './subject.ts';
+
+/** People put placeholders, and by mistake plain text, in `data` too. */
+function decoded(value: string): Buffer {
+  const joined = value.replace(/[\r\n]/g, '');
+  return joined.length % 4 === 0 && /^[A-Za-z0-9+/]*={0,2}$/.test(joined)
+    ? Buffer.from(joined, 'base64')
+    : Buffer.from(value);
+}
+
+function valuesOf(subject: Subject): (readonly [string, Buffer])[] {
+  if (subject.type === 'generator') return [...subject.values];
+  if (subject.type !== 'write') return [];
+  const { data, stringData } = subject.secret.literal;
+  return [
+    ...[...data].map(([key, value]) => [key, decoded(value)] as const),
+    ...[...stringData].map(([key, value]) => [key, Buffer.from(value)] as const),
+  ];
+}
+
+export const plaintextInGit: Rule = {
+  id: 'plaintext-in-git',
+  defaultAction: 'deny',
+  places: ['check'],
+  selectors: ['keys'],
+  summary: 'a file holds a literal credential in data, stringData or a kustomize secretGenerator',
+  explanation: `Whoever can read the repository, or any clone or fork of it, can read the credential; base64 changes nothing.
+Each value is judged by its key's name and by its looks. SOPS ciphertext, placeholders, empty values, certificates and
+plain configuration pass. A key that gitops-string-data has reported is not reported again, but one that it lets
+through by an allowlist entry is still looked at.
+
+Rotate the credential, since history keeps it. Then encrypt the file with SOPS, or use an ExternalSecret or
+SealedSecret.`,
+  check(subject, reportedKeys) {
+    const found = valuesOf(subject).filter(([key, value]) => !reportedKeys.has(key) && isCredential(key, value));
+    const keys = [...new Set(found.map(([key]) => key))];
+    if (keys.length === 0) return undefined;
+    return {
+      keys,
+      cause: `there is a readable credential in ${named('key', keys)}.`,
+      fix: 'If it was ever pushed, rotate it. Encrypt it with SOPS, use an ExternalSecret or SealedSecret, or add an allowlist entry.',
+    };
+  },
+};

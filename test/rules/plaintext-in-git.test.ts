@@ -1,0 +1,73 @@
+import { expect, test } from 'vitest';
+import { checked, checkFinding } from '../harness/check.ts';
+import { secret } from '../harness/manifests.ts';
+import { certificate } from '../harness/secretgate.ts';
+
+const RULE = 'plaintext-in-git';
+const ENC = 'ENC[AES256_GCM,data:AAAA,iv:AAAA,tag:AAAA,type:str]';
+const pair = await certificate();
+const keysFor = async (key, value) => (await checkFinding(RULE, secret('a', 'b', { data: { [key]: value } })))?.keys;
+
+test.each([
+  ['password', 'admin'],
+  ['DB_PASS', '1234'],
+  ['clientSecret', 'abc'],
+  ['api-key', 'abc'],
+  ['AWS_SECRET_ACCESS_KEY', '/aB3dE5/gH7jK9mN1pQ'],
+  ['key', 'open sesame'],
+  ['password', '{not json'],
+  ['stripe', 'q8Zr2LmX0vB7nT4kWc9Y'],
+  ['hmac', '9f86d081884c7d659a2feaa0c55ad015'],
+  ['DATABASE_URL', 'postgres://app:hunter2@db/shop'],
+  ['cache', 'redis://:hunter2@cache'],
+  ['dsn', 'app:hunter2@tcp(db:3306)/shop'],
+  ['connection', 'Server=db;User Id=app;Password=hunter2;'],
+  ['bundle.pem', pair.cert + pair.key],
+  ['app.ini', '[db]\nuser = app\npassword = hunter2\n'],
+  ['app.yaml', `smtp:\n  token: ${ENC}\n  authPassword: "hunter 2"\n`],
+  ['settings.xml', '<server>\n<password>hunter2</password>\n</server>'],
+  ['.dockerconfigjson', JSON.stringify({ auths: { 'example.com': { auth: btoa('app:hunter2') } } })],
+  ['users', 'admin:$apr1$abcdefgh$0123456789abcdefghijkl'],
+  ['keystore.p12', Buffer.of(0x30, 0x82, 0xff, 0xfe)],
+])('%s holds a credential (%#)', async (key, value) => {
+  expect(await keysFor(key, value)).toEqual([key]);
+});
+
+test.each([
+  ['password', ''],
+  ['password', '${DB_PASSWORD}'],
+  ['password', '$DB_PASSWORD'],
+  ['password', 'REPLACE_ME'],
+  ['password', '<your password here>'],
+  ['password', 'op://infra/db/password'],
+  ['username', 'admin'],
+  ['client-id', 'q8Zr2LmX0vB7nT4kWc9Y'],
+  ['token-url', 'https://login.example.com/token'],
+  ['PASSWORD_FILE', '/run/secrets/db'],
+  ['use-token', 'true'],
+  ['LOG_LEVEL', 'debug'],
+  ['cluster', 'production-eu-west-1'],
+  ['DATABASE_URL', 'postgres://app:${DB_PASSWORD}@db:5432/shop'],
+  ['DATABASE_URL', 'postgres://app:<path:kv/data/db#password>@db/shop'],
+  ['repo', 'ssh://git@example.com:22/shop.git'],
+  ['tls.crt', pair.cert],
+  ['root', pair.ca],
+  ['deploy', 'ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIq8Zr2LmX0vB7nT4kWc9Y'],
+  ['app.ini', '[server]\nport = 80\npassword_min_length = 12\n'],
+  ['secrets.yaml', `db:\n  password: ${ENC}\n  existingSecret: db\n  key: tls.key\n  auth: basic\n`],
+  ['.dockerconfigjson', '{"auths":{}}'],
+])('%s holds none (%#)', async (key, value) => {
+  expect(await keysFor(key, value)).toBeUndefined();
+});
+
+test('a half-encrypted file is judged value by value', async () => {
+  const data = { token: ENC, password: btoa('x'), 'api-key': '<path:kv#key>', secret: 'not base64!' };
+  expect((await checkFinding(RULE, { ...secret('a', 'b'), data, sops: {} })).keys).toEqual(['password', 'secret']);
+});
+
+test('a key is reported once, and an allowlist entry for stringData does not hide a credential', async () => {
+  const files = { 'a.yaml': secret('a', 'b', { stringData: { url: 'x', password: 'y' } }) };
+  expect((await checked(files)).found).toEqual(['a.yaml:1 gitops-string-data']);
+  const policy = { allowlist: [{ rules: ['gitops-string-data'], names: ['b'], reason: 'r' }] };
+  expect((await checked(files, { policy })).findings).toMatchObject([{ rule: RULE, keys: ['password'] }]);
+});
