@@ -1,0 +1,162 @@
+import { load } from 'js-yaml';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { startControlPlane } from '../harness/control-plane.ts';
+import { WRITERS } from '../harness/kubectl.ts';
+import { CANARY, fluxLabels, kustomization, leaksIn, secret, SOPS, token, tracking } from '../harness/manifests.ts';
+import { must, scratch, scratchFile } from '../harness/processes.ts';
+import { registerWebhook } from '../harness/register.ts';
+import { secretgate, startWebhook } from '../harness/secretgate.ts';
+import { onCluster } from '../harness/suite.ts';
+import { verdictOf } from './verdict-table.ts';
+
+const { argo, flux, helmController, person } = WRITERS;
+const values = { password: CANARY };
+const tracked = (name, fields) =>
+  secret('shop', name, { ...fields, annotations: { ...tracking('shop', name), ...fields.annotations } });
+const fromFlux = (name, owner) => secret('shop', name, { data: values, labels: fluxLabels('shop', owner) });
+
+// The writer, the manifest, the verdict, and the verdict of `check` where docs/check.md says that it differs.
+const TABLE = [
+  [argo, tracked('client-side', { stringData: values }), 'deny gitops-string-data'],
+  [{ ...argo, serverSide: true }, tracked('server-side', { stringData: values }), 'deny gitops-string-data'],
+  [helmController, secret('shop', 'chart', { stringData: values }), 'deny gitops-string-data'],
+  [person, tracked('by-hand', { stringData: values }), 'deny gitops-string-data'],
+  [
+    argo,
+    tracked('hook', { stringData: values, annotations: { 'argocd.argoproj.io/hook': 'PreSync' } }),
+    'deny gitops-string-data',
+  ],
+  [argo, tracked('empty', { stringData: { password: '' } }), 'allow'],
+  [argo, tracked('repo-a', { stringData: { url: 'x' } }), 'allow'],
+  [
+    argo,
+    token('shop', 'used', 'robot', { labels: { 'kubernetes.io/legacy-token-last-used': '2026-03-01' } }),
+    'deny legacy-token',
+  ],
+  [argo, token('shop', 'without-use', 'robot'), 'deny legacy-token'],
+  [argo, tracked('frozen', { immutable: true }), 'allow immutable-unversioned'],
+  [argo, tracked('frozen-v2', { immutable: true }), 'allow'],
+  [argo, tracked('inline', { data: values }), 'allow gitops-inline-data', 'deny plaintext-in-git'],
+  [argo, tracked('unresolved', { data: { a: '${A}' } }), 'allow gitops-inline-data unresolved-placeholder', 'allow'],
+  [flux, fromFlux('flux-plain', 'plain'), 'deny gitops-untraced-value', 'deny plaintext-in-git'],
+  [flux, fromFlux('flux-sops', 'sops'), 'allow gitops-inline-data', 'deny plaintext-in-git'],
+  [person, secret('shop', 'personal', { stringData: values }), 'allow', 'deny gitops-string-data'],
+];
+const POLICY = {
+  rules: { 'last-applied-values': 'ignore' },
+  allowlist: [{ rules: ['gitops-string-data'], names: ['repo-*'], keys: ['url'], reason: 'Addresses' }],
+};
+
+function verdictsIn({ stdout }) {
+  const { findings } = JSON.parse(stdout);
+  return TABLE.map(([, { metadata }]) => {
+    const own = findings.filter(({ name }) => name === metadata.name);
+    return [own.some(({ action }) => action === 'deny') ? 'deny' : 'allow', ...own.map(({ rule }) => rule)].join(' ');
+  });
+}
+
+onCluster('audit', () => {
+  let cluster, webhook;
+  const audit = (policy, ...flags) =>
+    secretgate(['audit', '--kubeconfig', cluster.kubeconfig, '--policy', scratchFile(policy), ...flags]);
+  const findingsIn = async (namespace) =>
+    JSON.parse((await audit({}, '-n', namespace, '--format=json')).stdout).findings;
+  async function admitAll(...flags) {
+    const verdicts = [];
+    for (const [writer, manifest] of TABLE) verdicts.push(verdictOf(await cluster.apply(writer, manifest, ...flags)));
+    return verdicts;
+  }
+
+  beforeAll(async () => {
+    cluster = await startControlPlane();
+    await cluster.namespace('shop');
+    await cluster.put(kustomization('shop', 'plain'), kustomization('shop', 'sops', SOPS));
+    webhook = await startWebhook({ policy: POLICY, kubeconfig: cluster.kubeconfig });
+    await registerWebhook(cluster, webhook);
+  });
+  afterAll(() => Promise.all([webhook?.stop(), cluster?.stop()]));
+
+  test('the webhook, audit and check agree on one table of manifests', async () => {
+    expect(await admitAll('--dry-run=server')).toEqual(TABLE.map((row) => row[2]));
+    await webhook.setPolicy({ mode: 'warn' });
+    await admitAll();
+    expect(verdictsIn(await audit(POLICY, '-n', 'shop', '--format=json'))).toEqual(TABLE.map((row) => row[2]));
+    const folder = scratch(
+      Object.fromEntries(TABLE.map(([, manifest]) => [`${manifest.metadata.name}.json`, manifest])),
+    );
+    expect(verdictsIn(await secretgate(['check', folder, '--policy', scratchFile(POLICY), '--format=json']))).toEqual(
+      TABLE.map((row) => row[3] ?? row[2]),
+    );
+  });
+
+  test('groups by namespace, source and app, points out hooks, and puts unused tokens first', async () => {
+    const { status, stdout } = await audit(POLICY);
+    expect(status).toBe(1);
+    expect(stdout).toContain('namespace shop, source argocd, app shop: 4 Secrets would be refused if written again');
+    expect(stdout).toMatch(/shop\/hook: .* It is a hook/);
+    expect(stdout).toMatch(/without-use: .* No use is recorded[^]*used: .* Last used 2026-03-01/);
+  });
+
+  test.each(['text', 'json', 'sarif', 'junit', 'github'])('shows no value in %s', async (format) => {
+    const { output } = await audit({}, '--format', format);
+    expect([output, leaksIn(output)]).toEqual([expect.stringContaining('last-applied-values'), []]);
+  });
+
+  test('its suggested allowlist makes it clean, and lets the same writes through and no others', async () => {
+    const { stdout } = await audit({ ...POLICY, mode: 'warn' }, '--suggest-allowlist');
+    const policy = { ...POLICY, allowlist: [...POLICY.allowlist, ...load(stdout).allowlist] };
+    expect(policy.allowlist).toContainEqual({
+      rules: ['gitops-string-data'],
+      namespaces: ['shop'],
+      names: ['client-side'],
+      sources: ['argocd'],
+      apps: ['shop'],
+      keys: ['password'],
+      reason: expect.any(String),
+      expires: expect.stringMatching(/^20\d\d-/),
+    });
+    expect([(await audit(policy)).status, leaksIn(stdout)]).toEqual([0, []]);
+
+    await must(cluster.kubectl(['delete', 'secrets', '--all', '-n', 'shop']));
+    await webhook.setPolicy(policy);
+    for (const verdict of await admitAll()) expect(verdict).toMatch(/^allow/);
+    expect(verdictOf(await cluster.apply(argo, tracked('client-side', { stringData: { other: 'x' } })))).toBe(
+      'deny gitops-string-data',
+    );
+  });
+
+  test.each([person, { ...person, serverSide: true }])(
+    'finds the key that %j dropped from stringData, and not one that another added',
+    async (writer) => {
+      const ns = await cluster.namespace();
+      await must(cluster.apply(writer, secret(ns, 'db', { stringData: { kept: 'a', dropped: 'b' } })));
+      await must(cluster.apply(writer, secret(ns, 'db', { stringData: { kept: 'a' } })));
+      await must(cluster.kubectl(['patch', 'secret', 'db', '-n', ns, '-p', '{"stringData":{"added":"c"}}']));
+      expect(await findingsIn(ns)).toMatchObject([{ rule: 'leftover-keys', keys: ['dropped'] }]);
+    },
+  );
+
+  test('pages through a long list and leaves out Helm release records', async () => {
+    const ns = await cluster.namespace();
+    const create = (name, type) =>
+      cluster.api('POST', `/api/v1/namespaces/${ns}/secrets`, secret(ns, name, { type, immutable: true }));
+    for (let index = 0; index < 120; index++) await create(`s${index}`);
+    await create('release', 'helm.sh/release.v1');
+    expect(await findingsIn(ns)).toHaveLength(120);
+  });
+
+  test('lists what it may not read as not checked, and is then not clean', async () => {
+    await cluster.put({ apiVersion: 'v1', kind: 'ServiceAccount', metadata: { namespace: 'shop', name: 'nobody' } });
+    const { status, stdout } = await secretgate([
+      'audit',
+      '--format=json',
+      '--kubeconfig',
+      await cluster.kubeconfigOf('shop', 'nobody'),
+    ]);
+    expect(status).toBe(2);
+    expect(JSON.parse(stdout).notChecked).toContainEqual({
+      resource: 'secrets',
+      message: expect.stringContaining('403 Forbidden'),
+    });
+  });
+});
