@@ -1,6 +1,8 @@
 import * as z from 'zod';
 import { CANARY_LABEL } from '../src/admission/canary.ts';
 import { HAND_EDITS } from '../src/gitops/attribution.ts';
+import { SECRET_OWNERS } from '../src/objects/kinds.ts';
+import { PROTECTED_LABEL, SEALING_KEY_LABEL } from '../src/objects/protection.ts';
 import { HELM_RELEASE_NAME } from '../src/objects/secret.ts';
 import { policySchema } from '../src/policy/schema.ts';
 import { BUILT_IN_SOURCES } from '../src/policy/sources.ts';
@@ -25,6 +27,9 @@ export function generatedFiles(): Record<string, string> {
       helmReleaseName: HELM_RELEASE_NAME.source,
       markers: STORED_MARKERS,
       canaryLabel: CANARY_LABEL,
+      protectedLabel: PROTECTED_LABEL,
+      sealingKeyLabel: SEALING_KEY_LABEL,
+      ownerKinds: SECRET_OWNERS.map(({ kind }) => kind),
     }),
   };
 }

@@ -2,11 +2,14 @@ import type { Lookups } from '../admission/subject.ts';
 import { ApiError, type Cluster, hasStatus } from '../cluster/client.ts';
 import { decryptionReader } from '../cluster/kustomizations.ts';
 import { itemsOf } from '../cluster/list.ts';
+import { ownerReader } from '../cluster/owners.ts';
 import { pathTo, SECRETS } from '../cluster/paths.ts';
+import { KINDS } from '../objects/kinds.ts';
 import { HELM_RELEASE_TYPE } from '../objects/secret.ts';
 import type { Policy } from '../policy/policy.ts';
 import { causeOf } from '../problem.ts';
 import { Report, type ReportedFinding } from '../report/report.ts';
+import { auditRelated, relatedItems } from './related.ts';
 import { auditSecret } from './secret.ts';
 
 export interface Audit {
@@ -23,7 +26,7 @@ function lookupsFor(cluster: Cluster, report: Report): Lookups {
     if (hasStatus(error, 404) || report.notChecked.some((gap) => gap.resource === resource)) return;
     report.notChecked.push({ resource, message: causeOf(error) });
   };
-  return { decryption: decryptionReader(cluster, failed) };
+  return { decryption: decryptionReader(cluster, failed), owner: ownerReader(cluster, failed) };
 }
 
 /** Reads the cluster and changes nothing. Only one page of objects is held at a time. */
@@ -43,7 +46,8 @@ export async function audit({ cluster, policy, namespace, now, onProgress }: Aud
       }
     } catch (error) {
       // Without a connection or valid credentials, there is no point in going on.
-      if (report.objects === 0 && (!(error instanceof ApiError) || error.status === 401)) throw error;
+      if (resource === 'secrets' && report.objects === 0 && (!(error instanceof ApiError) || error.status === 401))
+        throw error;
       const advice = hasStatus(error, 403)
         ? `; get the right to list them${namespace === undefined ? ', or pass -n' : ''}`
         : '';
@@ -55,5 +59,8 @@ export async function audit({ cluster, policy, namespace, now, onProgress }: Aud
     query: { fieldSelector: `type!=${HELM_RELEASE_TYPE}` },
   });
   await sweep('secrets', secrets, (item) => auditSecret(item, policy, lookups, now));
+  for (const kind of KINDS.filter((known) => namespace === undefined || known.kind !== 'ClusterRole')) {
+    await sweep(kind.plural, relatedItems(cluster, kind, namespace), (item) => auditRelated(item, kind, policy, now));
+  }
   return report;
 }

@@ -31,7 +31,11 @@ export function suggestAllowlist(
   threshold: Threshold,
   now: number,
 ): AllowlistEntry[] {
-  return findings
-    .filter((finding) => reaches(finding, threshold) || finding.wouldDeny)
-    .map((finding) => entryFor(finding, now));
+  return (
+    findings
+      .filter((finding) => reaches(finding, threshold) || finding.wouldDeny)
+      // An entry for this rule would let the garbage collector have the Secret.
+      .filter(({ rule }) => rule !== 'protected-secret')
+      .map((finding) => entryFor(finding, now))
+  );
 }

@@ -1,6 +1,7 @@
 import { dump } from 'js-yaml';
 import { audit } from '../audit/audit.ts';
 import { suggestAllowlist } from '../audit/suggest.ts';
+import type { ObjectName } from '../cluster/paths.ts';
 import { loadPolicy } from '../policy/policy.ts';
 import { connect } from './connect.ts';
 import type { ClusterFlags } from './options.ts';
@@ -10,6 +11,7 @@ import { printGaps, printReport, type ReportFlags } from './report.ts';
 export interface AuditFlags extends ClusterFlags, ReportFlags {
   readonly namespace?: string;
   readonly suggestAllowlist?: boolean;
+  readonly whoCan?: ObjectName;
 }
 
 export async function run(flags: AuditFlags): Promise<void> {

@@ -1,7 +1,9 @@
 import { Command, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
+import type { ObjectName } from '../cluster/paths.ts';
 import type { AuditFlags } from './audit.ts';
 import type { CheckFlags } from './check.ts';
+import type { CompareFlags } from './compare.ts';
 import type { DoctorFlags } from './doctor.ts';
 import { duration, objectName, repeated, wholeNumber, withClusterFlags } from './options.ts';
 import type { ServeFlags } from './serve.ts';
@@ -73,10 +75,28 @@ withClusterFlags(program.command('audit'))
   .description('judge what is in the cluster now; changes nothing')
   .addOption(policyOption())
   .option('-n, --namespace <name>', 'only this namespace (default: all)')
+  .addOption(
+    new Option('--who-can <namespace/name>', 'instead, list who can read this Secret')
+      .argParser(objectName)
+      .conflicts(['suggestAllowlist', 'namespace']),
+  )
   .option('--suggest-allowlist', 'print the narrowest allowlist entries that would admit what was found')
   .addOption(formatOption('sarif', 'junit', 'github'))
   .addOption(failOnOption())
-  .action(async (flags: AuditFlags) => (await import('./audit.ts')).run(flags));
+  .action(async (flags: AuditFlags) =>
+    flags.whoCan ? (await import('./who-can.ts')).run(flags.whoCan, flags) : (await import('./audit.ts')).run(flags),
+  );
+
+withClusterFlags(program.command('compare'))
+  .description('say key by key whether two Secrets hold the same values')
+  .argument('<first>', 'NAMESPACE/NAME', objectName)
+  .argument('<second>', 'NAMESPACE/NAME', objectName)
+  .option('--second-context <name>', 'the context of the second Secret')
+  .option('--second-kubeconfig <file>', 'the kubeconfig of the second Secret')
+  .addOption(formatOption())
+  .action(async (first: ObjectName, second: ObjectName, flags: CompareFlags) =>
+    (await import('./compare.ts')).run(first, second, flags),
+  );
 
 withClusterFlags(program.command('doctor'))
   .description('check that the installed webhook really enforces, and if not, say why')

@@ -55,7 +55,7 @@ export class EventQueue {
   add(finding: Finding, uid: string): void {
     const { namespace, name, rule } = finding;
     if (!isObjectName(namespace) || !isObjectName(name)) return;
-    const key = `${namespace}/${name}/${rule}/${outcomeOf(finding)}`;
+    const key = `${namespace}/${name}/${rule}/${outcomeOf(finding)}/${finding.cause.slice(0, 200)}`;
     if (this.#recent.has(key)) this.#report('duplicate');
     else if (this.#queued >= MAX_QUEUED) this.#report('dropped');
     else {

@@ -53,6 +53,8 @@ export function credentialsFor({ files, context }: Access): Credentials {
   const cluster = config.getCurrentCluster();
   if (!cluster) throw new Problem('the kubeconfig names no current cluster; pass --context');
   if (!URL.canParse(cluster.server)) throw new Problem("the kubeconfig's server is not a URL");
+  // Without a user, the library leaves out the cluster's CA as well.
+  if (!config.getCurrentUser()) config.users.push({ name: config.getContextObject(config.currentContext)?.user ?? '' });
   // The library refuses plain HTTP, as from `kubectl proxy`, unless this is set. There is no TLS to skip.
   if (cluster.server.startsWith('http:')) Object.assign(cluster, { skipTLSVerify: true });
   return {

@@ -1,4 +1,5 @@
 import { type Fields, parseAs } from '../objects/fields.ts';
+import { kindAmong, KINDS } from '../objects/kinds.ts';
 import { type Metadata, metadataSchema } from '../objects/metadata.ts';
 import { hasPlaceholder } from '../objects/placeholder.ts';
 import { isHelmRelease, secretSchema } from '../objects/secret.ts';
@@ -36,7 +37,10 @@ function secretSubject(object: Fields, scope: Scope): Subject {
 /** Undefined for a kind that no rule is about. */
 export function subjectOf(object: Fields, scope: Scope): Subject | undefined {
   if (object.kind === 'Secret' && (object.apiVersion ?? 'v1') === 'v1') return secretSubject(object, scope);
-  return undefined;
+  const known = kindAmong(KINDS, object);
+  if (!known) return undefined;
+  const metadata = parseAs(metadataSchema, object.metadata, known.kind, ['metadata']);
+  return { ...base(known.kind, metadata, scope), ...known.parse(object, known.kind) };
 }
 
 export function generatorSubject({ namespace, name, entries }: Generated, scope: Scope): Subject {

@@ -65,8 +65,8 @@ export const textMap = z
 export class ShapeProblem extends Problem {
   readonly path: readonly PropertyKey[];
 
-  constructor(what: string, issue: z.core.$ZodIssue | undefined) {
-    const path = issue?.path ?? [];
+  constructor(what: string, issue: z.core.$ZodIssue | undefined, root: readonly PropertyKey[]) {
+    const path = [...root, ...(issue?.path ?? [])];
     super(`not a valid ${what}: ${placeOf(path) || 'the document'} ${expectation(issue)}`);
     this.path = path;
   }
@@ -90,8 +90,14 @@ export function expectation(issue: z.core.$ZodIssue | undefined): string {
   return issue?.code === 'custom' ? issue.message : 'is malformed';
 }
 
-export function parseAs<T extends z.ZodType>(schema: T, value: unknown, what: string): z.output<T> {
+/** `root` is where the value stands in its document. */
+export function parseAs<T extends z.ZodType>(
+  schema: T,
+  value: unknown,
+  what: string,
+  root: readonly PropertyKey[] = [],
+): z.output<T> {
   const result = schema.safeParse(value);
-  if (!result.success) throw new ShapeProblem(what, result.error.issues[0]);
+  if (!result.success) throw new ShapeProblem(what, result.error.issues[0], root);
   return result.data;
 }

@@ -30,7 +30,7 @@ function run(
       cause: 'the rule failed to run, which is a bug in secretgate.',
       fix: 'Report it, and set the rule to warn meanwhile.',
       brief: 'could not be judged; see the secretgate log',
-      atMost: subject.type === 'write' ? undefined : 'warn',
+      atMost: subject.type === 'deletion' ? 'warn' : undefined,
       crash: { error },
     };
   }

@@ -1,3 +1,4 @@
+import { externalSecretImmutable } from './external-secret-immutable.ts';
 import { gitopsInlineData } from './gitops-inline-data.ts';
 import { gitopsStringData } from './gitops-string-data.ts';
 import { gitopsUntracedValue } from './gitops-untraced-value.ts';
@@ -6,8 +7,15 @@ import { lastAppliedValues } from './last-applied-values.ts';
 import { leftoverKeys } from './leftover-keys.ts';
 import { legacyToken } from './legacy-token.ts';
 import { plaintextInGit } from './plaintext-in-git.ts';
+import { protectedSecret } from './protected-secret.ts';
 import { redactedValue } from './redacted-value.ts';
 import type { Rule } from './rule.ts';
+import { sealedSecretScope } from './sealed-secret-scope.ts';
+import { secretEnv } from './secret-env.ts';
+import { secretReadAccess } from './secret-read-access.ts';
+import { secretSubPath } from './secret-sub-path.ts';
+import { syncFailing } from './sync-failing.ts';
+import { terminatingOwner } from './terminating-owner.ts';
 import { tlsExpiring } from './tls-expiring.ts';
 import { unresolvedPlaceholder } from './unresolved-placeholder.ts';
 
@@ -21,6 +29,14 @@ export const RULES: readonly Rule[] = [
   unresolvedPlaceholder,
   redactedValue,
   plaintextInGit,
+  protectedSecret,
+  terminatingOwner,
+  secretSubPath,
+  secretEnv,
+  secretReadAccess,
+  externalSecretImmutable,
+  sealedSecretScope,
+  syncFailing,
   leftoverKeys,
   lastAppliedValues,
   tlsExpiring,

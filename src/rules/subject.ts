@@ -1,5 +1,9 @@
 import type { Metadata } from '../objects/metadata.ts';
+import type { Protection } from '../objects/protection.ts';
+import type { PolicyRule } from '../objects/rbac.ts';
 import type { Secret } from '../objects/secret.ts';
+import type { ExternalSecret, SealedSecret } from '../objects/synced-secret.ts';
+import type { Workload } from '../objects/workload.ts';
 import type { Place } from './rule.ts';
 
 /** Who acts. An absent field cannot be known here; an empty one is known to be none. */
@@ -29,12 +33,28 @@ export interface GitopsWrite {
   readonly decryption?: Decryption;
 }
 
+export interface Owner {
+  readonly kind: string;
+  readonly name: string;
+  readonly state: 'alive' | 'terminating' | 'gone' | 'unreadable';
+}
+
 /** A Secret as it would be written: by a request, from a file, or by whoever wrote the stored one. */
 export interface SecretWrite extends Base {
   readonly type: 'write';
   readonly secret: Secret;
   readonly old?: Secret;
   readonly gitops?: GitopsWrite;
+  /** Of the stored Secret: a write cannot lift it in the same breath. */
+  readonly protection?: Protection;
+  /** At admission, the owners that an update adds. In an audit, those of a protected Secret. */
+  readonly owners?: readonly Owner[];
+}
+
+export interface SecretDeletion extends Base {
+  readonly type: 'deletion';
+  readonly by: 'client' | 'garbage collector' | 'namespace controller';
+  readonly protection?: Protection;
 }
 
 /** Values that a kustomize `secretGenerator` takes from one file. */
@@ -43,5 +63,12 @@ export interface Generator extends Base {
   readonly values: readonly (readonly [key: string, value: Buffer])[];
 }
 
+/** An object that uses, opens up or produces Secrets. */
+export type Related =
+  | { readonly type: 'workload'; readonly workload: Workload }
+  | { readonly type: 'role'; readonly rules: readonly PolicyRule[] }
+  | { readonly type: 'external-secret'; readonly sync: ExternalSecret }
+  | { readonly type: 'sealed-secret'; readonly sync: SealedSecret };
+
 /** All that rules can see. */
-export type Subject = SecretWrite | Generator;
+export type Subject = SecretWrite | SecretDeletion | Generator | (Base & Related);

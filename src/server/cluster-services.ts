@@ -2,6 +2,7 @@ import type { Lookups } from '../admission/subject.ts';
 import type { Cluster } from '../cluster/client.ts';
 import { EventQueue } from '../cluster/events.ts';
 import { decryptionReader } from '../cluster/kustomizations.ts';
+import { ownerReader } from '../cluster/owners.ts';
 import { redactError } from '../logging/redact.ts';
 import { SECOND } from '../time.ts';
 import type { Outlets } from './record.ts';
@@ -11,12 +12,15 @@ const LOOKUP_DEADLINE = 1.5 * SECOND;
 
 /** What the webhook asks of a cluster, with each failure logged and counted. */
 export function clusterServices(cluster: Cluster, { log, metrics }: Outlets): { lookups: Lookups; events: EventQueue } {
-  const lookupFailed = (error: unknown, path: string): void => {
+  const lookupFailed = (error: unknown, object: string): void => {
     metrics.errors.inc({ stage: 'lookup' });
-    log.warn({ path, error: redactError(error) }, 'cannot read an object that a rule needs');
+    log.warn({ object, error: redactError(error) }, 'cannot read an object that a rule needs');
   };
   return {
-    lookups: { decryption: decryptionReader(cluster, lookupFailed, LOOKUP_DEADLINE) },
+    lookups: {
+      decryption: decryptionReader(cluster, lookupFailed, LOOKUP_DEADLINE),
+      owner: ownerReader(cluster, lookupFailed, LOOKUP_DEADLINE),
+    },
     events: new EventQueue(cluster, (result, error) => {
       metrics.events.inc({ result });
       if (result === 'failed') log.warn({ error: redactError(error) }, 'cannot create an Event');

@@ -46,6 +46,7 @@ const step = fc.record({
   immutable: pick(...Array(6).fill(undefined), true, false),
   mark: pick('none', 'tracking', 'tracking', 'foreign', 'flux', 'fleet', 'protected'),
   account: pick('one', 'two'),
+  owner: pick(undefined, undefined, undefined, 'SealedSecret', 'Widget'),
 });
 const life = fc.record({
   namespace: pick('shop', 'shop', 'sandbox', 'kube-system'),
@@ -53,7 +54,7 @@ const life = fc.record({
   steps: fc.array(step, { minLength: 3, maxLength: 6 }),
 });
 
-function manifestOf(namespace, name, { field, values, type, immutable, mark, account }) {
+function manifestOf(namespace, name, { field, values, type, immutable, mark, account, owner }) {
   const annotations = {
     tracking: tracking(namespace, name),
     foreign: tracking(namespace, 'other'),
@@ -61,6 +62,11 @@ function manifestOf(namespace, name, { field, values, type, immutable, mark, acc
   }[mark];
   const labels = { flux: fluxLabels(namespace, 'apps'), protected: { 'secretgate/protected': 'true' } }[mark];
   return secret(namespace, name, {
+    metadata: {
+      ownerReferences: owner && [
+        { apiVersion: 'bitnami.com/v1alpha1', kind: owner, name: account, uid: owner + account },
+      ],
+    },
     [field]: values,
     type,
     immutable,
@@ -206,7 +212,9 @@ onCluster("the chart's filter", () => {
         'gitops-untraced-value',
         'immutable-unversioned',
         'legacy-token',
+        'protected-secret',
         'redacted-value',
+        'terminating-owner',
         'unresolved-placeholder',
       ]);
     });

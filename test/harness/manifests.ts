@@ -48,3 +48,32 @@ export const kustomization = (namespace, name, spec = {}) => ({
 });
 
 export const SOPS = { decryption: { provider: 'sops' } };
+
+export const objectOf = (apiVersion, kind, namespace, name, { metadata, ...rest } = {}) => ({
+  apiVersion,
+  kind,
+  metadata: { namespace, name, ...metadata },
+  ...rest,
+});
+
+/** A workload of any built-in kind around one Pod spec. */
+export function workload(kind, spec, metadata = {}) {
+  const selector = { matchLabels: { app: 'web' } };
+  const template = { metadata: { labels: selector.matchLabels }, spec };
+  const [apiVersion, body] = {
+    Pod: ['v1', spec],
+    ReplicationController: ['v1', { template }],
+    Job: ['batch/v1', { template }],
+    CronJob: ['batch/v1', { jobTemplate: { spec: { template } } }],
+  }[kind] ?? ['apps/v1', { selector, template }];
+  return objectOf(apiVersion, kind, 'shop', 'web', { metadata, spec: body });
+}
+
+export const ownerReference = ({ apiVersion, kind, metadata: { name, uid } }) => ({
+  apiVersion,
+  kind,
+  name,
+  uid,
+  controller: true,
+  blockOwnerDeletion: true,
+});

@@ -122,6 +122,7 @@ describe('a rule that throws', () => {
   test.each([
     ['denies if it is a deny rule in enforce mode', 'legacy-token', {}, 'argocd-data', false],
     ['warns in warn mode', 'legacy-token', { mode: 'warn' }, 'argocd-data', true],
+    ['never denies a deletion', 'protected-secret', {}, 'person-delete', true],
     ['warns if it is a warn rule', 'immutable-unversioned', {}, 'argocd-data', true],
   ])('%s', async (_, id, policy, fixture, allowed) => {
     broken(id);

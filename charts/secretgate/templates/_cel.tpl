@@ -62,3 +62,24 @@ dyn(request.options).?fieldManager.orValue("")
 {{ include "secretgate.cel.matches" (list "request.namespace" .namespaces) }} ? {{ eq .mode "enforce" }} : {{ end -}}
 {{ ne (.mode | default "enforce") "warn" }})
 {{- end -}}
+
+{{/* (list BUILT-INS POLICY). Of the stored Secret, which must exist. */}}
+{{- define "secretgate.cel.isProtected" -}}
+({{ include "secretgate.cel.entry" (list "oldObject" "labels" (first .).protectedLabel) }}.orValue("") == "true"
+  || {{ include "secretgate.cel.entry" (list "oldObject" "labels" (first .).sealingKeyLabel) }}.hasValue()
+  {{- range (last .).protectedSecrets }}
+  || ({{ include "secretgate.cel.matches" (list "request.namespace" (.namespaces | default (list "*"))) }}
+    && {{ include "secretgate.cel.matches" (list "oldObject.metadata.name" (.names | default (list "*"))) }})
+  {{- end }})
+{{- end -}}
+
+{{- define "secretgate.cel.empties" -}}
+(oldObject != null && has(oldObject.data) && (!has(object.data) || (object.data != oldObject.data
+  && (size(object.data) > 1000 || object.data.all(key, object.data[key] == "" || object.data[key] == null)))))
+{{- end -}}
+
+{{/* The built-ins. */}}
+{{- define "secretgate.cel.addsOwner" -}}
+(oldObject != null && object.metadata.?ownerReferences.orValue([]).exists(owner, owner.kind in {{ toJson .ownerKinds }}
+  && !oldObject.metadata.?ownerReferences.orValue([]).exists(known, known.uid == owner.uid)))
+{{- end -}}

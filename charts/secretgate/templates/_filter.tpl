@@ -14,6 +14,7 @@ expression short. `open` leaves out what `closed` takes, so that no request is j
 {{- $changes := include "secretgate.cel.changesData" . -}}
 {{- $gitops := include "secretgate.cel.fromGitops" (list $builtIn $policy) -}}
 {{- $marker := include "secretgate.cel.hasMarker" $builtIn -}}
+{{- $protected := include "secretgate.cel.isProtected" (list $builtIn $policy) -}}
 {{- $immutable := "object.?immutable.orValue(false)" -}}
 
 {{- /* Per rule: the writes that it may flag, the creates that it may flag, and whether those may fail closed. */ -}}
@@ -26,6 +27,9 @@ expression short. `open` leaves out what `closed` takes, so that no request is j
     "write" (printf "(%s && %s)" $changes $marker) "create" $marker)
   (dict "action" (get $actions "immutable-unversioned")
     "write" (printf "(%s && (oldObject == null || !oldObject.?immutable.orValue(false)))" $immutable) "create" $immutable)
+  (dict "action" (get $actions "protected-secret")
+    "write" (printf "(oldObject != null && %s && %s)" $protected (include "secretgate.cel.empties" .)))
+  (dict "action" (get $actions "terminating-owner") "write" (include "secretgate.cel.addsOwner" $builtIn))
 -}}
 
 {{- $canary := printf "(request.?dryRun.orValue(false) && %s.hasValue())" (include "secretgate.cel.entry" (list "object" "labels" $builtIn.canaryLabel)) -}}
@@ -51,7 +55,8 @@ expression short. `open` leaves out what `closed` takes, so that no request is j
 
 {{- $validateClosed := printf "%s && %s" (include "secretgate.cel.any" $closedWrites) $mayClose -}}
 {{- $mutateClosed := printf "%s && %s && %s" $forced (include "secretgate.cel.any" $closedCreates) $mayClose -}}
-{{- $validateOpen := printf "%s && !(%s)" (include "secretgate.cel.any" $flagged) $validateClosed -}}
+{{- $deletion := ternary "false" $protected (eq (get $actions "protected-secret") "ignore") -}}
+{{- $validateOpen := printf "object == null ? %s : %s && !(%s)" $deletion (include "secretgate.cel.any" $flagged) $validateClosed -}}
 {{- $mutateOpen := printf "%s && !(%s)" (include "secretgate.cel.any" $mutated) $mutateClosed -}}
 {{- dict "validate" (dict "closed" $validateClosed "open" $validateOpen) "mutate" (dict "closed" $mutateClosed "open" $mutateOpen) | toJson -}}
 {{- end -}}

@@ -14,6 +14,8 @@ metadata:
 rules:
   - { apiGroups: [""], resources: [events], verbs: [create] }
   - { apiGroups: [kustomize.toolkit.fluxcd.io], resources: [kustomizations], verbs: [get] }
+  - { apiGroups: [bitnami.com], resources: [sealedsecrets], verbs: [get] }
+  - { apiGroups: [external-secrets.io], resources: [externalsecrets], verbs: [get] }
   {{- if $selfManaged }}
   - apiGroups: [admissionregistration.k8s.io]
     resources: [validatingwebhookconfigurations, mutatingwebhookconfigurations]

@@ -1,7 +1,7 @@
 {{- $filter := include "secretgate.filter" . | fromJson }}
 {{- $name := include "secretgate.name" . }}
 {{- $operations := dict
-  "validate" (dict "closed" (list "CREATE" "UPDATE") "open" (list "CREATE" "UPDATE"))
+  "validate" (dict "closed" (list "CREATE" "UPDATE") "open" (list "CREATE" "UPDATE" "DELETE"))
   "mutate" (dict "closed" (list "UPDATE") "open" (list "CREATE" "UPDATE"))
 }}
 {{- range $route, $kind := dict "validate" "Validating" "mutate" "Mutating" }}

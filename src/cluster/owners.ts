@@ -1,0 +1,86 @@
+import { LRUCache } from 'lru-cache';
+import * as z from 'zod';
+import { listOf, parseAs, text } from '../objects/fields.ts';
+import { kindAmong, SECRET_OWNERS } from '../objects/kinds.ts';
+import { metadataSchema, type OwnerReference } from '../objects/metadata.ts';
+import { Problem } from '../problem.ts';
+import type { Owner } from '../rules/subject.ts';
+import { qualifiedName } from '../text.ts';
+import { ApiError, type Cluster, hasStatus } from './client.ts';
+import { apiPath, pathTo } from './paths.ts';
+
+export type OwnerReader = (namespace: string, reference: OwnerReference) => Promise<Owner['state']>;
+
+const discovery = z.object({ resources: listOf(z.object({ name: text, kind: text, namespaced: z.boolean() })) });
+
+/** Never cached: an owner's deletion starts moments before the write that has to be refused. */
+export function ownerReader(
+  cluster: Cluster,
+  onError: (error: unknown, object: string) => void,
+  deadline?: number,
+): OwnerReader {
+  const resources = new LRUCache<string, z.output<typeof discovery>>({
+    max: 100,
+    fetchMethod: async (apiVersion) =>
+      parseAs(discovery, (await cluster.call(apiPath(apiVersion), { deadline })).body, 'API group'),
+  });
+
+  /** A reference may name a version that is no longer served, so the known kinds are tried under each of theirs. */
+  async function placesOf(namespace: string, reference: OwnerReference): Promise<{ plural: string; paths: string[] }> {
+    const { apiVersion, kind, name } = reference;
+    const known = kindAmong(SECRET_OWNERS, reference);
+    const resource = known
+      ? { name: known.plural, namespaced: true }
+      : (await resources.fetch(apiVersion))?.resources.find(
+          (entry) => entry.kind === kind && !entry.name.includes('/'),
+        );
+    if (!resource) throw new Problem("the owner's kind is not served");
+    const versions = new Set([apiVersion, ...(known?.apiVersions ?? [])]);
+    const scope = resource.namespaced ? namespace : undefined;
+    return {
+      plural: resource.name,
+      paths: [...versions].map((version) => pathTo({ apiVersion: version, plural: resource.name }, scope, name)),
+    };
+  }
+
+  async function stateAt([path = '', ...others]: string[], plural: string, uid: string): Promise<Owner['state']> {
+    try {
+      const accept = 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json';
+      const { metadata } = parseAs(
+        z.object({ metadata: metadataSchema }),
+        (await cluster.call(path, { deadline, accept })).body,
+        'owner',
+      );
+      if (metadata.uid !== uid) return 'gone';
+      return metadata.deletionTimestamp === '' ? 'alive' : 'terminating';
+    } catch (error) {
+      if (error instanceof ApiError && error.isMissing(plural)) return 'gone';
+      if (hasStatus(error, 404) && others.length > 0) return stateAt(others, plural, uid);
+      throw error;
+    }
+  }
+
+  return async (namespace, reference) => {
+    try {
+      const { plural, paths } = await placesOf(namespace, reference);
+      return await stateAt(paths, plural, reference.uid);
+    } catch (error) {
+      onError(error, `${reference.kind} ${qualifiedName({ namespace, name: reference.name })}`);
+      return 'unreadable';
+    }
+  };
+}
+
+export function readOwners(
+  read: OwnerReader,
+  namespace: string,
+  references: readonly OwnerReference[],
+): Promise<Owner[]> {
+  return Promise.all(
+    references.map(async (reference) => ({
+      kind: reference.kind,
+      name: reference.name,
+      state: await read(namespace, reference),
+    })),
+  );
+}

@@ -1,0 +1,33 @@
+import { expect, test } from 'vitest';
+import { auditRelated } from '../../src/audit/related.ts';
+import { KINDS } from '../../src/objects/kinds.ts';
+import { HOUR } from '../../src/time.ts';
+import { NOW, policyOf } from '../harness/reviews.ts';
+
+const ago = (hours) => new Date(NOW - hours * HOUR).toISOString();
+const ready = (hours, spec) => ({
+  spec,
+  status: { refreshTime: ago(hours), conditions: [{ type: 'Ready', status: 'True' }] },
+});
+
+test.each([
+  ['ExternalSecret', { status: { conditions: [{ type: 'Ready', status: 'False' }] } }, 'failed'],
+  ['ExternalSecret', ready(3), 'overdue'],
+  ['ExternalSecret', { metadata: { creationTimestamp: ago(1) } }, 'never'],
+  ['ExternalSecret', { metadata: { creationTimestamp: ago(0.1) } }, undefined],
+  ['ExternalSecret', ready(1.5), undefined],
+  ['ExternalSecret', ready(30, { refreshInterval: '24h' }), undefined],
+  ['ExternalSecret', ready(900, { refreshInterval: '0s' }), undefined],
+  ['ExternalSecret', ready(900, { refreshPolicy: 'OnChange' }), undefined],
+  ['SealedSecret', { status: { conditions: [{ type: 'Synced', status: 'False' }] } }, 'failed'],
+  ['SealedSecret', { status: { conditions: [{ type: 'Synced', status: 'True' }] } }, undefined],
+  ['SealedSecret', { metadata: { creationTimestamp: ago(900) } }, undefined],
+])('%s %j: %s', (kind, object, word) => {
+  const findings = auditRelated(
+    object,
+    KINDS.find((known) => known.kind === kind),
+    policyOf(),
+    NOW,
+  );
+  expect(findings).toMatchObject(word ? [{ rule: 'sync-failing', cause: expect.stringContaining(word) }] : []);
+});
