@@ -5,6 +5,9 @@ import type { AuditFlags } from './audit.ts';
 import type { CheckFlags } from './check.ts';
 import type { CompareFlags } from './compare.ts';
 import type { DoctorFlags } from './doctor.ts';
+import type { EncryptionCheckFlags } from './encryption-check.ts';
+import type { EncryptionRewriteFlags } from './encryption-rewrite.ts';
+import type { EncryptionStatusFlags } from './encryption-status.ts';
 import { duration, objectName, repeated, wholeNumber, withClusterFlags } from './options.ts';
 import type { ServeFlags } from './serve.ts';
 
@@ -105,6 +108,45 @@ withClusterFlags(program.command('doctor'))
   .addOption(formatOption())
   .addOption(failOnOption())
   .action(async (flags: DoctorFlags) => (await import('./doctor.ts')).run(flags));
+
+const encryption = program.command('encryption').description('encryption at rest, and the rotation of its keys');
+
+encryption
+  .command('check')
+  .description('check an EncryptionConfiguration, offline')
+  .argument('<file>')
+  .option('--previous <file>', 'the file that it replaces: fail a step that would lose data')
+  .option(
+    '--peer <file>',
+    "another API server's file: fail if they cannot read each other's writes; may be repeated",
+    repeated,
+  )
+  .addOption(formatOption())
+  .addOption(failOnOption())
+  .action(async (file: string, flags: EncryptionCheckFlags) =>
+    (await import('./encryption-check.ts')).run(file, flags),
+  );
+
+encryption
+  .command('status')
+  .description('count the Secrets in etcd by provider and key')
+  .requiredOption('--etcd <url>', "one of etcd's client URLs")
+  .option('--cacert <file>', "the CA of etcd's certificate")
+  .option('--cert <file>', 'a client certificate')
+  .option('--key <file>', 'its key')
+  .option('--prefix <path>', "the API server's --etcd-prefix", '/registry')
+  .option('--config <file>', 'fail unless this EncryptionConfiguration can read everything that is stored')
+  .addOption(formatOption())
+  .action(async (flags: EncryptionStatusFlags) => (await import('./encryption-status.ts')).run(flags));
+
+withClusterFlags(encryption.command('rewrite'))
+  .description('have the API server store every Secret under its current key, without fetching any value')
+  .option('-n, --namespace <name>', 'only this namespace (default: all)')
+  .option('--rate <number>', 'Secrets per second, at most', wholeNumber(1, 10_000), 50)
+  .option('--dry-run', 'check that each Secret could be rewritten, and change nothing')
+  .option('-y, --yes', 'do not ask for confirmation')
+  .addOption(formatOption())
+  .action(async (flags: EncryptionRewriteFlags) => (await import('./encryption-rewrite.ts')).run(flags));
 
 program
   .command('rules')

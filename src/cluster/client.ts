@@ -48,6 +48,8 @@ export function hasStatus(error: unknown, ...statuses: number[]): error is ApiEr
 }
 
 export interface Cluster {
+  /** Fit to show: without any credentials that the URL holds. */
+  readonly host: string;
   /** Rejects with a Problem, and with an ApiError for any status but 2xx. */
   readonly call: (path: string, call?: Call) => Promise<Answer>;
 }
@@ -100,6 +102,7 @@ export function clusterAt({ server, requestOptions }: Credentials): Cluster {
   }
 
   return {
+    host: new URL(server).host,
     async call(path, call = {}) {
       for (let attempt = 0; ; attempt++) {
         try {

@@ -36,6 +36,14 @@ export function listOf<T extends z.ZodType>(item: T): z.ZodType<z.output<T>[]> {
   return orElse(z.array(item), []);
 }
 
+const MAX_ITEMS = 10_000;
+
+/** For lists in a review. The length is checked first, as each malformed item would cost an error object. */
+export function boundedListOf<T extends z.ZodType>(item: T): z.ZodType<z.output<T>[]> {
+  const isShort = (value: unknown): boolean => !Array.isArray(value) || value.length <= MAX_ITEMS;
+  return orElse(z.custom(isShort, `must have at most ${MAX_ITEMS} items`).pipe(z.array(item)), []);
+}
+
 const NO_ENTRIES: ReadonlyMap<string, string> = new Map();
 
 /** A Map, because `__proto__` and `constructor` are valid keys in a Secret. Unquoted scalars count as text. */
@@ -80,13 +88,18 @@ const TYPE_NAMES: Record<string, string> = {
   boolean: 'true or false',
 };
 
+/** Without a space after its colon, a field and its value are read as one long name, which is then not shown. */
+function unknownField([name = '']: readonly string[]): string {
+  return /^[a-z]{1,20}$/i.test(name) ? `has the unknown field "${name}"` : 'has an unknown field';
+}
+
 /** What was expected. What was found is left out, since it may be a value. */
 export function expectation(issue: z.core.$ZodIssue | undefined): string {
   if (issue?.code === 'invalid_type') return `must be ${TYPE_NAMES[issue.expected] ?? `a ${issue.expected}`}`;
   if (issue?.code === 'invalid_value') return `must be ${issue.values.map(String).join(' or ')}`;
   if (issue?.code === 'too_small') return 'must not be empty';
   if (issue?.code === 'too_big') return `must be no longer than ${String(issue.maximum)}`;
-  if (issue?.code === 'unrecognized_keys') return `has the unknown field ${placeOf(issue.keys.slice(0, 1))}`;
+  if (issue?.code === 'unrecognized_keys') return unknownField(issue.keys);
   return issue?.code === 'custom' ? issue.message : 'is malformed';
 }
 

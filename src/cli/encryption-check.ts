@@ -1,0 +1,36 @@
+import { effectiveChain } from '../encryption/configuration.ts';
+import { loadConfiguration, loadValidConfiguration } from '../encryption/load.ts';
+import { titleOf } from '../encryption/remark.ts';
+import { soundness } from '../encryption/soundness.ts';
+import { peerRemarks, stepRemarks } from '../encryption/transition.ts';
+import { count, printable } from '../text.ts';
+import { printResult, type ResultFlags } from './output.ts';
+
+export interface EncryptionCheckFlags extends ResultFlags {
+  readonly previous?: string;
+  readonly peer?: string[];
+  readonly failOn: 'deny' | 'warn' | 'record';
+}
+
+export function run(file: string, flags: EncryptionCheckFlags): void {
+  const { configuration, faults, lineOf } = loadConfiguration(file);
+  const remarks = configuration
+    ? [
+        ...soundness(configuration),
+        ...(flags.previous === undefined ? [] : stepRemarks(configuration, loadValidConfiguration(flags.previous))),
+        ...(flags.peer ?? []).flatMap((peer) => peerRemarks(configuration, loadValidConfiguration(peer), peer)),
+      ]
+    : faults;
+  const findings = remarks.map(({ path, ...remark }) => ({ ...remark, file, line: lineOf(path) }));
+  const errors = findings.filter(({ action }) => action === 'deny').length;
+  const [writer] = configuration ? effectiveChain(configuration, 'secrets') : [];
+  const verdict = writer ? `Secrets are written with ${titleOf(writer)}.` : 'The API server would refuse this file.';
+  printResult(flags, { valid: configuration !== undefined, findings }, [
+    ...findings.map(
+      ({ line, action, rule, message }) =>
+        `${printable(file)}:${line}: ${action === 'deny' ? 'error' : 'advice'} [${rule}] ${message}`,
+    ),
+    `${count(errors, 'error')}. ${verdict}`,
+  ]);
+  if (errors > 0 || (flags.failOn !== 'deny' && findings.length > 0)) process.exitCode = 1;
+}
