@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { flag, listOf, orElse, parseAs, text } from '../objects/fields.ts';
+import { boundedListOf, flag, orElse, parseAs, text } from '../objects/fields.ts';
 import { type Secret, secretSchema } from '../objects/secret.ts';
 import { Problem } from '../problem.ts';
 
@@ -14,7 +14,7 @@ const reviewSchema = z.object({
     namespace: text,
     name: text,
     dryRun: flag,
-    userInfo: orElse(z.object({ username: text, groups: listOf(z.string()) }), { username: '', groups: [] }),
+    userInfo: orElse(z.object({ username: text, groups: boundedListOf(z.string()) }), { username: '', groups: [] }),
     options: orElse(z.object({ fieldManager: text }), { fieldManager: '' }),
     object: z.unknown().optional(),
     oldObject: z.unknown().optional(),

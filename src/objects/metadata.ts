@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { flag, listOf, text, textMap } from './fields.ts';
+import { boundedListOf, flag, listOf, text, textMap } from './fields.ts';
 
 const ownerReference = z.object({ apiVersion: text, kind: text, name: text, uid: text, controller: flag });
 
@@ -15,8 +15,8 @@ const metadata = z.object({
   deletionTimestamp: text,
   labels: textMap,
   annotations: textMap,
-  ownerReferences: listOf(ownerReference),
-  managedFields: listOf(managedFieldsEntry),
+  ownerReferences: boundedListOf(ownerReference),
+  managedFields: boundedListOf(managedFieldsEntry),
 });
 
 export const metadataSchema = z.preprocess((value) => value ?? {}, metadata);

@@ -35,7 +35,7 @@ test.each([
     { old: db({ metadata: { deletionTimestamp: '2027-01-01T00:00:00Z' } }) },
     undefined,
   ],
-])('%s gives %#', async (_, write, action) => {
+])('%s', async (_, write, action) => {
   expect((await findingOf(RULE, write))?.action).toBe(action);
 });
 
