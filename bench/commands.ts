@@ -1,0 +1,89 @@
+import assert from 'node:assert/strict';
+import { randomBytes } from 'node:crypto';
+import { dump } from 'js-yaml';
+import pLimit from 'p-limit';
+import { startControlPlane } from '../test/harness/control-plane.ts';
+import { LAST_APPLIED, secret, workload } from '../test/harness/manifests.ts';
+import { run, scratch, scratchFile } from '../test/harness/processes.ts';
+import { BINARY } from '../test/harness/secretgate.ts';
+import { NODE } from './contenders.ts';
+import { alternate, show, showRatio } from './figures.ts';
+
+interface Cost {
+  readonly seconds: number;
+  readonly memory: number;
+}
+
+const reportPeak = scratchFile("process.on('exit', () => console.error(process.resourceUsage().maxRSS));", 'peak.cjs');
+
+const costOf =
+  (objects: number, ...args: string[]) =>
+  async (): Promise<Cost> => {
+    const start = performance.now();
+    const { stdout, stderr } = await run(NODE, ['--require', reportPeak, BINARY, ...args, '--format=json']);
+    const seconds = (performance.now() - start) / 1000;
+    assert.ok(JSON.parse(stdout).summary.objects >= objects);
+    return { seconds, memory: Number(stderr) / 1024 };
+  };
+
+const seconds = (costs: Cost[]): number[] => costs.map((cost) => cost.seconds);
+
+function manifests(amount: number): string[] {
+  const container = { name: 'web', image: 'web', envFrom: [{ secretRef: { name: 'db' } }] };
+  return Array.from({ length: amount }, (_, index) => {
+    const values = { username: 'app', password: randomBytes(12).toString('hex') };
+    return dump(
+      index % 3 === 2
+        ? workload('Deployment', { containers: [container] })
+        : secret('shop', `s${index}`, { [index % 3 ? 'data' : 'stringData']: values }),
+      { skipInvalid: true },
+    );
+  });
+}
+
+export async function check(): Promise<void> {
+  const folder = (amount: number): string =>
+    scratch(Object.fromEntries(manifests(amount).map((text, index) => [`app${index % 100}/${index}.yaml`, text])));
+  const costs = await alternate(5, {
+    'one manifest': costOf(1, 'check', folder(1)),
+    '1,000 files': costOf(1000, 'check', folder(1000)),
+    '10,000 files': costOf(10_000, 'check', folder(10_000)),
+    '10,000 documents in one file': costOf(10_000, 'check', scratchFile(manifests(10_000).join('---\n'))),
+  });
+  console.log('check');
+  for (const [name, values] of Object.entries(costs)) show(name, seconds(values), 2, ' s');
+  showRatio('ten times the files', seconds(costs['10,000 files']), seconds(costs['1,000 files']));
+}
+
+export async function audit(): Promise<void> {
+  const cluster = await startControlPlane();
+  const inTurn = pLimit(16);
+  const sizes = { small: 2000, large: 20_000 };
+  for (const [namespace, amount] of Object.entries(sizes)) {
+    await cluster.namespace(namespace);
+    await inTurn.map(Array(amount).keys(), async (index: number) => {
+      // One in 200 is of 1 MiB. They sort together, which is the worst case for paging.
+      const huge = index % 200 === 0;
+      const manifest = secret(namespace, `${huge ? 'huge' : 'app'}-${index}`, {
+        stringData: { password: randomBytes(huge ? 524_000 : 12).toString('hex') },
+      });
+      if (!huge && index % 2) manifest.metadata.annotations = { [LAST_APPLIED]: JSON.stringify(manifest) };
+      const path = `/api/v1/namespaces/${namespace}/secrets?fieldManager=${index % 2 ? 'argocd-controller' : 'operator'}`;
+      assert.equal((await cluster.api('POST', path, manifest)).status, 201);
+    });
+  }
+  const of = (namespace: keyof typeof sizes): (() => Promise<Cost>) =>
+    costOf(sizes[namespace], 'audit', '-n', namespace, '--kubeconfig', cluster.kubeconfig);
+  const { small, large } = await alternate(3, { small: of('small'), large: of('large') });
+  console.log('audit');
+  show('2,000 Secrets, 10 of 1 MiB', seconds(small), 2, ' s');
+  show('20,000 Secrets, 100 of 1 MiB', seconds(large), 2, ' s');
+  show(
+    'its peak memory',
+    large.map(({ memory }) => memory),
+    0,
+    ' MiB',
+  );
+  showRatio('ten times the Secrets', seconds(large), seconds(small));
+  await cluster.stop();
+}

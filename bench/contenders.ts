@@ -1,0 +1,69 @@
+import { openSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { request } from '../test/harness/http.ts';
+import { freePort, scratch, start, until } from '../test/harness/processes.ts';
+import { install, ROOT } from '../test/harness/programs.ts';
+import { recorded } from '../test/harness/reviews.ts';
+import { BINARY, certificate } from '../test/harness/secretgate.ts';
+import type { Target } from './load.ts';
+
+export const NODE = join(install(['nodejs=24.16.0']), 'node');
+const OPA = join(install(['opa=1.17.0']), 'opa');
+
+export const REVIEWS: string[] = readdirSync(join(ROOT, 'test/fixtures')).map((file) =>
+  JSON.stringify(recorded(file.replace('.json', ''))),
+);
+
+export interface Contender extends Target {
+  readonly pid: number;
+  readonly stop: () => Promise<unknown>;
+  /** Whether it allows a review, and the rules that it names. */
+  readonly verdict: (review: string) => Promise<string>;
+}
+
+/** Starts a server with TLS, logging to a file. `pin` is the command that ties it to a core. */
+async function launch(
+  pin: string[],
+  path: string,
+  command: (port: number) => string[],
+  policy = {},
+): Promise<Contender> {
+  const [tls, port] = [await certificate(), await freePort()];
+  const cwd = scratch({ 'tls.crt': tls.cert, 'tls.key': tls.key, 'policy.yaml': policy });
+  const log = openSync(join(cwd, 'log'), 'w');
+  const [program, ...args] = [...pin, ...command(port)];
+  const server = start(program, args, { cwd, stdio: ['ignore', log, log] });
+  async function verdict(body: string): Promise<string> {
+    const { allowed, status, warnings } = (await request(`https://127.0.0.1:${port}${path}`, { ca: tls.ca, body })).body
+      .response;
+    return JSON.stringify([allowed, `${status?.message} ${warnings}`.match(/\[[a-z-]+\]/g)]);
+  }
+  await until(`${args.join(' ')} to answer`, () => verdict(REVIEWS[0]));
+  return { port, path, ca: tls.ca, pid: server.child.pid, stop: () => server.stop(), verdict };
+}
+
+export function startSecretgate(pin: string[], policy?: object): Promise<Contender> {
+  const flags = ['--metrics-port=0', '--tls-cert=tls.crt', '--tls-key=tls.key', '--policy=policy.yaml'];
+  return launch(pin, '/validate', (port) => [NODE, BINARY, 'serve', `--port=${port}`, ...flags], policy);
+}
+
+export function startOpa(pin: string[]): Promise<Contender> {
+  const flags = [
+    '--skip-version-check',
+    '--log-level=info',
+    '--tls-cert-file=tls.crt',
+    '--tls-private-key-file=tls.key',
+  ];
+  return launch(pin, '/', (port) => [
+    OPA,
+    'run',
+    '--server',
+    `--addr=127.0.0.1:${port}`,
+    ...flags,
+    join(ROOT, 'bench/policy.rego'),
+  ]);
+}
+
+export function startFloor(pin: string[]): Promise<Contender> {
+  return launch(pin, '/', (port) => [NODE, join(ROOT, 'bench/floor.js'), String(port)]);
+}

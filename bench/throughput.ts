@@ -1,0 +1,61 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { availableParallelism } from 'node:os';
+import { REVIEWS, startFloor, startOpa, startSecretgate } from './contenders.ts';
+import { alternate, cpuOf, median, quantile, show, showRatio } from './figures.ts';
+import { latenciesAt, topRate } from './load.ts';
+
+const [ROUNDS, SECONDS] = [9, 2];
+
+/** None matches. Half name their namespace, and half can only be ruled out by a pattern. */
+const allowlist = Array.from({ length: 1000 }, (_, index) => ({
+  rules: ['gitops-string-data', 'gitops-inline-data', 'legacy-token'],
+  namespaces: [index % 2 ? `team-${index}` : `team-${index}-*`],
+  names: [`app-${index}-*`],
+  reason: 'Benchmark',
+}));
+
+export async function throughput(): Promise<void> {
+  const cores = availableParallelism();
+  const pinSelf = (list: string): unknown => execFileSync('taskset', ['-apc', list, String(process.pid)]);
+  const pin = ['taskset', '-c', '0'];
+  const servers = {
+    secretgate: await startSecretgate(pin),
+    allowlist: await startSecretgate(pin, { allowlist }),
+    OPA: await startOpa(pin),
+    floor: await startFloor(pin),
+  };
+  for (const review of REVIEWS)
+    assert.equal(await servers.OPA.verdict(review), await servers.secretgate.verdict(review));
+  pinSelf('1');
+  for (const server of Object.values(servers)) await topRate(server, REVIEWS, 4);
+
+  const busy: Record<string, number[]> = {};
+  const measures = Object.entries(servers).map(([name, server]) => [
+    name,
+    async () => {
+      const before = cpuOf(server.pid);
+      const rate = await topRate(server, REVIEWS, SECONDS);
+      (busy[name] ??= []).push((100 * (cpuOf(server.pid) - before)) / SECONDS);
+      return rate;
+    },
+  ]);
+  const rates = await alternate<number>(ROUNDS, Object.fromEntries(measures));
+  console.log('Reviews per second on one core');
+  for (const name of Object.keys(servers))
+    show(`${name} (core ${median(busy[name]).toFixed(0)}% busy)`, rates[name], 0);
+  showRatio('against OPA', rates.secretgate, rates.OPA);
+  showRatio('against the floor', rates.secretgate, rates.floor);
+  showRatio('1,000 allowlist entries against none', rates.allowlist, rates.secretgate);
+
+  const rate = median(rates.OPA) / 2;
+  const tail = (name: 'secretgate' | 'OPA') => async () =>
+    quantile(await latenciesAt(rate, servers[name], REVIEWS, SECONDS), 0.99);
+  const tails = await alternate(ROUNDS, { secretgate: tail('secretgate'), OPA: tail('OPA') });
+  console.log(`p99 at ${rate.toFixed(0)} per second`);
+  for (const [name, values] of Object.entries(tails)) show(name, values, 2, ' ms');
+  showRatio('against OPA', tails.secretgate, tails.OPA);
+
+  pinSelf(`0-${cores - 1}`);
+  await Promise.all(Object.values(servers).map(({ stop }) => stop()));
+}
