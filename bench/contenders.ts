@@ -30,7 +30,8 @@ async function launch(
 ): Promise<Contender> {
   const [tls, port] = [await certificate(), await freePort()];
   const cwd = scratch({ 'tls.crt': tls.cert, 'tls.key': tls.key, 'policy.yaml': policy });
-  const log = openSync(join(cwd, 'log'), 'w');
+  // Not beside the certificate: OPA watches that folder, and would spin on its own log.
+  const log = openSync(join(scratch(), 'log'), 'w');
   const [program, ...args] = [...pin, ...command(port)];
   const server = start(program, args, { cwd, stdio: ['ignore', log, log] });
   async function verdict(body: string): Promise<string> {

@@ -1,4 +1,5 @@
 import type { IncomingMessage } from 'node:http';
+import { setImmediate } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { parseJson } from '../objects/fields.ts';
 import { jsonExcess } from '../objects/json-limits.ts';
@@ -49,7 +50,17 @@ function parse(bytes: Buffer): unknown {
   return body;
 }
 
-export type BodyReader = (request: IncomingMessage, use: (body: unknown) => Promise<void>) => Promise<void>;
+let turnEnd: Promise<void> | undefined;
+
+/**
+ * Resolves once all that has arrived in this turn of the event loop has been read. Reviews that wait for it are judged
+ * back to back, while the code is in the CPU's caches, and not each between two system calls.
+ */
+function endOfTurn(): Promise<void> {
+  return (turnEnd ??= setImmediate().then(() => (turnEnd = undefined)));
+}
+
+export type BodyReader = (request: IncomingMessage, use: (body: unknown) => Promise<string>) => Promise<string>;
 
 /** Large bodies take turns, and wait unread in the kernel's buffers meanwhile. That is what bounds the memory. */
 export function bodyReader(): BodyReader {
@@ -60,7 +71,11 @@ export function bodyReader(): BodyReader {
     }
     const length = Number(request.headers['content-length'] ?? MAX_BYTES);
     if (length > MAX_BYTES) throw tooLarge();
-    const read = (): Promise<void> => bytesOf(request).then((bytes) => use(parse(bytes)));
+    const read = async (): Promise<string> => {
+      const bytes = await bytesOf(request);
+      await endOfTurn();
+      return use(parse(bytes));
+    };
     return length <= SMALL_BYTES ? read() : inTurn(read);
   };
 }

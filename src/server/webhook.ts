@@ -1,5 +1,6 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
 import { mutate, validate } from '../admission/admit.ts';
+import type { Route } from '../admission/canary.ts';
 import { responseTo } from '../admission/response.ts';
 import { parseReview, type Request } from '../admission/review.ts';
 import type { Lookups } from '../admission/subject.ts';
@@ -27,12 +28,7 @@ function requestIn(body: unknown): Request {
   }
 }
 
-async function answer(
-  route: keyof typeof ROUTES,
-  body: unknown,
-  reply: ServerResponse,
-  webhook: Webhook,
-): Promise<void> {
+async function answer(route: Route, body: unknown, webhook: Webhook): Promise<string> {
   const { log, metrics } = webhook;
   const started = performance.now();
   const request = requestIn(body);
@@ -42,7 +38,7 @@ async function answer(
     now: webhook.clock(),
   });
   const response = responseTo(request.uid, verdict);
-  send(reply, 200, JSON_TYPE, JSON.stringify({ apiVersion: 'admission.k8s.io/v1', kind: 'AdmissionReview', response }));
+  const json = JSON.stringify({ apiVersion: 'admission.k8s.io/v1', kind: 'AdmissionReview', response });
 
   const passed = response.patch === undefined ? 'allowed' : 'patched';
   const result = response.allowed ? passed : 'denied';
@@ -51,6 +47,7 @@ async function answer(
   metrics.duration.observe({ route, dry_run }, (performance.now() - started) / 1000);
   recordFindings(request, verdict.findings, webhook);
   if (log.isLevelEnabled('debug')) log.debug({ route, result, request: redactRequest(request) }, 'reviewed');
+  return json;
 }
 
 /** Any status but 200 makes the API server follow the entry's failure policy. */
@@ -72,12 +69,11 @@ function refuse(request: IncomingMessage, reply: ServerResponse, error: unknown,
 
 export function webhookListener(webhook: Webhook): RequestListener {
   const read = bodyReader();
-  return listenerFor(
-    'post',
-    {
-      '/validate': (request, reply) => read(request, (body) => answer('validate', body, reply, webhook)),
-      '/mutate': (request, reply) => read(request, (body) => answer('mutate', body, reply, webhook)),
-    },
-    (request, reply, error) => refuse(request, reply, error, webhook),
+  const route =
+    (name: Route) =>
+    async (request: IncomingMessage, reply: ServerResponse): Promise<void> =>
+      send(reply, 200, JSON_TYPE, await read(request, (body) => answer(name, body, webhook)));
+  return listenerFor('post', { '/validate': route('validate'), '/mutate': route('mutate') }, (request, reply, error) =>
+    refuse(request, reply, error, webhook),
   );
 }
