@@ -1,14 +1,18 @@
-import { openSync, readdirSync } from 'node:fs';
+import { openSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { load } from 'js-yaml';
 import { request } from '../test/harness/http.ts';
 import { freePort, scratch, start, until } from '../test/harness/processes.ts';
 import { install, ROOT } from '../test/harness/programs.ts';
+import { CHART } from '../test/harness/release.ts';
 import { recorded } from '../test/harness/reviews.ts';
 import { BINARY, certificate } from '../test/harness/secretgate.ts';
 import type { Target } from './load.ts';
 
 export const NODE = join(install(['nodejs=24.16.0']), 'node');
 const OPA = join(install(['opa=1.17.0']), 'opa');
+
+const CHART_FLAGS: string[] = load(readFileSync(join(CHART, 'values.yaml'), 'utf8')).nodeOptions.split(' ');
 
 export const REVIEWS: string[] = readdirSync(join(ROOT, 'test/fixtures')).map((file) =>
   JSON.stringify(recorded(file.replace('.json', ''))),
@@ -45,7 +49,12 @@ async function launch(
 
 export function startSecretgate(pin: string[], policy?: object): Promise<Contender> {
   const flags = ['--metrics-port=0', '--tls-cert=tls.crt', '--tls-key=tls.key', '--policy=policy.yaml'];
-  return launch(pin, '/validate', (port) => [NODE, BINARY, 'serve', `--port=${port}`, ...flags], policy);
+  return launch(
+    pin,
+    '/validate',
+    (port) => [NODE, ...CHART_FLAGS, BINARY, 'serve', `--port=${port}`, ...flags],
+    policy,
+  );
 }
 
 export function startOpa(pin: string[]): Promise<Contender> {

@@ -1,87 +1,118 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startControlPlane } from '../test/harness/control-plane.ts';
-import { LAST_APPLIED, secret, token, tracking } from '../test/harness/manifests.ts';
-import { freePort, until } from '../test/harness/processes.ts';
-import { installRelease } from '../test/harness/release.ts';
-import { NODE, startOpa } from './contenders.ts';
+import { LAST_APPLIED, secret, tracking } from '../test/harness/manifests.ts';
+import { freePort, must, until } from '../test/harness/processes.ts';
+import { installRelease, NAMESPACE } from '../test/harness/release.ts';
+import { type Contender, NODE, startFloor, startOpa } from './contenders.ts';
 import { alternate, median, show, showRatio } from './figures.ts';
 
-const [ROUNDS, WRITES] = [15, 150];
+const [ROUNDS, WRITES] = [9, 150];
 const API = '/apis/admissionregistration.k8s.io/v1';
-const COLLECTIONS = ['mutatingwebhookconfigurations', 'validatingwebhookconfigurations'];
 
-/** Real creates on one API server, whose webhook configurations are swapped between rounds. */
+/** Each has a namespace of this name, so that they can take turns write by write on one API server. */
+const CONTENDERS = {
+  none: 'no webhook',
+  inert: 'the chart\'s entries with "false" as conditions',
+  chart: 'the chart',
+  floor: 'the floor, sent every write',
+  opa: 'OPA, sent every write',
+};
+
+const only = (...values: string[]): object => ({
+  matchExpressions: [{ key: 'kubernetes.io/metadata.name', operator: 'In', values }],
+});
+
 export async function writes(): Promise<void> {
   const cluster = await startControlPlane();
+  for (const name of Object.keys(CONTENDERS)) await cluster.namespace(name);
   const port = await freePort();
-  const release = await installRelease(cluster, { port, service: { port } }, { node: [NODE] });
-  const replica = await release.startReplica({ direct: true });
-  await release.settled();
-  const opa = await startOpa([]);
-
-  const stored = await Promise.all(
-    COLLECTIONS.map(async (collection) => (await cluster.api('GET', `${API}/${collection}/secretgate`)).body),
+  const release = await installRelease(
+    cluster,
+    { port, service: { port }, namespaceSelector: only('chart', NAMESPACE) },
+    { node: [NODE] },
   );
-  const chart = stored.map(({ webhooks }) => ({ metadata: { name: 'secretgate' }, webhooks }));
-  const clientConfig = { url: `https://127.0.0.1:${opa.port}/`, caBundle: btoa(opa.ca) };
-  const peer = {
-    metadata: { name: 'opa' },
-    webhooks: [{ ...chart[1].webhooks[0], name: 'validate.opa.internal', clientConfig, matchConditions: [] }],
-  };
+  const log = (await release.startReplica({ direct: true })).child.stdout;
+  const peers: Record<string, Contender> = { opa: await startOpa([]), floor: await startFloor([]) };
+
+  async function copy(kind: string, name: string, entries: number, changes: object): Promise<void> {
+    const path = `${API}/${kind}webhookconfigurations`;
+    const { webhooks } = (await cluster.api('GET', `${path}/secretgate`)).body;
+    const changed = webhooks
+      .slice(0, entries)
+      .map((entry: object, index: number) => ({
+        ...entry,
+        ...changes,
+        name: `entry${index}.${name}.internal`,
+        namespaceSelector: only(name),
+      }));
+    assert.equal((await cluster.api('POST', path, { metadata: { name }, webhooks: changed })).status, 201);
+  }
+  for (const kind of ['mutating', 'validating'])
+    await copy(kind, 'inert', 2, { matchConditions: [{ name: 'never', expression: 'false' }] });
+  for (const [name, peer] of Object.entries(peers)) {
+    await copy('validating', name, 1, {
+      matchConditions: [],
+      clientConfig: { url: `https://127.0.0.1:${peer.port}/`, caBundle: btoa(peer.ca) },
+    });
+  }
+  await until('doctor to pass', () => must(release.doctor('--canary-namespace=chart')));
 
   let serial = 0;
-  async function create(judged: boolean): Promise<number> {
+  const create = (namespace: string, judged: boolean) => async (): Promise<number> => {
     const name = `s${serial++}`;
-    const manifest = secret('default', name, {
+    const manifest = secret(namespace, name, {
       data: { password: 'example-only' },
-      annotations: judged ? tracking('default', name) : {},
+      annotations: judged ? tracking(namespace, name) : {},
     });
     if (judged) manifest.metadata.annotations[LAST_APPLIED] = JSON.stringify(manifest);
     const start = performance.now();
-    const { status } = await cluster.api(
+    const { status, headers } = await cluster.api(
       'POST',
-      `/api/v1/namespaces/default/secrets?fieldManager=${judged ? 'argocd-controller' : 'operator'}`,
+      `/api/v1/namespaces/${namespace}/secrets?fieldManager=${judged ? 'argocd-controller' : 'operator'}`,
       manifest,
     );
-    assert.equal(status, 201);
-    return performance.now() - start;
-  }
-
-  const under = (configurations: (object | undefined)[], answer: string) => async () => {
-    for (const [index, collection] of COLLECTIONS.entries()) {
-      await cluster.api('DELETE', `${API}/${collection}`);
-      if (configurations[index]) await cluster.api('POST', `${API}/${collection}`, configurations[index]);
-    }
-    await until(answer, async () =>
-      (
-        await cluster.api('POST', '/api/v1/namespaces/default/secrets?dryRun=All', token('default', 'probe'))
-      ).text.includes(answer),
-    );
-    const medians: number[] = [];
-    for (const judged of [false, true]) {
-      const times: number[] = [];
-      for (let index = 0; index < WRITES + 20; index++) times.push(await create(judged));
-      medians.push(median(times.slice(20)));
-    }
-    // The Events of this round must not be sent during the next contender's.
-    for (let sent = -1; sent !== (sent = await replica.metric('events_total'));) await sleep(200);
-    return medians;
+    const time = performance.now() - start;
+    assert.deepEqual([status, 'warning' in headers], [201, judged && ['chart', 'opa'].includes(namespace)]);
+    return time;
   };
 
-  // In a cluster that has been up for a while, the webhook's code is compiled and its connections are open.
-  await under(chart, 'fail-closed')();
-  const results = await alternate(ROUNDS, {
-    'no webhook': under([], '"kind":"Secret"'),
-    chart: under(chart, 'fail-closed'),
-    OPA: under([undefined, peer], 'validate.opa'),
-  });
-  for (const [index, title] of ['Creating an ordinary Secret', 'A judged write'].entries()) {
-    const of = (name: string): number[] => results[name].map((medians) => medians[index]);
-    console.log(title);
-    for (const name of Object.keys(results)) show(name, of(name), 2, ' ms');
-    showRatio('the chart against no webhook', of('chart'), of('no webhook'));
-    showRatio('the chart against OPA', of('chart'), of('OPA'));
+  /** Seconds spent so far, by the API server's clock and the webhook's. */
+  async function timers(): Promise<Record<string, number>> {
+    const rows = (await cluster.api('GET', '/metrics')).text.split('\n');
+    const sum = (metric: string, name: string): number =>
+      rows
+        .filter((row) => row.startsWith(`apiserver_admission_${metric}_seconds_sum`) && row.includes(name))
+        .reduce((total, row) => total + Number(row.split(' ').at(-1)), 0);
+    return {
+      "time in the chart's conditions": sum('match_condition_evaluation', '.secretgate.'),
+      'call of secretgate': sum('webhook_admission_duration', '.secretgate.'),
+      'time in its rules': await release.metric('admission_review_duration_seconds_sum'),
+      'call of the floor': sum('webhook_admission_duration', '.floor.'),
+      'call of OPA': sum('webhook_admission_duration', '.opa.'),
+    };
   }
-  await Promise.all([opa.stop(), release.stopAll(), cluster.stop()]);
+
+  // In a cluster that has been up for a while, the webhooks' code is compiled and their connections are open.
+  await alternate(1500, { chart: create('chart', true), floor: create('floor', true) });
+  for (const judged of [true, false]) {
+    const rounds: Record<string, number[]>[] = [];
+    const turns = Object.fromEntries(Object.keys(CONTENDERS).map((name) => [name, create(name, judged)]));
+    const before = await timers();
+    while (rounds.length < ROUNDS) {
+      // The webhook's log waits in its pipe, so that reading it does not delay this process's clock.
+      log.pause();
+      rounds.push(await alternate(WRITES, turns));
+      log.resume();
+      await sleep(100);
+    }
+    const of = (name: string): number[] => rounds.map((round) => median(round[name]));
+    console.log(judged ? 'A judged write' : 'Creating an ordinary Secret');
+    for (const [name, title] of Object.entries(CONTENDERS)) show(title, of(name), 2, ' ms');
+    for (const name of ['chart', 'inert', 'floor']) showRatio(`${name} against no webhook`, of(name), of('none'));
+    showRatio('chart against OPA', of('chart'), of('opa'));
+    for (const [label, total] of Object.entries(await timers()))
+      show(`mean ${label}`, [(1000 * (total - before[label])) / (ROUNDS * WRITES)], 2, ' ms');
+  }
+  await Promise.all([...Object.values(peers).map(({ stop }) => stop()), release.stopAll(), cluster.stop()]);
 }

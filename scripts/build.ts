@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { build } from 'esbuild';
 import manifest from '../package.json' with { type: 'json' };
 
-// Loaded whole, these two cost about a second of start-up and 40 MiB. Bundling keeps only the parts in use.
+// Loaded whole, these cost about a second of start-up and 40 MiB. Bundling keeps only the parts in use.
 const TRIMMED = ['@kubernetes/client-node', 'zod'];
 
 rmSync('dist', { recursive: true, force: true });

@@ -8,6 +8,7 @@ import { policySchema } from '../src/policy/schema.ts';
 import { BUILT_IN_SOURCES } from '../src/policy/sources.ts';
 import { RULES } from '../src/rules/index.ts';
 import { STORED_MARKERS } from '../src/rules/redacted-value.ts';
+import { rulesPage } from './rules-page.ts';
 import { valuesSchema } from './values-schema.ts';
 
 const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
@@ -19,6 +20,7 @@ export function generatedFiles(): Record<string, string> {
   return {
     'schema/policy.schema.json': jsonSchema(policySchema),
     'charts/secretgate/values.schema.json': jsonSchema(valuesSchema),
+    'docs/rules.md': rulesPage(),
     // What the chart's filter has to know of the program.
     'charts/secretgate/built-in.json': json({
       rules: Object.fromEntries(admissionRules.map(({ id, defaultAction }) => [id, defaultAction])),

@@ -40,6 +40,7 @@ export const valuesSchema = section({
   logLevel: z.enum(['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent']),
   shutdownDelaySeconds: z.int().min(0).max(300),
   resources: passed,
+  nodeOptions: z.string(),
   podSecurityContext: passed,
   podAnnotations: labels,
   podLabels: labels,

@@ -68,7 +68,9 @@ shutdownDelaySeconds: 10
 # The memory limit covers 50 concurrent reviews of 1 MiB Secrets (docs/performance.md).
 resources:
   requests: { cpu: 50m, memory: 128Mi }
-  limits: { cpu: '1', memory: 256Mi }
+  limits: { cpu: '1', memory: 384Mi }
+# Left alone, V8 lets garbage grow to several times what is in use. Keep the heap at half the memory limit.
+nodeOptions: --max-semi-space-size=4 --max-old-space-size=192
 
 # On OpenShift, set runAsUser and runAsGroup to null.
 podSecurityContext:

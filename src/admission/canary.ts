@@ -1,10 +1,8 @@
 import type { Policy } from '../policy/policy.ts';
-import type { Request } from './review.ts';
+import type { Request, Route } from './review.ts';
 
 /** Marks `doctor`'s dry runs. It exempts from nothing: it only makes the webhook say that it was there. */
 export const CANARY_LABEL = 'secretgate/canary';
-
-export type Route = 'validate' | 'mutate';
 
 export function canaryNotice(route: Route, { dryRun, secret }: Request, { digest }: Policy): string | undefined {
   return dryRun && secret?.metadata.labels.has(CANARY_LABEL) ? `[canary] /${route} has policy ${digest}` : undefined;

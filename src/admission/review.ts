@@ -21,6 +21,8 @@ const reviewSchema = z.object({
   }),
 });
 
+export type Route = 'validate' | 'mutate';
+
 export interface Request {
   readonly uid: string;
   readonly operation: 'CREATE' | 'UPDATE' | 'DELETE' | 'CONNECT';

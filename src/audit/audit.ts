@@ -2,6 +2,7 @@ import type { Lookups } from '../admission/subject.ts';
 import { ApiError, type Cluster, hasStatus } from '../cluster/client.ts';
 import { decryptionReader } from '../cluster/kustomizations.ts';
 import { itemsOf } from '../cluster/list.ts';
+import { refuseMissingNamespace } from '../cluster/namespaces.ts';
 import { ownerReader } from '../cluster/owners.ts';
 import { pathTo, SECRETS } from '../cluster/paths.ts';
 import { KINDS } from '../objects/kinds.ts';
@@ -62,5 +63,6 @@ export async function audit({ cluster, policy, namespace, now, onProgress }: Aud
   for (const kind of KINDS.filter((known) => namespace === undefined || known.kind !== 'ClusterRole')) {
     await sweep(kind.plural, relatedItems(cluster, kind, namespace), (item) => auditRelated(item, kind, policy, now));
   }
+  if (namespace !== undefined && report.objects === 0) await refuseMissingNamespace(cluster, namespace);
   return report;
 }

@@ -71,6 +71,7 @@ export class EventQueue {
   }
 
   async #send(key: string, namespace: string, body: object): Promise<void> {
+    await sleep(SPACING);
     try {
       const path = pathTo({ apiVersion: 'v1', plural: 'events' }, namespace);
       await this.#cluster.call(path, { method: 'POST', body, deadline: 5 * SECOND });
@@ -79,7 +80,6 @@ export class EventQueue {
       this.#recent.set(key, true, { ttl: 30 * SECOND });
       this.#report('failed', error);
     }
-    await sleep(SPACING);
     this.#queued--;
   }
 }

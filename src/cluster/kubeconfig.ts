@@ -3,6 +3,7 @@ import type { RequestOptions } from 'node:https';
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { causeOf, errorCode, Problem } from '../problem.ts';
 import { printable, quote } from '../text.ts';
+import { SECOND } from '../time.ts';
 
 export interface Access {
   /** Kubeconfig files. As in kubectl, the first to define a name wins. With none, the Pod's account is used. */
@@ -60,7 +61,8 @@ export function credentialsFor({ files, context }: Access): Credentials {
   return {
     server: cluster.server.replace(/\/$/, ''),
     async requestOptions() {
-      const options: RequestOptions = {};
+      // Closes idle connections before a load balancer can drop them unannounced, which would stall the next lookup.
+      const options: RequestOptions = { timeout: 30 * SECOND };
       try {
         await config.applyToHTTPSOptions(options);
       } catch (error) {

@@ -15,6 +15,7 @@ const configurationSchema = z.object({
     z.object({
       name: z.string(),
       clientConfig: z.object({ caBundle: text, service: orElse(service, { namespace: '', name: '' }) }),
+      namespaceSelector: z.unknown().optional(),
       matchConditions: listOf(z.object({ expression: z.string() })),
     }),
   ),

@@ -15,7 +15,7 @@ import { diagnoses, type Diagnosis } from './diagnosis.ts';
 import { REINSTALL } from './installation.ts';
 
 const NAME = 'secretgate-canary';
-const { ok, fail, unknown } = diagnoses('canary');
+const { ok, warn, fail, unknown } = diagnoses('canary');
 
 /** What the API server's error says, and what that most likely means. Its text is never shown. */
 const CALL_FAILURES: readonly [RegExp, string, string][] = [
@@ -38,9 +38,11 @@ interface Canary {
   readonly fieldManager: string;
   readonly document: object;
   readonly namespace: string;
+  /** A selector may leave its namespace out. */
+  readonly optional: boolean;
 }
 
-function canariesIn(namespace: string): Canary[] {
+function canariesIn(namespace: string, optional: boolean): Canary[] {
   const secret = (annotations: object, fields: object): object => ({
     apiVersion: 'v1',
     kind: 'Secret',
@@ -51,12 +53,14 @@ function canariesIn(namespace: string): Canary[] {
   return [
     {
       namespace,
+      optional,
       title: 'a legacy token',
       fieldManager: NAME,
       document: secret({ [TOKEN_ACCOUNT]: NAME }, { type: TOKEN_TYPE }),
     },
     {
       namespace,
+      optional,
       title: 'stringData from GitOps',
       fieldManager: 'argocd-controller',
       document: secret({ [LAST_APPLIED]: JSON.stringify(secret({}, values)) }, values),
@@ -98,7 +102,7 @@ function diagnose(canary: Canary, { status, headers, body }: Answer, denialDue: 
   const silent = (['validate', 'mutate'] as const).find((route) => !digestNoticed(route, String(headers.warning)));
   if (silent) {
     const advice = "See the endpoints and certificate checks, and the chart's namespaceSelector and objectSelector.";
-    return fail(
+    return (canary.optional ? warn : fail)(
       `${what} never reached /${silent}: the webhook is down and failing open, or a selector leaves it out`,
       advice,
     );
@@ -110,13 +114,13 @@ function diagnose(canary: Canary, { status, headers, body }: Answer, denialDue: 
 /** A dead fail-open webhook looks healthy, so the only proof is a write through the API server. All are dry runs. */
 export async function runCanaries(
   cluster: Cluster,
-  namespaces: readonly string[],
+  { namespaces, optional }: { namespaces: readonly string[]; optional?: string },
   policy: Policy,
   now: number,
 ): Promise<{ results: Diagnosis[]; digests: string[] }> {
   const { username: user, groups } = await whoAmI(cluster);
   const [results, digests]: [Diagnosis[], string[]] = [[], []];
-  for (const canary of namespaces.flatMap(canariesIn)) {
+  for (const canary of namespaces.flatMap((namespace) => canariesIn(namespace, namespace === optional))) {
     const { document, fieldManager } = canary;
     const secret = parseAs(secretSchema, document, 'Secret');
     const request = {

@@ -1,4 +1,5 @@
 import { ApiError, type Cluster } from '../cluster/client.ts';
+import { fieldsAt } from '../objects/fields.ts';
 import { causeOf } from '../problem.ts';
 import { runCanaries } from './canaries.ts';
 import { checkCertificate } from './certificate.ts';
@@ -33,7 +34,12 @@ async function enforcement(
   }
   // The release's own namespace always takes the fail-open entry, and any ordinary one the fail-closed entry.
   const namespaces = [...new Set([canaryNamespace, installation.service.namespace])];
-  const { results, digests } = await runCanaries(cluster, namespaces, policy, now);
+  // Leaving that namespace out with a selector is a common precaution, and no fault.
+  const selective = installation.validating.webhooks.some(
+    (entry) => Object.keys(fieldsAt(entry.namespaceSelector)).length > 0,
+  );
+  const optional = selective ? namespaces[1] : undefined;
+  const { results, digests } = await runCanaries(cluster, { namespaces, optional }, policy, now);
   return [checkPolicy(policy, installation, digests), ...checkAllowlist(policy, now), ...results];
 }
 

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import * as z from 'zod';
 import { ApiError, type Call, type Cluster, hasStatus } from '../cluster/client.ts';
+import { refuseMissingNamespace } from '../cluster/namespaces.ts';
 import { pathTo, SECRETS } from '../cluster/paths.ts';
 import { parseAs } from '../objects/fields.ts';
 import { causeOf } from '../problem.ts';
@@ -113,6 +114,7 @@ export async function rewriteSecrets(rewrite: Rewrite): Promise<Totals> {
   for (const namespace of new Set(namespaces)) {
     if (signal.aborted) break;
     const names = [...new Set(await namesOf(cluster, SECRETS, namespace).catch(failing(namespace, '*')))];
+    if (!everywhere && names.length === 0) await refuseMissingNamespace(cluster, namespace);
     seen.push(names);
     await Promise.all(names.map((name) => inTurn(visit, namespace, name)));
   }

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { type Call, type Cluster, hasStatus } from '../cluster/client.ts';
 import { pagesOf } from '../cluster/list.ts';
+import { NAMESPACES } from '../cluster/namespaces.ts';
 import { pathTo, type Resource, SECRETS } from '../cluster/paths.ts';
 import { parseAs } from '../objects/fields.ts';
 import { causeOf, Problem } from '../problem.ts';
@@ -42,7 +43,7 @@ export async function stranded(
 }
 
 export function allNamespaces(cluster: Cluster): Promise<string[]> {
-  return namesOf(cluster, { apiVersion: 'v1', plural: 'namespaces' }).catch((error: unknown) => {
+  return namesOf(cluster, NAMESPACES).catch((error: unknown) => {
     throw new Problem(
       `cannot list namespaces: ${causeOf(error)}${hasStatus(error, 403) ? '; get that right, or pass -n' : ''}`,
     );

@@ -50,21 +50,22 @@ function checkDocuments(job: Job): void {
   const { file, source, report } = job;
   const { documents, locate } = parseYaml(source, 'last wins');
   /** One malformed object does not hide the others in its file. */
-  const guarded = (path: readonly PropertyKey[], check: () => void): void => {
+  const guarded = (object: unknown, path: readonly PropertyKey[], check: () => void): void => {
     try {
       check();
     } catch (error) {
       if (!(error instanceof ShapeProblem)) throw error;
       const gap = { file, line: locate([...path, ...error.path]) };
-      if (hasHelmExpression(source)) report.notChecked.push({ ...gap, message: UNRENDERED });
+      if (hasHelmExpression(JSON.stringify(object))) report.notChecked.push({ ...gap, message: UNRENDERED });
       else report.errors.push({ ...gap, message: error.message });
     }
   };
   for (const [index, document] of documents.entries()) {
-    if (isKustomization(document, file)) guarded([index], () => checkKustomization(document, index, locate, job));
+    if (isKustomization(document, file))
+      guarded(document, [index], () => checkKustomization(document, index, locate, job));
     else
       for (const manifest of manifestsIn(document, [index]))
-        guarded(manifest.path, () => checkManifest(manifest, locate, job));
+        guarded(manifest.object, manifest.path, () => checkManifest(manifest, locate, job));
   }
 }
 
@@ -76,7 +77,7 @@ export function checkSource(job: Job): void {
     else checkDocuments(job);
   } catch (error) {
     if (!(error instanceof YamlProblem)) throw error;
-    if (looksTemplated(source)) report.notChecked.push({ file, message: UNRENDERED });
+    if (looksTemplated(source, error.line)) report.notChecked.push({ file, message: UNRENDERED });
     else report.errors.push({ file, line: error.line, message: error.message });
   }
 }

@@ -20,7 +20,9 @@ export function hasHelmExpression(text: string): boolean {
   return HELM_EXPRESSION.test(text);
 }
 
-/** Whether template syntax is the likely reason that a file is not valid YAML. */
-export function looksTemplated(source: string): boolean {
-  return hasHelmExpression(source) || BARE_EXPRESSION.test(source);
+/** Whether template syntax is the likely reason that a file stops being valid YAML at a line. */
+export function looksTemplated(source: string, line: number): boolean {
+  // Braces further off may be text in a block scalar, unless they start their line.
+  const near = source.split('\n', line + 1).slice(Math.max(0, line - 2));
+  return hasHelmExpression(source) || /^\{\{/m.test(source) || near.some((text) => BARE_EXPRESSION.test(text));
 }

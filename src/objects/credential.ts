@@ -22,7 +22,7 @@ const KNOWN_SHAPES = new RegExp(
 
 const URL_PASSWORD = /(?::\/\/[^\s:/@]{0,128}|^[\w.-]{1,128}(?=:[^\s@]{1,256}@tcp\()):([^\s@/]{1,256})@/g;
 const ASSIGNMENT =
-  /(?<![\w.-])([\w.-]{1,64})["']?[ \t]{0,16}[:=][ \t]{0,16}(?:"([^"\n]{0,1024})"|'([^'\n]{0,1024})'|([^\s,;&"']{1,1024}))/g;
+  /(?<![\w.-])([\w.-]{1,64})["']?[ \t]{0,16}[:=][ \t]{0,16}(?:"([^"\n]{0,1024})"|'([^'\n]{0,1024})'|([^\s,;&?"']{1,1024}))/g;
 const XML_ELEMENT = /<([\w.-]{1,64})>([^<\n]{1,1024})<\//g;
 
 /** What stands where a credential will go, or sets an option that is named after one. */

@@ -60,18 +60,18 @@ function endOfTurn(): Promise<void> {
   return (turnEnd ??= setImmediate().then(() => (turnEnd = undefined)));
 }
 
-export type BodyReader = (request: IncomingMessage, use: (body: unknown) => Promise<string>) => Promise<string>;
+export type BodyReader = <T>(request: IncomingMessage, use: (body: unknown) => Promise<T>) => Promise<T>;
 
 /** Large bodies take turns, and wait unread in the kernel's buffers meanwhile. That is what bounds the memory. */
 export function bodyReader(): BodyReader {
   const inTurn = pLimit(LARGE_AT_ONCE);
-  return (request, use) => {
+  return <T>(request: IncomingMessage, use: (body: unknown) => Promise<T>) => {
     if (!/^application\/json\s*(?:;|$)/i.test(request.headers['content-type'] ?? '')) {
       throw new BadRequest(415, 'Content-Type must be application/json');
     }
     const length = Number(request.headers['content-length'] ?? MAX_BYTES);
     if (length > MAX_BYTES) throw tooLarge();
-    const read = async (): Promise<string> => {
+    const read = async (): Promise<T> => {
       const bytes = await bytesOf(request);
       await endOfTurn();
       return use(parse(bytes));

@@ -1,4 +1,5 @@
-import type { Request } from '../admission/review.ts';
+import type { Response } from '../admission/response.ts';
+import type { Request, Route } from '../admission/review.ts';
 import type { EventQueue } from '../cluster/events.ts';
 import type { Logger } from '../logging/logger.ts';
 import { redactError, redactRequest } from '../logging/redact.ts';
@@ -12,12 +13,17 @@ export interface Outlets {
   readonly events?: EventQueue;
 }
 
+export interface Reviewed {
+  readonly route: Route;
+  readonly request: Request;
+  readonly findings: readonly Finding[];
+  readonly response: Response;
+  readonly json: string;
+  readonly seconds: number;
+}
+
 /** Argo CD and Flux show warnings to nobody, so each finding also goes where an operator will see it. */
-export function recordFindings(
-  request: Request,
-  findings: readonly Finding[],
-  { log, metrics, events }: Outlets,
-): void {
+function recordFindings(request: Request, findings: readonly Finding[], { log, metrics, events }: Outlets): void {
   for (const finding of findings) {
     const { rule, source, app, allowlisted, crash } = finding;
     const action = outcomeOf(finding);
@@ -31,4 +37,15 @@ export function recordFindings(
     metrics.findings.inc({ rule, action, source: source ?? 'none', dry_run: String(request.dryRun) });
     if (!request.dryRun) events?.add(finding, (request.old ?? request.secret)?.metadata.uid ?? '');
   }
+}
+
+export function recordReview({ route, request, findings, response, seconds }: Reviewed, outlets: Outlets): void {
+  const { log, metrics } = outlets;
+  const passed = response.patch === undefined ? 'allowed' : 'patched';
+  const result = response.allowed ? passed : 'denied';
+  const dry_run = String(request.dryRun);
+  metrics.reviews.inc({ route, operation: request.operation, result, dry_run });
+  metrics.duration.observe({ route, dry_run }, seconds);
+  recordFindings(request, findings, outlets);
+  if (log.isLevelEnabled('debug')) log.debug({ route, result, request: redactRequest(request) }, 'reviewed');
 }

@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { causeOf } from '../problem.ts';
 import { readSettings } from '../yaml/settings-file.ts';
 
@@ -34,6 +35,8 @@ function same(one: Snapshot, other: Snapshot): boolean {
 export function watchFiles(files: readonly string[], { load, succeeded, failed }: Reload): void {
   const first = files.map(readSettings);
   load(first);
+  // A pipe reads as empty the second time, and an empty policy is a valid one.
+  if (!files.every((file) => statSync(file).isFile())) return;
   let handled: Snapshot = first;
   let previous: Snapshot = first;
   setInterval(() => {

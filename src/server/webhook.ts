@@ -1,14 +1,13 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
 import { mutate, validate } from '../admission/admit.ts';
-import type { Route } from '../admission/canary.ts';
 import { responseTo } from '../admission/response.ts';
-import { parseReview, type Request } from '../admission/review.ts';
+import { parseReview, type Request, type Route } from '../admission/review.ts';
 import type { Lookups } from '../admission/subject.ts';
-import { redactError, redactRequest } from '../logging/redact.ts';
+import { redactError } from '../logging/redact.ts';
 import type { Policy } from '../policy/policy.ts';
 import { Problem } from '../problem.ts';
 import { BadRequest, bodyReader } from './body.ts';
-import { type Outlets, recordFindings } from './record.ts';
+import { type Outlets, recordReview, type Reviewed } from './record.ts';
 import { listenerFor, send } from './router.ts';
 
 const ROUTES = { validate, mutate };
@@ -28,26 +27,13 @@ function requestIn(body: unknown): Request {
   }
 }
 
-async function answer(route: Route, body: unknown, webhook: Webhook): Promise<string> {
-  const { log, metrics } = webhook;
+async function review(route: Route, body: unknown, { policy, lookups, clock }: Webhook): Promise<Reviewed> {
   const started = performance.now();
   const request = requestIn(body);
-  const verdict = await ROUTES[route](request, {
-    policy: webhook.policy(),
-    lookups: webhook.lookups,
-    now: webhook.clock(),
-  });
+  const verdict = await ROUTES[route](request, { policy: policy(), lookups, now: clock() });
   const response = responseTo(request.uid, verdict);
   const json = JSON.stringify({ apiVersion: 'admission.k8s.io/v1', kind: 'AdmissionReview', response });
-
-  const passed = response.patch === undefined ? 'allowed' : 'patched';
-  const result = response.allowed ? passed : 'denied';
-  const dry_run = String(request.dryRun);
-  metrics.reviews.inc({ route, operation: request.operation, result, dry_run });
-  metrics.duration.observe({ route, dry_run }, (performance.now() - started) / 1000);
-  recordFindings(request, verdict.findings, webhook);
-  if (log.isLevelEnabled('debug')) log.debug({ route, result, request: redactRequest(request) }, 'reviewed');
-  return json;
+  return { route, request, findings: verdict.findings, response, json, seconds: (performance.now() - started) / 1000 };
 }
 
 /** Any status but 200 makes the API server follow the entry's failure policy. */
@@ -71,8 +57,14 @@ export function webhookListener(webhook: Webhook): RequestListener {
   const read = bodyReader();
   const route =
     (name: Route) =>
-    async (request: IncomingMessage, reply: ServerResponse): Promise<void> =>
-      send(reply, 200, JSON_TYPE, await read(request, (body) => answer(name, body, webhook)));
+    (request: IncomingMessage, reply: ServerResponse): Promise<void> =>
+      read(request, (body) => review(name, body, webhook))
+        .then((reviewed) => {
+          send(reply, 200, JSON_TYPE, reviewed.json);
+          return reviewed;
+        })
+        // A step of its own, so that all the answers of a turn are out before any is logged.
+        .then((reviewed) => recordReview(reviewed, webhook));
   return listenerFor('post', { '/validate': route('validate'), '/mutate': route('mutate') }, (request, reply, error) =>
     refuse(request, reply, error, webhook),
   );

@@ -145,6 +145,14 @@ onCluster('audit', () => {
     expect(await findingsIn(ns)).toHaveLength(120);
   });
 
+  test.each([['audit'], ['encryption', 'rewrite', '--yes']])(
+    '%s does not take a mistyped namespace for a clean one',
+    async (...command) => {
+      const result = await secretgate([...command, '-n', 'shpo', '--kubeconfig', cluster.kubeconfig]);
+      expect(result).toMatchObject({ status: 2, stderr: 'secretgate: there is no namespace "shpo"\n' });
+    },
+  );
+
   test('lists what it may not read as not checked, and is then not clean', async () => {
     await cluster.put({ apiVersion: 'v1', kind: 'ServiceAccount', metadata: { namespace: 'shop', name: 'nobody' } });
     const { status, stdout } = await secretgate([

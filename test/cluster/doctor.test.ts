@@ -128,6 +128,12 @@ onCluster('doctor', () => {
     await release.settled();
   });
 
+  test("only warns when a selector leaves out the release's own namespace", async () => {
+    await release.upgrade({ namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': 'default' } } });
+    await release.settled();
+    expect(await report()).toMatch(/warn +canary: a legacy token in "secretgate" never reached/);
+  });
+
   test('notices a selector that leaves everything out', async () => {
     await edit('/webhooks/0/objectSelector', { matchLabels: { never: 'true' } });
     await expect.poll(report).toMatch(/fail +canary: a legacy token in "default" never reached \/validate/);

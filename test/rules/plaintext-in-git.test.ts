@@ -19,6 +19,7 @@ test.each([
   ['stripe', 'q8Zr2LmX0vB7nT4kWc9Y'],
   ['hmac', '9f86d081884c7d659a2feaa0c55ad015'],
   ['DATABASE_URL', 'postgres://app:hunter2@db/shop'],
+  ['callback', 'https://example.com/hook?token=abc123'],
   ['cache', 'redis://:hunter2@cache'],
   ['dsn', 'app:hunter2@tcp(db:3306)/shop'],
   ['connection', 'Server=db;User Id=app;Password=hunter2;'],

@@ -3,11 +3,15 @@ Building blocks of the filter, each a CEL expression in parentheses. An error in
 failurePolicy Fail, so every field that may be absent is read with `?`.
 */}}
 
-{{/* (list TEXT PATTERNS). The patterns are escaped as a regular expression and then as a string, so they stay text. */}}
+{{/* (list TEXT PATTERNS). Patterns are escaped as a string, and first as a regular expression if need be, so they stay text. */}}
 {{- define "secretgate.cel.matches" -}}
 {{- $choices := list -}}
 {{- range last . }}{{ $choices = append $choices (regexQuoteMeta . | splitList "\\*" | join ".*") }}{{ end -}}
-{{- if $choices }}{{ first . }}.matches({{ printf "(?s)^(?:%s)$" (join "|" $choices) | toJson }}){{ else }}false{{ end -}}
+{{- if contains "*" (join "" (last .)) -}}
+{{ first . }}.matches({{ printf "(?s)^(?:%s)$" (join "|" $choices) | toJson }})
+{{- else -}}
+({{ first . }} in {{ last . | toJson }})
+{{- end -}}
 {{- end -}}
 
 {{/* A list of expressions. */}}

@@ -35,10 +35,10 @@ expression short. `open` leaves out what `closed` takes, so that no request is j
 {{- $canary := printf "(request.?dryRun.orValue(false) && %s.hasValue())" (include "secretgate.cel.entry" (list "object" "labels" $builtIn.canaryLabel)) -}}
 {{- $flagged := list $canary }}{{ $denied := list }}{{ $closedWrites := list }}{{ $closedCreates := list -}}
 {{- range $cases -}}
-{{- if ne .action "ignore" }}{{ $flagged = append $flagged .write }}{{ end -}}
 {{- if and (eq .action "deny") .create }}{{ $denied = append $denied .create }}{{ end -}}
 {{- if and (eq .action "deny") .closes -}}
 {{- $closedWrites = append $closedWrites .write }}{{ $closedCreates = append $closedCreates .create -}}
+{{- else if ne .action "ignore" }}{{ $flagged = append $flagged .write -}}
 {{- end -}}
 {{- end -}}
 
@@ -53,10 +53,13 @@ expression short. `open` leaves out what `closed` takes, so that no request is j
 {{- $mutated = append $mutated (printf "(%s && %s)" (include "secretgate.cel.needsScrub" (list $builtIn $scope)) $enforces) -}}
 {{- end -}}
 
-{{- $validateClosed := printf "%s && %s" (include "secretgate.cel.any" $closedWrites) $mayClose -}}
+{{- $closable := include "secretgate.cel.any" $closedWrites -}}
+{{- $validateClosed := printf "%s && %s" $closable $mayClose -}}
 {{- $mutateClosed := printf "%s && %s && %s" $forced (include "secretgate.cel.any" $closedCreates) $mayClose -}}
+{{- $open := include "secretgate.cel.any" $flagged -}}
 {{- $deletion := ternary "false" $protected (eq (get $actions "protected-secret") "ignore") -}}
-{{- $validateOpen := printf "object == null ? %s : %s && !(%s)" $deletion (include "secretgate.cel.any" $flagged) $validateClosed -}}
+{{- /* In this order, an ordinary write does not pay for the long GitOps test a second time. */ -}}
+{{- $validateOpen := printf "object == null ? %s : (%s) ? %s && !%s : %s || %s" $deletion $mayClose $open $closable $open $closable -}}
 {{- $mutateOpen := printf "%s && !(%s)" (include "secretgate.cel.any" $mutated) $mutateClosed -}}
 {{- dict "validate" (dict "closed" $validateClosed "open" $validateOpen) "mutate" (dict "closed" $mutateClosed "open" $mutateOpen) | toJson -}}
 {{- end -}}

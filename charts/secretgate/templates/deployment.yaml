@@ -73,6 +73,7 @@ spec:
             {{- end }}
             {{- end }}
           env:
+            - { name: NODE_OPTIONS, value: {{ .Values.nodeOptions | quote }} }
             - name: POD_IP
               valueFrom:
                 fieldRef: { fieldPath: status.podIP }
