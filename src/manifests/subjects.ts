@@ -1,6 +1,7 @@
+import * as z from 'zod';
 import { type Fields, parseAs } from '../objects/fields.ts';
 import { kindAmong, KINDS } from '../objects/kinds.ts';
-import { type Metadata, metadataSchema } from '../objects/metadata.ts';
+import { groupOf, type Metadata, metadataSchema } from '../objects/metadata.ts';
 import { hasPlaceholder } from '../objects/placeholder.ts';
 import { isHelmRelease, secretSchema } from '../objects/secret.ts';
 import type { Policy } from '../policy/policy.ts';
@@ -24,8 +25,15 @@ function base(
   return { place: 'check', kind, metadata, actor, now };
 }
 
+/** A mistyped kind would never apply, but its values are in Git all the same. Other API groups have Secrets of their own. */
+function meansSecret({ apiVersion, kind }: Fields): boolean {
+  const inOtherGroup = typeof apiVersion === 'string' && groupOf(apiVersion).includes('.');
+  return !inOtherGroup && typeof kind === 'string' && /^\W*secrets?\W*$/i.test(kind.normalize('NFKC'));
+}
+
 /** Every file counts as coming from GitOps, and ciphertext or a placeholder is no value. */
 function secretSubject(object: Fields, scope: Scope): Subject {
+  parseAs(z.object({ kind: z.literal('Secret') }), object, 'Secret');
   const secret = parseAs(secretSchema, object, 'Secret');
   const keys = [...secret.literal.stringData]
     .filter(([, value]) => value !== '' && !hasPlaceholder(value))
@@ -36,7 +44,7 @@ function secretSubject(object: Fields, scope: Scope): Subject {
 
 /** Undefined for a kind that no rule is about. */
 export function subjectOf(object: Fields, scope: Scope): Subject | undefined {
-  if (object.kind === 'Secret' && (object.apiVersion ?? 'v1') === 'v1') return secretSubject(object, scope);
+  if (meansSecret(object)) return secretSubject(object, scope);
   const known = kindAmong(KINDS, object);
   if (!known) return undefined;
   const metadata = parseAs(metadataSchema, object.metadata, known.kind, ['metadata']);

@@ -24,6 +24,8 @@ const ENDINGS = [
   // kustomize's hash, and Kubernetes' own encoding without vowels
   '[2456789bcdfghkmt]{10}',
   '(?=[a-z]*\\d)(?=\\d*[a-z])[2456789bcdfghjklmnpqrstvwxz]{8,16}',
+  // Any other long run without vowels, in which digits and letters keep alternating
+  '(?=(?:[a-z]*\\d+[a-z]){2})[0-9b-df-hj-np-tv-z]{10,32}',
 ];
 
 const VERSIONED = new RegExp(`[.-](?:${ENDINGS.join('|')})$`);

@@ -55,6 +55,7 @@ describe('a broken file gives its line and cause, quotes nothing, and hides no o
     [BAD.replace(CANARY, `[${CANARY}]`), /^a.yaml:6 not a valid Secret: stringData.password must be text/],
     [`${HEAD}stringData: ${CANARY}`, /^a.yaml:5 not a valid Secret: stringData must be a mapping/],
     [`a: |\n  {{ .Alerts }}\n${BAD}\tuser: x\n`, /^a.yaml:9 not valid YAML/],
+    [BAD.replace('Secret', 'secret'), /^a.yaml:2 not a valid Secret: kind must be Secret/],
     [bomb, /^a.yaml:\d+ aliases expand to more than 64 MiB/],
     ['a: &a [*a]', /inside its own anchor/],
     ['['.repeat(5000), /nested more than 100 levels/],

@@ -9,7 +9,7 @@ const words = (text) => text.trim().split(/\s+/);
 test.each(
   words(`db-v1 db.v12 db-v003 db-v1.4.2 db-v1-4-2 db-v2-rc1 db-1.4.2 db-ver-3 db-rev4 db-r12 db-2027 db-2027-q1 db-2027-01
     db-2027-01-15 db-20270115 db-20270115093000 db-2027-01-15t09-30-00z db-1799971200 db-1799971200123 db-4f9c2ab db-0a1b2c3d
-    db-41972230 db-9f86d081884c7d659a2feaa0c55ad015 db-g7tm4hk2bc db-tmtkbbhcdf db-6d8f7w5xqz db-3f2b8c1e-7a4d-4e9b-a1c2-5d6e7f8a9b0c`),
+    db-41972230 db-9f86d081884c7d659a2feaa0c55ad015 db-g7tm4hk2bc db-tmtkbbhcdf db-6d8f7w5xqz db-hk3m07tc1bd9 db-3f2b8c1e-7a4d-4e9b-a1c2-5d6e7f8a9b0c`),
 )('%s is versioned', async (name) => {
   expect(await findingOf(RULE, { object: frozen(name) })).toBeUndefined();
 });
