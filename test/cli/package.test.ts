@@ -1,4 +1,4 @@
-import { cpSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { cpSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { request } from '../harness/http.ts';
@@ -19,11 +19,8 @@ beforeAll(async () => {
 
 async function tarball() {
   await must(run('npm', ['ci', '--prefer-offline'], { cwd: clone }));
-  await must(run('npm', ['pack'], { cwd: clone }));
-  return join(
-    clone,
-    readdirSync(clone).find((file) => file.endsWith('.tgz')),
-  );
+  // As pre-commit does it, so nothing but the name may be printed.
+  return join(clone, (await must(run('npm', ['pack'], { cwd: clone }))).stdout.trim());
 }
 
 test.each([
