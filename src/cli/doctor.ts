@@ -6,6 +6,7 @@ import { type ResultFlags, printResult } from './output.ts';
 
 export interface DoctorFlags extends ClusterFlags, ResultFlags {
   readonly name?: string;
+  readonly namespace?: string;
   readonly canaryNamespace: string;
   readonly failOn: 'deny' | 'warn' | 'record';
 }

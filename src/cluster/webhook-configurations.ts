@@ -23,7 +23,7 @@ const configurationSchema = z.object({
 
 export type Configuration = z.output<typeof configurationSchema>;
 
-export function configurations(kind: ConfigurationKind): Resource {
+function configurations(kind: ConfigurationKind): Resource {
   return { apiVersion: 'admissionregistration.k8s.io/v1', plural: `${kind}webhookconfigurations` };
 }
 
@@ -35,6 +35,13 @@ export async function readConfiguration(
 ): Promise<Configuration | undefined> {
   const body = await readIfPresent(cluster, pathTo(configurations(kind), undefined, name), deadline);
   return body === undefined ? undefined : parseAs(configurationSchema, body, 'webhook configuration');
+}
+
+/** The validating configuration of each installation of the chart. */
+export async function listInstalled(cluster: Cluster): Promise<Configuration[]> {
+  const query = { labelSelector: 'app.kubernetes.io/name=secretgate' };
+  const { body } = await cluster.call(pathTo(configurations('validating')), { query });
+  return parseAs(z.object({ items: listOf(configurationSchema) }), body, 'list').items;
 }
 
 /** A strategic merge patch: a `caBundle` set by server-side apply can make a later `helm upgrade` fail. */

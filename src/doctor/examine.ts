@@ -10,6 +10,7 @@ import { checkAllowlist, checkPolicy, readPolicy } from './policy.ts';
 
 export interface Examination {
   readonly name?: string;
+  readonly namespace?: string;
   readonly canaryNamespace: string;
   readonly now: number;
 }
@@ -44,7 +45,7 @@ async function enforcement(
 }
 
 export async function examine(cluster: Cluster, examination: Examination): Promise<Diagnosis[]> {
-  const { diagnosis, installation } = await findInstallation(cluster, examination.name);
+  const { diagnosis, installation } = await findInstallation(cluster, examination);
   if (!installation) return [diagnosis];
   const enforced = await enforcement(cluster, installation, examination).catch(unchecked('canary'));
   const answering = enforced.some(({ check, status }) => check === 'canary' && status === 'ok');

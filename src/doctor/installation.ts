@@ -1,9 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { Cluster } from '../cluster/client.ts';
-import { type ObjectName, pathTo } from '../cluster/paths.ts';
-import { type Configuration, configurations, readConfiguration } from '../cluster/webhook-configurations.ts';
-import { metadataList } from '../objects/metadata.ts';
-import { parseAs } from '../objects/fields.ts';
+import type { ObjectName } from '../cluster/paths.ts';
+import { type Configuration, listInstalled, readConfiguration } from '../cluster/webhook-configurations.ts';
 import { Problem } from '../problem.ts';
 import { named, quote } from '../text.ts';
 import { diagnoses, type Diagnosis } from './diagnosis.ts';
@@ -17,10 +15,10 @@ export interface Installation {
   readonly service: ObjectName;
 }
 
-async function onlyName(cluster: Cluster): Promise<string> {
-  const query = { labelSelector: 'app.kubernetes.io/name=secretgate' };
-  const { body } = await cluster.call(pathTo(configurations('validating')), { query });
-  const names = parseAs(metadataList, body, 'list').items.map(({ metadata }) => metadata.name);
+async function onlyName(cluster: Cluster, namespace: string | undefined): Promise<string> {
+  const names = (await listInstalled(cluster))
+    .filter(({ webhooks }) => namespace === undefined || webhooks[0]?.clientConfig.service.namespace === namespace)
+    .map(({ metadata }) => metadata.name);
   if (names.length > 1) throw new Problem(`found ${named('installation', names)}; choose one with --name`);
   return names[0] ?? 'secretgate';
 }
@@ -34,10 +32,10 @@ function isAsRendered({ metadata, webhooks }: Configuration): boolean {
 
 export async function findInstallation(
   cluster: Cluster,
-  given: string | undefined,
+  { name: given, namespace }: Partial<ObjectName>,
 ): Promise<{ diagnosis: Diagnosis; installation?: Installation }> {
   const { ok, fail } = diagnoses('configurations');
-  const name = given ?? (await onlyName(cluster));
+  const name = given ?? (await onlyName(cluster, namespace));
   const validating = await readConfiguration(cluster, 'validating', name);
   const mutating = await readConfiguration(cluster, 'mutating', name);
   const service = validating?.webhooks[0]?.clientConfig.service;
@@ -45,6 +43,9 @@ export async function findInstallation(
     const kind = service?.name ? 'mutating' : 'validating';
     const message = `there is no ${kind} webhook configuration ${quote(name)} from the chart: secretgate is not installed, or was switched off`;
     return { diagnosis: fail(message, REINSTALL) };
+  }
+  if (namespace !== undefined && service.namespace !== namespace) {
+    throw new Problem(`${quote(name)} is installed in ${quote(service.namespace)}, not in ${quote(namespace)}`);
   }
   const diagnosis = [validating, mutating].every(isAsRendered)
     ? ok(`both ${quote(name)} configurations are in place`)

@@ -39,7 +39,7 @@ export interface Method {
   readonly path: readonly PropertyKey[];
 }
 
-export function methodsOf({ identity, kms, ...ciphers }: Provider, path: readonly PropertyKey[]): Method[] {
+function methodsOf({ identity, kms, ...ciphers }: Provider, path: readonly PropertyKey[]): Method[] {
   if (identity) return [{ provider: 'identity', name: '', path }];
   if (kms) return [{ provider: kms.apiVersion === 'v2' ? 'kms:v2' : 'kms:v1', name: kms.name, path }];
   return CIPHERS.flatMap((cipher) =>

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { boundedListOf, flag, listOf, text, textMap } from './fields.ts';
+import { boundedListOf, flag, text, textMap } from './fields.ts';
 
 const ownerReference = z.object({ apiVersion: text, kind: text, name: text, uid: text, controller: flag });
 
@@ -32,5 +32,3 @@ export function groupOf(apiVersion: string): string {
 export function isObjectName(name: string): boolean {
   return /^[a-z0-9][-a-z0-9.]{0,252}$/.test(name);
 }
-
-export const metadataList = z.object({ items: listOf(z.object({ metadata: metadataSchema })) });

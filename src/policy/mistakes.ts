@@ -40,7 +40,7 @@ function whatIsWrong(issue: z.core.$ZodIssue, given: unknown): string {
   if (given === undefined && issue.code !== 'custom') return 'is required';
   if (issue.code === 'invalid_value') return wrongChoice(given, issue.values.map(String), issue.path[2] === 'rules');
   if (issue.code === 'invalid_format')
-    return issue.format === 'date' ? 'must be a day, such as 2027-06-30' : 'is blank';
+    return issue.path.at(-1) === 'expires' ? 'must be a day, such as 2027-06-30' : 'is blank';
   const unquoted = issue.code === 'invalid_type' && issue.expected === 'string' && typeof given !== 'object';
   return `${expectation(issue)}${unquoted ? '; put it in quotes' : ''}`;
 }

@@ -10,6 +10,11 @@ const SOURCE_LISTS = ['users', 'groups', 'fieldManagers'] as const;
 
 const pattern = z.string().min(1).max(512);
 const patterns = z.array(pattern).min(1);
+// kustomize turns an unquoted day into its midnight, and chart values often pass through it.
+const day = z
+  .string()
+  .regex(new RegExp(z.regexes.date.source.replace(/\$$/, '(?:T00:00:00Z)?$$')))
+  .overwrite((text) => text.slice(0, 10));
 const mode = z.enum(['enforce', 'warn']);
 
 const requiresOneOf = (keys: readonly string[]): object[] => keys.map((key) => ({ required: [key] }));
@@ -36,7 +41,7 @@ const allowlistEntry = z
     serviceAccounts: patterns.optional().describe('The account that a token is for.'),
     keys: patterns.optional().describe('Matches only when every offending key is listed.'),
     reason: z.string().max(512).regex(/\S/),
-    expires: z.iso.date().optional().describe('Good through this day, UTC.'),
+    expires: day.optional().describe('Good through this day, UTC.'),
   })
   .superRefine((entry, context) => {
     if (!SELECTORS.some((selector) => entry[selector])) {

@@ -74,6 +74,14 @@ onCluster('doctor', () => {
     ).not.toMatch(/doctor|canary/);
   });
 
+  test('finds the release by its namespace, and takes no other for it', async () => {
+    await must(release.doctor('-n', NAMESPACE));
+    expect(await release.doctor('-n', 'default')).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('is installed in "secretgate"'),
+    });
+  });
+
   test("the webhook's Pod meets the restricted profile", async () => {
     const { template } = (await cluster.get('deployment', NAMESPACE, 'secretgate')).spec;
     await must(

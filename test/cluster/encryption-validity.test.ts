@@ -7,7 +7,7 @@ import { onCluster } from '../harness/suite.ts';
 
 const key = keyed('aescbc', 'key1');
 const providers = (...list) => configuration(entry(['secrets'], ...list));
-const resources = (...lists) => configuration(...lists.map((list) => entry(list, key, IDENTITY)));
+const resources = (...lists) => configuration(...lists.map((list) => entry(list, IDENTITY, key)));
 const withKey = (provider, fields) => providers({ [provider]: { keys: [{ name: 'a', ...fields }] } });
 const sized = (provider, bytes) => ({ [provider]: { keys: [{ name: 'a', secret: secretFor('a', bytes) }] } });
 
@@ -34,8 +34,6 @@ const FILES = {
     kms({ apiVersion: undefined, name: 'a:b', cachesize: -1 }),
   ),
   'another apiVersion': { ...providers(key), apiVersion: 'v1' },
-  'an unknown field': { ...providers(key), extra: 1 },
-  metadata: { ...providers(key), metadata: { name: 'a' } },
   'no entries': configuration(),
   'no resources': resources([]),
   'no providers': providers(),
@@ -64,14 +62,22 @@ const FILES = {
   'a KMS with no time': providers(kms({ timeout: '0s' })),
 };
 
+// 1.30 passes over these. check is as strict as the newest API server, since the file has to survive an upgrade.
+const STRICT = {
+  'an unknown field': { ...providers(key), extra: 1 },
+  metadata: { ...providers(key), metadata: { name: 'a' } },
+};
+
 onCluster('encryption check agrees with the API server on a file with', () => {
-  let cluster;
+  let cluster, minor;
   beforeAll(async () => {
     cluster = await startControlPlane({ apiServerFlags: { 'feature-gates': 'KMSv1=true' } });
+    minor = parseInt((await cluster.api('GET', '/version')).body.gitVersion.split('.')[1]);
   });
   afterAll(() => cluster?.stop());
 
-  test.each(Object.entries(FILES))('%s', async (_, content) => {
+  test.for(Object.entries({ ...FILES, ...STRICT }))('%s', async ([name, content], { skip }) => {
+    skip(name in STRICT && minor < 34, 'this API server may pass over unknown fields');
     const file = scratchFile(content);
     const started = await cluster.restartApiServer({ 'encryption-provider-config': file });
     if (!started)

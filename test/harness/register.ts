@@ -3,7 +3,7 @@ import { until } from './processes.ts';
 import { certificate } from './secretgate.ts';
 
 /** Sends every write of a Secret to a URL, unfiltered and fail-closed, and waits until the API server does so. */
-export async function register(cluster, url, ca, hasBeenCalled, name = 'secretgate') {
+async function register(cluster, url, ca, hasBeenCalled, name = 'secretgate') {
   const configuration = (kind, route, operations) => ({
     apiVersion: 'admissionregistration.k8s.io/v1',
     kind,

@@ -33,7 +33,7 @@ export function reviewOf({ object, old, user = 'developer', manager, groups = []
   });
 }
 
-export async function findingsFor(review, { policy, lookups, now = NOW } = {}) {
+async function findingsFor(review, { policy, lookups, now = NOW } = {}) {
   const context = { policy: policyOf(policy), lookups: { ...NO_CLUSTER, ...lookups }, now };
   return (await validate(parseReview(review), context)).findings;
 }

@@ -34,6 +34,7 @@ test.each([
     entry({ rules: ['gitops-string-data'], serviceAccounts: ['a'] }),
     'serviceAccounts means nothing for gitops-string-data',
   ],
+  [entry({ expires: '2027-06-30T12:00:00Z' }), 'allowlist[0].expires must be a day'],
   [entry({ expires: '2027-02-30' }), 'allowlist[0].expires must be a day, such as 2027-06-30'],
 ])('the program and the published schema both refuse %j', (document, message) => {
   expect(() => policyOf(document)).toThrow(message);
@@ -70,6 +71,10 @@ describe('a file as people save it', () => {
     ['in UTF-16', Buffer.from(`\uFEFF${text}`, 'utf16le')],
   ])('%s reads the same', (_, bytes) => {
     expect(parsePolicy(bytes, 'p')).toMatchObject({ mode: 'warn', entries: [{ expires: '2027-06-30' }] });
+  });
+
+  test('with a day as kustomize rewrites it reads the same', () => {
+    expect(policyOf(text.replace('06-30', '06-30T00:00:00Z')).entries).toMatchObject([{ expires: '2027-06-30' }]);
   });
 
   test('with nothing but comments gives the defaults', () => {
