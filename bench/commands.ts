@@ -61,7 +61,7 @@ export async function audit(): Promise<void> {
   const sizes = { small: 2000, large: 20_000 };
   for (const [namespace, amount] of Object.entries(sizes)) {
     await cluster.namespace(namespace);
-    await inTurn.map(Array(amount).keys(), async (index: number) => {
+    const create = async (index: number): Promise<void> => {
       // One in 200 is of 1 MiB. They sort together, which is the worst case for paging.
       const huge = index % 200 === 0;
       const manifest = secret(namespace, `${huge ? 'huge' : 'app'}-${index}`, {
@@ -70,7 +70,8 @@ export async function audit(): Promise<void> {
       if (!huge && index % 2) manifest.metadata.annotations = { [LAST_APPLIED]: JSON.stringify(manifest) };
       const path = `/api/v1/namespaces/${namespace}/secrets?fieldManager=${index % 2 ? 'argocd-controller' : 'operator'}`;
       assert.equal((await cluster.api('POST', path, manifest)).status, 201);
-    });
+    };
+    await Promise.all(Array.from({ length: amount }, (_, index) => inTurn(create, index)));
   }
   const of = (namespace: keyof typeof sizes): (() => Promise<Cost>) =>
     costOf(sizes[namespace], 'audit', '-n', namespace, '--kubeconfig', cluster.kubeconfig);

@@ -5,7 +5,7 @@ import { REVIEWS, startFloor, startOpa, startSecretgate } from './contenders.ts'
 import { alternate, cpuOf, median, quantile, show, showRatio } from './figures.ts';
 import { latenciesAt, topRate } from './load.ts';
 
-const [ROUNDS, SECONDS] = [9, 2];
+const [ROUNDS, SECONDS] = [21, 1];
 
 /** None matches. Half name their namespace, and half can only be ruled out by a pattern. */
 const allowlist = Array.from({ length: 1000 }, (_, index) => ({
@@ -28,7 +28,7 @@ export async function throughput(): Promise<void> {
   for (const review of REVIEWS)
     assert.equal(await servers.OPA.verdict(review), await servers.secretgate.verdict(review));
   pinSelf('1');
-  for (const server of Object.values(servers)) await topRate(server, REVIEWS, 4);
+  for (const server of Object.values(servers)) await topRate(server, REVIEWS, 6);
 
   const busy: Record<string, number[]> = {};
   const measures = Object.entries(servers).map(([name, server]) => [

@@ -38,14 +38,12 @@ export async function writes(): Promise<void> {
   async function copy(kind: string, name: string, entries: number, changes: object): Promise<void> {
     const path = `${API}/${kind}webhookconfigurations`;
     const { webhooks } = (await cluster.api('GET', `${path}/secretgate`)).body;
-    const changed = webhooks
-      .slice(0, entries)
-      .map((entry: object, index: number) => ({
-        ...entry,
-        ...changes,
-        name: `entry${index}.${name}.internal`,
-        namespaceSelector: only(name),
-      }));
+    const changed = webhooks.slice(0, entries).map((entry: object, index: number) => ({
+      ...entry,
+      ...changes,
+      name: `entry${index}.${name}.internal`,
+      namespaceSelector: only(name),
+    }));
     assert.equal((await cluster.api('POST', path, { metadata: { name }, webhooks: changed })).status, 201);
   }
   for (const kind of ['mutating', 'validating'])

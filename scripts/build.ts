@@ -3,7 +3,7 @@ import { build } from 'esbuild';
 import manifest from '../package.json' with { type: 'json' };
 
 // Loaded whole, these cost about a second of start-up and 40 MiB. Bundling keeps only the parts in use.
-const TRIMMED = ['@kubernetes/client-node', 'zod'];
+const TRIMMED = ['@kubernetes/client-node', 'zod', '@peculiar/x509'];
 
 rmSync('dist', { recursive: true, force: true });
 await build({

@@ -70,7 +70,8 @@ resources:
   requests: { cpu: 50m, memory: 128Mi }
   limits: { cpu: '1', memory: 384Mi }
 # Left alone, V8 lets garbage grow to several times what is in use. Keep the heap at half the memory limit.
-nodeOptions: --max-semi-space-size=4 --max-old-space-size=192
+# With a smaller semi-space, V8 allocates each review in the old generation, and the p99 grows tenfold.
+nodeOptions: --max-semi-space-size=16 --max-old-space-size=192
 
 # On OpenShift, set runAsUser and runAsGroup to null.
 podSecurityContext:
