@@ -70,7 +70,7 @@ resources:
   requests: { cpu: 50m, memory: 128Mi }
   limits: { cpu: '1', memory: 384Mi }
 # Left alone, V8 lets garbage grow to several times what is in use. Keep the heap at half the memory limit.
-# With a smaller semi-space, V8 allocates each review in the old generation, and the p99 grows tenfold.
+# A semi-space below 16 costs both throughput and p99.
 nodeOptions: --max-semi-space-size=16 --max-old-space-size=192
 
 # On OpenShift, set runAsUser and runAsGroup to null.

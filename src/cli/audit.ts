@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { dump } from 'js-yaml';
 import { audit } from '../audit/audit.ts';
 import { suggestAllowlist } from '../audit/suggest.ts';
@@ -15,6 +16,8 @@ export interface AuditFlags extends ClusterFlags, ReportFlags {
 }
 
 export async function run(flags: AuditFlags): Promise<void> {
+  // Each page is garbage once it is judged, and on a large machine V8 would let that pile up.
+  setFlagsFromString('--optimize-for-size');
   const policy = loadPolicy(flags.policy);
   const cluster = await connect(flags);
   const [now, { show, clear }] = [Date.now(), progress()];

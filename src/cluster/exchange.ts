@@ -4,7 +4,7 @@ import { parseJson } from '../objects/fields.ts';
 import { Problem } from '../problem.ts';
 
 /** Above any single object, and low enough that a page of large Secrets cannot fill the memory. */
-const MAX_ANSWER_BYTES = 16 * 1024 * 1024;
+const MAX_ANSWER_BYTES = 8 * 1024 * 1024;
 
 export class AnswerTooLarge extends Problem {}
 
@@ -26,7 +26,7 @@ export async function exchange(url: string, options: https.RequestOptions, body?
   const stream: AsyncIterable<Buffer> = response;
   for await (const chunk of stream) {
     bytes += chunk.length;
-    if (bytes > MAX_ANSWER_BYTES) throw new AnswerTooLarge('the answer is larger than the limit of 16 MiB');
+    if (bytes > MAX_ANSWER_BYTES) throw new AnswerTooLarge('the answer is larger than the limit of 8 MiB');
     chunks.push(chunk);
   }
   const { statusCode = 0, headers } = response;

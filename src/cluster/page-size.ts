@@ -1,7 +1,7 @@
 import { type Answer, AnswerTooLarge } from './exchange.ts';
 
 const MAX_ITEMS = 500;
-const TARGET_BYTES = 4 * 1024 * 1024;
+const TARGET_BYTES = 2 * 1024 * 1024;
 
 /** A page is asked for in items, and a Secret may be 100 bytes or 1 MiB. This keeps the pages near a size in bytes. */
 export class PageSize {

@@ -1,6 +1,7 @@
+import { LRUCache } from 'lru-cache';
 import type { Actor } from '../rules/subject.ts';
 import { DAY } from '../time.ts';
-import { anyOf, isLiteral, type Matcher } from './pattern.ts';
+import { anyOf, type Matcher } from './pattern.ts';
 import { type AllowlistEntry, type Selector, SELECTORS } from './schema.ts';
 
 /** What entries select on. An absent field cannot be known here. */
@@ -48,6 +49,7 @@ export function lapseOf({ expires }: AllowlistEntry): number {
 interface Compiled {
   readonly entry: Exemption;
   readonly lapse: number;
+  readonly inNamespace: Matcher;
   readonly conditions: readonly { selector: Selector; test: Test; matches: Matcher }[];
 }
 
@@ -57,8 +59,11 @@ function compile(entry: Exemption): Compiled {
     test: TESTS[selector],
     matches: anyOf(entry[selector]),
   }));
-  return { entry, lapse: lapseOf(entry), conditions };
+  return { entry, lapse: lapseOf(entry), inNamespace: anyOf(entry.namespaces ?? ['*']), conditions };
 }
+
+/** A rule's id and a real namespace. Anything longer comes from a forged review, and is not worth memory. */
+const MAX_KEY_LENGTH = 100;
 
 const NONE: Lookup = { outcome: 'none' };
 
@@ -74,41 +79,28 @@ function evaluate({ entry, lapse, conditions }: Compiled, candidate: Candidate, 
   return unknown ? { outcome: 'unknown', selectors: unknown } : { outcome: 'allowed', reason: entry.reason };
 }
 
-/** The entries of one rule. Most name their namespaces outright, so a lookup need not try them all. */
-class Shelf {
-  readonly #all: Compiled[] = [];
-  readonly #anywhere: Compiled[] = [];
-  readonly #byNamespace = new Map<string, Compiled[]>();
-
-  add(compiled: Compiled): void {
-    this.#all.push(compiled);
-    const { namespaces } = compiled.entry;
-    if (!namespaces?.every(isLiteral)) this.#anywhere.push(compiled);
-    else for (const name of namespaces) this.#byNamespace.set(name, [...(this.#byNamespace.get(name) ?? []), compiled]);
-  }
-
-  for(namespace: string | undefined): (readonly Compiled[])[] {
-    return namespace === undefined ? [this.#all] : [this.#byNamespace.get(namespace) ?? [], this.#anywhere];
-  }
-}
-
 export function compileAllowlist(entries: readonly Exemption[]): Allowlist {
-  const shelves = new Map<string, Shelf>();
-  for (const compiled of entries.map(compile)) {
-    for (const rule of compiled.entry.rules) {
-      const shelf = shelves.get(rule) ?? new Shelf();
-      shelf.add(compiled);
-      shelves.set(rule, shelf);
-    }
+  const all = entries.map(compile);
+  // Writes keep coming from the same few namespaces, and most entries can be ruled out by that alone.
+  const shortlists = new LRUCache<string, readonly Compiled[]>({ max: 5000 });
+
+  function shortlist(rule: string, namespace: string | undefined): readonly Compiled[] {
+    const key = `${rule} ${namespace ?? '?'}`;
+    const cached = shortlists.get(key);
+    if (cached) return cached;
+    const found = all.filter(
+      ({ entry, inNamespace }) => entry.rules.includes(rule) && (namespace === undefined || inNamespace(namespace)),
+    );
+    if (key.length <= MAX_KEY_LENGTH) shortlists.set(key, found);
+    return found;
   }
+
   return (rule, candidate, now) => {
     let nearMiss = NONE;
-    for (const group of shelves.get(rule)?.for(candidate.namespace) ?? []) {
-      for (const compiled of group) {
-        const lookup = evaluate(compiled, candidate, now);
-        if (lookup.outcome === 'allowed') return lookup;
-        if (nearMiss === NONE) nearMiss = lookup;
-      }
+    for (const compiled of all.length === 0 ? all : shortlist(rule, candidate.namespace)) {
+      const lookup = evaluate(compiled, candidate, now);
+      if (lookup.outcome === 'allowed') return lookup;
+      if (nearMiss === NONE) nearMiss = lookup;
     }
     return nearMiss;
   };

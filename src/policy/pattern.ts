@@ -16,7 +16,7 @@ function matcherFor(pattern: string): Matcher {
   };
 }
 
-export function isLiteral(pattern: string): boolean {
+function isLiteral(pattern: string): boolean {
   return !pattern.includes('*');
 }
 
