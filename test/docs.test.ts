@@ -1,0 +1,60 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, test } from 'vitest';
+import { RULES } from '../src/rules/index.ts';
+import { Metrics } from '../src/server/metrics.ts';
+import { policyOf } from './harness/reviews.ts';
+import { secretgate } from './harness/secretgate.ts';
+
+const read = (file) => readFileSync(file, 'utf8');
+const PAGES = ['README.md', ...readdirSync('docs').map((page) => `docs/${page}`)];
+const anchorsIn = (file) =>
+  [...read(file).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+    title
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
+
+test.each(RULES.map(({ id }) => id))('%s has a file, a test and a section under its own name', (id) => {
+  expect([existsSync(`src/rules/${id}.ts`), existsSync(`test/rules/${id}.test.ts`)]).toEqual([true, true]);
+  expect(anchorsIn('docs/rules.md')).toContain(id);
+});
+
+test('"secretgate rules" lists them all, explains one, and corrects a misspelling', async () => {
+  expect((await secretgate(['rules'])).stdout.trim().split('\n')).toHaveLength(RULES.length + 1);
+  expect((await secretgate(['rules', 'legacy-token'])).stdout).toContain('kubectl create token');
+  expect(await secretgate(['rules', 'legacy-tokens'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('did you mean "legacy-token"?'),
+  });
+});
+
+test('every link leads to a file and a heading', () => {
+  const links = PAGES.flatMap((page) =>
+    [...read(page).matchAll(/\]\(([^)#:]*)(?:#([^)]+))?\)/g)].map(([, file, anchor]) => [
+      file ? join(dirname(page), file) : page,
+      anchor,
+    ]),
+  );
+  expect(links.length).toBeGreaterThan(40);
+  expect(links.filter(([file, anchor]) => !existsSync(file) || (anchor && !anchorsIn(file).includes(anchor)))).toEqual(
+    [],
+  );
+});
+
+test.each(['docs/policy.md', 'docs/gitops.md'])('the policies in %s are valid', (page) => {
+  const examples = [...read(page).matchAll(/```yaml\n([^]*?)```/g)];
+  expect(examples).not.toEqual([]);
+  for (const [, text] of examples) expect(policyOf(text).entries).not.toEqual([]);
+});
+
+test('the table of metrics lists exactly those that exist', () => {
+  const documented = [...read('docs/operations.md').matchAll(/^\| `(secretgate_\w+)`/gm)].map(([, name]) => name);
+  expect(documented.sort()).toEqual(
+    new Metrics().registry
+      .getMetricsAsArray()
+      .map(({ name }) => name)
+      .sort(),
+  );
+});
