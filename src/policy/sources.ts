@@ -53,6 +53,7 @@ export const BUILT_IN_SOURCES: readonly BuiltInSource[] = [
     title: 'Fleet',
     appNoun: 'bundle',
     users: accounts('*:fleet-agent', '*:fleet-default'),
+    fieldManagers: ['fleetagent'],
     mark: { in: 'annotations', key: 'objectset.rio.cattle.io/id' },
   },
   {

@@ -9,7 +9,7 @@ import { secretgate, startWebhook } from '../harness/secretgate.ts';
 import { onCluster } from '../harness/suite.ts';
 import { verdictOf } from './verdict-table.ts';
 
-const { argo, flux, helmController, person } = WRITERS;
+const { argo, fleet, flux, helmController, person } = WRITERS;
 const values = { password: CANARY };
 const tracked = (name, fields) =>
   secret('shop', name, { ...fields, annotations: { ...tracking('shop', name), ...fields.annotations } });
@@ -38,6 +38,7 @@ const TABLE = [
   [argo, tracked('frozen-v2', { immutable: true }), 'allow'],
   [argo, tracked('inline', { data: values }), 'allow gitops-inline-data', 'deny plaintext-in-git'],
   [argo, tracked('unresolved', { data: { a: '${A}' } }), 'allow gitops-inline-data unresolved-placeholder', 'allow'],
+  [fleet, secret('shop', 'bundle', { data: values }), 'allow gitops-inline-data', 'deny plaintext-in-git'],
   [flux, fromFlux('flux-plain', 'plain'), 'deny gitops-untraced-value', 'deny plaintext-in-git'],
   [flux, fromFlux('flux-sops', 'sops'), 'allow gitops-inline-data', 'deny plaintext-in-git'],
   [person, secret('shop', 'personal', { stringData: values }), 'allow', 'deny gitops-string-data'],

@@ -8,6 +8,7 @@ export const WRITERS = {
   impersonated: { user: account('team:deployer'), manager: 'argocd-controller' },
   flux: { user: account('flux-system:kustomize-controller'), manager: 'kustomize-controller', serverSide: true },
   helmController: { user: account('flux-system:helm-controller'), manager: 'helm-controller', serverSide: true },
+  fleet: { user: account('team:deployer'), manager: 'fleetagent' },
   externalSecrets: {
     user: account('external-secrets:external-secrets'),
     manager: 'externalsecrets.external-secrets.io/db',
