@@ -85,7 +85,7 @@ export function compileAllowlist(entries: readonly Exemption[]): Allowlist {
   const shortlists = new LRUCache<string, readonly Compiled[]>({ max: 5000 });
 
   function shortlist(rule: string, namespace: string | undefined): readonly Compiled[] {
-    const key = `${rule} ${namespace ?? '?'}`;
+    const key = namespace === undefined ? rule : `${rule} ${namespace}`;
     const cached = shortlists.get(key);
     if (cached) return cached;
     const found = all.filter(
@@ -97,7 +97,7 @@ export function compileAllowlist(entries: readonly Exemption[]): Allowlist {
 
   return (rule, candidate, now) => {
     let nearMiss = NONE;
-    for (const compiled of all.length === 0 ? all : shortlist(rule, candidate.namespace)) {
+    for (const compiled of shortlist(rule, candidate.namespace)) {
       const lookup = evaluate(compiled, candidate, now);
       if (lookup.outcome === 'allowed') return lookup;
       if (nearMiss === NONE) nearMiss = lookup;

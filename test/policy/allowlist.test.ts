@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { secret, token } from '../harness/manifests.ts';
-import { findingOf, recorded } from '../harness/reviews.ts';
+import { findingOf, policyOf, recorded } from '../harness/reviews.ts';
 
 const RULE = 'gitops-string-data';
 const under = (entry, now) =>
@@ -26,6 +26,14 @@ test.each([
 test('an entry needs all of its selectors, and covers only its rules', async () => {
   expect((await under({ namespaces: ['payments'], names: ['other'] })).action).toBe('deny');
   expect((await under({ namespaces: ['payments'], rules: ['gitops-inline-data'] })).action).toBe('deny');
+});
+
+test('one lookup does not colour the next', () => {
+  const { allowlist } = policyOf(`allowlist: [{ rules: [${RULE}], namespaces: ['pay*'], reason: Known }]`);
+  const outcomes = ['shop', 'payments', '?', undefined, '', 'payments'].map(
+    (namespace) => allowlist(RULE, { namespace, name: 'db', serviceAccount: '', keys: [] }, 0).outcome,
+  );
+  expect(outcomes).toEqual(['none', 'allowed', 'none', 'unknown', 'none', 'allowed']);
 });
 
 test('an entry is good through its last day, UTC, and the denial then says that it expired', async () => {
