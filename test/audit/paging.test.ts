@@ -46,8 +46,14 @@ test('survives a 429 and an expired token, with or without a new one, and report
 });
 
 test('asks for fewer items when a page is too large to hold', async () => {
-  const { asked, names } = await audit([{ body: ' '.repeat(17 * 1024 * 1024) }, page(['a'])]);
+  const { asked, names } = await audit([{ body: ' '.repeat(9 * 1024 * 1024) }, page(['a'])]);
   expect([asked.map(({ limit }) => limit), names()]).toEqual([['100', '13'], ['a']]);
+});
+
+test('names the limit, and quotes nothing, when even one item is too large', async () => {
+  const { status, output, asked } = await audit(Array(4).fill({ body: CANARY + ' '.repeat(9 * 1024 * 1024) }));
+  expect([status, asked.map(({ limit }) => limit)]).toEqual([2, ['100', '13', '2', '1']]);
+  expect(output).toContain('larger than the limit of 8 MiB');
 });
 
 test.each(['text', 'json', 'sarif', 'junit', 'github'])(
