@@ -15,6 +15,9 @@ jobs:
         node: [20, 24]
     steps:
       - uses: actions/checkout@v4
+        with:
+          # The upgrade tests take the released chart from the history.
+          fetch-depth: 0
       - uses: actions/setup-node@v4
         with:
           node-version: ${{ matrix.node }}
@@ -26,6 +29,9 @@ jobs:
     timeout-minutes: 20
     steps:
       - uses: actions/checkout@v4
+        with:
+          # The upgrade tests take the released chart from the history.
+          fetch-depth: 0
       - uses: actions/setup-node@v4
         with:
           node-version: 24

@@ -26,13 +26,13 @@ function project(folder, files) {
  * The unmodified chart, installed by Helm. There is no node, so this plays the kubelet (it runs the Deployment's
  * arguments as processes, with its volumes and its service account) and kube-proxy (it forwards the ClusterIP).
  */
-export async function installRelease(cluster, values = {}, { node = [process.execPath] } = {}) {
+export async function installRelease(cluster, values = {}, { node = [process.execPath], chart = CHART } = {}) {
   const ports = { port: await freePort(), metricsPort: await freePort(), service: { port: await freePort() } };
   const read = async (path) => (await cluster.api('GET', path)).body;
   const core = `/api/v1/namespaces/${NAMESPACE}`;
   const helm = (...args) => cluster.helm([...args, '-n', NAMESPACE]);
   const valuesFile = (chosen) => scratchFile({ ...ports, shutdownDelaySeconds: 1, ...chosen });
-  const notes = (await must(helm('install', 'secretgate', CHART, '--create-namespace', '-f', valuesFile(values))))
+  const notes = (await must(helm('install', 'secretgate', chart, '--create-namespace', '-f', valuesFile(values))))
     .stdout;
 
   const endpoints = new Set();
