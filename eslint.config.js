@@ -1,6 +1,52 @@
+import { readdirSync } from 'node:fs';
 import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import typescript from 'typescript-eslint';
+
+/** The folders of src/. One imports only from the rows below its own. */
+const LAYERS = [
+  ['cli'],
+  ['webhook', 'check', 'audit', 'doctor', 'encryption', 'compare'],
+  ['scan', 'logging'],
+  ['report', 'admission'],
+  ['policy'],
+  ['rules'],
+  ['inventory'],
+  ['cluster'],
+  ['gitops'],
+  ['kinds'],
+  ['values', 'cel'],
+  ['text'],
+];
+
+/** Each of these libraries has one importer. */
+const WRAPPED = [
+  {
+    file: 'src/cluster/kubeconfig.ts',
+    group: ['@kubernetes/client-node*'],
+    message: 'Its errors quote response bodies. Use src/cluster.',
+  },
+  { file: 'src/logging/logger.ts', group: ['pino'], message: 'Log through src/logging, so that objects are redacted.' },
+];
+
+function importRules(files, folder) {
+  const row = LAYERS.findIndex((folders) => folders.includes(folder));
+  if (row === -1) throw new Error(`Give src/${folder} a row in LAYERS.`);
+  const forbidden = LAYERS.slice(0, row + 1)
+    .flat()
+    .filter((other) => other !== folder)
+    .join('|');
+  const regex = `^(\\.\\.\\u002F)+(${forbidden})\\u002F`;
+  const message = `src/${folder} may import only from the layers below it.`;
+  const libraries = WRAPPED.filter(({ file }) => file !== files).map(({ group, message }) => ({ group, message }));
+  return {
+    files: [files],
+    rules: {
+      'no-restricted-imports': ['error', { patterns: [{ regex, message }, ...libraries] }],
+      'no-restricted-syntax': ['error', { selector: `ImportExpression > Literal[value=/${regex}/]`, message }],
+    },
+  };
+}
 
 export default defineConfig(
   { ignores: ['dist/', '.cache/'] },
@@ -23,19 +69,6 @@ export default defineConfig(
       '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
     },
   },
-  {
-    files: ['src/**/*.ts'],
-    ignores: ['src/cluster/kubeconfig.ts', 'src/logging/logger.ts'],
-    rules: {
-      'no-restricted-imports': [
-        'error',
-        {
-          patterns: [
-            { group: ['@kubernetes/client-node*'], message: 'Its errors quote response bodies. Use src/cluster.' },
-            { group: ['pino'], message: 'Log through src/logging, so that objects are redacted.' },
-          ],
-        },
-      ],
-    },
-  },
+  readdirSync(`${import.meta.dirname}/src`).map((folder) => importRules(`src/${folder}/**/*.ts`, folder)),
+  WRAPPED.map(({ file }) => importRules(file, file.split('/')[1])),
 );

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { RULES } from '../src/rules/index.ts';
-import { Metrics } from '../src/server/metrics.ts';
+import { Metrics } from '../src/webhook/metrics.ts';
 import { policyOf } from './harness/reviews.ts';
 import { secretgate } from './harness/secretgate.ts';
 

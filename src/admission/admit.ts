@@ -1,11 +1,11 @@
 import { judge } from '../policy/judge.ts';
 import { canaryNotice } from './canary.ts';
 import type { Verdict } from './response.ts';
-import type { Request } from './review.ts';
+import type { AdmissionRequest } from './review.ts';
 import { scrubPatch } from './scrub.ts';
-import { type Context, recreateSubjectOf, subjectOf } from './subject.ts';
+import { type AdmissionContext, recreateSubjectOf, subjectOf } from './subject.ts';
 
-export async function validate(request: Request, context: Context): Promise<Verdict> {
+export async function validate(request: AdmissionRequest, context: AdmissionContext): Promise<Verdict> {
   const subject = await subjectOf(request, context);
   return {
     findings: subject ? judge(subject, context.policy) : [],
@@ -17,7 +17,7 @@ export async function validate(request: Request, context: Context): Promise<Verd
  * Scrubs, and judges the updates that never get as far as `validate`. Of those only denials are reported:
  * if the re-create may pass, it will bring up its own warnings.
  */
-export async function mutate(request: Request, context: Context): Promise<Verdict> {
+export async function mutate(request: AdmissionRequest, context: AdmissionContext): Promise<Verdict> {
   const { policy } = context;
   const recreate = await recreateSubjectOf(request, context);
   const findings = recreate

@@ -1,10 +1,18 @@
+import { and, type Cel } from '../cel/expression.ts';
+import { hasEntry } from '../cel/request.ts';
 import type { Policy } from '../policy/policy.ts';
-import type { Request, Route } from './review.ts';
+import type { AdmissionRequest, Route } from './review.ts';
 
 /** Marks `doctor`'s dry runs. It exempts from nothing: it only makes the webhook say that it was there. */
 export const CANARY_LABEL = 'secretgate/canary';
 
-export function canaryNotice(route: Route, { dryRun, secret }: Request, { digest }: Policy): string | undefined {
+export const IS_CANARY: Cel = and('request.?dryRun.orValue(false)', hasEntry('object', 'labels', CANARY_LABEL));
+
+export function canaryNotice(
+  route: Route,
+  { dryRun, secret }: AdmissionRequest,
+  { digest }: Policy,
+): string | undefined {
   return dryRun && secret?.metadata.labels.has(CANARY_LABEL) ? `[canary] /${route} has policy ${digest}` : undefined;
 }
 

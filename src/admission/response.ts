@@ -1,6 +1,6 @@
-import { toBase64 } from '../objects/secret.ts';
+import { toBase64 } from '../kinds/secret.ts';
 import { type Finding, fullMessageOf, messageOf, outcomeOf } from '../policy/finding.ts';
-import { clip } from '../text.ts';
+import { clip } from '../text/words.ts';
 import type { Patch } from './scrub.ts';
 
 const WARNING_LENGTH = 120;
@@ -12,7 +12,7 @@ export interface Verdict {
   readonly notice?: string;
 }
 
-export interface Response {
+export interface AdmissionResponse {
   readonly uid: string;
   readonly allowed: boolean;
   status?: { status: 'Failure'; code: 403; reason: 'Forbidden'; message: string };
@@ -23,7 +23,7 @@ export interface Response {
 }
 
 /** Flux with `force` deletes an object when an error holds either phrase, so not even users' text may. */
-function defused(message: string): string {
+function withoutForcePhrases(message: string): string {
   return message.replace(/(?<=is)\s+(?=immutable)|(?<=immutable)\s+(?=field)/gi, '-');
 }
 
@@ -33,15 +33,15 @@ function warningOf({ rule, wouldDeny, name, brief = '' }: Finding): string {
   return clip(`${head}"${clip(name, room)}" ${brief}`, WARNING_LENGTH);
 }
 
-export function responseTo(uid: string, { findings, patch, notice }: Verdict): Response {
+export function responseTo(uid: string, { findings, patch, notice }: Verdict): AdmissionResponse {
   const denials = findings.filter(({ action }) => action === 'deny');
   const warnings = findings.filter(({ action }) => action === 'warn').map(warningOf);
   if (notice !== undefined) warnings.push(notice);
 
-  const response: Response = { uid, allowed: denials.length === 0 };
+  const response: AdmissionResponse = { uid, allowed: denials.length === 0 };
   if (!response.allowed) {
     // Always 403: on a 422, `kubectl apply --force` deletes the live Secret.
-    const message = defused(denials.map(fullMessageOf).join('; '));
+    const message = withoutForcePhrases(denials.map(fullMessageOf).join('; '));
     response.status = { status: 'Failure', code: 403, reason: 'Forbidden', message };
   } else if (patch) {
     response.patchType = 'JSONPatch';
@@ -49,11 +49,13 @@ export function responseTo(uid: string, { findings, patch, notice }: Verdict): R
   }
   if (warnings.length > 0) response.warnings = warnings;
   if (findings.length > 0) {
-    const notes = findings.map((finding): [string, string] => [
-      finding.rule,
-      `${outcomeOf(finding)}: ${messageOf(finding)}`,
-    ]);
-    response.auditAnnotations = Object.fromEntries(notes);
+    const notes: Record<string, string> = {};
+    for (const finding of findings) {
+      const earlier = notes[finding.rule];
+      notes[finding.rule] =
+        `${earlier === undefined ? '' : `${earlier}; `}${outcomeOf(finding)}: ${messageOf(finding)}`;
+    }
+    response.auditAnnotations = notes;
   }
   return response;
 }

@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { boundedListOf, flag, orElse, parseAs, text } from '../objects/fields.ts';
-import { type Secret, secretSchema } from '../objects/secret.ts';
-import { Problem } from '../problem.ts';
+import { boundedListOf, flag, orElse, parseAs, text } from '../text/fields.ts';
+import { type Secret, secretSchema } from '../kinds/secret.ts';
+import { Problem } from '../text/problem.ts';
 
 // `userInfo.extra` can hold cloud credentials. It is not in the schema, so it ends here.
 const reviewSchema = z.object({
@@ -23,7 +23,7 @@ const reviewSchema = z.object({
 
 export type Route = 'validate' | 'mutate';
 
-export interface Request {
+export interface AdmissionRequest {
   readonly uid: string;
   readonly operation: 'CREATE' | 'UPDATE' | 'DELETE' | 'CONNECT';
   readonly dryRun: boolean;
@@ -47,7 +47,7 @@ function secretIn(document: unknown, field: string, namespace: string, name: str
   return secret;
 }
 
-export function parseReview(body: unknown): Request {
+export function parseReview(body: unknown): AdmissionRequest {
   const { request } = parseAs(reviewSchema, body, 'AdmissionReview');
   const { uid, operation, dryRun, namespace, name, userInfo } = request;
   const isSecret = request.kind.kind === 'Secret' && request.kind.group === '' && operation !== 'CONNECT';

@@ -1,8 +1,18 @@
 import jsonpatch from 'jsonpatch';
-import { fieldsAt } from '../objects/fields.ts';
-import { isReadable, LAST_APPLIED, manifestIn, MARKER, MAX_ANNOTATION_BYTES } from '../objects/last-applied.ts';
-import type { Secret } from '../objects/secret.ts';
+import { and, type Cel, constant, matchesAny, not, or, slot } from '../cel/expression.ts';
+import { FIELD_MANAGER, IS_CREATE } from '../cel/request.ts';
+import {
+  isReadable,
+  LAST_APPLIED,
+  lastAppliedMentions,
+  lastAppliedText,
+  manifestIn,
+  MARKER,
+  MAX_ANNOTATION_BYTES,
+} from '../kinds/last-applied.ts';
+import type { Secret } from '../kinds/secret.ts';
 import type { Policy } from '../policy/policy.ts';
+import { fieldsAt } from '../text/fields.ts';
 
 export type Patch = readonly { op: 'replace'; path: string; value: string }[];
 
@@ -41,3 +51,18 @@ export function scrubPatch(secret: Secret, document: unknown, scope: Policy['scr
   jsonpatch.apply_patch(document, patch);
   return patch;
 }
+
+/** `scrubPatch`. An annotation that does not change is scrubbed only by an apply, never by a relabelling. */
+export const NEEDS_SCRUBBING: Cel = and(
+  slot('scrubs'),
+  lastAppliedMentions('Secret'),
+  or(lastAppliedMentions('stringData'), and(slot('scrubsAll'), lastAppliedMentions('data'))),
+  or(
+    IS_CREATE,
+    `${lastAppliedText('object')} != ${lastAppliedText('oldObject')}`,
+    and(
+      matchesAny(FIELD_MANAGER, ['kubectl-client-side-apply', 'argocd-controller']),
+      not(`${lastAppliedText('object')}.contains(${constant(MARKER)})`),
+    ),
+  ),
+);

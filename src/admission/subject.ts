@@ -1,25 +1,18 @@
-import { type OwnerReader, readOwners } from '../cluster/owners.ts';
-import { attribute, type DecryptionReader } from '../gitops/attribution.ts';
-import { kindAmong, SECRET_OWNERS } from '../objects/kinds.ts';
-import type { OwnerReference } from '../objects/metadata.ts';
-import { protectionOf } from '../objects/protection.ts';
-import { type Secret, writtenKeys } from '../objects/secret.ts';
+import { and, type Cel, not, or } from '../cel/expression.ts';
+import { IS_UPDATE, isImmutable } from '../cel/request.ts';
+import { type Lookups, withDecryption } from '../cluster/lookups.ts';
+import { readOwners } from '../cluster/owners.ts';
+import { attribute } from '../gitops/attribution.ts';
+import { SECRET_OWNERS } from '../kinds/index.ts';
+import { kindAmong } from '../kinds/kind.ts';
+import type { OwnerReference } from '../kinds/metadata.ts';
+import { protectionOf } from '../kinds/protection.ts';
+import { SECRET, type Secret, writtenKeys } from '../kinds/secret.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { SecretDeletion, Subject } from '../rules/subject.ts';
-import type { Request } from './review.ts';
+import type { AdmissionRequest } from './review.ts';
 
-/** What is read from the cluster before the rules run. None of these rejects, and each has a short deadline. */
-export interface Lookups {
-  readonly decryption: DecryptionReader;
-  readonly owner: OwnerReader;
-}
-
-export const NO_CLUSTER: Lookups = {
-  decryption: () => Promise.resolve('unreadable'),
-  owner: () => Promise.resolve('unreadable'),
-};
-
-export interface Context {
+export interface AdmissionContext {
   readonly policy: Policy;
   readonly lookups: Lookups;
   readonly now: number;
@@ -36,18 +29,23 @@ function addedOwners({ metadata }: Secret, old: Secret | undefined): OwnerRefere
     .slice(0, MAX_OWNERS_READ);
 }
 
-async function writeSubject(request: Request, secret: Secret, afresh: boolean, context: Context): Promise<Subject> {
-  const old = afresh ? undefined : request.old;
-  const write = { secret, old: request.old, writer: request, keys: writtenKeys(secret, old), afresh };
+async function writeSubject(
+  request: AdmissionRequest,
+  secret: Secret,
+  asCreate: boolean,
+  context: AdmissionContext,
+): Promise<Subject> {
+  const old = asCreate ? undefined : request.old;
+  const write = { secret, old: request.old, writer: request, keys: writtenKeys(secret, old), asCreate };
   const { policy, lookups } = context;
   const added = addedOwners(secret, old);
   // Started first, so that the two lookups share one deadline.
   const owners = added.length > 0 ? readOwners(lookups.owner, secret.metadata.namespace, added) : undefined;
-  const gitops = await attribute(write, policy, lookups.decryption);
+  const gitops = await withDecryption(attribute(write, policy.sourceOf), lookups);
   return {
     type: 'write',
     place: 'admission',
-    kind: 'Secret',
+    kind: SECRET,
     metadata: secret.metadata,
     actor: { user: request.user, groups: request.groups, source: gitops?.source ?? '', app: gitops?.app ?? '' },
     now: context.now,
@@ -59,7 +57,7 @@ async function writeSubject(request: Request, secret: Secret, afresh: boolean, c
   };
 }
 
-function deleterOf({ user, name }: Request): SecretDeletion['by'] {
+function deleterOf({ user, name }: AdmissionRequest): SecretDeletion['by'] {
   if (user === 'system:serviceaccount:kube-system:namespace-controller') return 'namespace controller';
   if (user === 'system:serviceaccount:kube-system:generic-garbage-collector') return 'garbage collector';
   // Without service account credentials both are this user, and only a namespace is emptied by deletecollection.
@@ -67,14 +65,14 @@ function deleterOf({ user, name }: Request): SecretDeletion['by'] {
   return 'client';
 }
 
-function deletionSubject(request: Request, { metadata }: Secret, { policy, now }: Context): Subject {
+function deletionSubject(request: AdmissionRequest, { metadata }: Secret, { policy, now }: AdmissionContext): Subject {
   // Once a deletion has begun and only finalizers hold it up, refusing to repeat it saves nothing.
   const protection = metadata.deletionTimestamp === '' ? protectionOf(metadata, policy.protects) : undefined;
   const actor = { user: request.user, groups: request.groups, source: '', app: '' };
   return {
     type: 'deletion',
     place: 'admission',
-    kind: 'Secret',
+    kind: SECRET,
     metadata,
     actor,
     now,
@@ -83,7 +81,7 @@ function deletionSubject(request: Request, { metadata }: Secret, { policy, now }
   };
 }
 
-export async function subjectOf(request: Request, context: Context): Promise<Subject | undefined> {
+export async function subjectOf(request: AdmissionRequest, context: AdmissionContext): Promise<Subject | undefined> {
   if (request.secret) return writeSubject(request, request.secret, false, context);
   return request.old && deletionSubject(request, request.old, context);
 }
@@ -97,8 +95,23 @@ function forcesRecreate(secret: Secret, old: Secret): boolean {
   return !secret.immutable || !sameData;
 }
 
+/** `forcesRecreate`. */
+export const FORCES_RECREATE: Cel = and(
+  IS_UPDATE,
+  or(
+    'object.type != oldObject.type',
+    and(
+      isImmutable('oldObject'),
+      or(not(isImmutable('object')), 'object.?data.orValue({}) != oldObject.?data.orValue({})'),
+    ),
+  ),
+);
+
 /** The create that would follow if this update were forced. */
-export async function recreateSubjectOf(request: Request, context: Context): Promise<Subject | undefined> {
+export async function recreateSubjectOf(
+  request: AdmissionRequest,
+  context: AdmissionContext,
+): Promise<Subject | undefined> {
   const { secret, old } = request;
   return secret && old && forcesRecreate(secret, old) ? writeSubject(request, secret, true, context) : undefined;
 }

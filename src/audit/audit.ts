@@ -1,17 +1,21 @@
-import type { Lookups } from '../admission/subject.ts';
 import { ApiError, type Cluster, hasStatus } from '../cluster/client.ts';
 import { decryptionReader } from '../cluster/kustomizations.ts';
+import { itemsOfKind } from '../cluster/list-kind.ts';
 import { itemsOf } from '../cluster/list.ts';
+import type { Lookups } from '../cluster/lookups.ts';
 import { refuseMissingNamespace } from '../cluster/namespaces.ts';
 import { ownerReader } from '../cluster/owners.ts';
 import { pathTo, SECRETS } from '../cluster/paths.ts';
-import { KINDS } from '../objects/kinds.ts';
-import { HELM_RELEASE_TYPE } from '../objects/secret.ts';
+import { KINDS } from '../kinds/index.ts';
+import type { KindName } from '../kinds/kind.ts';
+import { HELM_RELEASE_TYPE, SECRET } from '../kinds/secret.ts';
+import { judge } from '../policy/judge.ts';
 import type { Policy } from '../policy/policy.ts';
-import { causeOf } from '../problem.ts';
-import { Report, type ReportedFinding } from '../report/report.ts';
-import { auditRelated, relatedItems } from './related.ts';
-import { auditSecret } from './secret.ts';
+import type { Report } from '../report/report.ts';
+import { Scan } from '../scan/scan.ts';
+import { causeOf } from '../text/problem.ts';
+import { listedSubject } from './listed-object.ts';
+import { storedSecretFindings, storedSecretSubject } from './secret.ts';
 
 export interface Audit {
   readonly cluster: Cluster;
@@ -24,7 +28,7 @@ export interface Audit {
 
 function lookupsFor(cluster: Cluster, report: Report): Lookups {
   const failed = (error: unknown, resource: string): void => {
-    if (hasStatus(error, 404) || report.notChecked.some((gap) => gap.resource === resource)) return;
+    if (hasStatus(error, 404) || report.notChecked.some((unchecked) => unchecked.resource === resource)) return;
     report.notChecked.push({ resource, message: causeOf(error) });
   };
   return { decryption: decryptionReader(cluster, failed), owner: ownerReader(cluster, failed) };
@@ -32,22 +36,25 @@ function lookupsFor(cluster: Cluster, report: Report): Lookups {
 
 /** Reads the cluster and changes nothing. Only one page of objects is held at a time. */
 export async function audit({ cluster, policy, namespace, now, onProgress }: Audit): Promise<Report> {
-  const report = new Report('audit');
+  const scan = new Scan('audit', policy, now);
+  const { report } = scan;
   const lookups = lookupsFor(cluster, report);
 
   async function sweep(
-    resource: string,
+    kind: KindName,
     items: AsyncIterable<unknown>,
-    judgeItem: (item: unknown) => Promise<ReportedFinding[]> | ReportedFinding[],
+    add: (item: unknown) => Promise<void> | void,
   ): Promise<void> {
+    const resource = kind.plural;
     try {
       for await (const item of items) {
-        report.add(await judgeItem(item));
+        await add(item);
         if (report.objects % 100 === 1) onProgress(resource, report.objects);
       }
+      scan.inventory.markComplete(kind);
     } catch (error) {
       // Without a connection or valid credentials, there is no point in going on.
-      if (resource === 'secrets' && report.objects === 0 && (!(error instanceof ApiError) || error.status === 401))
+      if (kind === SECRET && report.objects === 0 && (!(error instanceof ApiError) || error.status === 401))
         throw error;
       const advice = hasStatus(error, 403)
         ? `; get the right to list them${namespace === undefined ? ', or pass -n' : ''}`
@@ -59,10 +66,16 @@ export async function audit({ cluster, policy, namespace, now, onProgress }: Aud
   const secrets = itemsOf(cluster, pathTo(SECRETS, namespace), {
     query: { fieldSelector: `type!=${HELM_RELEASE_TYPE}` },
   });
-  await sweep('secrets', secrets, (item) => auditSecret(item, policy, lookups, now));
-  for (const kind of KINDS.filter((known) => namespace === undefined || known.kind !== 'ClusterRole')) {
-    await sweep(kind.plural, relatedItems(cluster, kind, namespace), (item) => auditRelated(item, kind, policy, now));
+  await sweep(SECRET, secrets, async (item) => {
+    const subject = await storedSecretSubject(item, policy, lookups, now);
+    scan.add(subject, storedSecretFindings(subject, policy));
+  });
+  for (const kind of KINDS.filter(({ scope }) => namespace === undefined || scope === 'Namespaced')) {
+    await sweep(kind, itemsOfKind(cluster, kind, namespace), (item) => {
+      const subject = listedSubject(item, kind, now);
+      scan.add(subject, judge(subject, policy));
+    });
   }
   if (namespace !== undefined && report.objects === 0) await refuseMissingNamespace(cluster, namespace);
-  return report;
+  return scan.finish();
 }

@@ -1,11 +1,11 @@
-import { isObjectName } from '../objects/metadata.ts';
+import { isObjectName } from '../kinds/metadata.ts';
 import type { AllowlistEntry } from '../policy/schema.ts';
 import { reaches, type ReportedFinding, type Threshold } from '../report/report.ts';
 import { RULES } from '../rules/index.ts';
 import type { RuleSelector } from '../rules/rule.ts';
-import { DAY, dayOf } from '../time.ts';
+import { DAY, dayOf } from '../text/time.ts';
 
-const GRACE = 90 * DAY;
+const SUGGESTED_LIFETIME = 90 * DAY;
 
 function entryFor(finding: ReportedFinding, now: number): AllowlistEntry {
   const { rule, namespace, name, source, app, keys, serviceAccount = '' } = finding;
@@ -21,7 +21,7 @@ function entryFor(finding: ReportedFinding, now: number): AllowlistEntry {
     serviceAccounts: pin('serviceAccounts', isObjectName(serviceAccount) ? serviceAccount : undefined),
     keys: keys && selectors.includes('keys') ? [...keys] : undefined,
     reason: `In use on ${dayOf(now)}, before enforcement`,
-    expires: dayOf(now + GRACE),
+    expires: dayOf(now + SUGGESTED_LIFETIME),
   };
 }
 

@@ -2,12 +2,12 @@ import { setFlagsFromString } from 'node:v8';
 import { dump } from 'js-yaml';
 import { audit } from '../audit/audit.ts';
 import { suggestAllowlist } from '../audit/suggest.ts';
-import type { ObjectName } from '../cluster/paths.ts';
+import type { ObjectName } from '../kinds/metadata.ts';
 import { loadPolicy } from '../policy/policy.ts';
 import { connect } from './connect.ts';
 import type { ClusterFlags } from './options.ts';
 import { progress } from './progress.ts';
-import { printGaps, printReport, type ReportFlags } from './report.ts';
+import { printReport, printUnchecked, type ReportFlags } from './report.ts';
 
 export interface AuditFlags extends ClusterFlags, ReportFlags {
   readonly namespace?: string;
@@ -35,5 +35,5 @@ export async function run(flags: AuditFlags): Promise<void> {
       ? `${JSON.stringify(suggestion, null, 2)}\n`
       : dump(suggestion, { flowLevel: 3, lineWidth: -1, skipInvalid: true }),
   );
-  printGaps(report);
+  printUnchecked(report);
 }

@@ -1,4 +1,4 @@
-import { checkPaths } from '../manifests/check.ts';
+import { checkPaths } from '../check/check.ts';
 import { loadPolicy } from '../policy/policy.ts';
 import { printReport, type ReportFlags } from './report.ts';
 

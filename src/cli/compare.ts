@@ -1,7 +1,7 @@
-import type { ObjectName } from '../cluster/paths.ts';
 import { readSecret } from '../cluster/secrets.ts';
-import { compareSecrets } from '../objects/compare.ts';
-import { clip, count, quote } from '../text.ts';
+import { compareSecrets } from '../compare/compare.ts';
+import type { ObjectName } from '../kinds/metadata.ts';
+import { clip, count, quote } from '../text/words.ts';
 import { connect } from './connect.ts';
 import type { ClusterFlags } from './options.ts';
 import { printResult, type ResultFlags } from './output.ts';

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import type { Cluster } from '../cluster/client.ts';
-import { Problem } from '../problem.ts';
+import { Problem } from '../text/problem.ts';
 import type { ClusterFlags } from './options.ts';
 
 function namedFiles({ kubeconfig }: ClusterFlags): string[] {

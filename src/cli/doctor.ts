@@ -1,8 +1,8 @@
 import type { Diagnosis } from '../doctor/diagnosis.ts';
-import { examine } from '../doctor/examine.ts';
+import { runChecks } from '../doctor/run-checks.ts';
 import { connect } from './connect.ts';
 import type { ClusterFlags } from './options.ts';
-import { type ResultFlags, printResult } from './output.ts';
+import { printResult, type ResultFlags } from './output.ts';
 
 export interface DoctorFlags extends ClusterFlags, ResultFlags {
   readonly name?: string;
@@ -16,7 +16,7 @@ function line({ status, check, message, fix }: Diagnosis): string {
 }
 
 export async function run(flags: DoctorFlags): Promise<void> {
-  const checks = await examine(await connect(flags), { ...flags, now: Date.now() });
+  const checks = await runChecks(await connect(flags), { ...flags, now: Date.now() });
   printResult(flags, { checks }, checks.map(line));
   const has = (status: Diagnosis['status']): boolean => checks.some((check) => check.status === status);
   if (has('fail') || (flags.failOn !== 'deny' && has('warn'))) process.exitCode = 1;

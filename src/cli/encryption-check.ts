@@ -1,9 +1,9 @@
 import { effectiveChain } from '../encryption/configuration.ts';
 import { loadConfiguration, loadValidConfiguration } from '../encryption/load.ts';
-import { titleOf } from '../encryption/remark.ts';
-import { soundness } from '../encryption/soundness.ts';
-import { peerRemarks, stepRemarks } from '../encryption/transition.ts';
-import { count, printable } from '../text.ts';
+import { titleOf } from '../encryption/file-finding.ts';
+import { weaknesses } from '../encryption/weaknesses.ts';
+import { peerFindings, stepFindings } from '../encryption/transition.ts';
+import { count, printable } from '../text/words.ts';
 import { printResult, type ResultFlags } from './output.ts';
 
 export interface EncryptionCheckFlags extends ResultFlags {
@@ -14,14 +14,14 @@ export interface EncryptionCheckFlags extends ResultFlags {
 
 export function run(file: string, flags: EncryptionCheckFlags): void {
   const { configuration, faults, lineOf } = loadConfiguration(file);
-  const remarks = configuration
+  const fileFindings = configuration
     ? [
-        ...soundness(configuration),
-        ...(flags.previous === undefined ? [] : stepRemarks(configuration, loadValidConfiguration(flags.previous))),
-        ...(flags.peer ?? []).flatMap((peer) => peerRemarks(configuration, loadValidConfiguration(peer), peer)),
+        ...weaknesses(configuration),
+        ...(flags.previous === undefined ? [] : stepFindings(configuration, loadValidConfiguration(flags.previous))),
+        ...(flags.peer ?? []).flatMap((peer) => peerFindings(configuration, loadValidConfiguration(peer), peer)),
       ]
     : faults;
-  const findings = remarks.map(({ path, ...remark }) => ({ ...remark, file, line: lineOf(path) }));
+  const findings = fileFindings.map(({ path, ...finding }) => ({ ...finding, file, line: lineOf(path) }));
   const errors = findings.filter(({ action }) => action === 'deny').length;
   const [writer] = configuration ? effectiveChain(configuration, 'secrets') : [];
   const verdict = writer ? `Secrets are written with ${titleOf(writer)}.` : 'The API server would refuse this file.';

@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline/promises';
 import { rewriteSecrets, type Totals } from '../encryption/rewrite.ts';
-import { Problem } from '../problem.ts';
-import { printable, qualifiedName, quote } from '../text.ts';
+import { Problem } from '../text/problem.ts';
+import { printable, qualifiedName, quote } from '../text/words.ts';
 import { connect } from './connect.ts';
 import type { ClusterFlags } from './options.ts';
 import { printResult, type ResultFlags } from './output.ts';

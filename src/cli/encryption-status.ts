@@ -1,11 +1,11 @@
 import { effectiveChain } from '../encryption/configuration.ts';
 import type { Etcd } from '../encryption/etcd.ts';
 import { loadValidConfiguration } from '../encryption/load.ts';
-import { titleOf } from '../encryption/remark.ts';
-import { encryptionStatus, type Status } from '../encryption/status.ts';
-import { Problem } from '../problem.ts';
-import { clip, count } from '../text.ts';
-import { readSettings } from '../yaml/settings-file.ts';
+import { titleOf } from '../encryption/file-finding.ts';
+import { encryptionStatus, type StorageStatus } from '../encryption/status.ts';
+import { Problem } from '../text/problem.ts';
+import { clip, count } from '../text/words.ts';
+import { readSettings } from '../text/settings-file.ts';
 import { printResult, type ResultFlags } from './output.ts';
 import { progress } from './progress.ts';
 
@@ -26,7 +26,7 @@ function etcdFrom({ etcd: url, cacert, cert, key }: EncryptionStatusFlags): Etcd
   return { url, tls: { ca: read(cacert), cert: read(cert), key: read(key) } };
 }
 
-function verdict({ unreadable, stored }: Status, hasConfig: boolean): string[] {
+function verdict({ unreadable, stored }: StorageStatus, hasConfig: boolean): string[] {
   const names = unreadable.map((name) => `  ${clip(name, 320)}`);
   const amount = count(unreadable.length, 'Secret');
   if (!hasConfig)

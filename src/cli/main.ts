@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
 import { redactError } from '../logging/redact.ts';
-import { errorCode, Problem } from '../problem.ts';
+import { errorCode, Problem } from '../text/problem.ts';
 import { onCrash } from './crash.ts';
 import { program } from './program.ts';
 

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import type { ObjectName } from '../cluster/paths.ts';
-import { parseDuration } from '../time.ts';
+import type { ObjectName } from '../kinds/metadata.ts';
+import { parseDuration } from '../text/time.ts';
 
 export interface ClusterFlags {
   readonly kubeconfig?: string;

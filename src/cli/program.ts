@@ -1,6 +1,6 @@
 import { Command, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import type { ObjectName } from '../cluster/paths.ts';
+import type { ObjectName } from '../kinds/metadata.ts';
 import type { AuditFlags } from './audit.ts';
 import type { CheckFlags } from './check.ts';
 import type { CompareFlags } from './compare.ts';

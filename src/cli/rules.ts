@@ -1,8 +1,8 @@
 import { closest } from 'fastest-levenshtein';
-import { Problem } from '../problem.ts';
+import { Problem } from '../text/problem.ts';
 import { RULES } from '../rules/index.ts';
 import type { Rule } from '../rules/rule.ts';
-import { quote } from '../text.ts';
+import { quote } from '../text/words.ts';
 
 function row({ id, defaultAction, places, summary }: Rule): string {
   return `${id.padEnd(27)}${defaultAction.padEnd(9)}${places.join(', ').padEnd(25)}${summary}\n`;

@@ -1,16 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
-import { developmentCertificate } from '../certs/development.ts';
 import type { Cluster } from '../cluster/client.ts';
-import type { ObjectName } from '../cluster/paths.ts';
+import type { ObjectName } from '../kinds/metadata.ts';
 import { createLogger, type LogLevel } from '../logging/logger.ts';
 import { redactError } from '../logging/redact.ts';
 import { boundedStdout, type Stdout } from '../logging/stdout.ts';
-import { Problem } from '../problem.ts';
-import type { CertificateSource } from '../server/live-certificate.ts';
-import { Metrics } from '../server/metrics.ts';
-import { serve, type Settings, type Stop } from '../server/serve.ts';
-import { SECOND } from '../time.ts';
+import { Problem } from '../text/problem.ts';
+import { SECOND } from '../text/time.ts';
+import { developmentCertificate } from '../webhook/certificates/development.ts';
+import type { CertificateSource } from '../webhook/live-certificate.ts';
+import { Metrics } from '../webhook/metrics.ts';
+import { serve, type ServeOptions, type Stop } from '../webhook/serve.ts';
 import { connect, namesCluster } from './connect.ts';
 import { onCrash } from './crash.ts';
 import type { ClusterFlags } from './options.ts';
@@ -34,7 +34,7 @@ export interface ServeFlags extends ClusterFlags {
 }
 
 /** How long answers in flight and queued Events get, after the shutdown delay. */
-const GRACE = 10 * SECOND;
+const SHUTDOWN_GRACE = 10 * SECOND;
 
 function selfManaged(flags: ServeFlags, secret: ObjectName, cluster: Cluster | undefined): CertificateSource {
   const { tlsService = flags.webhookConfiguration, tlsCaLifetime: caLifetime, tlsCertLifetime: lifetime } = flags;
@@ -52,7 +52,7 @@ async function certificateFiles({ tlsCert, tlsKey }: ServeFlags): Promise<Certif
   return developmentCertificate('certs');
 }
 
-async function settingsFrom(flags: ServeFlags): Promise<Settings> {
+async function settingsFrom(flags: ServeFlags): Promise<ServeOptions> {
   const { host, port, metricsPort, tlsClientCa, tlsClientName = [] } = flags;
   if (tlsClientCa === undefined && tlsClientName.length > 0)
     throw new Problem('--tls-client-name needs --tls-client-ca');
@@ -88,7 +88,7 @@ export async function run(flags: ServeFlags): Promise<void> {
   let stop: Stop = () => Promise.resolve();
   const shutDown = (delay: number): void => {
     log.info({ delayMs: delay }, 'shutting down');
-    void Promise.race([stop(delay), sleep(delay + GRACE)]).then(() => exit(stdout, 0));
+    void Promise.race([stop(delay), sleep(delay + SHUTDOWN_GRACE)]).then(() => exit(stdout, 0));
   };
   process.on('SIGTERM', () => shutDown(flags.shutdownDelay));
   process.on('SIGINT', () => shutDown(0));

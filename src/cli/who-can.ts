@@ -1,7 +1,7 @@
-import { type Grant, whoCan } from '../access/who-can.ts';
-import type { ObjectName } from '../cluster/paths.ts';
-import { Problem } from '../problem.ts';
-import { qualifiedName } from '../text.ts';
+import { type Grant, whoCan } from '../inventory/readers.ts';
+import type { ObjectName } from '../kinds/metadata.ts';
+import { Problem } from '../text/problem.ts';
+import { qualifiedName } from '../text/words.ts';
 import type { AuditFlags } from './audit.ts';
 import { connect } from './connect.ts';
 import { printResult } from './output.ts';

@@ -1,9 +1,9 @@
 import { Agent, STATUS_CODES } from 'node:http';
 import type { RequestOptions } from 'node:https';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Fields, fieldsAt } from '../objects/fields.ts';
-import { causeOf, errorCode, Problem } from '../problem.ts';
-import { MINUTE, SECOND } from '../time.ts';
+import { type Fields, fieldsAt } from '../text/fields.ts';
+import { causeOf, errorCode, Problem } from '../text/problem.ts';
+import { MINUTE, SECOND } from '../text/time.ts';
 import { type Answer, exchange } from './exchange.ts';
 import type { Credentials } from './kubeconfig.ts';
 

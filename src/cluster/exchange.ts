@@ -1,7 +1,7 @@
 import http from 'node:http';
 import https from 'node:https';
-import { parseJson } from '../objects/fields.ts';
-import { Problem } from '../problem.ts';
+import { parseJson } from '../text/fields.ts';
+import { Problem } from '../text/problem.ts';
 
 /** Above any single object, and low enough that a page of large Secrets cannot fill the memory. */
 const MAX_ANSWER_BYTES = 8 * 1024 * 1024;

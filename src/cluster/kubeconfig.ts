@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import type { RequestOptions } from 'node:https';
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
-import { causeOf, errorCode, Problem } from '../problem.ts';
-import { printable, quote } from '../text.ts';
-import { SECOND } from '../time.ts';
+import { causeOf, errorCode, Problem } from '../text/problem.ts';
+import { printable, quote } from '../text/words.ts';
+import { SECOND } from '../text/time.ts';
 
 export interface Access {
   /** Kubeconfig files. As in kubectl, the first to define a name wins. With none, the Pod's account is used. */

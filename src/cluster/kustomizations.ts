@@ -1,15 +1,13 @@
 import { LRUCache } from 'lru-cache';
-import type { DecryptionReader } from '../gitops/attribution.ts';
-import { fieldsAt } from '../objects/fields.ts';
-import type { Decryption } from '../rules/subject.ts';
-import { SECOND } from '../time.ts';
+import { type Decryption, decryptionOf, FLUX_KUSTOMIZATION } from '../kinds/kustomization.ts';
+import { SECOND } from '../text/time.ts';
 import { type Cluster, hasStatus } from './client.ts';
-import { pathTo, type Resource } from './paths.ts';
+import { pathTo, resourceOf } from './paths.ts';
 
-const KUSTOMIZATIONS: Resource = { apiVersion: 'kustomize.toolkit.fluxcd.io/v1', plural: 'kustomizations' };
+export type DecryptionReader = (namespace: string, name: string) => Promise<Decryption>;
 
 /** An answer that leads to a denial is kept only briefly, so that a fix counts at the next sync. */
-const KEPT = { decrypts: 30 * SECOND, otherwise: 2 * SECOND };
+const CACHE_TTL = { decrypts: 30 * SECOND, otherwise: 2 * SECOND };
 
 export function decryptionReader(
   cluster: Cluster,
@@ -19,7 +17,7 @@ export function decryptionReader(
   async function read(path: string, last: Decryption | undefined): Promise<Decryption> {
     try {
       const { body } = await cluster.call(path, { deadline });
-      return fieldsAt(body, 'spec').decryption ? 'configured' : 'absent';
+      return decryptionOf(body);
     } catch (error) {
       onError(error, path);
       // A busy API server is no reason to start refusing a Kustomization that was known to decrypt.
@@ -29,13 +27,14 @@ export function decryptionReader(
 
   const cache = new LRUCache<string, Decryption>({
     max: 2000,
-    ttl: KEPT.otherwise,
+    ttl: CACHE_TTL.otherwise,
     ignoreFetchAbort: true,
     async fetchMethod(path, last, { options }) {
       const decryption = await read(path, last);
-      if (decryption === 'configured') options.ttl = KEPT.decrypts;
+      if (decryption === 'configured') options.ttl = CACHE_TTL.decrypts;
       return decryption;
     },
   });
-  return async (namespace, name) => (await cache.fetch(pathTo(KUSTOMIZATIONS, namespace, name))) ?? 'unreadable';
+  return async (namespace, name) =>
+    (await cache.fetch(pathTo(resourceOf(FLUX_KUSTOMIZATION), namespace, name))) ?? 'unreadable';
 }

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { fieldsAt, listOf, parseAs, text } from '../objects/fields.ts';
+import { fieldsAt, listOf, parseAs, text } from '../text/fields.ts';
 import { type Call, type Cluster, hasStatus } from './client.ts';
 import { PageSize } from './page-size.ts';
 

@@ -1,5 +1,5 @@
-import { Problem } from '../problem.ts';
-import { quote } from '../text.ts';
+import { Problem } from '../text/problem.ts';
+import { quote } from '../text/words.ts';
 import { ApiError, type Cluster } from './client.ts';
 import { pathTo, type Resource } from './paths.ts';
 

@@ -1,11 +1,11 @@
 import { LRUCache } from 'lru-cache';
 import * as z from 'zod';
-import { listOf, parseAs, text } from '../objects/fields.ts';
-import { kindAmong, SECRET_OWNERS } from '../objects/kinds.ts';
-import { metadataSchema, type OwnerReference } from '../objects/metadata.ts';
-import { Problem } from '../problem.ts';
-import type { Owner } from '../rules/subject.ts';
-import { qualifiedName } from '../text.ts';
+import { SECRET_OWNERS } from '../kinds/index.ts';
+import { kindAmong } from '../kinds/kind.ts';
+import { metadataSchema, type Owner, type OwnerReference } from '../kinds/metadata.ts';
+import { listOf, parseAs, text } from '../text/fields.ts';
+import { Problem } from '../text/problem.ts';
+import { qualifiedName } from '../text/words.ts';
 import { ApiError, type Cluster, hasStatus } from './client.ts';
 import { apiPath, pathTo } from './paths.ts';
 

@@ -1,16 +1,17 @@
-import { Problem } from '../problem.ts';
+import type { KindName } from '../kinds/kind.ts';
+import { SECRET } from '../kinds/secret.ts';
+import { Problem } from '../text/problem.ts';
 
 export interface Resource {
   readonly apiVersion: string;
   readonly plural: string;
 }
 
-export interface ObjectName {
-  readonly namespace: string;
-  readonly name: string;
+export function resourceOf({ apiVersions: [apiVersion], plural }: KindName): Resource {
+  return { apiVersion, plural };
 }
 
-export const SECRETS: Resource = { apiVersion: 'v1', plural: 'secrets' };
+export const SECRETS: Resource = resourceOf(SECRET);
 
 /** Names come from labels, owner references and flags, and must stay one segment of the path. */
 function segment(name: string): string {

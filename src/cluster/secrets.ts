@@ -1,9 +1,10 @@
-import { parseAs } from '../objects/fields.ts';
-import { type Secret, secretSchema } from '../objects/secret.ts';
-import { causeOf, Problem } from '../problem.ts';
-import { qualifiedName } from '../text.ts';
+import type { ObjectName } from '../kinds/metadata.ts';
+import { type Secret, secretSchema } from '../kinds/secret.ts';
+import { parseAs } from '../text/fields.ts';
+import { causeOf, Problem } from '../text/problem.ts';
+import { qualifiedName } from '../text/words.ts';
 import type { Cluster } from './client.ts';
-import { type ObjectName, pathTo, SECRETS } from './paths.ts';
+import { pathTo, SECRETS } from './paths.ts';
 
 export async function readSecret(cluster: Cluster, secret: ObjectName, deadline?: number): Promise<Secret> {
   try {

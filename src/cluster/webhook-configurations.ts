@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { listOf, orElse, parseAs, text } from '../objects/fields.ts';
-import { metadataSchema } from '../objects/metadata.ts';
+import { listOf, orElse, parseAs, text } from '../text/fields.ts';
+import { metadataSchema } from '../kinds/metadata.ts';
 import { type Cluster, readIfPresent } from './client.ts';
 import { pathTo, type Resource } from './paths.ts';
 
@@ -21,7 +21,7 @@ const configurationSchema = z.object({
   ),
 });
 
-export type Configuration = z.output<typeof configurationSchema>;
+export type WebhookConfiguration = z.output<typeof configurationSchema>;
 
 function configurations(kind: ConfigurationKind): Resource {
   return { apiVersion: 'admissionregistration.k8s.io/v1', plural: `${kind}webhookconfigurations` };
@@ -32,13 +32,13 @@ export async function readConfiguration(
   kind: ConfigurationKind,
   name: string,
   deadline?: number,
-): Promise<Configuration | undefined> {
+): Promise<WebhookConfiguration | undefined> {
   const body = await readIfPresent(cluster, pathTo(configurations(kind), undefined, name), deadline);
   return body === undefined ? undefined : parseAs(configurationSchema, body, 'webhook configuration');
 }
 
 /** The validating configuration of each installation of the chart. */
-export async function listInstalled(cluster: Cluster): Promise<Configuration[]> {
+export async function listInstalled(cluster: Cluster): Promise<WebhookConfiguration[]> {
   const query = { labelSelector: 'app.kubernetes.io/name=secretgate' };
   const { body } = await cluster.call(pathTo(configurations('validating')), { query });
   return parseAs(z.object({ items: listOf(configurationSchema) }), body, 'list').items;
@@ -48,7 +48,7 @@ export async function listInstalled(cluster: Cluster): Promise<Configuration[]> 
 export async function setCaBundle(
   cluster: Cluster,
   kind: ConfigurationKind,
-  { metadata, webhooks }: Configuration,
+  { metadata, webhooks }: WebhookConfiguration,
   caBundle: string,
   deadline: number,
 ): Promise<void> {

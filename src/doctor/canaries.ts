@@ -1,16 +1,16 @@
 import * as z from 'zod';
 import { validate } from '../admission/admit.ts';
 import { CANARY_LABEL, digestNoticed } from '../admission/canary.ts';
-import { NO_CLUSTER } from '../admission/subject.ts';
 import { ApiError, type Cluster } from '../cluster/client.ts';
 import type { Answer } from '../cluster/exchange.ts';
+import { NO_CLUSTER } from '../cluster/lookups.ts';
 import { pathTo, SECRETS } from '../cluster/paths.ts';
-import { fieldsAt, listOf, parseAs, text } from '../objects/fields.ts';
-import { LAST_APPLIED } from '../objects/last-applied.ts';
-import { secretSchema, TOKEN_ACCOUNT, TOKEN_TYPE } from '../objects/secret.ts';
+import { LAST_APPLIED } from '../kinds/last-applied.ts';
+import { secretSchema, TOKEN_ACCOUNT, TOKEN_TYPE } from '../kinds/secret.ts';
 import type { Policy } from '../policy/policy.ts';
-import { quote } from '../text.ts';
-import { MINUTE } from '../time.ts';
+import { fieldsAt, listOf, parseAs, text } from '../text/fields.ts';
+import { MINUTE } from '../text/time.ts';
+import { quote } from '../text/words.ts';
 import { diagnoses, type Diagnosis } from './diagnosis.ts';
 import { REINSTALL } from './installation.ts';
 

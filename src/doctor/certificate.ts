@@ -1,10 +1,10 @@
 import type { X509Certificate } from 'node:crypto';
-import { certificatesIn, expiryOf, isSignedBy, keyMatches } from '../certs/pair.ts';
+import { certificatesIn, expiryOf, isSignedBy, keyMatches } from '../values/certificate.ts';
 import { type Cluster, hasStatus } from '../cluster/client.ts';
 import { readSecret } from '../cluster/secrets.ts';
-import { valueOf } from '../objects/secret.ts';
-import { qualifiedName, quote } from '../text.ts';
-import { DAY, dayOf } from '../time.ts';
+import { valueOf } from '../kinds/secret.ts';
+import { qualifiedName, quote } from '../text/words.ts';
+import { DAY, dayOf } from '../text/time.ts';
 import { diagnoses, type Diagnosis } from './diagnosis.ts';
 import type { Installation } from './installation.ts';
 

@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import type { Cluster } from '../cluster/client.ts';
-import { type ObjectName, pathTo } from '../cluster/paths.ts';
-import { fieldsAt, listOf, parseAs } from '../objects/fields.ts';
-import { count, qualifiedName } from '../text.ts';
+import { pathTo } from '../cluster/paths.ts';
+import type { ObjectName } from '../kinds/metadata.ts';
+import { fieldsAt, listOf, parseAs } from '../text/fields.ts';
+import { count, qualifiedName } from '../text/words.ts';
 import { diagnoses, type Diagnosis } from './diagnosis.ts';
 
 const slices = z.object({ items: listOf(z.object({ endpoints: listOf(z.unknown()) })) });

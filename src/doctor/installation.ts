@@ -1,16 +1,16 @@
 import { createHash } from 'node:crypto';
 import type { Cluster } from '../cluster/client.ts';
-import type { ObjectName } from '../cluster/paths.ts';
-import { type Configuration, listInstalled, readConfiguration } from '../cluster/webhook-configurations.ts';
-import { Problem } from '../problem.ts';
-import { named, quote } from '../text.ts';
+import { listInstalled, readConfiguration, type WebhookConfiguration } from '../cluster/webhook-configurations.ts';
+import type { ObjectName } from '../kinds/metadata.ts';
+import { Problem } from '../text/problem.ts';
+import { named, quote } from '../text/words.ts';
 import { diagnoses, type Diagnosis } from './diagnosis.ts';
 
 export const REINSTALL = 'Run "helm upgrade" with your values, or sync the chart again.';
 
 export interface Installation {
-  readonly validating: Configuration;
-  readonly mutating: Configuration;
+  readonly validating: WebhookConfiguration;
+  readonly mutating: WebhookConfiguration;
   /** The policy's ConfigMap has the same name. */
   readonly service: ObjectName;
 }
@@ -23,7 +23,7 @@ async function onlyName(cluster: Cluster, namespace: string | undefined): Promis
   return names[0] ?? 'secretgate';
 }
 
-function isAsRendered({ metadata, webhooks }: Configuration): boolean {
+function isAsRendered({ metadata, webhooks }: WebhookConfiguration): boolean {
   const filter = webhooks
     .flatMap(({ matchConditions }) => matchConditions.map(({ expression }) => expression))
     .join('\n');

@@ -1,11 +1,11 @@
 import * as z from 'zod';
 import type { Cluster } from '../cluster/client.ts';
 import { pathTo } from '../cluster/paths.ts';
-import { parseAs, textMap } from '../objects/fields.ts';
 import { lapseOf } from '../policy/allowlist.ts';
 import { parsePolicy, type Policy } from '../policy/policy.ts';
-import { qualifiedName, quote } from '../text.ts';
-import { DAY } from '../time.ts';
+import { parseAs, textMap } from '../text/fields.ts';
+import { DAY } from '../text/time.ts';
+import { clip, qualifiedName, quote } from '../text/words.ts';
 import { diagnoses, type Diagnosis } from './diagnosis.ts';
 import { type Installation, REINSTALL } from './installation.ts';
 
@@ -40,6 +40,13 @@ export function checkPolicy(
     return fail('a replica has loaded another policy than the filter was built from', fix);
   }
   const message = 'the filter and the loaded policy match';
+  const widened = validating.metadata.annotations.get('secretgate/filter-widened');
+  if (widened !== undefined && policy.mode !== 'warn') {
+    return warn(
+      `${message}; ${clip(widened)} did not fit in the filter, so more writes pass while no replica is up`,
+      'Shorten the list, for example with * in its patterns.',
+    );
+  }
   return policy.mode === 'warn'
     ? warn(`${message}; in warn mode nothing is denied`, 'Set policy.mode=enforce when ready.')
     : ok(message);

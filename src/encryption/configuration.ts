@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { listOf, text } from '../objects/fields.ts';
+import { listOf, text } from '../text/fields.ts';
 
 const keys = z.strictObject({ keys: listOf(z.strictObject({ name: text, secret: text })) }).nullish();
 
@@ -25,7 +25,7 @@ export const configurationSchema = z.strictObject({
   resources: listOf(z.strictObject({ resources: listOf(z.string()), providers: listOf(provider) })),
 });
 
-export type Configuration = z.output<typeof configurationSchema>;
+export type EncryptionConfiguration = z.output<typeof configurationSchema>;
 export type Provider = z.output<typeof provider>;
 
 export const CIPHERS = ['aescbc', 'aesgcm', 'secretbox'] as const;
@@ -67,7 +67,7 @@ export function wildcardsOver(resource: string): string[] {
  * The methods for a resource: the first writes, and any may read. Undefined if no entry covers it.
  * Entries that name it are joined; a wildcard counts only if none does.
  */
-export function chainFor({ resources: entries }: Configuration, resource: string): Method[] | undefined {
+export function chainFor({ resources: entries }: EncryptionConfiguration, resource: string): Method[] | undefined {
   for (const name of [qualified(resource), ...wildcardsOver(resource)]) {
     const chain = entries.flatMap(({ resources, providers }, entry) =>
       resources.map(qualified).includes(name)
@@ -80,6 +80,6 @@ export function chainFor({ resources: entries }: Configuration, resource: string
 }
 
 /** What is not covered is stored plain. */
-export function effectiveChain(configuration: Configuration, resource: string): Method[] {
+export function effectiveChain(configuration: EncryptionConfiguration, resource: string): Method[] {
   return chainFor(configuration, resource) ?? [{ provider: 'identity', name: '', path: [] }];
 }

@@ -1,15 +1,15 @@
-import { ShapeProblem } from '../objects/fields.ts';
-import { Problem } from '../problem.ts';
-import { printable } from '../text.ts';
-import { parseSettings, readSettings, type Settings } from '../yaml/settings-file.ts';
-import { type Configuration, configurationSchema } from './configuration.ts';
-import { error, type Remark } from './remark.ts';
-import { invalidities } from './validity.ts';
+import { ShapeProblem } from '../text/fields.ts';
+import { Problem } from '../text/problem.ts';
+import { parseSettings, readSettings, type Settings } from '../text/settings-file.ts';
+import { printable } from '../text/words.ts';
+import { configurationSchema, type EncryptionConfiguration } from './configuration.ts';
+import { error, type FileFinding } from './file-finding.ts';
+import { validationErrors } from './validity.ts';
 
 export interface Loaded {
   /** Absent if the API server would refuse it, and then `faults` says why. */
-  readonly configuration?: Configuration;
-  readonly faults: readonly Remark[];
+  readonly configuration?: EncryptionConfiguration;
+  readonly faults: readonly FileFinding[];
   readonly lineOf: Settings['lineOf'];
 }
 
@@ -17,7 +17,7 @@ export function loadConfiguration(file: string): Loaded {
   const { value, lineOf } = parseSettings(readSettings(file), file);
   const parsed = configurationSchema.safeParse(value);
   const faults = parsed.success
-    ? invalidities(parsed.data)
+    ? validationErrors(parsed.data)
     : parsed.error.issues.map((issue) =>
         error('invalid', issue.path, new ShapeProblem('EncryptionConfiguration', issue, []).message),
       );
@@ -25,7 +25,7 @@ export function loadConfiguration(file: string): Loaded {
 }
 
 /** For a file that is only compared with: nothing can be concluded from an invalid one. */
-export function loadValidConfiguration(file: string): Configuration {
+export function loadValidConfiguration(file: string): EncryptionConfiguration {
   const {
     configuration,
     faults: [fault],

@@ -4,9 +4,9 @@ import * as z from 'zod';
 import { ApiError, type Call, type Cluster, hasStatus } from '../cluster/client.ts';
 import { refuseMissingNamespace } from '../cluster/namespaces.ts';
 import { pathTo, SECRETS } from '../cluster/paths.ts';
-import { parseAs } from '../objects/fields.ts';
-import { causeOf } from '../problem.ts';
-import { SECOND } from '../time.ts';
+import { parseAs } from '../text/fields.ts';
+import { causeOf } from '../text/problem.ts';
+import { SECOND } from '../text/time.ts';
 import { allNamespaces, namesOf, NO_CONTENT, stranded } from './secret-names.ts';
 
 const AT_ONCE = 4;
@@ -28,7 +28,7 @@ export interface Totals {
   interrupted: boolean;
 }
 
-export interface Rewrite {
+export interface RewriteOptions {
   readonly cluster: Cluster;
   readonly namespace?: string;
   readonly dryRun: boolean;
@@ -49,7 +49,7 @@ function explained(error: unknown): string {
  * The server applies it to the latest version, so no concurrent edit is lost.
  */
 async function touch(
-  rewrite: Rewrite,
+  rewrite: RewriteOptions,
   path: string,
   attempt = 0,
 ): Promise<'rewritten' | 'alreadyCurrent' | 'wouldRewrite' | 'deletedMeanwhile'> {
@@ -77,7 +77,7 @@ async function touch(
 }
 
 /** Every Secret once. It keeps no state, so an interrupted run is simply run again. */
-export async function rewriteSecrets(rewrite: Rewrite): Promise<Totals> {
+export async function rewriteSecrets(rewrite: RewriteOptions): Promise<Totals> {
   const { cluster, signal } = rewrite;
   const totals: Totals = {
     rewritten: 0,

@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
-import { Problem } from '../problem.ts';
-import { clip } from '../text.ts';
+import { Problem } from '../text/problem.ts';
+import { clip } from '../text/words.ts';
 import type { Method } from './configuration.ts';
 import { type Etcd, valuesUnder } from './etcd.ts';
-import { showableName } from './remark.ts';
+import { showableName } from './file-finding.ts';
 import { canRead, type Form, formOf } from './stored-value.ts';
 
 export interface Tally {
@@ -12,7 +12,7 @@ export interface Tally {
   count: number;
 }
 
-export interface Status {
+export interface StorageStatus {
   readonly revision: string;
   readonly total: number;
   readonly stored: readonly Tally[];
@@ -26,7 +26,7 @@ export async function encryptionStatus(
   prefix: string,
   chain: readonly Method[] | undefined,
   onProgress: (total: number) => void,
-): Promise<Status> {
+): Promise<StorageStatus> {
   const folder = posix.join('/', prefix, 'secrets/');
   const tallies = new Map<string, Tally>();
   const unreadable: string[] = [];

@@ -1,6 +1,6 @@
-import { named, printable } from '../text.ts';
-import { type Configuration, effectiveChain, type Method } from './configuration.ts';
-import { advice, error, type Remark, titleOf } from './remark.ts';
+import { named, printable } from '../text/words.ts';
+import { effectiveChain, type EncryptionConfiguration, type Method } from './configuration.ts';
+import { advice, error, type FileFinding, titleOf } from './file-finding.ts';
 
 const sameName = (one: Method, other: Method): boolean => one.provider === other.provider && one.name === other.name;
 
@@ -11,27 +11,30 @@ function reads(chain: readonly Method[], method: Method): boolean {
 
 /** Compares the two chains of each resource that either file names: a lost ConfigMap is lost too. */
 function forEachResource(
-  ours: Configuration,
-  theirs: Configuration,
-  compare: (ours: Method[], theirs: Method[]) => Remark[],
-): Remark[] {
+  ours: EncryptionConfiguration,
+  theirs: EncryptionConfiguration,
+  compare: (ours: Method[], theirs: Method[]) => FileFinding[],
+): FileFinding[] {
   const resources = new Set([
     'secrets',
     ...[ours, theirs].flatMap((configuration) => configuration.resources.flatMap((entry) => entry.resources)),
   ]);
-  const merged = new Map<string, { remark: Remark; resources: string[] }>();
+  const merged = new Map<string, { finding: FileFinding; resources: string[] }>();
   for (const resource of resources) {
-    for (const remark of compare(effectiveChain(ours, resource), effectiveChain(theirs, resource))) {
-      merged.set(remark.message, { remark, resources: [...(merged.get(remark.message)?.resources ?? []), resource] });
+    for (const finding of compare(effectiveChain(ours, resource), effectiveChain(theirs, resource))) {
+      merged.set(finding.message, {
+        finding,
+        resources: [...(merged.get(finding.message)?.resources ?? []), resource],
+      });
     }
   }
-  return [...merged.values()].map(({ remark, resources: names }) => ({
-    ...remark,
-    message: `${remark.message} (${named('resource', names)})`,
+  return [...merged.values()].map(({ finding, resources: names }) => ({
+    ...finding,
+    message: `${finding.message} (${named('resource', names)})`,
   }));
 }
 
-function lost(old: Method, wasWriting: boolean, next: readonly Method[]): Remark {
+function lost(old: Method, wasWriting: boolean, next: readonly Method[]): FileFinding {
   const [title, at] = [titleOf(old), next[0]?.path ?? []];
   const namesake = next.find((method) => sameName(method, old));
   if (namesake)
@@ -61,18 +64,22 @@ function lost(old: Method, wasWriting: boolean, next: readonly Method[]): Remark
 }
 
 /** What going from one file to the next would make unreadable. */
-export function stepRemarks(next: Configuration, previous: Configuration): Remark[] {
+export function stepFindings(next: EncryptionConfiguration, previous: EncryptionConfiguration): FileFinding[] {
   return forEachResource(next, previous, (ours, old) => {
-    const remarks = old.flatMap((method, index) => (reads(ours, method) ? [] : [lost(method, index === 0, ours)]));
+    const fileFindings = old.flatMap((method, index) => (reads(ours, method) ? [] : [lost(method, index === 0, ours)]));
     const [writer] = ours;
-    if (!writer || reads(old, writer)) return remarks;
+    if (!writer || reads(old, writer)) return fileFindings;
     const message = `${titleOf(writer)} writes before it was distributed, so an API server on the previous file cannot read that; first add it in second place everywhere`;
-    return [...remarks, error('key-not-distributed', writer.path, message)];
+    return [...fileFindings, error('key-not-distributed', writer.path, message)];
   });
 }
 
 /** Whether two API servers could read each other's writes. */
-export function peerRemarks(configuration: Configuration, peer: Configuration, peerFile: string): Remark[] {
+export function peerFindings(
+  configuration: EncryptionConfiguration,
+  peer: EncryptionConfiguration,
+  peerFile: string,
+): FileFinding[] {
   const file = printable(peerFile);
   return forEachResource(configuration, peer, (ours, theirs) => {
     const [[mine], [other]] = [ours, theirs];

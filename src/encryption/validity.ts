@@ -1,7 +1,7 @@
-import { placeOf } from '../text.ts';
-import { parseDuration } from '../time.ts';
-import { CIPHERS, type Configuration, type Provider, qualified, wildcardsOver } from './configuration.ts';
-import { error, type Remark } from './remark.ts';
+import { placeOf } from '../text/words.ts';
+import { parseDuration } from '../text/time.ts';
+import { CIPHERS, type EncryptionConfiguration, type Provider, qualified, wildcardsOver } from './configuration.ts';
+import { error, type FileFinding } from './file-finding.ts';
 
 type Path = readonly PropertyKey[];
 type Fault = readonly [Path, string | false | undefined];
@@ -72,7 +72,7 @@ function resourceFault(resource: string, beside: readonly string[], earlier: Rea
 }
 
 /** Why the API server would refuse to load a configuration. */
-export function invalidities({ resources: entries }: Configuration): Remark[] {
+export function validationErrors({ resources: entries }: EncryptionConfiguration): FileFinding[] {
   const [earlier, kmsNames] = [new Set<string>(), new Set<string>()];
   const faults: Fault[] = [[['resources'], entries.length === 0 && 'must not be empty']];
   for (const [entry, { resources, providers }] of entries.entries()) {

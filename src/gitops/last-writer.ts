@@ -1,7 +1,7 @@
-import { type Secret, writtenKeys } from '../objects/secret.ts';
-import type { Policy } from '../policy/policy.ts';
-import { attribute, type Attribution, type DecryptionReader } from './attribution.ts';
-import { entryOf, fieldsOf, lists, traceFinder } from './trace.ts';
+import { type Secret, writtenKeys } from '../kinds/secret.ts';
+import { attribute, type Attribution } from './attribution.ts';
+import { entryOf, lists, ownedFields, traceFinder } from './trace.ts';
+import type { SourceFinder } from './writer.ts';
 
 /** Stands for the author of an annotation on a Secret whose `managedFields` were cleared. */
 const UNKNOWN_MANAGER = 'unknown';
@@ -9,24 +9,16 @@ const UNKNOWN_MANAGER = 'unknown';
 /** The keys that a manager would write if it created the Secret again: its manifest's, or else those that it owns. */
 function keysOf(secret: Secret, manager: string): string[] {
   const traceOf = traceFinder(secret, manager);
-  const updated = fieldsOf(entryOf(secret, manager, 'Update'));
+  const updated = ownedFields(entryOf(secret, manager, 'Update'));
   return writtenKeys(secret).filter((key) => (traceOf(key) ? lists(traceOf(key), key) : updated.has('data', key)));
 }
 
 /** The GitOps source that last gave a stored Secret values. Usernames are not stored, so only managers and marks tell. */
-export async function lastGitopsWrite(
-  secret: Secret,
-  policy: Policy,
-  readDecryption: DecryptionReader,
-): Promise<Attribution | undefined> {
+export function lastGitopsWrite(secret: Secret, sourceOf: SourceFinder): Attribution | undefined {
   const latestFirst = secret.metadata.managedFields.toSorted((one, other) => other.time.localeCompare(one.time));
   const managers = latestFirst.length === 0 ? [UNKNOWN_MANAGER] : new Set(latestFirst.map(({ manager }) => manager));
   for (const fieldManager of managers) {
-    const attribution = await attribute(
-      { secret, writer: { fieldManager }, keys: keysOf(secret, fieldManager) },
-      policy,
-      readDecryption,
-    );
+    const attribution = attribute({ secret, writer: { fieldManager }, keys: keysOf(secret, fieldManager) }, sourceOf);
     if (attribution) return attribution;
   }
   return undefined;

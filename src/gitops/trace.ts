@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Fields, fieldsAt } from '../objects/fields.ts';
-import { describes, LAST_APPLIED, manifestIn } from '../objects/last-applied.ts';
-import type { ManagedFieldsEntry } from '../objects/metadata.ts';
-import type { Secret } from '../objects/secret.ts';
+import { type Fields, fieldsAt } from '../text/fields.ts';
+import { describes, LAST_APPLIED, manifestIn } from '../kinds/last-applied.ts';
+import type { ManagedFieldsEntry } from '../kinds/metadata.ts';
+import type { Secret } from '../kinds/secret.ts';
 
 /** What is left of a manifest after an apply: the last-applied annotation, or an Apply entry of `managedFields`. */
 export interface Trace {
@@ -19,7 +19,7 @@ function traceOf(manifest: unknown, prefix: '' | 'f:'): Trace {
   return { has: (section, key) => Object.hasOwn(sections[section], prefix + key) };
 }
 
-export function fieldsOf(entry: ManagedFieldsEntry | undefined): Trace {
+export function ownedFields(entry: ManagedFieldsEntry | undefined): Trace {
   return traceOf(entry?.fieldsV1, 'f:');
 }
 
@@ -39,7 +39,7 @@ export function lists(trace: Trace | undefined, key: string): boolean {
 function ownLastApplied(secret: Secret, manager: string): Trace | undefined {
   const manifest = manifestIn(secret);
   if (!manifest || !describes(manifest, secret)) return undefined;
-  const authors = secret.metadata.managedFields.filter((entry) => fieldsOf(entry).has('annotations', LAST_APPLIED));
+  const authors = secret.metadata.managedFields.filter((entry) => ownedFields(entry).has('annotations', LAST_APPLIED));
   return authors.length === 0 || authors.some((entry) => entry.manager === manager) ? traceOf(manifest, '') : undefined;
 }
 
@@ -55,13 +55,13 @@ export function traceFinder(secret: Secret, manager: string, old?: Secret): (key
     const annotation = ownLastApplied(secret, manager);
     return () => annotation;
   }
-  const applied = fieldsOf(applyEntry);
+  const applied = ownedFields(applyEntry);
   const updateEntry = entryOf(secret, manager, 'Update');
   if (!updateEntry) return () => applied;
   const fresh = old
     ? !isDeepStrictEqual(applyEntry, entryOf(old, manager, 'Apply'))
     : applyEntry.time >= updateEntry.time;
   if (fresh) return () => applied;
-  const [updated, annotation] = [fieldsOf(updateEntry), ownLastApplied(secret, manager)];
+  const [updated, annotation] = [ownedFields(updateEntry), ownLastApplied(secret, manager)];
   return (key) => (updated.has('data', key) ? annotation : applied);
 }

@@ -1,6 +1,6 @@
-import type { Request } from '../admission/review.ts';
-import { causeOf } from '../problem.ts';
-import { clip } from '../text.ts';
+import type { AdmissionRequest } from '../admission/review.ts';
+import { causeOf } from '../text/problem.ts';
+import { clip } from '../text/words.ts';
 
 const MAX_KEYS = 50;
 const MAX_FRAMES = 8;
@@ -26,7 +26,7 @@ function firstKeys(map: ReadonlyMap<string, unknown>): string[] {
 }
 
 /** Keeps who wrote what, and the names of the keys. A field that is not listed here reaches no log. */
-export function redactRequest(request: Request): Redacted {
+export function redactRequest(request: AdmissionRequest): Redacted {
   const secret = request.secret ?? request.old;
   return new Redacted({
     uid: clip(request.uid),

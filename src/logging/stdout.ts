@@ -2,7 +2,7 @@ import type { LogSink } from './logger.ts';
 
 const MAX_BACKLOG = 4 * 1024 * 1024;
 /** Milliseconds. Written at once, a line would compete with the API server for the CPU while it finishes the write. */
-const GATHER = 20;
+const FLUSH_DELAY = 20;
 
 export interface Stdout extends LogSink {
   /** Resolves once all lines are out, which is never if the reader has stalled. */
@@ -24,7 +24,7 @@ export function boundedStdout(onDrop: () => void): Stdout {
     write(line) {
       if (stdout.writableLength + batch.length > MAX_BACKLOG) onDrop();
       else {
-        if (batch === '') setTimeout(() => void flush(), GATHER);
+        if (batch === '') setTimeout(() => void flush(), FLUSH_DELAY);
         batch += line;
       }
     },

@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { Actor } from '../rules/subject.ts';
-import { DAY } from '../time.ts';
-import { anyOf, type Matcher } from './pattern.ts';
+import { DAY } from '../text/time.ts';
+import { anyOf, type Matcher } from '../text/pattern.ts';
 import { type AllowlistEntry, type Selector, SELECTORS } from './schema.ts';
 
 /** What entries select on. An absent field cannot be known here. */
@@ -17,20 +17,20 @@ export interface Exemption extends AllowlistEntry {
   readonly when?: (candidate: Candidate) => boolean;
 }
 
-export type Lookup =
+export type AllowlistMatch =
   | { readonly outcome: 'none' }
   | { readonly outcome: 'allowed'; readonly reason: string }
   | { readonly outcome: 'expired'; readonly expires: string }
   | { readonly outcome: 'unknown'; readonly selectors: readonly Selector[] };
 
-export type Allowlist = (rule: string, candidate: Candidate, now: number) => Lookup;
+export type Allowlist = (rule: string, candidate: Candidate, now: number) => AllowlistMatch;
 
 type Test = (matches: Matcher, candidate: Candidate) => boolean | undefined;
 
 const known = (value: string | undefined, matches: Matcher): boolean | undefined =>
   value === undefined ? undefined : value !== '' && matches(value);
 
-const TESTS: Record<Selector, Test> = {
+const SELECTOR_TESTS: Record<Selector, Test> = {
   namespaces: (matches, { namespace }) => known(namespace, matches),
   names: (matches, { name }) => matches(name),
   users: (matches, { user }) => known(user, matches),
@@ -56,7 +56,7 @@ interface Compiled {
 function compile(entry: Exemption): Compiled {
   const conditions = SELECTORS.filter((selector) => entry[selector]).map((selector) => ({
     selector,
-    test: TESTS[selector],
+    test: SELECTOR_TESTS[selector],
     matches: anyOf(entry[selector]),
   }));
   return { entry, lapse: lapseOf(entry), inNamespace: anyOf(entry.namespaces ?? ['*']), conditions };
@@ -65,9 +65,9 @@ function compile(entry: Exemption): Compiled {
 /** A rule's id and a real namespace. Anything longer comes from a forged review, and is not worth memory. */
 const MAX_KEY_LENGTH = 100;
 
-const NONE: Lookup = { outcome: 'none' };
+const NONE: AllowlistMatch = { outcome: 'none' };
 
-function evaluate({ entry, lapse, conditions }: Compiled, candidate: Candidate, now: number): Lookup {
+function evaluate({ entry, lapse, conditions }: Compiled, candidate: Candidate, now: number): AllowlistMatch {
   let unknown: Selector[] | undefined;
   for (const { selector, test, matches } of conditions) {
     const result = test(matches, candidate);
@@ -98,9 +98,9 @@ export function compileAllowlist(entries: readonly Exemption[]): Allowlist {
   return (rule, candidate, now) => {
     let nearMiss = NONE;
     for (const compiled of shortlist(rule, candidate.namespace)) {
-      const lookup = evaluate(compiled, candidate, now);
-      if (lookup.outcome === 'allowed') return lookup;
-      if (nearMiss === NONE) nearMiss = lookup;
+      const match = evaluate(compiled, candidate, now);
+      if (match.outcome === 'allowed') return match;
+      if (nearMiss === NONE) nearMiss = match;
     }
     return nearMiss;
   };

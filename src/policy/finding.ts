@@ -1,7 +1,8 @@
 import type { Violation } from '../rules/rule.ts';
-import { qualifiedName } from '../text.ts';
+import { qualifiedName } from '../text/words.ts';
 
-export interface Finding extends Omit<Violation, 'atMost'> {
+export interface Finding extends Omit<Violation, 'atMost' | 'narrowTo'> {
+  readonly brief?: string;
   readonly rule: string;
   readonly action: 'deny' | 'warn' | 'record';
   readonly kind: string;
@@ -35,3 +36,5 @@ export function fullMessageOf(finding: Finding): string {
   const prefix = `[${rule}] ${wouldDeny ? 'would be denied: ' : ''}${kind} ${qualifiedName(finding)}`;
   return `${prefix}: ${messageOf(finding)} See: secretgate rules ${rule}`;
 }
+
+export const SEVERITY: Record<Finding['action'], number> = { record: 0, warn: 1, deny: 2 };

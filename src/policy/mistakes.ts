@@ -1,7 +1,7 @@
 import { closest, distance } from 'fastest-levenshtein';
 import * as z from 'zod';
-import { expectation, isFields } from '../objects/fields.ts';
-import { placeOf, quote } from '../text.ts';
+import { expectation, isFields } from '../text/fields.ts';
+import { placeOf, quote } from '../text/words.ts';
 import { policySchema } from './schema.ts';
 
 export interface Mistake {

@@ -1,14 +1,14 @@
 import { createHash } from 'node:crypto';
-import { Problem } from '../problem.ts';
+import { type SourceFinder, sourceFinder } from '../gitops/writer.ts';
 import type { Action, Rule } from '../rules/rule.ts';
-import { printable } from '../text.ts';
-import { parseSettings, readSettings } from '../yaml/settings-file.ts';
+import { anyOf } from '../text/pattern.ts';
+import { Problem } from '../text/problem.ts';
+import { parseSettings, readSettings } from '../text/settings-file.ts';
+import { printable } from '../text/words.ts';
 import { type Allowlist, compileAllowlist } from './allowlist.ts';
 import { mistakesIn } from './mistakes.ts';
-import { anyOf } from './pattern.ts';
 import { presetExemption } from './presets.ts';
 import { type AllowlistEntry, type Mode, type PolicyDocument, policySchema } from './schema.ts';
-import { sourceFinder, type Writer } from './sources.ts';
 
 const MISTAKES_SHOWN = 20;
 
@@ -21,7 +21,7 @@ export interface Policy {
   readonly allowlist: Allowlist;
   readonly modeIn: (namespace: string) => Mode;
   readonly actionOf: (rule: Rule) => Action;
-  readonly sourceOf: (writer: Writer) => string | undefined;
+  readonly sourceOf: SourceFinder;
   readonly protects: (namespace: string, name: string) => boolean;
 }
 

@@ -1,5 +1,6 @@
-import { printable } from '../text.ts';
-import type { Gap, Report } from './report.ts';
+import type { Unchecked } from '../inventory/unchecked.ts';
+import { printable } from '../text/words.ts';
+import type { Report } from './report.ts';
 import { sentenceOf, summaryOf } from './wording.ts';
 
 const COMMANDS = { deny: 'error', warn: 'warning', record: 'notice' } as const;
@@ -8,7 +9,7 @@ function escaped(text: string, reserved: RegExp): string {
   return printable(text).replace(reserved, encodeURIComponent);
 }
 
-function annotation(command: string, title: string, { file, line, resource, message }: Gap): string {
+function annotation(command: string, title: string, { file, line, resource, message }: Unchecked): string {
   const properties = Object.entries({ file, line, title })
     .flatMap(([name, value]) => (value === undefined ? [] : `${name}=${escaped(String(value), /[%:,]/g)}`))
     .join(',');
@@ -21,8 +22,8 @@ export function github(report: Report): string {
     ...report.findings.map((finding) =>
       annotation(COMMANDS[finding.action], finding.rule, { ...finding, message: sentenceOf(finding) }),
     ),
-    ...report.notChecked.map((gap) => annotation('warning', 'not checked', gap)),
-    ...report.errors.map((gap) => annotation('error', 'could not be read', gap)),
+    ...report.notChecked.map((unchecked) => annotation('warning', 'not checked', unchecked)),
+    ...report.errors.map((unchecked) => annotation('error', 'could not be read', unchecked)),
     summaryOf(report),
   ].join('\n');
 }

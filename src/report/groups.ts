@@ -1,17 +1,7 @@
+import { groupBy } from '../text/groups.ts';
 import type { ReportedFinding } from './report.ts';
 
-export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
-}
-
-export interface Owner {
+export interface FindingGroup {
   readonly namespace: string;
   readonly source?: string;
   readonly app?: string;
@@ -21,7 +11,7 @@ export interface Owner {
 }
 
 /** Findings by who has to act on them, in order of namespace, source and app. */
-export function byOwner(findings: readonly ReportedFinding[]): Owner[] {
+export function byApp(findings: readonly ReportedFinding[]): FindingGroup[] {
   const groups = groupBy(findings, ({ namespace, source = '', app = '' }) => [namespace, source, app].join(' '));
   return [...groups.keys()].sort().map((key) => {
     // Legacy tokens come in order of last use, so that the unused can go first.

@@ -1,5 +1,5 @@
 import { messageOf } from '../policy/finding.ts';
-import { byOwner } from './groups.ts';
+import { byApp } from './groups.ts';
 import type { Report, ReportedFinding } from './report.ts';
 
 function fieldsOf(finding: ReportedFinding): object {
@@ -34,7 +34,7 @@ export function json(report: Report): string {
   const { findings, allowlisted, notChecked, errors, objects } = report;
   const owners =
     report.command === 'audit'
-      ? byOwner(findings).map((owner) => ({ ...owner, findings: owner.findings.length }))
+      ? byApp(findings).map((owner) => ({ ...owner, findings: owner.findings.length }))
       : undefined;
   const summary = {
     objects,

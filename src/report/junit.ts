@@ -1,5 +1,6 @@
-import { printable } from '../text.ts';
-import { type Gap, reaches, type Report, type ReportedFinding, type Threshold } from './report.ts';
+import type { Unchecked } from '../inventory/unchecked.ts';
+import { printable } from '../text/words.ts';
+import { reaches, type Report, type ReportedFinding, type Threshold } from './report.ts';
 import { objectOf, sentenceOf, summaryOf, whereOf } from './wording.ts';
 
 const ENTITIES: Record<string, string> = { '<': '&lt;', '>': '&gt;', '&': '&amp;', '"': '&quot;', "'": '&apos;' };
@@ -22,13 +23,13 @@ export function junit(report: Report, threshold: Threshold): string {
       : `<system-out>${finding.action}: ${message}</system-out>`;
     return testCase(finding.file ?? finding.namespace, `${finding.rule}: ${objectOf(finding)}`, body);
   };
-  const gapCase = (element: string, name: string) => (gap: Gap) =>
-    testCase(whereOf(gap), name, `<${element} message="${xml(gap.message)}"/>`);
+  const uncheckedCase = (element: string, name: string) => (unchecked: Unchecked) =>
+    testCase(whereOf(unchecked), name, `<${element} message="${xml(unchecked.message)}"/>`);
 
   const cases = [
     ...report.findings.map(findingCase),
-    ...report.errors.map(gapCase('error', 'could not be read')),
-    ...report.notChecked.map(gapCase('skipped', 'not checked')),
+    ...report.errors.map(uncheckedCase('error', 'could not be read')),
+    ...report.notChecked.map(uncheckedCase('skipped', 'not checked')),
   ];
   // Many CI systems take a report without cases for a failure.
   if (cases.length === 0) cases.push(testCase('secretgate', summaryOf(report), ''));

@@ -1,4 +1,5 @@
-import type { Finding } from '../policy/finding.ts';
+import type { Unchecked } from '../inventory/unchecked.ts';
+import { type Finding, SEVERITY } from '../policy/finding.ts';
 
 export interface ReportedFinding extends Finding {
   readonly file?: string;
@@ -11,17 +12,7 @@ export interface ReportedFinding extends Finding {
   readonly serviceAccount?: string;
 }
 
-/** Something that was not judged: a file, or a resource in the cluster. */
-export interface Gap {
-  readonly file?: string;
-  readonly line?: number;
-  readonly resource?: string;
-  readonly message: string;
-}
-
 export type Threshold = Finding['action'];
-
-const SEVERITY: Record<Threshold, number> = { record: 0, warn: 1, deny: 2 };
 
 export function reaches({ action }: Finding, threshold: Threshold): boolean {
   return SEVERITY[action] >= SEVERITY[threshold];
@@ -32,17 +23,15 @@ export class Report {
   readonly command: 'check' | 'audit';
   readonly findings: ReportedFinding[] = [];
   readonly allowlisted: ReportedFinding[] = [];
-  readonly notChecked: Gap[] = [];
-  readonly errors: Gap[] = [];
+  readonly notChecked: Unchecked[] = [];
+  readonly errors: Unchecked[] = [];
   objects = 0;
 
   constructor(command: Report['command']) {
     this.command = command;
   }
 
-  /** Takes the findings of one object. */
   add(findings: readonly ReportedFinding[]): void {
-    this.objects++;
     for (const finding of findings) {
       if (finding.crash)
         this.errors.push({

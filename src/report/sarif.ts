@@ -2,9 +2,10 @@ import { isAbsolute, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Location, Log, Notification } from 'sarif';
 import manifest from '../../package.json' with { type: 'json' };
+import type { Unchecked } from '../inventory/unchecked.ts';
 import { RULES } from '../rules/index.ts';
-import { printable } from '../text.ts';
-import type { Gap, Report } from './report.ts';
+import { printable } from '../text/words.ts';
+import type { Report } from './report.ts';
 import { objectOf, sentenceOf } from './wording.ts';
 
 const LEVELS = { deny: 'error', warn: 'warning', record: 'note' } as const;
@@ -22,11 +23,11 @@ function locations(file: string | undefined, line: number | undefined, name: str
   return [{ physicalLocation: { artifactLocation: { uri }, region: { startLine: line ?? 1 } } }];
 }
 
-function notification(level: Notification.level, prefix: string, gap: Gap): Notification {
+function notification(level: Notification.level, prefix: string, unchecked: Unchecked): Notification {
   return {
     level,
-    message: message(prefix + gap.message),
-    locations: locations(gap.file, gap.line, gap.resource ?? ''),
+    message: message(prefix + unchecked.message),
+    locations: locations(unchecked.file, unchecked.line, unchecked.resource ?? ''),
   };
 }
 
@@ -53,8 +54,8 @@ export function sarif(report: Report): string {
           {
             executionSuccessful: !report.incomplete,
             toolExecutionNotifications: [
-              ...report.errors.map((gap) => notification('error', '', gap)),
-              ...report.notChecked.map((gap) => notification('warning', 'Not checked: ', gap)),
+              ...report.errors.map((unchecked) => notification('error', '', unchecked)),
+              ...report.notChecked.map((unchecked) => notification('warning', 'Not checked: ', unchecked)),
             ],
           },
         ],

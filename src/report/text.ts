@@ -1,6 +1,8 @@
-import { count, printable } from '../text.ts';
-import { byOwner, groupBy } from './groups.ts';
-import type { Gap, Report, ReportedFinding } from './report.ts';
+import type { Unchecked } from '../inventory/unchecked.ts';
+import { groupBy } from '../text/groups.ts';
+import { count, printable } from '../text/words.ts';
+import { byApp } from './groups.ts';
+import type { Report, ReportedFinding } from './report.ts';
 import { objectOf, pathOf, summaryOf, whereOf } from './wording.ts';
 
 export type Paint = (style: 'red' | 'yellow' | 'dim' | 'bold', text: string) => string;
@@ -17,7 +19,7 @@ function entry(finding: ReportedFinding, paint: Paint): string {
 
 function groups({ command, findings }: Report): (readonly [string, readonly ReportedFinding[]])[] {
   if (command === 'check') return [...groupBy(findings, ({ file = '' }) => pathOf(file))];
-  return byOwner(findings).map(({ namespace, source, app, refused, findings: members }) => {
+  return byApp(findings).map(({ namespace, source, app, refused, findings: members }) => {
     const owner = [
       namespace ? `namespace ${namespace}` : 'cluster-wide',
       source && `source ${source}`,
@@ -28,10 +30,10 @@ function groups({ command, findings }: Report): (readonly [string, readonly Repo
   });
 }
 
-export function text(report: Report, paint: Paint): string {
+export function textReport(report: Report, paint: Paint): string {
   const section = (title: string, lines: readonly string[]): string[] =>
     lines.length > 0 ? [[paint('bold', title), ...lines].join('\n')] : [];
-  const gap = (item: Gap): string => `  ${whereOf(item)}: ${item.message}`;
+  const unchecked = (item: Unchecked): string => `  ${whereOf(item)}: ${item.message}`;
   return [
     ...groups(report).flatMap(([title, findings]) =>
       section(
@@ -39,8 +41,8 @@ export function text(report: Report, paint: Paint): string {
         findings.map((finding) => entry(finding, paint)),
       ),
     ),
-    ...section('Not checked', report.notChecked.map(gap)),
-    ...section('Errors', report.errors.map(gap)),
+    ...section('Not checked', report.notChecked.map(unchecked)),
+    ...section('Errors', report.errors.map(unchecked)),
     summaryOf(report) + (report.findings.length > 0 ? '\nTo have a rule explained: secretgate rules RULE' : ''),
   ].join('\n\n');
 }

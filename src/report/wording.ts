@@ -1,6 +1,7 @@
+import type { Unchecked } from '../inventory/unchecked.ts';
 import { messageOf } from '../policy/finding.ts';
-import { count, printable, qualifiedName } from '../text.ts';
-import type { Gap, Report, ReportedFinding } from './report.ts';
+import { count, printable, qualifiedName } from '../text/words.ts';
+import type { Report, ReportedFinding } from './report.ts';
 
 export function objectOf(finding: ReportedFinding): string {
   return `${finding.kind} ${qualifiedName(finding)}`;
@@ -17,7 +18,7 @@ export function pathOf(file: string): string {
     .replaceAll('##[', '##?');
 }
 
-export function whereOf({ file, line, resource = '' }: Gap): string {
+export function whereOf({ file, line, resource = '' }: Unchecked): string {
   return file === undefined ? printable(resource) : `${pathOf(file)}${line === undefined ? '' : `:${line}`}`;
 }
 

@@ -1,11 +1,12 @@
-import { named } from '../text.ts';
-import { GITOPS_SELECTORS, isBlind, writerOf } from './gitops-writer.ts';
-import type { Rule } from './rule.ts';
+import { named } from '../text/words.ts';
+import { GITOPS_FILTER, GITOPS_SELECTORS, keysGivenAs, lacksDecryption, writerOf } from './gitops-writer.ts';
+import { aboutKeys, admissionRule } from './rule.ts';
 
-export const gitopsInlineData: Rule = {
+export const gitopsInlineData = admissionRule({
   id: 'gitops-inline-data',
   defaultAction: 'warn',
   places: ['admission', 'audit'],
+  takes: ['write'],
   selectors: GITOPS_SELECTORS,
   summary: 'a GitOps source writes any other value',
   explanation: `base64 is no protection, and several ways of writing stringData leave no trace. This rule covers each
@@ -13,16 +14,12 @@ value from a GitOps source that gitops-string-data and gitops-untraced-value do 
 because a value that was decrypted or generated on the way looks the same.
 
 Set it to deny to close every traceless path, and allowlist the apps that decrypt.`,
-  check(subject) {
-    if (subject.type !== 'write' || !subject.gitops || isBlind(subject.gitops.decryption)) return undefined;
-    const { stringDataKeys } = subject.gitops;
-    const keys = subject.gitops.keys.filter((key) => !stringDataKeys.has(key));
-    if (keys.length === 0) return undefined;
-    return {
-      keys,
+  filter: GITOPS_FILTER,
+  example: { fieldManager: 'argocd-controller', applied: { data: { password: 'eA==' } } },
+  check: (subject) =>
+    aboutKeys(lacksDecryption(subject.gitops?.decryption) ? [] : keysGivenAs('data', subject), (keys) => ({
       cause: `${writerOf(subject)} writes ${named('key', keys)} inline, and base64 is no protection.`,
       fix: 'If the value is readable in Git, rotate it and use an ExternalSecret or SealedSecret; if not, add an allowlist entry.',
       brief: 'has inline GitOps data; seal it or allowlist it',
-    };
-  },
-};
+    })),
+});

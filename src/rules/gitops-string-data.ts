@@ -1,11 +1,13 @@
-import { named } from '../text.ts';
-import { GITOPS_SELECTORS, writerOf } from './gitops-writer.ts';
-import type { Rule } from './rule.ts';
+import { named } from '../text/words.ts';
+import { GITOPS_FILTER, GITOPS_SELECTORS, keysGivenAs, writerOf } from './gitops-writer.ts';
+import { plaintextInGit } from './plaintext-in-git.ts';
+import { aboutKeys, admissionRule } from './rule.ts';
 
-export const gitopsStringData: Rule = {
+export const gitopsStringData = admissionRule({
   id: 'gitops-string-data',
   defaultAction: 'deny',
   places: ['admission', 'check', 'audit'],
+  takes: ['write'],
   selectors: GITOPS_SELECTORS,
   summary: 'a GitOps source writes a value given as stringData',
   explanation: `A value under stringData in a synced manifest is nearly always plain text in Git. A key that is later
@@ -17,16 +19,13 @@ those too, set gitops-inline-data to deny.
 
 Rotate the value if it is in Git, then deliver it with an ExternalSecret or SealedSecret. If it is no credential,
 add an allowlist entry that lists its keys.`,
-  check(subject) {
-    if (subject.type !== 'write' || !subject.gitops) return undefined;
-    const { stringDataKeys } = subject.gitops;
-    const keys = subject.gitops.keys.filter((key) => stringDataKeys.has(key));
-    if (keys.length === 0) return undefined;
-    return {
-      keys,
+  overrides: [plaintextInGit],
+  filter: GITOPS_FILTER,
+  example: { fieldManager: 'argocd-controller', applied: { stringData: { password: 'x' } } },
+  check: (subject) =>
+    aboutKeys(keysGivenAs('stringData', subject), (keys) => ({
       cause: `${writerOf(subject)} sets ${named('key', keys)} through stringData.`,
       fix: `If ${keys.length === 1 ? 'that value is in Git, rotate it' : 'those values are in Git, rotate them'}. Use an ExternalSecret or SealedSecret, or add an allowlist entry.`,
       brief: 'has GitOps stringData; seal it or allowlist it',
-    };
-  },
-};
+    })),
+});

@@ -1,17 +1,18 @@
-import { named } from '../text.ts';
-import { GITOPS_SELECTORS, isBlind, writerOf } from './gitops-writer.ts';
-import type { Rule } from './rule.ts';
+import { named } from '../text/words.ts';
+import { GITOPS_FILTER, GITOPS_SELECTORS, keysGivenAs, lacksDecryption, writerOf } from './gitops-writer.ts';
+import { aboutKeys, admissionRule } from './rule.ts';
 
-const BLIND_SPOTS = {
+const WHY_UNKNOWN = {
   absent: 'the Kustomization has no spec.decryption',
   unreadable: 'the Kustomization could not be read, so it is not known to decrypt',
   unnamed: "the Secret's labels name no Kustomization, so nothing is known to decrypt it",
 };
 
-export const gitopsUntracedValue: Rule = {
+export const gitopsUntracedValue = admissionRule({
   id: 'gitops-untraced-value',
   defaultAction: 'deny',
   places: ['admission', 'audit'],
+  takes: ['write'],
   selectors: GITOPS_SELECTORS,
   summary: 'a Flux Kustomization writes a value and is not known to decrypt',
   explanation: `Flux folds stringData into data itself, and SOPS decryption leaves no mark, so a request shows neither.
@@ -20,18 +21,16 @@ source.
 
 Encrypt the manifest with SOPS and set spec.decryption, or use an ExternalSecret or SealedSecret. A Kustomization
 that decrypts can still apply a plain file: "secretgate check" in CI sees that.`,
+  filter: GITOPS_FILTER,
+  example: { fieldManager: 'kustomize-controller', applied: { data: { password: 'eA==' } } },
   check(subject) {
-    if (subject.type !== 'write' || !subject.gitops) return undefined;
-    const { decryption, stringDataKeys } = subject.gitops;
-    if (!isBlind(decryption)) return undefined;
-    const keys = subject.gitops.keys.filter((key) => !stringDataKeys.has(key));
-    if (keys.length === 0) return undefined;
+    const decryption = subject.gitops?.decryption;
+    if (!lacksDecryption(decryption)) return [];
     const access = decryption === 'unreadable' ? 'Check that it exists and that secretgate may get it. ' : '';
-    return {
-      keys,
-      cause: `${writerOf(subject)} writes ${named('key', keys)}. Flux erases every trace of stringData, and ${BLIND_SPOTS[decryption]}.`,
+    return aboutKeys(keysGivenAs('data', subject), (keys) => ({
+      cause: `${writerOf(subject)} writes ${named('key', keys)}. Flux erases every trace of stringData, and ${WHY_UNKNOWN[decryption]}.`,
       fix: `${access}Encrypt with SOPS and set spec.decryption, use an ExternalSecret or SealedSecret, or add an allowlist entry.`,
       brief: 'may be plain in Git; use SOPS or allowlist it',
-    };
+    }));
   },
-};
+});

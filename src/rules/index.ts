@@ -19,7 +19,7 @@ import { terminatingOwner } from './terminating-owner.ts';
 import { tlsExpiring } from './tls-expiring.ts';
 import { unresolvedPlaceholder } from './unresolved-placeholder.ts';
 
-/** In the order in which they run and are reported. */
+/** In the order in which they are reported. No verdict depends on it. */
 export const RULES: readonly Rule[] = [
   gitopsStringData,
   gitopsUntracedValue,

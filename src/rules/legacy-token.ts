@@ -1,5 +1,7 @@
-import { type Secret, TOKEN_ACCOUNT, TOKEN_TYPE } from '../objects/secret.ts';
-import type { Rule } from './rule.ts';
+import { and, constant, or } from '../cel/expression.ts';
+import { entryText, IS_CREATE } from '../cel/request.ts';
+import { type Secret, TOKEN_ACCOUNT, TOKEN_TYPE } from '../kinds/secret.ts';
+import { admissionRule } from './rule.ts';
 import type { SecretWrite } from './subject.ts';
 
 /** Kubernetes fills in and labels tokens by updates of its own, which must pass. */
@@ -24,10 +26,15 @@ export function lastUsedOn(secret: Secret): string | undefined {
   return /^\d{4}-\d\d-\d\d$/.exec(secret.metadata.labels.get('kubernetes.io/legacy-token-last-used') ?? '')?.[0];
 }
 
-export const legacyToken: Rule = {
+const IS_TOKEN = `object.type == ${constant(TOKEN_TYPE)}`;
+const CHANGES_ACCOUNT = `${entryText('object', 'annotations', TOKEN_ACCOUNT)} != ${entryText('oldObject', 'annotations', TOKEN_ACCOUNT)}`;
+const CLEARS_TOKEN = and('object.?data.?token.orValue("") == ""', 'oldObject.?data.?token.orValue("") != ""');
+
+export const legacyToken = admissionRule({
   id: 'legacy-token',
   defaultAction: 'deny',
   places: ['admission', 'check', 'audit'],
+  takes: ['write'],
   selectors: ['users', 'groups', 'serviceAccounts'],
   summary: 'a service-account-token Secret is created, or an update would mint a new token',
   explanation: `A Secret of type kubernetes.io/service-account-token holds a credential that never expires and is bound
@@ -35,15 +42,19 @@ to nothing. Existing tokens keep working; only minting a new one is refused.
 
 Use "kubectl create token" or a projected volume. For a tool that still needs one, turn on its preset or add an
 allowlist entry with serviceAccounts.`,
+  filter: { writes: and(IS_TOKEN, or(IS_CREATE, CHANGES_ACCOUNT, CLEARS_TOKEN)), creates: IS_TOKEN, failsClosed: true },
+  example: { applied: { type: TOKEN_TYPE, metadata: { annotations: { [TOKEN_ACCOUNT]: 'default' } } } },
   check(subject) {
-    if (subject.type !== 'write' || subject.secret.type !== TOKEN_TYPE) return undefined;
+    if (subject.secret.type !== TOKEN_TYPE) return [];
     const cause = subject.old?.type === TOKEN_TYPE ? reminting(subject.secret, subject.old) : minting(subject);
-    if (cause === undefined) return undefined;
-    return {
-      cause,
-      fix: 'Use "kubectl create token" or a projected volume, or add a preset or an allowlist entry.',
-      brief: 'is a legacy token; use "kubectl create token"',
-      path: ['type'],
-    };
+    if (cause === undefined) return [];
+    return [
+      {
+        cause,
+        fix: 'Use "kubectl create token" or a projected volume, or add a preset or an allowlist entry.',
+        brief: 'is a legacy token; use "kubectl create token"',
+        path: ['type'],
+      },
+    ];
   },
-};
+});

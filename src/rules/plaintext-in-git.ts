@@ -1,7 +1,7 @@
-import { isCredential } from '../objects/credential.ts';
-import { named } from '../text.ts';
-import type { Rule } from './rule.ts';
-import type { Subject } from './subject.ts';
+import { named } from '../text/words.ts';
+import { isCredential } from '../values/credential.ts';
+import { aboutKeys, offlineRule } from './rule.ts';
+import type { GeneratedValues, SecretWrite } from './subject.ts';
 
 /** People put placeholders, and by mistake plain text, in `data` too. */
 function decoded(value: string): Buffer {
@@ -11,9 +11,8 @@ function decoded(value: string): Buffer {
     : Buffer.from(value);
 }
 
-function valuesOf(subject: Subject): (readonly [string, Buffer])[] {
+function valuesOf(subject: SecretWrite | GeneratedValues): (readonly [string, Buffer])[] {
   if (subject.type === 'generator') return [...subject.values];
-  if (subject.type !== 'write') return [];
   const { data, stringData } = subject.secret.literal;
   return [
     ...[...data].map(([key, value]) => [key, decoded(value)] as const),
@@ -21,10 +20,11 @@ function valuesOf(subject: Subject): (readonly [string, Buffer])[] {
   ];
 }
 
-export const plaintextInGit: Rule = {
+export const plaintextInGit = offlineRule({
   id: 'plaintext-in-git',
   defaultAction: 'deny',
   places: ['check'],
+  takes: ['write', 'generator'],
   selectors: ['keys'],
   summary: 'a file holds a literal credential in data, stringData or a kustomize secretGenerator',
   explanation: `Whoever can read the repository, or any clone or fork of it, can read the credential; base64 changes nothing.
@@ -34,14 +34,11 @@ through by an allowlist entry is still looked at.
 
 Rotate the credential, since history keeps it. Then encrypt the file with SOPS, or use an ExternalSecret or
 SealedSecret.`,
-  check(subject, reportedKeys) {
-    const found = valuesOf(subject).filter(([key, value]) => !reportedKeys.has(key) && isCredential(key, value));
-    const keys = [...new Set(found.map(([key]) => key))];
-    if (keys.length === 0) return undefined;
-    return {
-      keys,
+  check(subject) {
+    const found = valuesOf(subject).filter(([key, value]) => isCredential(key, value));
+    return aboutKeys([...new Set(found.map(([key]) => key))], (keys) => ({
       cause: `there is a readable credential in ${named('key', keys)}.`,
       fix: 'If it was ever pushed, rotate it. Encrypt it with SOPS, use an ExternalSecret or SealedSecret, or add an allowlist entry.',
-    };
+    }));
   },
-};
+});

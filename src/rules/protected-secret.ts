@@ -1,7 +1,9 @@
-import { PROTECTED_LABEL, type Protection, SEALING_KEY_LABEL } from '../objects/protection.ts';
-import { writtenKeys } from '../objects/secret.ts';
-import { clip, quote } from '../text.ts';
-import type { Rule, Violation } from './rule.ts';
+import { and, not, or } from '../cel/expression.ts';
+import { HAS_DATA, IS_UPDATE, MAX_KEYS_IN_LOOP } from '../cel/request.ts';
+import { MAY_BE_PROTECTED, PROTECTED_LABEL, type Protection, SEALING_KEY_LABEL } from '../kinds/protection.ts';
+import { writtenKeys } from '../kinds/secret.ts';
+import { clip, quote } from '../text/words.ts';
+import { admissionRule, type AdmissionViolation } from './rule.ts';
 import type { SecretDeletion, SecretWrite, Subject } from './subject.ts';
 
 const WHY: Record<Protection, string> = {
@@ -25,13 +27,14 @@ function disown(subject: Subject): string {
   return `Remove the dangling owner reference: ${kubectl('patch', subject)} --type=merge -p '{"metadata":{"ownerReferences":null}}'.`;
 }
 
-function deletion(subject: SecretDeletion, protection: Protection): Violation {
+function deletion(subject: SecretDeletion, protection: Protection): AdmissionViolation {
   const why = WHY[protection];
   if (subject.by === 'namespace controller') {
     // Refusing would leave the namespace in Terminating for ever.
     return {
       cause: `it was deleted with its namespace, although ${why}.`,
       fix: 'If that was a mistake, restore it from a backup.',
+      brief: 'goes with its namespace',
       atMost: 'record',
     };
   }
@@ -49,7 +52,7 @@ function deletion(subject: SecretDeletion, protection: Protection): Violation {
   };
 }
 
-function write(subject: SecretWrite, protection: Protection): Violation | undefined {
+function write(subject: SecretWrite, protection: Protection): AdmissionViolation | undefined {
   const { place, secret, old, owners } = subject;
   if (old && writtenKeys(old).length > 0 && writtenKeys(secret).length === 0) {
     return {
@@ -65,14 +68,30 @@ function write(subject: SecretWrite, protection: Protection): Violation | undefi
   return {
     cause: `its owner, ${clip(first.kind)} ${quote(first.name)}, is ${first.state}, so the garbage collector will take it as soon as the webhook is down.`,
     fix: disown(subject),
+    brief: 'has no living owner; remove its owner reference',
     atMost: 'warn',
   };
 }
 
-export const protectedSecret: Rule = {
+const EMPTIES = and(
+  'has(oldObject.data)',
+  or(
+    not(HAS_DATA),
+    and(
+      'object.data != oldObject.data',
+      or(
+        `size(object.data) > ${MAX_KEYS_IN_LOOP}`,
+        'object.data.all(key, object.data[key] == "" || object.data[key] == null)',
+      ),
+    ),
+  ),
+);
+
+export const protectedSecret = admissionRule({
   id: 'protected-secret',
   defaultAction: 'deny',
   places: ['admission', 'audit'],
+  takes: ['write', 'deletion'],
   selectors: ['users', 'groups'],
   summary: 'a protected Secret is deleted or emptied',
   explanation: `A Secret is protected if it is listed in protectedSecrets, is labelled secretgate/protected=true, or is a
@@ -81,8 +100,15 @@ of its namespace, which is only logged, and not while the webhook is down. "audi
 owners are gone.
 
 To delete one on purpose, first remove the label or the policy entry.`,
-  check(subject) {
-    if (subject.type === 'deletion') return subject.protection && deletion(subject, subject.protection);
-    return subject.type === 'write' && subject.protection ? write(subject, subject.protection) : undefined;
+  filter: { writes: and(IS_UPDATE, MAY_BE_PROTECTED, EMPTIES), deletions: MAY_BE_PROTECTED },
+  example: {
+    stored: { metadata: { labels: { [PROTECTED_LABEL]: 'true' } }, data: { password: 'eA==' } },
+    applied: { data: { password: '' } },
   },
-};
+  check(subject) {
+    if (!subject.protection) return [];
+    const found =
+      subject.type === 'deletion' ? deletion(subject, subject.protection) : write(subject, subject.protection);
+    return found ? [found] : [];
+  },
+});

@@ -1,9 +1,9 @@
-import type { Subject } from './subject.ts';
+import type { Cel } from '../cel/expression.ts';
+import type { KindName } from '../kinds/kind.ts';
+import type { Place, Subject, SubjectOf } from './subject.ts';
 
 export const ACTIONS = ['deny', 'warn', 'record', 'ignore'] as const;
 export type Action = (typeof ACTIONS)[number];
-
-export type Place = 'admission' | 'check' | 'audit';
 
 /** Allowlist selectors that mean something for some rules only. `namespaces` and `names` suit every rule. */
 export const RULE_SELECTORS = ['users', 'groups', 'sources', 'apps', 'serviceAccounts', 'keys'] as const;
@@ -13,23 +13,101 @@ export type RuleSelector = (typeof RULE_SELECTORS)[number];
 export interface Violation {
   readonly cause: string;
   readonly fix: string;
-  /** Follows `Secret "name"` in a warning of 120 characters. Needed by admission rules. */
-  readonly brief?: string;
   readonly keys?: readonly string[];
   /** Where in the manifest. Without it, the first key stands for the place. */
   readonly path?: readonly PropertyKey[];
   /** Caps the action, for a case that must be reported and must not be refused. */
   readonly atMost?: 'warn' | 'record';
+  /** The same about fewer keys, for when a rule that overrides this one has reported the others. */
+  readonly narrowTo?: (keys: readonly string[]) => Violation[];
 }
 
-export interface Rule {
+export interface AdmissionViolation extends Violation {
+  /** Follows `Secret "name"` in a warning of 120 characters. */
+  readonly brief: string;
+}
+
+/** One violation that names some keys, or none if there are no keys. */
+export function aboutKeys<Found extends Violation>(
+  keys: readonly string[],
+  describe: (keys: readonly string[]) => Found,
+): Found[] {
+  return keys.length === 0
+    ? []
+    : [{ keys, narrowTo: (fewer: readonly string[]) => aboutKeys(fewer, describe), ...describe(keys) }];
+}
+
+/** Which requests the API server has to send for a rule. Each condition may say yes too often, and never too seldom. */
+export interface RuleFilter {
+  /** The creates and updates that it may flag. */
+  readonly writes: Cel;
+  /** The objects that it may flag if they are created, which a forcing tool will do after a 422. */
+  readonly creates?: Cel;
+  readonly deletions?: Cel;
+  /** Whether `writes` are refused while no replica is up, if the rule denies. They must then be nearly exact. */
+  readonly failsClosed?: boolean;
+  /** The writes that `writes` leaves out because it cannot tell. They are sent, and never fail closed. */
+  readonly undecided?: Cel;
+}
+
+/** A write that a rule flags, as the fields of a Secret. The filter's test sends it through a real API server. */
+export interface ExampleWrite {
+  readonly stored?: object;
+  readonly applied: object;
+  readonly fieldManager?: string;
+}
+
+interface Description {
   readonly id: string;
   readonly defaultAction: Exclude<Action, 'ignore'>;
-  readonly places: readonly Place[];
   readonly selectors: readonly RuleSelector[];
   /** Completes "fires when". */
   readonly summary: string;
   readonly explanation: string;
-  /** `reportedKeys` are those that earlier rules have shown to the user. */
-  readonly check: (subject: Subject, reportedKeys: ReadonlySet<string>) => Violation | undefined;
+  /** The rules that say the same in weaker words. They leave out what this one has reported at least as severely. */
+  readonly overrides?: readonly Rule[];
+  /** In the second pass, the kinds without all of which it could be wrong. It is quiet if one is incomplete. */
+  readonly needs?: readonly KindName[];
+}
+
+type OfflinePlace = Exclude<Place, 'admission'>;
+
+interface OfflineDefinition<Type extends Subject['type']> extends Description {
+  readonly places: readonly OfflinePlace[];
+  readonly takes: readonly Type[];
+  readonly check: (subject: SubjectOf<Type>) => Violation[];
+}
+
+interface AdmissionDefinition<Type extends 'write' | 'deletion'> extends Description {
+  readonly places: readonly ['admission', ...OfflinePlace[]];
+  readonly takes: readonly Type[];
+  readonly check: (subject: SubjectOf<Type>) => AdmissionViolation[];
+  readonly filter: RuleFilter;
+  readonly example: ExampleWrite;
+}
+
+export interface Rule extends Description {
+  readonly places: readonly Place[];
+  readonly takes: readonly Subject['type'][];
+  readonly check: (subject: Subject) => (Violation & Partial<AdmissionViolation>)[];
+  readonly filter?: RuleFilter;
+  readonly example?: ExampleWrite;
+}
+
+function forAnySubject<Type extends Subject['type']>({
+  takes,
+  check,
+}: Pick<OfflineDefinition<Type>, 'takes' | 'check'>): Rule['check'] {
+  const isTaken = (subject: Subject): subject is SubjectOf<Type> => takes.some((type) => type === subject.type);
+  return (subject) => (isTaken(subject) ? check(subject) : []);
+}
+
+/** A rule for `check`, `audit` or both. */
+export function offlineRule<Type extends Subject['type']>(definition: OfflineDefinition<Type>): Rule {
+  return { ...definition, check: forAnySubject(definition) };
+}
+
+/** A rule that the webhook runs too. */
+export function admissionRule<Type extends 'write' | 'deletion'>(definition: AdmissionDefinition<Type>): Rule {
+  return { ...definition, check: forAnySubject(definition) };
 }

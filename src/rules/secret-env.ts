@@ -1,25 +1,23 @@
-import { named } from '../text.ts';
-import { staleSecrets } from './rotation.ts';
-import type { Rule } from './rule.ts';
+import { named } from '../text/words.ts';
+import { offlineRule } from './rule.ts';
+import { staleSecrets } from './stale-references.ts';
 
-export const secretEnv: Rule = {
+export const secretEnv = offlineRule({
   id: 'secret-env',
   defaultAction: 'record',
   places: ['check', 'audit'],
+  takes: ['referrer'],
   selectors: [],
   summary: 'a workload reads a Secret through env or envFrom, and nothing restarts it',
   explanation: `Environment variables are read once, when a container starts. The rule is quiet where rotation is not at
-stake: versioned names, Jobs, and workloads that Reloader restarts.
+stake: versioned names, Secrets that a kustomize generator names by their hash, Jobs, and
+workloads that Reloader restarts.
 
 Mount the Secret as a volume, version its name, or add a Reloader annotation.`,
-  check(subject) {
-    const stale = staleSecrets(subject, 'env');
-    return (
-      stale && {
-        path: stale.path,
-        cause: `it reads ${named('Secret', stale.names)} into its environment, and nothing restarts it after a rotation.`,
-        fix: "Mount a volume instead, version the Secret's name, or have Reloader restart it.",
-      }
-    );
-  },
-};
+  check: (subject) =>
+    staleSecrets(subject, 'env').map(({ names, path }) => ({
+      path,
+      cause: `it reads ${named('Secret', names)} into its environment, and nothing restarts it after a rotation.`,
+      fix: "Mount a volume instead, version the Secret's name, or have Reloader restart it.",
+    })),
+});

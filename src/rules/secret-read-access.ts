@@ -1,6 +1,6 @@
-import type { Metadata } from '../objects/metadata.ts';
-import { grants, READ_VERBS } from '../objects/rbac.ts';
-import type { Rule } from './rule.ts';
+import type { Metadata } from '../kinds/metadata.ts';
+import { grants, READ_VERBS } from '../kinds/role.ts';
+import { offlineRule } from './rule.ts';
 
 /** The label alone is not enough: people start their own roles from a copy of these. */
 function isBootstrap({ name, labels }: Metadata): boolean {
@@ -10,28 +10,31 @@ function isBootstrap({ name, labels }: Metadata): boolean {
   );
 }
 
-export const secretReadAccess: Rule = {
+export const secretReadAccess = offlineRule({
   id: 'secret-read-access',
   defaultAction: 'warn',
   places: ['check', 'audit'],
+  takes: ['role'],
   selectors: [],
   summary: 'a role grants get, list or watch on Secrets without resourceNames',
   explanation: `list and watch return the values too, so each of the three verbs reads every Secret in reach. Wildcards count
 only where they cover Secrets in the core group. Kubernetes' own roles pass.
 
 Name the Secrets in resourceNames. "secretgate audit --who-can NS/NAME" shows who can read one.`,
-  check(subject) {
-    if (subject.type !== 'role' || isBootstrap(subject.metadata)) return undefined;
-    const granted = subject.rules.map((rule) =>
+  check({ rules, metadata, kind }) {
+    if (isBootstrap(metadata)) return [];
+    const granted = rules.map((rule) =>
       rule.resourceNames.length > 0 ? [] : READ_VERBS.filter((verb) => grants(rule, verb, '', 'secrets')),
     );
     const first = granted.findIndex((verbs) => verbs.length > 0);
-    if (first === -1) return undefined;
+    if (first === -1) return [];
     const verbs = READ_VERBS.filter((verb) => granted.some((list) => list.includes(verb)));
-    return {
-      path: ['rules', first],
-      cause: `it grants ${verbs.join(', ')} on every Secret ${subject.kind === 'Role' ? 'in its namespace' : 'wherever it is bound'}.`,
-      fix: 'Name the Secrets in resourceNames, or add an allowlist entry.',
-    };
+    return [
+      {
+        path: ['rules', first],
+        cause: `it grants ${verbs.join(', ')} on every Secret ${kind.scope === 'Namespaced' ? 'in its namespace' : 'wherever it is bound'}.`,
+        fix: 'Name the Secrets in resourceNames, or add an allowlist entry.',
+      },
+    ];
   },
-};
+});

@@ -1,25 +1,23 @@
-import { named } from '../text.ts';
-import { staleSecrets } from './rotation.ts';
-import type { Rule } from './rule.ts';
+import { named } from '../text/words.ts';
+import { offlineRule } from './rule.ts';
+import { staleSecrets } from './stale-references.ts';
 
-export const secretSubPath: Rule = {
+export const secretSubPath = offlineRule({
   id: 'secret-sub-path',
   defaultAction: 'warn',
   places: ['check', 'audit'],
+  takes: ['referrer'],
   selectors: [],
   summary: 'a workload mounts a Secret by subPath, which never receives a rotation',
   explanation: `The kubelet updates a mounted Secret by swapping a link, and a subPath mount stays on the old file. The rule
-is quiet where rotation is not at stake: versioned names, Jobs, and workloads that Reloader restarts.
+is quiet where rotation is not at stake: versioned names, Secrets that a kustomize generator names by their hash, Jobs, and
+workloads that Reloader restarts.
 
 Mount the whole volume, or version the Secret's name.`,
-  check(subject) {
-    const stale = staleSecrets(subject, 'subPath');
-    return (
-      stale && {
-        path: stale.path,
-        cause: `it mounts ${named('Secret', stale.names)} by subPath, which never receives a rotation.`,
-        fix: "Mount the whole volume, version the Secret's name, or have Reloader restart it.",
-      }
-    );
-  },
-};
+  check: (subject) =>
+    staleSecrets(subject, 'subPath').map(({ names, path }) => ({
+      path,
+      cause: `it mounts ${named('Secret', names)} by subPath, which never receives a rotation.`,
+      fix: "Mount the whole volume, version the Secret's name, or have Reloader restart it.",
+    })),
+});

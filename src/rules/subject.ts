@@ -1,10 +1,10 @@
-import type { Metadata } from '../objects/metadata.ts';
-import type { Protection } from '../objects/protection.ts';
-import type { PolicyRule } from '../objects/rbac.ts';
-import type { Secret } from '../objects/secret.ts';
-import type { ExternalSecret, SealedSecret } from '../objects/synced-secret.ts';
-import type { Workload } from '../objects/workload.ts';
-import type { Place } from './rule.ts';
+import type { GitopsWrite } from '../gitops/write.ts';
+import type { Identity, Inventory, Referrer } from '../inventory/inventory.ts';
+import type { KnownContents } from '../kinds/index.ts';
+import type { KindName } from '../kinds/kind.ts';
+import type { Metadata, Owner } from '../kinds/metadata.ts';
+import type { Protection } from '../kinds/protection.ts';
+import type { Secret } from '../kinds/secret.ts';
 
 /** Who acts. An absent field cannot be known here; an empty one is known to be none. */
 export interface Actor {
@@ -14,29 +14,19 @@ export interface Actor {
   readonly app?: string;
 }
 
-interface Base {
+export type Place = 'admission' | 'check' | 'audit';
+
+/** What every subject has, whatever its type. */
+export interface Circumstances {
   readonly place: Place;
-  readonly kind: string;
-  readonly metadata: Metadata;
+  readonly kind: KindName;
+  readonly metadata: Identity;
   readonly actor: Actor;
   readonly now: number;
 }
 
-/** What is known of the Flux Kustomization behind a write. `unnamed`: the Secret's labels name none. */
-export type Decryption = 'configured' | 'absent' | 'unreadable' | 'unnamed';
-
-export interface GitopsWrite {
-  /** The keys that get a value from this write. */
-  readonly keys: readonly string[];
-  readonly stringDataKeys: ReadonlySet<string>;
-  /** Set only for a source that erases the traces of `stringData`. */
-  readonly decryption?: Decryption;
-}
-
-export interface Owner {
-  readonly kind: string;
-  readonly name: string;
-  readonly state: 'alive' | 'terminating' | 'gone' | 'unreadable';
+interface Base extends Circumstances {
+  readonly metadata: Metadata;
 }
 
 /** A Secret as it would be written: by a request, from a file, or by whoever wrote the stored one. */
@@ -58,17 +48,21 @@ export interface SecretDeletion extends Base {
 }
 
 /** Values that a kustomize `secretGenerator` takes from one file. */
-export interface Generator extends Base {
+export interface GeneratedValues extends Base {
   readonly type: 'generator';
   readonly values: readonly (readonly [key: string, value: Buffer])[];
 }
 
-/** An object that uses, opens up or produces Secrets. */
-export type Related =
-  | { readonly type: 'workload'; readonly workload: Workload }
-  | { readonly type: 'role'; readonly rules: readonly PolicyRule[] }
-  | { readonly type: 'external-secret'; readonly sync: ExternalSecret }
-  | { readonly type: 'sealed-secret'; readonly sync: SealedSecret };
+/** In the second pass: an object that refers to Secrets, beside all else that the first pass saw. */
+export interface ReferrerSubject extends Circumstances {
+  readonly type: 'referrer';
+  readonly referrer: Referrer;
+  readonly inventory: Inventory;
+}
+
+/** One object, as the first pass and the webhook see it. */
+export type ObjectSubject = SecretWrite | SecretDeletion | GeneratedValues | (Base & KnownContents);
 
 /** All that rules can see. */
-export type Subject = SecretWrite | SecretDeletion | Generator | (Base & Related);
+export type Subject = ObjectSubject | ReferrerSubject;
+export type SubjectOf<Type extends Subject['type']> = Extract<Subject, { type: Type }>;

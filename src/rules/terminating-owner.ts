@@ -1,10 +1,23 @@
-import { quote } from '../text.ts';
-import type { Rule } from './rule.ts';
+import { and, type Cel, constant, not, or } from '../cel/expression.ts';
+import { IS_UPDATE, type Side } from '../cel/request.ts';
+import { SECRET_OWNERS } from '../kinds/index.ts';
+import { quote } from '../text/words.ts';
+import { admissionRule } from './rule.ts';
 
-export const terminatingOwner: Rule = {
+const ownersOf = (side: Side): Cel => `${side}.metadata.?ownerReferences.orValue([])`;
+const IS_NEW = not(`${ownersOf('oldObject')}.exists(known, known.uid == owner.uid)`);
+
+/** Two nested loops over hundreds of owners would pass the API server's cost limit. */
+const ADDS_OWNER = or(
+  `size(${ownersOf('object')}) * (size(${ownersOf('oldObject')}) + 1) > 1000`,
+  `${ownersOf('object')}.exists(owner, ${and(`owner.kind in ${constant(SECRET_OWNERS.map(({ name }) => name))}`, IS_NEW)})`,
+);
+
+export const terminatingOwner = admissionRule({
   id: 'terminating-owner',
   defaultAction: 'deny',
   places: ['admission'],
+  takes: ['write'],
   selectors: ['users', 'groups'],
   summary: 'an update gives a Secret an owner that is being deleted or is gone',
   explanation: `"kubectl delete --cascade=orphan" strips a Secret's owner reference and then removes the owner. A controller
@@ -12,24 +25,35 @@ that writes the reference back in between hands the Secret to the garbage collec
 the owner is read: SealedSecrets and ExternalSecrets only. If it cannot be read, the write passes with a warning.
 
 When a controller is refused during an orphaning delete, there is nothing to do: the Secret has been saved.`,
-  check(subject) {
-    const owners = subject.type === 'write' ? (subject.owners ?? []) : [];
+  filter: { writes: and(IS_UPDATE, ADDS_OWNER) },
+  example: {
+    stored: {},
+    applied: {
+      metadata: {
+        ownerReferences: [{ apiVersion: 'bitnami.com/v1alpha1', kind: 'SealedSecret', name: 'db', uid: 'gone' }],
+      },
+    },
+  },
+  check({ owners = [] }) {
     const dying = owners.find(({ state }) => state === 'terminating' || state === 'gone');
     if (dying) {
-      return {
-        cause: `this update makes ${dying.kind} ${quote(dying.name)} its owner, which is ${dying.state === 'gone' ? 'gone' : 'being deleted'}, so the garbage collector would delete the Secret.`,
-        fix: 'Write it without that owner reference. During an orphaning delete there is nothing to do.',
-        brief: 'gets a dying owner; drop that owner reference',
-      };
+      return [
+        {
+          cause: `this update makes ${dying.kind} ${quote(dying.name)} its owner, which is ${dying.state === 'gone' ? 'gone' : 'being deleted'}, so the garbage collector would delete the Secret.`,
+          fix: 'Write it without that owner reference. During an orphaning delete there is nothing to do.',
+          brief: 'gets a dying owner; drop that owner reference',
+        },
+      ];
     }
     const unread = owners.find(({ state }) => state === 'unreadable');
-    return (
-      unread && {
+    if (!unread) return [];
+    return [
+      {
         cause: `its new owner, ${unread.kind} ${quote(unread.name)}, could not be read.`,
         fix: 'Check that it exists, and that secretgate may get it.',
         brief: 'gets an owner that could not be read; check that it exists',
         atMost: 'warn',
-      }
-    );
+      },
+    ];
   },
-};
+});

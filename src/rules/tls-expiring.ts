@@ -1,7 +1,7 @@
-import { certificatesIn, expiryOf, keyMatches } from '../certs/pair.ts';
-import { valueOf } from '../objects/secret.ts';
-import { DAY, dayOf } from '../time.ts';
-import type { Rule } from './rule.ts';
+import { valueOf } from '../kinds/secret.ts';
+import { DAY, dayOf } from '../text/time.ts';
+import { certificatesIn, expiryOf, keyMatches } from '../values/certificate.ts';
+import { offlineRule } from './rule.ts';
 
 function faultsOf(cert: string, key: string, now: number): string[] {
   const [leaf] = certificatesIn(cert);
@@ -13,22 +13,22 @@ function faultsOf(cert: string, key: string, now: number): string[] {
   return key === '' || keyMatches(leaf, key) ? faults : [...faults, 'tls.key does not match the certificate'];
 }
 
-export const tlsExpiring: Rule = {
+export const tlsExpiring = offlineRule({
   id: 'tls-expiring',
   defaultAction: 'warn',
   places: ['audit'],
+  takes: ['write'],
   selectors: [],
   summary: "a TLS Secret's certificate ends within 30 days, or does not match its key",
   explanation: `The API server checks neither, so the first sign is a failing handshake. A Secret whose certificate is
 still empty, waiting for its issuer, passes.
 
 Renew the pair, or find out why its issuer has not. Allowlist certificates that are short-lived by design.`,
-  check(subject) {
-    if (subject.type !== 'write' || subject.secret.type !== 'kubernetes.io/tls') return undefined;
-    const cert = valueOf(subject.secret, 'tls.crt');
-    const faults = cert === '' ? [] : faultsOf(cert, valueOf(subject.secret, 'tls.key'), subject.now);
+  check({ secret, now }) {
+    const cert = secret.type === 'kubernetes.io/tls' ? valueOf(secret, 'tls.crt') : '';
+    const faults = cert === '' ? [] : faultsOf(cert, valueOf(secret, 'tls.key'), now);
     return faults.length === 0
-      ? undefined
-      : { cause: `${faults.join(', and ')}.`, fix: 'Renew the pair, or find out why its issuer has not.' };
+      ? []
+      : [{ cause: `${faults.join(', and ')}.`, fix: 'Renew the pair, or find out why its issuer has not.' }];
   },
-};
+});

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from 'vitest';
-import { certificatesIn } from '../../src/certs/pair.ts';
+import { certificatesIn } from '../../src/values/certificate.ts';
 import { startControlPlane } from '../harness/control-plane.ts';
 import { token } from '../harness/manifests.ts';
 import { until } from '../harness/processes.ts';

@@ -2,8 +2,9 @@ import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { mutate, validate } from '../../src/admission/admit.ts';
 import { parseReview } from '../../src/admission/review.ts';
-import { NO_CLUSTER } from '../../src/admission/subject.ts';
-import { MARKER } from '../../src/objects/last-applied.ts';
+import { NO_CLUSTER } from '../../src/cluster/lookups.ts';
+import { MARKER } from '../../src/kinds/last-applied.ts';
+import { RULES } from '../../src/rules/index.ts';
 import { startControlPlane } from '../harness/control-plane.ts';
 import { WRITERS } from '../harness/kubectl.ts';
 import { fluxLabels, LAST_APPLIED, secret, token, tracking } from '../harness/manifests.ts';
@@ -141,6 +142,17 @@ onCluster("the chart's filter", () => {
       });
     expect((await create({})).status).toBe(201);
     expect((await create({ z: MARKER })).text).toContain('[redacted-value]');
+  });
+
+  test.each(RULES.filter(({ example }) => example))('sends the example of $id', async ({ id, example }) => {
+    const { stored, applied, fieldManager = 'person' } = example;
+    const path = `/api/v1/namespaces/sandbox/secrets/${id}`;
+    if (stored) await cluster.put({ ...secret('sandbox', id, stored), data: stored.data });
+    const manifest = { ...secret('sandbox', id, applied), data: applied.data };
+    const { headers } = await cluster.api('PATCH', `${path}?force=true&fieldManager=${fieldManager}`, manifest, {
+      headers: { 'content-type': 'application/apply-patch+yaml' },
+    });
+    expect(headers.warning).toContain(`[${id}]`);
   });
 
   describe('beside an unfiltered recorder', () => {

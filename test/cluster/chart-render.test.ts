@@ -1,7 +1,7 @@
 import { loadAll } from 'js-yaml';
 import { expect, test } from 'vitest';
 import manifest from '../../package.json' with { type: 'json' };
-import { Metrics } from '../../src/server/metrics.ts';
+import { Metrics } from '../../src/webhook/metrics.ts';
 import { must, run, scratchFile } from '../harness/processes.ts';
 import { CHART } from '../harness/release.ts';
 import { policyOf } from '../harness/reviews.ts';

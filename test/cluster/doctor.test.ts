@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { DAY, dayOf } from '../../src/time.ts';
+import { DAY, dayOf } from '../../src/text/time.ts';
 import { startControlPlane } from '../harness/control-plane.ts';
 import { encoded } from '../harness/manifests.ts';
 import { must } from '../harness/processes.ts';

@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, test } from 'vitest';
-import { MARKER } from '../../src/objects/last-applied.ts';
+import { MARKER } from '../../src/kinds/last-applied.ts';
 import { flagsOf, WRITERS } from '../harness/kubectl.ts';
 import {
   CANARY,

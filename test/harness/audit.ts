@@ -1,7 +1,9 @@
-import { NO_CLUSTER } from '../../src/admission/subject.ts';
-import { auditSecret } from '../../src/audit/secret.ts';
+import { storedSecretFindings, storedSecretSubject } from '../../src/audit/secret.ts';
+import { NO_CLUSTER } from '../../src/cluster/lookups.ts';
 import { NOW, policyOf } from './reviews.ts';
 
 /** The finding of one rule for one stored Secret, or undefined. */
-export const storedFinding = async (rule, secret, lookups) =>
-  (await auditSecret(secret, policyOf(), { ...NO_CLUSTER, ...lookups }, NOW)).find((finding) => finding.rule === rule);
+export async function storedFinding(rule, secret, lookups) {
+  const subject = await storedSecretSubject(secret, policyOf(), { ...NO_CLUSTER, ...lookups }, NOW);
+  return storedSecretFindings(subject, policyOf()).find((finding) => finding.rule === rule);
+}

@@ -1,5 +1,5 @@
 import { relative } from 'node:path';
-import { checkPaths } from '../../src/manifests/check.ts';
+import { checkPaths } from '../../src/check/check.ts';
 import { scratch } from './processes.ts';
 import { NOW, policyOf } from './reviews.ts';
 

@@ -78,9 +78,9 @@ export async function must(pending) {
 }
 
 /** Waits until a condition gives something truthy, and returns that. */
-export async function until(what, condition, patience = 90_000) {
+export async function until(what, condition, timeout = 90_000) {
   let failure;
-  for (const end = Date.now() + patience; Date.now() < end; await sleep(100)) {
+  for (const end = Date.now() + timeout; Date.now() < end; await sleep(100)) {
     try {
       const result = await condition();
       if (result) return result;

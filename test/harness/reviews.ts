@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import supertest from 'supertest';
 import { validate } from '../../src/admission/admit.ts';
 import { parseReview } from '../../src/admission/review.ts';
+import { NO_CLUSTER } from '../../src/cluster/lookups.ts';
 import { createLogger } from '../../src/logging/logger.ts';
 import { parsePolicy } from '../../src/policy/policy.ts';
-import { NO_CLUSTER } from '../../src/admission/subject.ts';
-import { Metrics } from '../../src/server/metrics.ts';
-import { webhookListener } from '../../src/server/webhook.ts';
+import { Metrics } from '../../src/webhook/metrics.ts';
+import { webhookListener } from '../../src/webhook/routes.ts';
 import { ROOT } from './programs.ts';
 
 export const NOW = Date.parse('2027-01-15T12:00:00Z');

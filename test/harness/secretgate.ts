@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { issueAuthority, issueServing } from '../../src/certs/issue.ts';
-import { DAY } from '../../src/time.ts';
+import { issueAuthority, issueServing } from '../../src/webhook/certificates/issue.ts';
+import { DAY } from '../../src/text/time.ts';
 import { request } from './http.ts';
 import { run, scratch, scratchFile, start, until } from './processes.ts';
 import { ROOT } from './programs.ts';

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import Ajv from 'ajv';
 import { describe, expect, test } from 'vitest';
 import { generatedFiles } from '../../scripts/generated.ts';
-import { anyOf } from '../../src/policy/pattern.ts';
+import { anyOf } from '../../src/text/pattern.ts';
 import { parsePolicy } from '../../src/policy/policy.ts';
 import { CANARY, leaksIn } from '../harness/manifests.ts';
 import { policyOf } from '../harness/reviews.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { MARKER } from '../../src/objects/last-applied.ts';
+import { MARKER } from '../../src/kinds/last-applied.ts';
 import { storedFinding } from '../harness/audit.ts';
 import { LAST_APPLIED, secret } from '../harness/manifests.ts';
 

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
-import { auditRelated } from '../../src/audit/related.ts';
-import { KINDS } from '../../src/objects/kinds.ts';
-import { HOUR } from '../../src/time.ts';
+import { listedSubject } from '../../src/audit/listed-object.ts';
+import { KINDS } from '../../src/kinds/index.ts';
+import { judge } from '../../src/policy/judge.ts';
+import { HOUR } from '../../src/text/time.ts';
 import { NOW, policyOf } from '../harness/reviews.ts';
 
 const ago = (hours) => new Date(NOW - hours * HOUR).toISOString();
@@ -23,11 +24,13 @@ test.each([
   ['SealedSecret', { status: { conditions: [{ type: 'Synced', status: 'True' }] } }, undefined],
   ['SealedSecret', { metadata: { creationTimestamp: ago(900) } }, undefined],
 ])('%s %j: %s', (kind, object, word) => {
-  const findings = auditRelated(
-    object,
-    KINDS.find((known) => known.kind === kind),
+  const findings = judge(
+    listedSubject(
+      object,
+      KINDS.find(({ name }) => name === kind),
+      NOW,
+    ),
     policyOf(),
-    NOW,
   );
   expect(findings).toMatchObject(word ? [{ rule: 'sync-failing', cause: expect.stringContaining(word) }] : []);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { DAY } from '../../src/time.ts';
+import { DAY } from '../../src/text/time.ts';
 import { storedFinding } from '../harness/audit.ts';
 import { secret } from '../harness/manifests.ts';
 import { NOW } from '../harness/reviews.ts';

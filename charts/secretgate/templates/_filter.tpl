@@ -1,75 +1,77 @@
 {{/*
-The matchConditions of the four webhook entries, as JSON: {validate|mutate: {closed, open}}.
+"npm run generate" writes the conditions into filter.json, from the rules' own source. Each @name@ in them is a slot
+for a constant that comes from the values, and this file fills those in.
 
-An entry has one condition, because the API server evaluates all of an entry's conditions but cuts a single
-expression short. `open` leaves out what `closed` takes, so that no request is judged twice.
+An expression may have 100,000 characters, so each list has a share of that. One that is longer is replaced with a
+wider one, which makes the API server send more requests, and only ever to the fail-open entry.
 */}}
-{{- define "secretgate.filter" -}}
-{{- $builtIn := .Files.Get "built-in.json" | fromJson -}}
+
+{{/* (list EXPRESSION SLOTS). In one pass, so that an @ in the policy stays text. */}}
+{{- define "secretgate.fill" -}}
+{{- range $index, $part := splitList "@" (first .) -}}
+{{- if eq (mod $index 2) 0 }}{{ $part }}{{ else }}{{ get (last $) $part | toString | required (printf "no slot %s" $part) }}{{ end -}}
+{{- end -}}
+{{- end -}}
+
+{{/* JSON: {slots, widened}. The second names the lists that did not fit. */}}
+{{- define "secretgate.slots" -}}
 {{- $policy := .Values.policy | default dict -}}
-{{- $actions := merge (dict) ($policy.rules | default dict) $builtIn.rules -}}
-{{- $gitopsActions := pick $actions "gitops-string-data" "gitops-untraced-value" "gitops-inline-data" "unresolved-placeholder" | values -}}
-{{- $gitopsAction := ternary "deny" (ternary "ignore" "warn" (empty (without $gitopsActions "ignore"))) (has "deny" $gitopsActions) -}}
+{{- $slots := dict }}{{ $widened := list -}}
+{{- $lengths := list 63 32 16 12 10 8 6 4 2 0 -}}
 
-{{- $changes := include "secretgate.cel.changesData" . -}}
-{{- $gitops := include "secretgate.cel.fromGitops" (list $builtIn $policy) -}}
-{{- $marker := include "secretgate.cel.hasMarker" $builtIn -}}
-{{- $protected := include "secretgate.cel.isProtected" (list $builtIn $policy) -}}
-{{- $immutable := "object.?immutable.orValue(false)" -}}
-
-{{- /* Per rule: the writes that it may flag, the creates that it may flag, and whether those may fail closed. */ -}}
-{{- $cases := list
-  (dict "action" (get $actions "legacy-token") "closes" true
-    "write" (include "secretgate.cel.mintsToken" .) "create" (include "secretgate.cel.isToken" .))
-  (dict "action" $gitopsAction "closes" true
-    "write" (printf "(%s && %s)" $changes $gitops) "create" (printf "(has(object.data) && %s)" $gitops))
-  (dict "action" (get $actions "redacted-value")
-    "write" (printf "(%s && %s)" $changes $marker) "create" $marker)
-  (dict "action" (get $actions "immutable-unversioned")
-    "write" (printf "(%s && (oldObject == null || !oldObject.?immutable.orValue(false)))" $immutable) "create" $immutable)
-  (dict "action" (get $actions "protected-secret")
-    "write" (printf "(oldObject != null && %s && %s)" $protected (include "secretgate.cel.empties" .)))
-  (dict "action" (get $actions "terminating-owner") "write" (include "secretgate.cel.addsOwner" $builtIn))
--}}
-
-{{- $canary := printf "(request.?dryRun.orValue(false) && %s.hasValue())" (include "secretgate.cel.entry" (list "object" "labels" $builtIn.canaryLabel)) -}}
-{{- $flagged := list $canary }}{{ $denied := list }}{{ $closedWrites := list }}{{ $closedCreates := list -}}
-{{- range $cases -}}
-{{- if and (eq .action "deny") .create }}{{ $denied = append $denied .create }}{{ end -}}
-{{- if and (eq .action "deny") .closes -}}
-{{- $closedWrites = append $closedWrites .write }}{{ $closedCreates = append $closedCreates .create -}}
-{{- else if ne .action "ignore" }}{{ $flagged = append $flagged .write -}}
-{{- end -}}
+{{- range $id, $default := (.Files.Get "filter.json" | fromJson).defaultActions -}}
+{{- $action := get ($policy.rules | default dict) $id | default $default -}}
+{{- $_ := set $slots (print "runs." $id) (ne $action "ignore") -}}
+{{- $_ := set $slots (print "denies." $id) (eq $action "deny") -}}
 {{- end -}}
 
-{{- $enforces := include "secretgate.cel.enforces" $policy -}}
-{{- $exempt := include "secretgate.cel.matches" (list "request.namespace" (append (.Values.failOpenNamespaces | default list) .Release.Namespace)) -}}
-{{- $mayClose := printf "%s && !%s" $enforces $exempt -}}
-{{- $forced := include "secretgate.cel.forcesRecreate" . -}}
-
-{{- $mutated := list $canary (printf "(%s && %s)" $forced (include "secretgate.cel.any" $denied)) -}}
 {{- $scope := $policy.scrubLastApplied | default "stringData" -}}
-{{- if ne $scope "none" -}}
-{{- $mutated = append $mutated (printf "(%s && %s)" (include "secretgate.cel.needsScrub" (list $builtIn $scope)) $enforces) -}}
-{{- end -}}
+{{- $_ := set $slots "scrubs" (ne $scope "none") -}}
+{{- $_ := set $slots "scrubsAll" (eq $scope "all") -}}
 
-{{- $closable := include "secretgate.cel.any" $closedWrites -}}
-{{- $validateClosed := printf "%s && %s" $closable $mayClose -}}
-{{- $mutateClosed := printf "%s && %s && %s" $forced (include "secretgate.cel.any" $closedCreates) $mayClose -}}
-{{- $open := include "secretgate.cel.any" $flagged -}}
-{{- $deletion := ternary "false" $protected (eq (get $actions "protected-secret") "ignore") -}}
-{{- /* In this order, an ordinary write does not pay for the long GitOps test a second time. */ -}}
-{{- $validateOpen := printf "object == null ? %s : (%s) ? %s && !%s : %s || %s" $deletion $mayClose $open $closable $open $closable -}}
-{{- $mutateOpen := printf "%s && !(%s)" (include "secretgate.cel.any" $mutated) $mutateClosed -}}
-{{- dict "validate" (dict "closed" $validateClosed "open" $validateOpen) "mutate" (dict "closed" $mutateClosed "open" $mutateOpen) | toJson -}}
+{{- /* Where a write may fail closed. Widened, that is wherever no warn entry could match. */ -}}
+{{- $otherwise := dict "namespaces" (list "*") "mode" ($policy.mode | default "enforce") -}}
+{{- $modes := $policy.namespaceModes | default list -}}
+{{- $failOpen := dict "namespaces" (append (.Values.failOpenNamespaces | default list) .Release.Namespace) "mode" "warn" -}}
+{{- $closed := include "secretgate.firstMode" (concat (list $failOpen) $modes (list $otherwise)) -}}
+{{- if gt (len $closed) 50000 -}}
+{{- $widened = append $widened "namespaceModes" -}}
+{{- $warning := list $failOpen -}}
+{{- range $modes }}{{ if eq .mode "warn" }}{{ $warning = append $warning . }}{{ end }}{{ end -}}
+{{- range $lengths }}{{ if gt (len $closed) 50000 -}}
+{{- $wider := dict "namespaces" (include "secretgate.widenedNamespaces" (list $warning .) | fromJsonArray) "mode" "warn" -}}
+{{- $closed = include "secretgate.firstMode" (list $wider $otherwise) -}}
+{{- end }}{{ end -}}
 {{- end -}}
+{{- $_ := set $slots "closedNamespaces" $closed -}}
 
-{{/* (list BUILT-INS SCOPE). An annotation that does not change is scrubbed only by an apply, never by a relabelling. */}}
-{{- define "secretgate.cel.needsScrub" -}}
-{{- $applied := include "secretgate.cel.lastApplied" (list "object") -}}
-({{ $applied }}.contains("\"Secret\"")
-  && ({{ $applied }}.contains("\"stringData\""){{ if eq (last .) "all" }} || {{ $applied }}.contains("\"data\""){{ end }})
-  && (oldObject == null || {{ $applied }} != {{ include "secretgate.cel.lastApplied" (list "oldObject") }}
-    || ({{ include "secretgate.cel.manager" . }} in ["kubectl-client-side-apply", "argocd-controller"]
-      && !{{ $applied }}.contains({{ first (first .).markers | toJson }}))))
+{{- $enforced := include "secretgate.firstMode" (append $modes $otherwise) -}}
+{{- if gt (len $enforced) 8000 }}{{ $enforced = toJson "^[^/]*/" }}{{ end -}}
+{{- $_ := set $slots "enforcedNamespaces" $enforced -}}
+
+{{- $listed := $policy.protectedSecrets | default list -}}
+{{- $protected := include "secretgate.anyObject" $listed -}}
+{{- range $lengths }}{{ if gt (len $protected) 8000 -}}
+{{- $wider := dict "namespaces" (include "secretgate.widenedNamespaces" (list $listed .) | fromJsonArray) -}}
+{{- $protected = include "secretgate.anyObject" (list $wider) -}}
+{{- end }}{{ end -}}
+{{- $_ := set $slots "protectedSecrets" $protected -}}
+
+{{- $sources := $policy.gitopsSources | default list -}}
+{{- $patterns := dict -}}
+{{- range $field := list "users" "groups" "fieldManagers" -}}
+{{- $all := list -}}
+{{- range $sources }}{{ $all = concat $all (get . $field | default list) }}{{ end -}}
+{{- $_ := set $patterns $field (include "secretgate.anyOf" $all) -}}
+{{- if eq $field "groups" }}{{ $_ := set $slots "sources.hasGroups" (not (empty $all)) }}{{ end -}}
+{{- end -}}
+{{- $fits := le (len (join "" (values $patterns))) 8000 -}}
+{{- if not $fits }}{{ $widened = append $widened "gitopsSources" }}{{ end -}}
+{{- range $field, $pattern := $patterns }}{{ $_ := set $slots (print "sources." $field) (ternary $pattern "\"$a\"" $fits) }}{{ end -}}
+{{- $_ := set $slots "sources.any" (not (empty $sources)) -}}
+{{- $_ := set $slots "sources.exact" (and $fits (not (empty $sources))) -}}
+{{- /* A match costs a fortieth of the two lengths' product. The groups may use 15% of the limit of a million. */ -}}
+{{- $_ := set $slots "sources.maxGroupText" (div 6000000 (len $patterns.groups) | toString) -}}
+
+{{- dict "slots" $slots "widened" $widened | toJson -}}
 {{- end -}}

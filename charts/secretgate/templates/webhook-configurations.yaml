@@ -1,11 +1,14 @@
-{{- $filter := include "secretgate.filter" . | fromJson }}
+{{- $filled := include "secretgate.slots" . | fromJson }}
 {{- $name := include "secretgate.name" . }}
 {{- $operations := dict
   "validate" (dict "closed" (list "CREATE" "UPDATE") "open" (list "CREATE" "UPDATE" "DELETE"))
   "mutate" (dict "closed" (list "UPDATE") "open" (list "CREATE" "UPDATE"))
 }}
 {{- range $route, $kind := dict "validate" "Validating" "mutate" "Mutating" }}
-{{- $conditions := get $filter $route }}
+{{- $conditions := dict }}
+{{- range $side, $expression := get ($.Files.Get "filter.json" | fromJson).matchConditions $route }}
+{{- $_ := set $conditions $side (include "secretgate.fill" (list $expression $filled.slots)) }}
+{{- end }}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: {{ $kind }}WebhookConfiguration
@@ -17,6 +20,9 @@ metadata:
     {{- /* For `secretgate doctor`. */}}
     secretgate/policy-sha256: {{ include "secretgate.policy" $ | sha256sum | quote }}
     secretgate/filter-sha256: {{ printf "%s\n%s" $conditions.closed $conditions.open | sha256sum | quote }}
+    {{- with $filled.widened }}
+    secretgate/filter-widened: {{ join " and " . | quote }}
+    {{- end }}
     secretgate/tls-mode: {{ $.Values.tls.mode }}
     secretgate/tls-secret: {{ include "secretgate.tlsSecret" $ | quote }}
     {{- if eq $.Values.tls.mode "cert-manager" }}

@@ -1,0 +1,78 @@
+import { and, type Cel, choose, not, or, slot, withBound } from '../cel/expression.ts';
+import { RULES } from '../rules/index.ts';
+import type { RuleFilter } from '../rules/rule.ts';
+import { groupBy } from '../text/groups.ts';
+import { IS_CANARY } from './canary.ts';
+import type { Route } from './review.ts';
+import { NEEDS_SCRUBBING } from './scrub.ts';
+import { FORCES_RECREATE } from './subject.ts';
+
+/** The rules that share a filter. */
+interface FilterGroup extends RuleFilter {
+  readonly runs: Cel;
+  readonly denies: Cel;
+}
+
+function filterGroups(): FilterGroup[] {
+  return [...groupBy(RULES, ({ filter }) => filter)].flatMap(([filter, rules]) => {
+    const anyRule = (state: string): Cel => or(...rules.map(({ id }) => slot(`${state}.${id}`)));
+    return filter ? [{ ...filter, runs: anyRule('runs'), denies: anyRule('denies') }] : [];
+  });
+}
+
+/**
+ * Whether the request's namespace is selected by an ordered list in which the first match wins. The chart writes the
+ * list as one pattern, whose choices end in "/" for yes and in "/!" for no: a chain of `?:` would nest too deeply.
+ */
+const namespaceIn = (list: string): Cel => `(request.namespace + "/!").find(${slot(list)}).endsWith("/")`;
+
+/**
+ * The matchConditions of the four webhook entries. An entry has one condition, because the API server evaluates all of
+ * an entry's conditions but cuts a single expression short. `open` leaves out what `closed` takes, so that no request
+ * is judged twice.
+ */
+export function matchConditions(): Record<Route, Record<'closed' | 'open', Cel>> {
+  const groups = filterGroups();
+  const anyGroup = (conditions: (group: FilterGroup) => (Cel | false | undefined)[]): Cel =>
+    or(
+      ...groups
+        .map(conditions)
+        .flatMap((parts) => (parts.every((part) => typeof part === 'string') ? and(...parts) : [])),
+    );
+
+  const mayClose = namespaceIn('closedNamespaces');
+  const closedWrites = anyGroup(({ failsClosed, denies, writes }) => [failsClosed && denies, writes]);
+  const closedCreates = anyGroup(({ failsClosed, denies, creates }) => [failsClosed && denies, creates]);
+  const closedRecreates = and(FORCES_RECREATE, closedCreates, mayClose);
+
+  // An ordinary write does not pay here for a test that the closed entry has made.
+  const openWrites = or(
+    IS_CANARY,
+    anyGroup(({ failsClosed, runs, denies, writes }) => [
+      failsClosed ? and(runs, not(and('closes', denies))) : runs,
+      writes,
+    ]),
+    anyGroup(({ runs, undecided }) => [runs, undecided]),
+  );
+  const deniedCreates = or(
+    anyGroup(({ denies, creates }) => [denies, creates]),
+    anyGroup(({ denies, undecided }) => [denies, undecided]),
+  );
+  const mutated = or(
+    IS_CANARY,
+    and(FORCES_RECREATE, deniedCreates),
+    and(NEEDS_SCRUBBING, namespaceIn('enforcedNamespaces')),
+  );
+
+  return {
+    validate: {
+      closed: and(closedWrites, mayClose),
+      open: choose(
+        'object == null',
+        anyGroup(({ runs, deletions }) => [runs, deletions]),
+        withBound('closes', mayClose, and(openWrites, not(and('closes', closedWrites)))),
+      ),
+    },
+    mutate: { closed: closedRecreates, open: and(mutated, not(closedRecreates)) },
+  };
+}

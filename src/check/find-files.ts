@@ -1,0 +1,53 @@
+import { readdirSync, realpathSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { errorCode } from '../text/problem.ts';
+import { type IgnoreRules, isIgnored, rulesAbove, rulesOf, withGitignoreOf } from './ignore-rules.ts';
+
+const MANIFEST_NAME = /\.(?:ya?ml|json)$|^Kustomization$/i;
+
+export interface Found {
+  readonly file: string;
+  /** Given on the command line, and so read whatever its name. */
+  readonly named: boolean;
+  readonly error?: unknown;
+}
+
+/** A folder that was asked for is checked even if Git ignores it, as rendered output often is. */
+function inherited(folder: string): IgnoreRules {
+  const rules = rulesAbove(folder);
+  return isIgnored(folder, true, rules) ? [] : rules;
+}
+
+function isStrayLink(name: string | undefined, error: unknown): boolean {
+  return name !== undefined && !MANIFEST_NAME.test(name) && ['ENOENT', 'ELOOP'].includes(errorCode(error) ?? '');
+}
+
+/** Each file under the paths once, in a stable order. A folder that cannot be read comes with its error. */
+export function* findFiles(paths: readonly string[], exclude: readonly string[]): Generator<Found> {
+  const excluded = rulesOf('.', exclude);
+  const seen = new Set<string>();
+
+  function* visit(path: string, name: string | undefined, rules: IgnoreRules | undefined): Generator<Found> {
+    const named = name === undefined;
+    try {
+      const stats = statSync(path);
+      const isFolder = stats.isDirectory();
+      if (!named && !isFolder && !(stats.isFile() && MANIFEST_NAME.test(name))) return;
+      if (isIgnored(path, isFolder, excluded) || (rules && isIgnored(path, isFolder, rules))) return;
+      const identity = stats.isFIFO() ? path : realpathSync.native(path);
+      if (seen.has(identity)) return;
+      seen.add(identity);
+      if (isFolder) yield* children(path, rules ?? inherited(path));
+      else yield { file: path, named };
+    } catch (error) {
+      if (!isStrayLink(name, error)) yield { file: path, named, error };
+    }
+  }
+
+  function* children(folder: string, outer: IgnoreRules): Generator<Found> {
+    const rules = withGitignoreOf(folder, outer);
+    for (const name of readdirSync(folder).sort()) if (name !== '.git') yield* visit(join(folder, name), name, rules);
+  }
+
+  for (const path of paths) yield* visit(path, undefined, undefined);
+}

@@ -1,0 +1,24 @@
+import type { KindName } from '../kinds/kind.ts';
+import { type Cluster, hasStatus, readIfPresent } from './client.ts';
+import { itemsOf } from './list.ts';
+import { apiPath, pathTo } from './paths.ts';
+
+/** The objects of a kind under the newest version that is served. A cluster without the kind has none. */
+export async function* itemsOfKind(
+  cluster: Cluster,
+  { apiVersions, plural, scope }: KindName,
+  namespace: string | undefined,
+): AsyncGenerator {
+  for (const apiVersion of apiVersions) {
+    try {
+      yield* itemsOf(cluster, pathTo({ apiVersion, plural }, scope === 'Cluster' ? undefined : namespace));
+      return;
+    } catch (error) {
+      // Authorization comes before routing, so a 403 does not show that the kind exists.
+      const absent =
+        hasStatus(error, 404) ||
+        (hasStatus(error, 403) && (await readIfPresent(cluster, apiPath(apiVersion))) === undefined);
+      if (!absent) throw error;
+    }
+  }
+}

@@ -1,0 +1,22 @@
+import type { Attribution } from '../gitops/attribution.ts';
+import type { DecryptionReader } from './kustomizations.ts';
+import type { OwnerReader } from './owners.ts';
+
+/** What is read from the cluster before the rules run. None of these rejects, and each has a short deadline. */
+export interface Lookups {
+  readonly decryption: DecryptionReader;
+  readonly owner: OwnerReader;
+}
+
+export const NO_CLUSTER: Lookups = {
+  decryption: () => Promise.resolve('unreadable'),
+  owner: () => Promise.resolve('unreadable'),
+};
+
+export async function withDecryption(
+  gitops: Attribution | undefined,
+  { decryption }: Lookups,
+): Promise<Attribution | undefined> {
+  if (!gitops?.kustomization) return gitops;
+  return { ...gitops, decryption: await decryption(gitops.kustomization.namespace, gitops.kustomization.name) };
+}

@@ -1,0 +1,58 @@
+import { ApiError, type Cluster } from '../cluster/client.ts';
+import { fieldsAt } from '../text/fields.ts';
+import { causeOf } from '../text/problem.ts';
+import { runCanaries } from './canaries.ts';
+import { checkCertificate } from './certificate.ts';
+import { diagnoses, type Diagnosis } from './diagnosis.ts';
+import { checkEndpoints } from './endpoints.ts';
+import { findInstallation, type Installation, REINSTALL } from './installation.ts';
+import { checkAllowlist, checkPolicy, readPolicy } from './policy.ts';
+
+export interface DoctorOptions {
+  readonly name?: string;
+  readonly namespace?: string;
+  readonly canaryNamespace: string;
+  readonly now: number;
+}
+
+const unchecked =
+  (check: string) =>
+  (error: unknown): Diagnosis[] => [
+    diagnoses(check).unknown(causeOf(error), 'Run it with the rights that the chart gives "helm test".'),
+  ];
+
+async function enforcement(
+  cluster: Cluster,
+  installation: Installation,
+  { canaryNamespace, now }: DoctorOptions,
+): Promise<Diagnosis[]> {
+  let policy;
+  try {
+    policy = await readPolicy(cluster, installation);
+  } catch (error) {
+    if (error instanceof ApiError && error.status !== 404) return unchecked('policy')(error);
+    return [diagnoses('policy').fail(`the policy's ConfigMap is missing or broken: ${causeOf(error)}`, REINSTALL)];
+  }
+  // The release's own namespace always takes the fail-open entry, and any ordinary one the fail-closed entry.
+  const namespaces = [...new Set([canaryNamespace, installation.service.namespace])];
+  // Leaving that namespace out with a selector is a common precaution, and no fault.
+  const selective = installation.validating.webhooks.some(
+    (entry) => Object.keys(fieldsAt(entry.namespaceSelector)).length > 0,
+  );
+  const optional = selective ? namespaces[1] : undefined;
+  const { results, digests } = await runCanaries(cluster, { namespaces, optional }, policy, now);
+  return [checkPolicy(policy, installation, digests), ...checkAllowlist(policy, now), ...results];
+}
+
+export async function runChecks(cluster: Cluster, options: DoctorOptions): Promise<Diagnosis[]> {
+  const { diagnosis, installation } = await findInstallation(cluster, options);
+  if (!installation) return [diagnosis];
+  const enforced = await enforcement(cluster, installation, options).catch(unchecked('canary'));
+  const answering = enforced.some(({ check, status }) => check === 'canary' && status === 'ok');
+  return [
+    diagnosis,
+    ...(await checkEndpoints(cluster, installation.service, answering).catch(unchecked('endpoints'))),
+    ...(await checkCertificate(cluster, installation, options.now).catch(unchecked('certificate'))),
+    ...enforced,
+  ];
+}

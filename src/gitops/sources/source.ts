@@ -1,0 +1,43 @@
+import type { Cel } from '../../cel/expression.ts';
+import { isObjectName, type Metadata, type ObjectName } from '../../kinds/metadata.ts';
+import { qualifiedName } from '../../text/words.ts';
+
+/** Who counts as a source: anyone whom one of the three lists matches. */
+export interface SourceIdentity {
+  readonly name: string;
+  readonly users?: readonly string[];
+  readonly groups?: readonly string[];
+  readonly fieldManagers?: readonly string[];
+}
+
+/** The label or annotation that a source puts on what it applies. */
+export interface Mark {
+  readonly in: 'labels' | 'annotations';
+  readonly key: string;
+  /** For a mark that names its object, so that a copy of it can be told apart: the same test in both languages. */
+  readonly namesObject?: { readonly test: (metadata: Metadata) => boolean; readonly cel: Cel };
+}
+
+export interface BuiltInSource extends SourceIdentity {
+  /** As a message names it, and what it calls an app. */
+  readonly title: string;
+  readonly appNoun: string;
+  readonly mark: Mark;
+  /** The app that applied an object; empty if it names none. This reaches messages, so it must look like a name. */
+  readonly appOf?: (metadata: Metadata) => string;
+  /** For a source that leaves no trace of `stringData`: the Kustomization that says whether it decrypts. */
+  readonly kustomizationOf?: (metadata: Metadata) => ObjectName | undefined;
+}
+
+export const serviceAccounts = (...names: string[]): string[] => names.map((name) => `system:serviceaccount:${name}`);
+
+/** The object that the labels `GROUP/namespace` and `GROUP/name` point at. */
+export function labelledOwner({ labels }: Metadata, group: string): ObjectName | undefined {
+  const [namespace, name] = [labels.get(`${group}/namespace`) ?? '', labels.get(`${group}/name`) ?? ''];
+  return isObjectName(namespace) && isObjectName(name) ? { namespace, name } : undefined;
+}
+
+export function labelledApp(metadata: Metadata, group: string): string {
+  const owner = labelledOwner(metadata, group);
+  return owner ? qualifiedName(owner) : '';
+}

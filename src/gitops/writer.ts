@@ -1,0 +1,66 @@
+import { and, type Cel, matchesAny, not, or, slot } from '../cel/expression.ts';
+import { FIELD_MANAGER, GROUPS, USERNAME } from '../cel/request.ts';
+import { anyOf } from '../text/pattern.ts';
+import { BUILT_IN_SOURCES } from './sources/index.ts';
+import type { SourceIdentity } from './sources/source.ts';
+
+export interface Writer {
+  readonly user?: string;
+  readonly groups?: readonly string[];
+  readonly fieldManager?: string;
+}
+
+/** Names the source that a writer belongs to. */
+export type SourceFinder = (writer: Writer) => string | undefined;
+
+/** Built-in sources come first. */
+export function sourceFinder(added: readonly SourceIdentity[]): SourceFinder {
+  const sources = [...BUILT_IN_SOURCES, ...added].map(({ name, users, groups, fieldManagers }) => ({
+    name,
+    isUser: anyOf(users),
+    isGroup: anyOf(groups),
+    isManager: anyOf(fieldManagers),
+  }));
+  return ({ user, groups = [], fieldManager }) =>
+    sources.find(
+      ({ isUser, isGroup, isManager }) =>
+        (fieldManager && isManager(fieldManager)) || (user !== undefined && isUser(user)) || groups.some(isGroup),
+    )?.name;
+}
+
+/** The API server charges a match by the length of the text times that of the pattern, and gives up past a limit. */
+const USERNAME_IS_SHORT = `size(${USERNAME}) <= 512`;
+const GROUPS_ARE_FEW = and(
+  `size(${GROUPS}) <= 200`,
+  `size(${GROUPS}.join()) + 11 * size(${GROUPS}) <= ${slot('sources.maxGroupText')}`,
+);
+
+/** `sourceFinder`, as far as the API server can tell. */
+export const IS_SOURCE: Cel = or(
+  matchesAny(
+    USERNAME,
+    BUILT_IN_SOURCES.flatMap(({ users = [] }) => users),
+  ),
+  matchesAny(
+    FIELD_MANAGER,
+    BUILT_IN_SOURCES.flatMap(({ fieldManagers = [] }) => fieldManagers),
+  ),
+  and(
+    slot('sources.exact'),
+    or(
+      and(USERNAME_IS_SHORT, `${USERNAME}.matches(${slot('sources.users')})`),
+      and(`${FIELD_MANAGER} != ""`, `${FIELD_MANAGER}.matches(${slot('sources.fieldManagers')})`),
+      and(
+        slot('sources.hasGroups'),
+        GROUPS_ARE_FEW,
+        `${GROUPS}.exists(group, group.matches(${slot('sources.groups')}))`,
+      ),
+    ),
+  ),
+);
+
+/** The writers about whom it cannot tell. */
+export const SOURCE_IS_UNDECIDED: Cel = and(
+  slot('sources.any'),
+  or(not(slot('sources.exact')), not(USERNAME_IS_SHORT), and(slot('sources.hasGroups'), not(GROUPS_ARE_FEW))),
+);

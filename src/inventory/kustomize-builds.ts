@@ -1,0 +1,81 @@
+import { resolve } from 'node:path';
+import type { ObjectName } from '../kinds/metadata.ts';
+import { addTo } from '../text/groups.ts';
+
+export interface GeneratedName extends ObjectName {
+  readonly hashed: boolean;
+  /** False if it merges into, or replaces, a Secret that is defined elsewhere. */
+  readonly creates: boolean;
+}
+
+/** What a kustomization says of names. Its paths are absolute. */
+export interface KustomizeFolder {
+  readonly folder: string;
+  readonly namespace: string;
+  /** The files and folders that it builds from. */
+  readonly includes: readonly string[];
+  readonly generators: readonly GeneratedName[];
+}
+
+/** A kustomization that no other includes, and the namespace that the way up to it imposes. */
+interface Build {
+  readonly root: KustomizeFolder;
+  readonly namespace: string;
+}
+
+/** Which kustomization includes what, so that a generator counts only for the files that are built with it. */
+export class KustomizeBuilds {
+  readonly #byFolder = new Map<string, KustomizeFolder>();
+  readonly #parents = new Map<string, KustomizeFolder[]>();
+  readonly #generated = new Map<KustomizeFolder, Map<string, GeneratedName[]>>();
+
+  note(kustomization: KustomizeFolder): void {
+    this.#byFolder.set(kustomization.folder, kustomization);
+    for (const path of kustomization.includes) addTo(this.#parents, path, kustomization);
+  }
+
+  /** Whether every build of a file gives a Secret that it names a suffix that changes with the values. */
+  namesByHash(file: string, secret: ObjectName): boolean {
+    const builds = this.#buildsOf(resolve(file));
+    return (
+      builds.length > 0 &&
+      builds.every(({ root, namespace }) => {
+        const wanted = namespace || secret.namespace;
+        const generators = (this.#generatedIn(root).get(secret.name) ?? []).filter(
+          (generator) => !generator.namespace || !wanted || generator.namespace === wanted,
+        );
+        return generators.some(({ creates }) => creates) && generators.every(({ hashed }) => hashed);
+      })
+    );
+  }
+
+  #buildsOf(path: string, inner = '', seen = new Set<string>()): Build[] {
+    return (this.#parents.get(path) ?? []).flatMap((parent) => {
+      const namespace = parent.namespace || inner;
+      if (!isFirstVisit(seen, parent, namespace)) return [];
+      return this.#parents.has(parent.folder)
+        ? this.#buildsOf(parent.folder, namespace, seen)
+        : [{ root: parent, namespace }];
+    });
+  }
+
+  #generatedIn(root: KustomizeFolder): Map<string, GeneratedName[]> {
+    const known = this.#generated.get(root);
+    if (known) return known;
+    const [byName, seen] = [new Map<string, GeneratedName[]>(), new Set<string>()];
+    const visit = (kustomization: KustomizeFolder | undefined, outer: string): void => {
+      if (!kustomization || !isFirstVisit(seen, kustomization, outer)) return;
+      const namespace = outer || kustomization.namespace;
+      for (const generator of kustomization.generators)
+        addTo(byName, generator.name, { ...generator, namespace: namespace || generator.namespace });
+      for (const path of kustomization.includes) visit(this.#byFolder.get(path), namespace);
+    };
+    visit(root, '');
+    this.#generated.set(root, byName);
+    return byName;
+  }
+}
+
+function isFirstVisit(seen: Set<string>, { folder }: KustomizeFolder, namespace: string): boolean {
+  return seen.size < seen.add(`${namespace}\n${folder}`).size;
+}

@@ -1,0 +1,21 @@
+import { DAEMON_SET } from './daemon-set.ts';
+import { DEPLOYMENT } from './deployment.ts';
+import { EXTERNAL_SECRET } from './external-secret.ts';
+import { POD } from './pod.ts';
+import { REPLICA_SET } from './replica-set.ts';
+import { REPLICATION_CONTROLLER } from './replication-controller.ts';
+import { CLUSTER_ROLE, ROLE } from './role.ts';
+import { SEALED_SECRET } from './sealed-secret.ts';
+import { STATEFUL_SET } from './stateful-set.ts';
+
+/** Jobs and CronJobs are not here: each run reads its Secrets anew. */
+export const LONG_RUNNING = [DEPLOYMENT, STATEFUL_SET, DAEMON_SET, REPLICA_SET, REPLICATION_CONTROLLER, POD];
+
+/** The controllers' objects that own Secrets. */
+export const SECRET_OWNERS = [EXTERNAL_SECRET, SEALED_SECRET];
+
+/** The kinds besides Secret that `check` and `audit` read. */
+export const KINDS = [...LONG_RUNNING, ...SECRET_OWNERS, ROLE, CLUSTER_ROLE];
+
+export type KnownKind = (typeof KINDS)[number];
+export type KnownContents = ReturnType<KnownKind['parse']>;

@@ -1,0 +1,37 @@
+import { groupOf } from './metadata.ts';
+
+/** A place where an object names a Secret. */
+export interface Reference {
+  readonly how: 'env' | 'subPath';
+  readonly name: string;
+  /** Where in the object. */
+  readonly path: readonly PropertyKey[];
+}
+
+/** What is read of an object besides its metadata. Rules name the `type` that they take. */
+export interface Contents {
+  readonly type: string;
+  readonly references: readonly Reference[];
+}
+
+export interface KindName {
+  readonly name: string;
+  readonly plural: string;
+  readonly scope: 'Namespaced' | 'Cluster';
+  /** The newest first. */
+  readonly apiVersions: readonly [string, ...string[]];
+}
+
+export interface Kind<Parsed extends Contents> extends KindName {
+  /** Throws a ShapeProblem if a field that is needed is malformed. */
+  readonly parse: (object: unknown) => Parsed;
+}
+
+/** Matches any version of a kind's group. */
+export function kindAmong<Known extends KindName>(
+  kinds: readonly Known[],
+  { apiVersion, kind }: { apiVersion?: unknown; kind?: unknown },
+): Known | undefined {
+  if (typeof apiVersion !== 'string') return undefined;
+  return kinds.find(({ name, apiVersions }) => name === kind && groupOf(apiVersions[0]) === groupOf(apiVersion));
+}

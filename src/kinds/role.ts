@@ -1,0 +1,51 @@
+import * as z from 'zod';
+import { listOf, parseAs } from '../text/fields.ts';
+import type { Contents, Kind } from './kind.ts';
+import { metadataSchema } from './metadata.ts';
+
+const strings = listOf(z.string());
+const policyRule = z.object({ apiGroups: strings, resources: strings, verbs: strings, resourceNames: strings });
+
+export type PolicyRule = z.output<typeof policyRule>;
+
+export const roleSchema = z.object({ metadata: metadataSchema, rules: listOf(policyRule) });
+
+export const READ_VERBS = ['get', 'list', 'watch'] as const;
+
+/** Whether one rule grants a verb on a resource or `resource/subresource`, leaving `resourceNames` aside. */
+export function grants(
+  { apiGroups, resources, verbs }: PolicyRule,
+  verb: string,
+  group: string,
+  resource: string,
+): boolean {
+  const covers = (list: readonly string[], wanted: string): boolean => list.includes('*') || list.includes(wanted);
+  const [, subresource] = resource.split('/');
+  const reaches = covers(resources, resource) || (subresource !== undefined && resources.includes(`*/${subresource}`));
+  return reaches && covers(apiGroups, group) && covers(verbs, verb);
+}
+
+export interface Role extends Contents {
+  readonly type: 'role';
+  readonly rules: readonly PolicyRule[];
+}
+
+const parserFor =
+  (kind: string) =>
+  (object: unknown): Role => ({ type: 'role', references: [], rules: parseAs(roleSchema, object, kind).rules });
+
+export const ROLE: Kind<Role> = {
+  name: 'Role',
+  plural: 'roles',
+  scope: 'Namespaced',
+  apiVersions: ['rbac.authorization.k8s.io/v1'],
+  parse: parserFor('Role'),
+};
+
+export const CLUSTER_ROLE: Kind<Role> = {
+  ...ROLE,
+  name: 'ClusterRole',
+  plural: 'clusterroles',
+  scope: 'Cluster',
+  parse: parserFor('ClusterRole'),
+};

@@ -1,0 +1,95 @@
+import { type Cluster, hasStatus } from '../../cluster/client.ts';
+import { pathTo, SECRETS } from '../../cluster/paths.ts';
+import { readSecret } from '../../cluster/secrets.ts';
+import { CONFIGURATION_KINDS, readConfiguration, setCaBundle } from '../../cluster/webhook-configurations.ts';
+import type { ObjectName } from '../../kinds/metadata.ts';
+import { toBase64, valueOf } from '../../kinds/secret.ts';
+import { SECOND } from '../../text/time.ts';
+import type { Pair } from '../../values/certificate.ts';
+import { type CertificateSpec, renew, type StoredCertificates } from './renewal.ts';
+
+const DEADLINE = 5 * SECOND;
+
+export interface SelfManaged extends CertificateSpec {
+  readonly cluster: Cluster;
+  readonly secret: ObjectName;
+  /** The name of both webhook configurations. */
+  readonly configuration: string;
+}
+
+/** One replica's part in keeping a shared certificate. Each write names a resourceVersion, so one replica wins. */
+export class CertificateKeeper {
+  readonly #settings: SelfManaged;
+  readonly #serve: (pair: Pair) => void;
+  #served?: StoredCertificates;
+  #steady?: { readonly material: string; readonly since: number };
+
+  constructor(settings: SelfManaged, serve: (pair: Pair) => void) {
+    this.#settings = settings;
+    this.#serve = serve;
+  }
+
+  get interval(): number {
+    return Math.min(this.#served ? 3 * SECOND : SECOND / 2, this.#settings.lifetime / 40);
+  }
+
+  async reconcile(now: number): Promise<void> {
+    for (let attempt = 0; ; attempt++) {
+      try {
+        await this.#pass(now);
+        return;
+      } catch (error) {
+        if (!hasStatus(error, 409) || attempt === 3) throw error;
+      }
+    }
+  }
+
+  async #pass(now: number): Promise<void> {
+    const { cluster, configuration } = this.#settings;
+    // Before the Secret is read: a bundle that is out of date by then can only be patched over an out-of-date version.
+    const read = await Promise.allSettled(
+      CONFIGURATION_KINDS.map(async (kind) => ({
+        kind,
+        found: await readConfiguration(cluster, kind, configuration, DEADLINE),
+      })),
+    );
+    const material = await this.#currentMaterial(now);
+    try {
+      for (const result of read) {
+        if (result.status === 'rejected') throw result.reason;
+        const { kind, found } = result.value;
+        if (found) await setCaBundle(cluster, kind, found, toBase64(material.bundle), DEADLINE);
+      }
+      const identity = material.bundle + material.cert;
+      if (this.#steady?.material !== identity) this.#steady = { material: identity, since: now };
+    } finally {
+      if (material.cert !== this.#served?.cert) this.#serve({ cert: material.cert, key: material.key });
+      this.#served = material;
+    }
+  }
+
+  async #currentMaterial(now: number): Promise<StoredCertificates> {
+    const { cluster, secret: name } = this.#settings;
+    const secret = await readSecret(cluster, name, DEADLINE);
+    const stored: StoredCertificates = {
+      bundle: valueOf(secret, 'ca.crt'),
+      caKey: valueOf(secret, 'ca.key'),
+      cert: valueOf(secret, 'tls.crt'),
+      key: valueOf(secret, 'tls.key'),
+    };
+    // A sync that replaces the Secret empties it. What is being served then stays trusted while a new CA takes over.
+    const material = stored.bundle === '' && this.#served ? { ...this.#served, caKey: '' } : stored;
+    const steadyFor = this.#steady?.material === material.bundle + material.cert ? now - this.#steady.since : 0;
+    const next = await renew(material, this.#settings, now, steadyFor);
+    if (!next) return material;
+
+    const data = { 'ca.crt': next.bundle, 'ca.key': next.caKey, 'tls.crt': next.cert, 'tls.key': next.key };
+    await cluster.call(pathTo(SECRETS, name.namespace, name.name), {
+      method: 'PATCH',
+      contentType: 'application/merge-patch+json',
+      body: { metadata: { resourceVersion: secret.metadata.resourceVersion }, stringData: data },
+      deadline: DEADLINE,
+    });
+    return next;
+  }
+}

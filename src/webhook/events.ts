@@ -1,0 +1,85 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { LRUCache } from 'lru-cache';
+import { isObjectName } from '../kinds/metadata.ts';
+import { type Finding, fullMessageOf, type Outcome, outcomeOf } from '../policy/finding.ts';
+import { clip } from '../text/words.ts';
+import { MINUTE, SECOND } from '../text/time.ts';
+import type { Cluster } from '../cluster/client.ts';
+import { pathTo } from '../cluster/paths.ts';
+
+const REPEAT_AFTER = 10 * MINUTE;
+const MAX_QUEUED = 200;
+/** At most twenty a second, however many writes are refused. */
+const EVENT_INTERVAL = 50;
+
+const REASONS: Record<Outcome, string> = {
+  deny: 'SecretDenied',
+  'would-deny': 'SecretWouldBeDenied',
+  warn: 'SecretWarning',
+  record: 'SecretRecorded',
+  allowlisted: 'SecretAllowlisted',
+};
+
+export type EventResult = 'sent' | 'duplicate' | 'dropped' | 'failed';
+
+function eventFor(finding: Finding, uid: string): object {
+  const { namespace, name } = finding;
+  const now = new Date().toISOString();
+  return {
+    metadata: { namespace, generateName: 'secretgate-' },
+    involvedObject: { apiVersion: 'v1', kind: 'Secret', namespace, name, uid },
+    type: finding.action === 'record' ? 'Normal' : 'Warning',
+    reason: REASONS[outcomeOf(finding)],
+    message: clip(fullMessageOf(finding), 1024),
+    source: { component: 'secretgate' },
+    reportingComponent: 'secretgate',
+    firstTimestamp: now,
+    lastTimestamp: now,
+    count: 1,
+  };
+}
+
+/** Sends findings as Events, one at a time and off the request's path. */
+export class EventQueue {
+  readonly #cluster: Cluster;
+  readonly #report: (result: EventResult, error?: unknown) => void;
+  readonly #recent = new LRUCache<string, true>({ max: 5000, ttl: REPEAT_AFTER });
+  #queued = 0;
+  #tail: Promise<void> = Promise.resolve();
+
+  constructor(cluster: Cluster, report: (result: EventResult, error?: unknown) => void) {
+    this.#cluster = cluster;
+    this.#report = report;
+  }
+
+  add(finding: Finding, uid: string): void {
+    const { namespace, name, rule } = finding;
+    if (!isObjectName(namespace) || !isObjectName(name)) return;
+    const key = `${namespace}/${name}/${rule}/${outcomeOf(finding)}/${finding.cause.slice(0, 200)}`;
+    if (this.#recent.has(key)) this.#report('duplicate');
+    else if (this.#queued >= MAX_QUEUED) this.#report('dropped');
+    else {
+      this.#recent.set(key, true);
+      this.#queued++;
+      const event = eventFor(finding, clip(uid));
+      this.#tail = this.#tail.then(() => this.#send(key, namespace, event));
+    }
+  }
+
+  drained(): Promise<void> {
+    return this.#tail;
+  }
+
+  async #send(key: string, namespace: string, body: object): Promise<void> {
+    await sleep(EVENT_INTERVAL);
+    try {
+      const path = pathTo({ apiVersion: 'v1', plural: 'events' }, namespace);
+      await this.#cluster.call(path, { method: 'POST', body, deadline: 5 * SECOND });
+      this.#report('sent');
+    } catch (error) {
+      this.#recent.set(key, true, { ttl: 30 * SECOND });
+      this.#report('failed', error);
+    }
+    this.#queued--;
+  }
+}

@@ -1,0 +1,92 @@
+import type { RequestListener } from 'node:http';
+import { createServer, type Server } from 'node:https';
+import type { TLSSocket } from 'node:tls';
+import { certificatesIn, expiryOf, leafOf, type Pair } from '../values/certificate.ts';
+import { Problem } from '../text/problem.ts';
+import { SECOND } from '../text/time.ts';
+import type { Telemetry } from './record.ts';
+
+/** The API server keeps idle connections for 90 s, and does not retry a POST on one that we have closed. */
+const KEEP_ALIVE = 120 * SECOND;
+/** The chart gives a review 5 s, so nobody waits for a request slower than this. */
+const REQUEST_TIMEOUT = 10 * SECOND;
+const MAX_CONNECTIONS = 1024;
+
+export const TIMEOUTS = {
+  headersTimeout: REQUEST_TIMEOUT,
+  requestTimeout: REQUEST_TIMEOUT,
+  connectionsCheckingInterval: SECOND,
+};
+
+export interface ClientCheck {
+  /** Common names to admit. With none, any certificate from the client CA will do. */
+  readonly names: readonly string[];
+}
+
+/** The HTTPS server, whose certificate and client CA can change while it runs. */
+export class TlsServer {
+  readonly server: Server;
+  readonly #telemetry: Telemetry;
+  #pair?: Pair;
+  #clientCa?: string;
+  #draining = false;
+
+  constructor(listener: RequestListener, telemetry: Telemetry, clients?: ClientCheck) {
+    this.#telemetry = telemetry;
+    const mutual = clients !== undefined;
+    this.server = createServer(
+      {
+        ...TIMEOUTS,
+        keepAliveTimeout: KEEP_ALIVE,
+        handshakeTimeout: REQUEST_TIMEOUT,
+        requestCert: mutual,
+        rejectUnauthorized: mutual,
+      },
+      (request, response) => {
+        if (this.#draining) response.setHeader('connection', 'close');
+        listener(request, response);
+      },
+    );
+    this.server.maxConnections = MAX_CONNECTIONS;
+    // Cuts off a client that never reads its answer.
+    this.server.timeout = 3 * REQUEST_TIMEOUT;
+    if (clients?.names.length)
+      this.server.prependListener('secureConnection', (socket) => this.#admit(socket, clients.names));
+  }
+
+  get hasPair(): boolean {
+    return this.#pair !== undefined;
+  }
+
+  /** Throws, and keeps what it has, if the pair is unusable. */
+  usePair(pair: Pair): void {
+    const expiry = expiryOf(leafOf(pair));
+    if (this.#pair && expiry < Date.now()) throw new Problem('the new TLS certificate has expired');
+    this.server.setSecureContext({ ...pair, ca: this.#clientCa });
+    this.#pair = pair;
+    this.#telemetry.metrics.certificateExpiry.set(expiry / 1000);
+  }
+
+  useClientCa(ca: string): void {
+    if (certificatesIn(ca).length === 0) throw new Problem('the client CA file holds no PEM certificate');
+    if (this.#pair) this.server.setSecureContext({ ...this.#pair, ca });
+    this.#clientCa = ca;
+  }
+
+  /** Keeps answering, but ends each connection after its answer, so that the API server moves to another replica. */
+  drain(): void {
+    this.#draining = true;
+  }
+
+  /** Resolves when the last answer is out. */
+  close(): Promise<void> {
+    return new Promise((resolve) => this.server.close(() => resolve()));
+  }
+
+  #admit(socket: TLSSocket, names: readonly string[]): void {
+    const subject = socket.getPeerX509Certificate()?.subject.split('\n') ?? [];
+    if (names.some((name) => subject.includes(`CN=${name}`))) return;
+    this.#telemetry.log.warn({}, 'refused a client certificate whose common name is not among --tls-client-name');
+    socket.destroy();
+  }
+}
