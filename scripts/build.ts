@@ -7,7 +7,7 @@ const TRIMMED = ['@kubernetes/client-node', 'zod', '@peculiar/x509'];
 
 rmSync('dist', { recursive: true, force: true });
 await build({
-  entryPoints: { secretgate: 'src/cli/main.ts' },
+  entryPoints: { secretgate: 'src/cli/main.ts', 'policy-worker': 'src/webhook/policy-worker.ts' },
   outdir: 'dist',
   bundle: true,
   splitting: true,

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { deletionPolicy } from '../src/admission/deletion-policy.ts';
 import { matchConditions } from '../src/admission/filter.ts';
 import { policySchema } from '../src/policy/schema.ts';
 import { RULES } from '../src/rules/index.ts';
@@ -20,6 +21,7 @@ export function generatedFiles(): Record<string, string> {
     'charts/secretgate/filter.json': json({
       defaultActions: Object.fromEntries(admissionRules.map(({ id, defaultAction }) => [id, defaultAction])),
       matchConditions: matchConditions(),
+      deletionPolicy: deletionPolicy(),
     }),
   };
 }

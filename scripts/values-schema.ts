@@ -22,6 +22,7 @@ export const valuesSchema = section({
   policy: policySchema,
   failOpenNamespaces: z.array(z.string().min(1)),
   failurePolicy: z.enum(['Fail', 'Ignore']),
+  deletionPolicy: section({ enabled: z.boolean() }),
   timeoutSeconds: z.int().min(2).max(30),
   namespaceSelector: passed,
   objectSelector: passed,

@@ -22,6 +22,9 @@ failOpenNamespaces: [kube-system, cert-manager, argocd, flux-system]
 # What happens, while the webhook is down, to new legacy tokens and to GitOps writes that change values.
 # All other writes always pass.
 failurePolicy: Fail
+deletionPolicy:
+  # A ValidatingAdmissionPolicy that keeps protected Secrets while no replica is up (docs/deletion.md).
+  enabled: true
 # How long the API server waits for an answer.
 timeoutSeconds: 5
 # What these leave out is not judged at all. An objectSelector lets any author exempt a Secret with a label.

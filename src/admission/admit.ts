@@ -1,33 +1,114 @@
+import jsonpatch from 'jsonpatch';
+import type { Decryption } from '../kinds/kustomization.ts';
+import type { Owner } from '../kinds/metadata.ts';
+import { PROTECTED_LABEL, protectionOf } from '../kinds/protection.ts';
+import type { Finding } from '../policy/finding.ts';
 import { judge } from '../policy/judge.ts';
+import type { Policy } from '../policy/policy.ts';
+import { RULES } from '../rules/index.ts';
+import { protectedSecret } from '../rules/protected-secret.ts';
+import type { SecretWrite } from '../rules/subject.ts';
+import { clip } from '../text/words.ts';
 import { canaryNotice } from './canary.ts';
+import { type Eventually, judgedForAnswer, verdictOf } from './pending.ts';
 import type { Verdict } from './response.ts';
 import type { AdmissionRequest } from './review.ts';
-import { scrubPatch } from './scrub.ts';
-import { type AdmissionContext, recreateSubjectOf, subjectOf } from './subject.ts';
+import { type Patch, scrubPatch } from './scrub.ts';
+import { addedOwners, type AdmissionContext, deletionSubject, forcesRecreate, writeSubject } from './subject.ts';
 
-export async function validate(request: AdmissionRequest, context: AdmissionContext): Promise<Verdict> {
-  const subject = await subjectOf(request, context);
-  return {
-    findings: subject ? judge(subject, context.policy) : [],
-    notice: canaryNotice('validate', request, context.policy),
-  };
+const DECRYPTIONS: readonly Decryption[] = ['configured', 'absent', 'unreadable'];
+const OWNER_STATES: readonly Owner['state'][] = ['alive', 'terminating', 'gone', 'unreadable'];
+
+/** The rules whose denials the deletion policy would give before /validate is asked. */
+const REFUSED_EARLY = RULES.filter(({ filter }) => filter?.refusals);
+
+const isDenial = ({ action }: Finding): boolean => action === 'deny';
+
+function denialsAmong(findings: Finding[]): { findings: Finding[]; foreseen: Finding[] } {
+  return { findings: findings.filter(isDenial), foreseen: findings.filter(({ wouldDeny }) => wouldDeny) };
+}
+
+function writeFindings(
+  subject: ReturnType<typeof writeSubject>,
+  { policy, lookups }: AdmissionContext,
+  keep: (finding: Finding) => boolean = () => true,
+): Eventually<Finding[]> {
+  const { gitops } = subject;
+  if (!gitops?.kustomization) return judge(subject, policy).filter(keep);
+  const { namespace, name } = gitops.kustomization;
+  return judgedForAnswer(lookups.decryption(namespace, name), DECRYPTIONS, (decryption) =>
+    judge({ ...subject, gitops: { ...gitops, decryption } }, policy).filter(keep),
+  );
+}
+
+function adoptionFindings(subject: SecretWrite, { policy, lookups }: AdmissionContext): Eventually<Finding[]>[] {
+  const { place, kind, metadata, actor, now } = subject;
+  return addedOwners(subject.secret, subject.old).map((reference) =>
+    judgedForAnswer(lookups.owner(clip(metadata.namespace), reference), OWNER_STATES, (state) =>
+      judge({ type: 'adoption', place, kind, metadata, actor, now, owner: { ...reference, state } }, policy),
+    ),
+  );
+}
+
+export function validate(request: AdmissionRequest, context: AdmissionContext): Eventually<Verdict> {
+  const notice = canaryNotice('validate', request, context.policy);
+  if (!request.secret) {
+    const deletion = deletionSubject(request, context);
+    return { findings: deletion ? judge(deletion, context.policy) : [] };
+  }
+  const subject = writeSubject(request, request.secret, context);
+  return verdictOf([writeFindings(subject, context), ...adoptionFindings(subject, context)], { notice });
+}
+
+/** Denies what would lose a protected Secret's values, and puts back the label that its controller drops. */
+function protectUpdate(subject: SecretWrite, policy: Policy): ReturnType<typeof denialsAmong> & { patch: Patch } {
+  const { metadata, controller } = subject;
+  const keeps =
+    controller !== undefined &&
+    subject.protection === 'label' &&
+    !metadata.labels.has(PROTECTED_LABEL) &&
+    policy.modeIn(metadata.namespace) === 'enforce' &&
+    policy.actionOf(protectedSecret) === 'deny';
+  const findings = judge(keeps ? { ...subject, controller: 'label kept' } : subject, policy, REFUSED_EARLY);
+  const kept = findings.at(-1);
+  if (!keeps || !kept || kept.allowlisted !== undefined || findings.some(isDenial))
+    return { ...denialsAmong(findings), patch: [] };
+  const patch: Patch =
+    metadata.labels.size === 0
+      ? [{ op: 'add', path: '/metadata/labels', value: { [PROTECTED_LABEL]: 'true' } }]
+      : [{ op: 'add', path: `/metadata/labels/${PROTECTED_LABEL.replace('/', '~1')}`, value: 'true' }];
+  return { findings: [kept], foreseen: [], patch };
 }
 
 /**
- * Scrubs, and judges the updates that never get as far as `validate`. Of those only denials are reported:
- * if the re-create may pass, it will bring up its own warnings.
+ * Scrubs, keeps a protection label, and judges what would never get as far as `validate`: what the deletion policy
+ * refuses, and an update that the API server answers with a 422. Of those only denials are reported, since whatever
+ * passes here brings up its warnings there.
  */
-export async function mutate(request: AdmissionRequest, context: AdmissionContext): Promise<Verdict> {
+export function mutate(request: AdmissionRequest, context: AdmissionContext): Eventually<Verdict> {
   const { policy } = context;
-  const recreate = await recreateSubjectOf(request, context);
-  const findings = recreate
-    ? judge(recreate, policy).filter(({ action, wouldDeny }) => action === 'deny' || wouldDeny)
-    : [];
-  const { secret } = request;
-  const scrubs = secret && policy.modeIn(secret.metadata.namespace) === 'enforce';
-  return {
-    findings,
+  const { secret, old } = request;
+  if (!secret) {
+    const deletion = deletionSubject(request, context);
+    return denialsAmong(deletion ? judge(deletion, policy, REFUSED_EARLY) : []);
+  }
+  const isProtected = old && protectionOf(old.metadata, policy.protects);
+  const protecting = isProtected && protectUpdate(writeSubject(request, secret, context), policy);
+  const recreate =
+    old && forcesRecreate(secret, old)
+      ? writeFindings(
+          writeSubject(request, secret, context, true),
+          context,
+          (finding) => isDenial(finding) || finding.wouldDeny === true,
+        )
+      : [];
+  const scrubs = policy.modeIn(secret.metadata.namespace) === 'enforce';
+  const patch = [...(scrubs ? scrubPatch(secret, policy.scrubLastApplied) : []), ...(protecting?.patch ?? [])];
+  // The API server fails a write whose patch does not apply, whatever the failure policy. Better to throw here.
+  if (patch.length > 0) jsonpatch.apply_patch(request.document, patch);
+  return verdictOf([recreate, protecting?.findings ?? []], {
+    foreseen: protecting?.foreseen,
     notice: canaryNotice('mutate', request, policy),
-    patch: scrubs ? scrubPatch(secret, request.document, policy.scrubLastApplied) : undefined,
-  };
+    patch: patch.length > 0 ? patch : undefined,
+  });
 }

@@ -1,4 +1,5 @@
 import { and, type Cel, choose, not, or, slot, withBound } from '../cel/expression.ts';
+import { firstMatch, IS_DELETION } from '../cel/request.ts';
 import { RULES } from '../rules/index.ts';
 import type { RuleFilter } from '../rules/rule.ts';
 import { groupBy } from '../text/groups.ts';
@@ -20,11 +21,7 @@ function filterGroups(): FilterGroup[] {
   });
 }
 
-/**
- * Whether the request's namespace is selected by an ordered list in which the first match wins. The chart writes the
- * list as one pattern, whose choices end in "/" for yes and in "/!" for no: a chain of `?:` would nest too deeply.
- */
-const namespaceIn = (list: string): Cel => `(request.namespace + "/!").find(${slot(list)}).endsWith("/")`;
+const namespaceIn = (list: string): Cel => `${firstMatch('request.namespace', slot(list))}.endsWith("/")`;
 
 /**
  * The matchConditions of the four webhook entries. An entry has one condition, because the API server evaluates all of
@@ -61,6 +58,7 @@ export function matchConditions(): Record<Route, Record<'closed' | 'open', Cel>>
   const mutated = or(
     IS_CANARY,
     and(FORCES_RECREATE, deniedCreates),
+    anyGroup(({ refusals, denies, writes }) => [refusals && denies, writes]),
     and(NEEDS_SCRUBBING, namespaceIn('enforcedNamespaces')),
   );
 
@@ -68,11 +66,18 @@ export function matchConditions(): Record<Route, Record<'closed' | 'open', Cel>>
     validate: {
       closed: and(closedWrites, mayClose),
       open: choose(
-        'object == null',
+        IS_DELETION,
         anyGroup(({ runs, deletions }) => [runs, deletions]),
         withBound('closes', mayClose, and(openWrites, not(and('closes', closedWrites)))),
       ),
     },
-    mutate: { closed: closedRecreates, open: and(mutated, not(closedRecreates)) },
+    mutate: {
+      closed: closedRecreates,
+      open: choose(
+        IS_DELETION,
+        anyGroup(({ refusals, denies, deletions }) => [refusals && denies, deletions]),
+        and(mutated, not(closedRecreates)),
+      ),
+    },
   };
 }

@@ -7,6 +7,8 @@ const WARNING_LENGTH = 120;
 
 export interface Verdict {
   readonly findings: readonly Finding[];
+  /** Denials that warn mode let pass, and that /validate will record. The API server shows a warning only once. */
+  readonly foreseen?: readonly Finding[];
   readonly patch?: Patch;
   /** A warning that belongs to no finding. */
   readonly notice?: string;
@@ -27,15 +29,15 @@ function withoutForcePhrases(message: string): string {
   return message.replace(/(?<=is)\s+(?=immutable)|(?<=immutable)\s+(?=field)/gi, '-');
 }
 
-function warningOf({ rule, wouldDeny, name, brief = '' }: Finding): string {
-  const head = `[${rule}] ${wouldDeny ? 'would be denied: ' : ''}Secret `;
+function warningOf({ rule, wouldDeny, kind, name, brief = '' }: Finding): string {
+  const head = `[${rule}] ${wouldDeny ? 'would be denied: ' : ''}${kind} `;
   const room = Math.max(12, WARNING_LENGTH - head.length - brief.length - 3);
   return clip(`${head}"${clip(name, room)}" ${brief}`, WARNING_LENGTH);
 }
 
-export function responseTo(uid: string, { findings, patch, notice }: Verdict): AdmissionResponse {
+export function responseTo(uid: string, { findings, foreseen = [], patch, notice }: Verdict): AdmissionResponse {
   const denials = findings.filter(({ action }) => action === 'deny');
-  const warnings = findings.filter(({ action }) => action === 'warn').map(warningOf);
+  const warnings = [...findings, ...foreseen].filter(({ action }) => action === 'warn').map(warningOf);
   if (notice !== undefined) warnings.push(notice);
 
   const response: AdmissionResponse = { uid, allowed: denials.length === 0 };

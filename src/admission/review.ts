@@ -1,6 +1,8 @@
 import * as z from 'zod';
-import { boundedListOf, flag, orElse, parseAs, text } from '../text/fields.ts';
-import { type Secret, secretSchema } from '../kinds/secret.ts';
+import { type Metadata, metadataSchema } from '../kinds/metadata.ts';
+import { NAMESPACE } from '../kinds/namespace.ts';
+import { SECRET, type Secret, secretSchema } from '../kinds/secret.ts';
+import { boundedListOf, fieldsAt, flag, orElse, parseAs, text } from '../text/fields.ts';
 import { Problem } from '../text/problem.ts';
 
 // `userInfo.extra` can hold cloud credentials. It is not in the schema, so it ends here.
@@ -35,6 +37,8 @@ export interface AdmissionRequest {
   /** Both are absent in a review of another kind. */
   readonly secret?: Secret;
   readonly old?: Secret;
+  /** The Namespace that is being deleted. */
+  readonly oldNamespace?: Metadata;
   /** The object as it came, to try a patch on. */
   readonly document: unknown;
 }
@@ -47,10 +51,17 @@ function secretIn(document: unknown, field: string, namespace: string, name: str
   return secret;
 }
 
+/** A Namespace counts as being in itself, for modes and for the allowlist. */
+function namespaceIn(document: unknown): Metadata {
+  const metadata = parseAs(metadataSchema, fieldsAt(document, 'metadata'), 'Namespace in request.oldObject');
+  return { ...metadata, namespace: metadata.name };
+}
+
 export function parseReview(body: unknown): AdmissionRequest {
   const { request } = parseAs(reviewSchema, body, 'AdmissionReview');
   const { uid, operation, dryRun, namespace, name, userInfo } = request;
-  const isSecret = request.kind.kind === 'Secret' && request.kind.group === '' && operation !== 'CONNECT';
+  const kind = request.kind.group === '' ? request.kind.kind : '';
+  const isSecret = kind === SECRET.name && operation !== 'CONNECT';
   const writes = isSecret && operation !== 'DELETE';
   const secret = writes ? secretIn(request.object, 'object', namespace, name) : undefined;
   if (writes && !secret) throw new Problem('not a valid AdmissionReview: request.object is missing');
@@ -64,6 +75,7 @@ export function parseReview(body: unknown): AdmissionRequest {
     fieldManager: request.options.fieldManager,
     secret,
     old: isSecret && operation !== 'CREATE' ? secretIn(request.oldObject, 'oldObject', namespace, name) : undefined,
+    oldNamespace: kind === NAMESPACE.name && operation === 'DELETE' ? namespaceIn(request.oldObject) : undefined,
     document: request.object,
   };
 }

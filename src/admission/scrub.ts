@@ -1,4 +1,3 @@
-import jsonpatch from 'jsonpatch';
 import { and, type Cel, constant, matchesAny, not, or, slot } from '../cel/expression.ts';
 import { FIELD_MANAGER, IS_CREATE } from '../cel/request.ts';
 import {
@@ -14,7 +13,7 @@ import type { Secret } from '../kinds/secret.ts';
 import type { Policy } from '../policy/policy.ts';
 import { fieldsAt } from '../text/fields.ts';
 
-export type Patch = readonly { op: 'replace'; path: string; value: string }[];
+export type Patch = readonly { op: 'replace' | 'add'; path: string; value: string | object }[];
 
 const POINTER = `/metadata/annotations/${LAST_APPLIED.replaceAll('/', '~1')}`;
 
@@ -43,13 +42,9 @@ function fits({ metadata }: Secret, annotation: string): boolean {
 }
 
 /** The patch that takes the values out of the last-applied annotation, if there are any to take. */
-export function scrubPatch(secret: Secret, document: unknown, scope: Policy['scrubLastApplied']): Patch | undefined {
+export function scrubPatch(secret: Secret, scope: Policy['scrubLastApplied']): Patch {
   const value = scrubbedAnnotation(secret, scope);
-  if (value === undefined || !fits(secret, value)) return undefined;
-  const patch: Patch = [{ op: 'replace', path: POINTER, value }];
-  // The API server fails a write whose patch does not apply, whatever the failure policy. Better to throw here.
-  jsonpatch.apply_patch(document, patch);
-  return patch;
+  return value === undefined || !fits(secret, value) ? [] : [{ op: 'replace', path: POINTER, value }];
 }
 
 /** `scrubPatch`. An annotation that does not change is scrubbed only by an apply, never by a relabelling. */

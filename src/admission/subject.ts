@@ -1,15 +1,17 @@
 import { and, type Cel, not, or } from '../cel/expression.ts';
 import { IS_UPDATE, isImmutable } from '../cel/request.ts';
-import { type Lookups, withDecryption } from '../cluster/lookups.ts';
-import { readOwners } from '../cluster/owners.ts';
-import { attribute } from '../gitops/attribution.ts';
+import type { Lookups } from '../cluster/lookups.ts';
+import { attribute, type Attribution } from '../gitops/attribution.ts';
+import { deleterOf, isOwnController } from '../kinds/controllers.ts';
 import { SECRET_OWNERS } from '../kinds/index.ts';
 import { kindAmong } from '../kinds/kind.ts';
 import type { OwnerReference } from '../kinds/metadata.ts';
-import { protectionOf } from '../kinds/protection.ts';
+import { NAMESPACE } from '../kinds/namespace.ts';
+import { hasProtectedLabel, protectionOf } from '../kinds/protection.ts';
 import { SECRET, type Secret, writtenKeys } from '../kinds/secret.ts';
 import type { Policy } from '../policy/policy.ts';
-import type { SecretDeletion, Subject } from '../rules/subject.ts';
+import type { Deletion, SecretWrite } from '../rules/subject.ts';
+import { clip } from '../text/words.ts';
 import type { AdmissionRequest } from './review.ts';
 
 export interface AdmissionContext {
@@ -21,73 +23,67 @@ export interface AdmissionContext {
 /** No real Secret gains more at once, and one request must not become thousands of reads. */
 const MAX_OWNERS_READ = 8;
 
-function addedOwners({ metadata }: Secret, old: Secret | undefined): OwnerReference[] {
+export function addedOwners({ metadata }: Secret, old: Secret | undefined): OwnerReference[] {
   if (!old || metadata.ownerReferences.length === 0) return [];
   const before = new Set(old.metadata.ownerReferences.map(({ uid }) => uid));
   return metadata.ownerReferences
     .filter((owner) => !before.has(owner.uid) && kindAmong(SECRET_OWNERS, owner))
-    .slice(0, MAX_OWNERS_READ);
+    .slice(0, MAX_OWNERS_READ)
+    .map((owner) => ({ ...owner, apiVersion: clip(owner.apiVersion), name: clip(owner.name), uid: clip(owner.uid) }));
 }
 
-async function writeSubject(
+/** `asCreate`: the create that would follow if this update were forced. */
+export function writeSubject(
   request: AdmissionRequest,
   secret: Secret,
-  asCreate: boolean,
-  context: AdmissionContext,
-): Promise<Subject> {
+  { policy, now }: AdmissionContext,
+  asCreate = false,
+): SecretWrite & { gitops?: Attribution } {
+  const { user, groups, fieldManager } = request;
   const old = asCreate ? undefined : request.old;
-  const write = { secret, old: request.old, writer: request, keys: writtenKeys(secret, old), asCreate };
-  const { policy, lookups } = context;
-  const added = addedOwners(secret, old);
-  // Started first, so that the two lookups share one deadline.
-  const owners = added.length > 0 ? readOwners(lookups.owner, secret.metadata.namespace, added) : undefined;
-  const gitops = await withDecryption(attribute(write, policy.sourceOf), lookups);
+  const gitops = attribute(
+    { secret, old: request.old, writer: request, keys: writtenKeys(secret, old), asCreate },
+    policy.sourceOf,
+  );
+  const protection = old && protectionOf(old.metadata, policy.protects);
+  const byController =
+    protection && !policy.sourceOf(request) && isOwnController(user, fieldManager, [secret.metadata, old.metadata]);
   return {
     type: 'write',
     place: 'admission',
     kind: SECRET,
     metadata: secret.metadata,
-    actor: { user: request.user, groups: request.groups, source: gitops?.source ?? '', app: gitops?.app ?? '' },
-    now: context.now,
+    actor: { user, groups, source: gitops?.source ?? '', app: gitops?.app ?? '' },
+    now,
     secret,
     old,
     gitops,
-    protection: old && protectionOf(old.metadata, policy.protects),
-    owners: owners && (await owners),
+    protection,
+    controller: byController ? 'writes' : undefined,
   };
 }
 
-function deleterOf({ user, name }: AdmissionRequest): SecretDeletion['by'] {
-  if (user === 'system:serviceaccount:kube-system:namespace-controller') return 'namespace controller';
-  if (user === 'system:serviceaccount:kube-system:generic-garbage-collector') return 'garbage collector';
-  // Without service account credentials both are this user, and only a namespace is emptied by deletecollection.
-  if (user === 'system:kube-controller-manager') return name === '' ? 'namespace controller' : 'garbage collector';
-  return 'client';
-}
-
-function deletionSubject(request: AdmissionRequest, { metadata }: Secret, { policy, now }: AdmissionContext): Subject {
-  // Once a deletion has begun and only finalizers hold it up, refusing to repeat it saves nothing.
-  const protection = metadata.deletionTimestamp === '' ? protectionOf(metadata, policy.protects) : undefined;
-  const actor = { user: request.user, groups: request.groups, source: '', app: '' };
+export function deletionSubject(request: AdmissionRequest, { policy, now }: AdmissionContext): Deletion | undefined {
+  const { user, groups, name, old, oldNamespace } = request;
+  const metadata = oldNamespace ?? old?.metadata;
+  if (!metadata) return undefined;
+  const labelled = hasProtectedLabel(metadata) ? 'label' : undefined;
+  const protection = oldNamespace ? labelled : protectionOf(metadata, policy.protects);
   return {
     type: 'deletion',
     place: 'admission',
-    kind: SECRET,
+    kind: oldNamespace ? NAMESPACE : SECRET,
     metadata,
-    actor,
+    actor: { user, groups, source: '', app: '' },
     now,
-    by: deleterOf(request),
-    protection,
+    by: oldNamespace ? 'client' : deleterOf(user, name, metadata),
+    // Once a deletion has begun and only finalizers hold it up, refusing to repeat it saves nothing.
+    protection: metadata.deletionTimestamp === '' ? protection : undefined,
   };
 }
 
-export async function subjectOf(request: AdmissionRequest, context: AdmissionContext): Promise<Subject | undefined> {
-  if (request.secret) return writeSubject(request, request.secret, false, context);
-  return request.old && deletionSubject(request, request.old, context);
-}
-
 /** Whether the API server will answer this update with its own 422, on which forcing tools delete and re-create. */
-function forcesRecreate(secret: Secret, old: Secret): boolean {
+export function forcesRecreate(secret: Secret, old: Secret): boolean {
   if (secret.type !== old.type) return true;
   if (!old.immutable) return false;
   const sameData =
@@ -106,12 +102,3 @@ export const FORCES_RECREATE: Cel = and(
     ),
   ),
 );
-
-/** The create that would follow if this update were forced. */
-export async function recreateSubjectOf(
-  request: AdmissionRequest,
-  context: AdmissionContext,
-): Promise<Subject | undefined> {
-  const { secret, old } = request;
-  return secret && old && forcesRecreate(secret, old) ? writeSubject(request, secret, true, context) : undefined;
-}

@@ -36,7 +36,7 @@ function lookupsFor(cluster: Cluster, report: Report): Lookups {
 
 /** Reads the cluster and changes nothing. Only one page of objects is held at a time. */
 export async function audit({ cluster, policy, namespace, now, onProgress }: Audit): Promise<Report> {
-  const scan = new Scan('audit', policy, now);
+  const scan = new Scan('audit', policy);
   const { report } = scan;
   const lookups = lookupsFor(cluster, report);
 

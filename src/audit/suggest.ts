@@ -3,6 +3,7 @@ import type { AllowlistEntry } from '../policy/schema.ts';
 import { reaches, type ReportedFinding, type Threshold } from '../report/report.ts';
 import { RULES } from '../rules/index.ts';
 import type { RuleSelector } from '../rules/rule.ts';
+import { WITHHELD } from '../text/names.ts';
 import { DAY, dayOf } from '../text/time.ts';
 
 const SUGGESTED_LIFETIME = 90 * DAY;
@@ -19,7 +20,7 @@ function entryFor(finding: ReportedFinding, now: number): AllowlistEntry {
     sources: pin('sources', source),
     apps: pin('apps', app),
     serviceAccounts: pin('serviceAccounts', isObjectName(serviceAccount) ? serviceAccount : undefined),
-    keys: keys && selectors.includes('keys') ? [...keys] : undefined,
+    keys: keys && !keys.includes(WITHHELD) && selectors.includes('keys') ? [...keys] : undefined,
     reason: `In use on ${dayOf(now)}, before enforcement`,
     expires: dayOf(now + SUGGESTED_LIFETIME),
   };
@@ -36,6 +37,7 @@ export function suggestAllowlist(
       .filter((finding) => reaches(finding, threshold) || finding.wouldDeny)
       // An entry for this rule would let the garbage collector have the Secret.
       .filter(({ rule }) => rule !== 'protected-secret')
+      .filter(({ name }) => name !== WITHHELD)
       .map((finding) => entryFor(finding, now))
   );
 }

@@ -25,3 +25,24 @@ export const hasEntry: typeof optional = (side, map, key) => `${optional(side, m
 export const entryText: typeof optional = (side, map, key) => `${optional(side, map, key)}.orValue("")`;
 
 export const isImmutable = (side: Side): Cel => `${side}.?immutable.orValue(false)`;
+
+export const IS_DELETION: Cel = 'object == null';
+export const IS_NAMESPACE: Cel = 'request.resource.resource == "namespaces"';
+
+/** A Namespace counts as being in itself. */
+export const STORED_NAMESPACE: Cel = 'oldObject.metadata.?namespace.orValue(oldObject.metadata.name)';
+
+/** A Secret's data. `dyn` keeps the type checker of an admission policy from trying it on a Namespace. */
+export const dataOf = (side: Side): Cel => `dyn(${side}).?data.orValue({})`;
+
+/** An empty value reaches CEL as null. */
+export function lacksValue(side: Side, key: Cel): Cel {
+  const value = `dyn(${side}).?data[?${key}].orValue(dyn(""))`;
+  return or(`${value} == ""`, `${value} == null`);
+}
+
+/**
+ * Finds the first match in an ordered list of namespaces, and gives "" if there is none. The chart writes the list as
+ * one pattern whose choices end in "/" for yes and in "/!" for no, since a chain of `?:` would nest too deeply.
+ */
+export const firstMatch = (namespace: Cel, list: Cel): Cel => `(${namespace} + "/!").find(${list})`;

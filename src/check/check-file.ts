@@ -1,5 +1,6 @@
 import type { Finding } from '../policy/finding.ts';
 import { judge } from '../policy/judge.ts';
+import type { ReportedFinding } from '../report/report.ts';
 import type { Subject } from '../rules/subject.ts';
 import type { FilePlace, Scan } from '../scan/scan.ts';
 import { ShapeProblem } from '../text/fields.ts';
@@ -10,6 +11,7 @@ import { generatedBy, isKustomization } from './kustomize.ts';
 import { type Manifest, manifestsIn } from './objects.ts';
 import { generatorSubject, type Scope, subjectOf } from './subjects.ts';
 import { hasHelmExpression, isChartTemplate, looksTemplated, UNRENDERED } from './templates.ts';
+import { atKeys } from './withheld-keys.ts';
 
 interface Job {
   readonly file: string;
@@ -18,9 +20,12 @@ interface Job {
   readonly scan: Scan;
 }
 
-function pathOf({ path, keys: [key] = [] }: Finding, subject: Subject): readonly PropertyKey[] {
-  if (path || key === undefined || subject.type !== 'write') return path ?? [];
-  return [subject.secret.literal.stringData.has(key) ? 'stringData' : 'data', key];
+function placed(finding: Finding, subject: Subject, { file, lineOf }: FilePlace): ReportedFinding {
+  if (finding.path || !finding.keys || subject.type !== 'write')
+    return { ...finding, file, line: lineOf(finding.path ?? []) };
+  return atKeys(finding, file, (key) =>
+    lineOf([subject.secret.literal.stringData.has(key) ? 'stringData' : 'data', key]),
+  );
 }
 
 function checkManifest({ object, path }: Manifest, locate: Locate, { file, source, scope, scan }: Job): void {
@@ -35,7 +40,7 @@ function checkManifest({ object, path }: Manifest, locate: Locate, { file, sourc
   const lineOf: FilePlace['lineOf'] = (inner) => locate([...path, ...inner]);
   scan.add(
     subject,
-    findings.map((finding) => ({ ...finding, file, line: lineOf(pathOf(finding, subject)) })),
+    findings.map((finding) => placed(finding, subject, { file, lineOf })),
     { file, lineOf },
   );
 }
@@ -45,13 +50,12 @@ function checkKustomization(document: unknown, index: number, locate: Locate, { 
   for (const generated of generatedBy(document, file, (path) => locate([index, ...path]))) {
     if ('message' in generated) scan.report.notChecked.push(generated);
     else if (generated.entries.length > 0) {
-      const lineOf = ({ keys }: Finding): number | undefined =>
-        generated.entries.find(({ key }) => key === keys?.[0])?.line;
+      const lineOf = (wanted: string): number | undefined => generated.entries.find(({ key }) => key === wanted)?.line;
       const subject = generatorSubject(generated, scope);
       const findings = judge(subject, scope.policy);
       scan.add(
         subject,
-        findings.map((finding) => ({ ...finding, file: generated.file, line: lineOf(finding) })),
+        findings.map((finding) => atKeys(finding, generated.file, lineOf)),
       );
     }
   }

@@ -21,7 +21,7 @@ export async function checkPaths(
   stdin: () => AsyncIterable<Buffer>,
   scope: Scope,
 ): Promise<Report> {
-  const scan = new Scan('check', scope.policy, scope.now);
+  const scan = new Scan('check', scope.policy);
   const { report } = scan;
   const failed = (file: string, error: unknown): void => void report.errors.push({ file, message: causeOf(error) });
 

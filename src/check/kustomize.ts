@@ -38,10 +38,17 @@ function assignment(source: string, line: number): Generated['entries'] {
   return [{ key, line, value: Buffer.from(value.trim().replace(/^(["'])(.*)\1$/s, '$2')) }];
 }
 
+/** A pasted PEM block is one value, although its last line reads like an assignment. */
+const PEM_OR_LINE =
+  /(.*-----BEGIN [A-Z ]{1,40}-----(?:\r?\n[\w+/=:, -]*)*?\r?\n-----END [A-Z ]{1,40}-----.*|.*)(?:\r\n?|\n|$)/g;
+
 function envEntries(bytes: Buffer): Generated['entries'] {
-  return decodeText(bytes)
-    .split(/\r\n?|\n/)
-    .flatMap((source, index) => assignment(source, index + 1));
+  let line = 1;
+  return [...decodeText(bytes).matchAll(PEM_OR_LINE)].flatMap(([, source = '']) => {
+    const start = line;
+    line += source.split('\n').length;
+    return assignment(source.startsWith('-----BEGIN') ? `PEM=${source}` : source, start);
+  });
 }
 
 /** Reads each `secretGenerator` and the files that it names. A file that Git ignores is not in Git, and is passed over. */

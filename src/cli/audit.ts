@@ -12,6 +12,7 @@ import { printReport, printUnchecked, type ReportFlags } from './report.ts';
 export interface AuditFlags extends ClusterFlags, ReportFlags {
   readonly namespace?: string;
   readonly suggestAllowlist?: boolean;
+  readonly all?: boolean;
   readonly whoCan?: ObjectName;
 }
 

@@ -1,6 +1,7 @@
 import { readSecret } from '../cluster/secrets.ts';
 import { compareSecrets } from '../compare/compare.ts';
 import type { ObjectName } from '../kinds/metadata.ts';
+import { showField } from '../text/names.ts';
 import { clip, count, quote } from '../text/words.ts';
 import { connect } from './connect.ts';
 import type { ClusterFlags } from './options.ts';
@@ -29,7 +30,9 @@ export async function run(firstName: ObjectName, secondName: ObjectName, flags: 
       : `Not the same in ${differing} of ${count(keys.length, 'key')}.`,
     ...(sameType
       ? []
-      : [`Their types differ: ${quote(first.type)} and ${quote(second.type)}. A type cannot be changed in place.`]),
+      : [
+          `Their types differ: ${quote(showField(first.type))} and ${quote(showField(second.type))}. A type cannot be changed in place.`,
+        ]),
   ]);
   if (differing > 0) process.exitCode = 1;
 }

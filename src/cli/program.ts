@@ -83,6 +83,7 @@ withClusterFlags(program.command('audit'))
       .argParser(objectName)
       .conflicts(['suggestAllowlist', 'namespace']),
   )
+  .option('--all', "with --who-can: list Kubernetes' own accounts one by one")
   .option('--suggest-allowlist', 'print the narrowest allowlist entries that would admit what was found')
   .addOption(formatOption('sarif', 'junit', 'github'))
   .addOption(failOnOption())
@@ -130,7 +131,7 @@ encryption
 
 encryption
   .command('status')
-  .description('count the Secrets in etcd by provider and key')
+  .description('count what is in etcd by resource, provider and key')
   .requiredOption('--etcd <url>', "one of etcd's client URLs")
   .option('--cacert <file>', "the CA of etcd's certificate")
   .option('--cert <file>', 'a client certificate')
@@ -143,8 +144,9 @@ encryption
 withClusterFlags(encryption.command('rewrite'))
   .description('have the API server store every Secret under its current key, without fetching any value')
   .option('-n, --namespace <name>', 'only this namespace (default: all)')
-  .option('--rate <number>', 'Secrets per second, at most', wholeNumber(1, 10_000), 50)
-  .option('--dry-run', 'check that each Secret could be rewritten, and change nothing')
+  .option('--config <file>', 'prove that this EncryptionConfiguration is loaded, and rewrite all that it covers')
+  .option('--rate <number>', 'objects per second, at most', wholeNumber(1, 10_000), 50)
+  .option('--dry-run', 'check that each object could be rewritten, and change nothing')
   .option('-y, --yes', 'do not ask for confirmation')
   .addOption(formatOption())
   .action(async (flags: EncryptionRewriteFlags) => (await import('./encryption-rewrite.ts')).run(flags));

@@ -9,6 +9,8 @@ import type { Credentials } from './kubeconfig.ts';
 
 const PASSING_STATUSES = [429, 502, 503, 504];
 const RETRIES = 8;
+/** This bounds the memory that answers take. Further calls wait, within their deadlines. */
+const MAX_SOCKETS = 32;
 
 export interface Call {
   readonly method?: 'GET' | 'POST' | 'PATCH';
@@ -16,6 +18,10 @@ export interface Call {
   readonly body?: object;
   readonly contentType?: string;
   readonly accept?: string;
+  /** For a text answer: the lines to keep. */
+  readonly lines?: RegExp;
+  /** Ends the connection afterwards, so that a load balancer may send the next call to another API server. */
+  readonly reconnect?: boolean;
   /** One try, of at most this many milliseconds. Without it, throttling and dropped connections are waited out. */
   readonly deadline?: number;
 }
@@ -50,6 +56,8 @@ export function hasStatus(error: unknown, ...statuses: number[]): error is ApiEr
 export interface Cluster {
   /** Fit to show: without any credentials that the URL holds. */
   readonly host: string;
+  /** The time by the API server's clock, which is the one that judges a certificate. Ours, until it has answered. */
+  readonly now: () => number;
   /** Rejects with a Problem, and with an ApiError for any status but 2xx. */
   readonly call: (path: string, call?: Call) => Promise<Answer>;
 }
@@ -65,17 +73,19 @@ function pauseAfter(error: unknown, attempt: number): number | undefined {
 export function clusterAt({ server, requestOptions }: Credentials): Cluster {
   let pool: { agent: Agent; identity: string } | undefined;
 
+  let clockOffset = 0;
+
   /** The library makes a new agent for each call. Keeping one while the certificate lasts saves the handshakes. */
   function agentFor({ agent, cert }: RequestOptions): RequestOptions['agent'] {
     const identity = String(cert);
     if (pool?.identity !== identity && agent instanceof Agent)
-      pool = { agent: Object.assign(agent, { keepAlive: true }), identity };
+      pool = { agent: Object.assign(agent, { keepAlive: true, maxSockets: MAX_SOCKETS }), identity };
     return pool?.agent ?? agent;
   }
 
   async function once(
     path: string,
-    { method = 'GET', query = {}, body, contentType, accept, deadline }: Call,
+    { method = 'GET', query = {}, body, contentType, accept, deadline, lines, reconnect }: Call,
   ): Promise<Answer> {
     const options = await requestOptions();
     const search = new URLSearchParams();
@@ -85,6 +95,7 @@ export function clusterAt({ server, requestOptions }: Credentials): Cluster {
       accept: accept ?? 'application/json',
       'content-type': contentType ?? 'application/json',
       'user-agent': 'secretgate',
+      ...(reconnect && { connection: 'close' }),
     };
     const answer = await exchange(
       `${server}${path}${search.size > 0 ? '?' : ''}${search.toString()}`,
@@ -96,13 +107,18 @@ export function clusterAt({ server, requestOptions }: Credentials): Cluster {
         signal: AbortSignal.timeout(deadline ?? MINUTE),
       },
       body && JSON.stringify(body),
+      lines,
     );
+    // The header has whole seconds, so a difference of one or two means nothing.
+    const offset = Date.parse(answer.headers.date ?? '') - Date.now();
+    clockOffset = Math.abs(offset) > 5 * SECOND ? offset : 0;
     if (answer.status < 200 || answer.status > 299) throw new ApiError(answer);
     return answer;
   }
 
   return {
     host: new URL(server).host,
+    now: () => Date.now() + clockOffset,
     async call(path, call = {}) {
       for (let attempt = 0; ; attempt++) {
         try {

@@ -1,5 +1,6 @@
 import http from 'node:http';
 import https from 'node:https';
+import { createInterface } from 'node:readline';
 import { parseJson } from '../text/fields.ts';
 import { Problem } from '../text/problem.ts';
 
@@ -16,11 +17,24 @@ export interface Answer {
   readonly body: unknown;
 }
 
-/** One request and its JSON answer. */
-export async function exchange(url: string, options: https.RequestOptions, body?: string): Promise<Answer> {
+async function linesOf(response: http.IncomingMessage, wanted: RegExp): Promise<string[]> {
+  const lines: string[] = [];
+  for await (const line of createInterface({ input: response })) if (wanted.test(line)) lines.push(line);
+  return lines;
+}
+
+/** One request and its JSON answer. With `lines`, the answer is text of any size, and its body the lines that match. */
+export async function exchange(
+  url: string,
+  options: https.RequestOptions,
+  body?: string,
+  lines?: RegExp,
+): Promise<Answer> {
   const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
     (url.startsWith('https:') ? https : http).request(url, options, resolve).on('error', reject).end(body);
   });
+  const { statusCode: status = 0, headers } = response;
+  if (lines) return { status, headers, bytes: 0, body: await linesOf(response, lines) };
   const chunks: Buffer[] = [];
   let bytes = 0;
   const stream: AsyncIterable<Buffer> = response;
@@ -29,6 +43,5 @@ export async function exchange(url: string, options: https.RequestOptions, body?
     if (bytes > MAX_ANSWER_BYTES) throw new AnswerTooLarge('the answer is larger than the limit of 8 MiB');
     chunks.push(chunk);
   }
-  const { statusCode = 0, headers } = response;
-  return { status: statusCode, headers, bytes, body: parseJson(Buffer.concat(chunks).toString()) };
+  return { status, headers, bytes, body: parseJson(Buffer.concat(chunks).toString()) };
 }

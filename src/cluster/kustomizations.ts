@@ -4,7 +4,8 @@ import { SECOND } from '../text/time.ts';
 import { type Cluster, hasStatus } from './client.ts';
 import { pathTo, resourceOf } from './paths.ts';
 
-export type DecryptionReader = (namespace: string, name: string) => Promise<Decryption>;
+/** Answers at once if it can. */
+export type DecryptionReader = (namespace: string, name: string) => Decryption | Promise<Decryption>;
 
 /** An answer that leads to a denial is kept only briefly, so that a fix counts at the next sync. */
 const CACHE_TTL = { decrypts: 30 * SECOND, otherwise: 2 * SECOND };
@@ -35,6 +36,8 @@ export function decryptionReader(
       return decryption;
     },
   });
-  return async (namespace, name) =>
-    (await cache.fetch(pathTo(resourceOf(FLUX_KUSTOMIZATION), namespace, name))) ?? 'unreadable';
+  return (namespace, name) => {
+    const path = pathTo(resourceOf(FLUX_KUSTOMIZATION), namespace, name);
+    return cache.peek(path) ?? cache.fetch(path).then((found) => found ?? 'unreadable');
+  };
 }

@@ -9,7 +9,7 @@ export interface Lookups {
 }
 
 export const NO_CLUSTER: Lookups = {
-  decryption: () => Promise.resolve('unreadable'),
+  decryption: () => 'unreadable',
   owner: () => Promise.resolve('unreadable'),
 };
 

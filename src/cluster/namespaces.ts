@@ -1,9 +1,10 @@
+import { NAMESPACE } from '../kinds/namespace.ts';
 import { Problem } from '../text/problem.ts';
 import { quote } from '../text/words.ts';
 import { ApiError, type Cluster } from './client.ts';
-import { pathTo, type Resource } from './paths.ts';
+import { pathTo, type Resource, resourceOf } from './paths.ts';
 
-export const NAMESPACES: Resource = { apiVersion: 'v1', plural: 'namespaces' };
+export const NAMESPACES: Resource = resourceOf(NAMESPACE);
 
 /** A list in a mistyped namespace is simply empty, and would pass for clean. Not everyone may get namespaces, though. */
 export async function refuseMissingNamespace(cluster: Cluster, namespace: string): Promise<void> {

@@ -3,15 +3,14 @@ import * as z from 'zod';
 import { SECRET_OWNERS } from '../kinds/index.ts';
 import { kindAmong } from '../kinds/kind.ts';
 import { metadataSchema, type Owner, type OwnerReference } from '../kinds/metadata.ts';
-import { listOf, parseAs, text } from '../text/fields.ts';
+import { parseAs } from '../text/fields.ts';
 import { Problem } from '../text/problem.ts';
 import { qualifiedName } from '../text/words.ts';
 import { ApiError, type Cluster, hasStatus } from './client.ts';
-import { apiPath, pathTo } from './paths.ts';
+import { resourcesOf, type ServedResource } from './discovery.ts';
+import { pathTo } from './paths.ts';
 
 export type OwnerReader = (namespace: string, reference: OwnerReference) => Promise<Owner['state']>;
-
-const discovery = z.object({ resources: listOf(z.object({ name: text, kind: text, namespaced: z.boolean() })) });
 
 /** Never cached: an owner's deletion starts moments before the write that has to be refused. */
 export function ownerReader(
@@ -19,10 +18,9 @@ export function ownerReader(
   onError: (error: unknown, object: string) => void,
   deadline?: number,
 ): OwnerReader {
-  const resources = new LRUCache<string, z.output<typeof discovery>>({
+  const resources = new LRUCache<string, ServedResource[]>({
     max: 100,
-    fetchMethod: async (apiVersion) =>
-      parseAs(discovery, (await cluster.call(apiPath(apiVersion), { deadline })).body, 'API group'),
+    fetchMethod: (apiVersion) => resourcesOf(cluster, apiVersion, deadline),
   });
 
   /** A reference may name a version that is no longer served, so the known kinds are tried under each of theirs. */
@@ -30,16 +28,14 @@ export function ownerReader(
     const { apiVersion, kind, name } = reference;
     const known = kindAmong(SECRET_OWNERS, reference);
     const resource = known
-      ? { name: known.plural, namespaced: true }
-      : (await resources.fetch(apiVersion))?.resources.find(
-          (entry) => entry.kind === kind && !entry.name.includes('/'),
-        );
+      ? { plural: known.plural, namespaced: true }
+      : (await resources.fetch(apiVersion))?.find((entry) => entry.kind === kind);
     if (!resource) throw new Problem("the owner's kind is not served");
     const versions = new Set([apiVersion, ...(known?.apiVersions ?? [])]);
     const scope = resource.namespaced ? namespace : undefined;
     return {
-      plural: resource.name,
-      paths: [...versions].map((version) => pathTo({ apiVersion: version, plural: resource.name }, scope, name)),
+      plural: resource.plural,
+      paths: [...versions].map((version) => pathTo({ apiVersion: version, plural: resource.plural }, scope, name)),
     };
   }
 

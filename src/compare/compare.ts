@@ -1,4 +1,5 @@
 import type { Secret } from '../kinds/secret.ts';
+import { showKey } from '../text/names.ts';
 
 export type Comparison = 'same' | 'different' | 'only in first' | 'only in second';
 
@@ -11,5 +12,5 @@ function compareKey(first: string | undefined, second: string | undefined): Comp
 /** Says nothing of how values differ: a length or a hash would narrow a guess. */
 export function compareSecrets(first: Secret, second: Secret): { key: string; result: Comparison }[] {
   const keys = [...new Set([...first.data.keys(), ...second.data.keys()])].sort();
-  return keys.map((key) => ({ key, result: compareKey(first.data.get(key), second.data.get(key)) }));
+  return keys.map((key) => ({ key: showKey(key), result: compareKey(first.data.get(key), second.data.get(key)) }));
 }

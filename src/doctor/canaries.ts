@@ -14,6 +14,7 @@ import { quote } from '../text/words.ts';
 import { diagnoses, type Diagnosis } from './diagnosis.ts';
 import { REINSTALL } from './installation.ts';
 
+export const CANARY_NAMESPACE_ADVICE = 'Pass a --canary-namespace in which you may create Secrets.';
 const NAME = 'secretgate-canary';
 const { ok, warn, fail, unknown } = diagnoses('canary');
 
@@ -76,7 +77,10 @@ async function whoAmI(cluster: Cluster): Promise<z.output<typeof userInfo>> {
   return parseAs(userInfo, fieldsAt(body, 'status', 'userInfo'), 'SelfSubjectReview');
 }
 
-function send(cluster: Cluster, { namespace, fieldManager, document }: Canary): Promise<Answer> {
+export function sendDryRun(
+  cluster: Cluster,
+  { namespace, fieldManager, document }: Omit<Canary, 'title' | 'optional'>,
+): Promise<Answer> {
   const call = { method: 'POST', query: { dryRun: 'All', fieldManager }, body: document, deadline: MINUTE } as const;
   return cluster.call(pathTo(SECRETS, namespace), call).catch((error: unknown) => {
     if (error instanceof ApiError) return error.unsafe.answer;
@@ -94,10 +98,7 @@ function diagnose(canary: Canary, { status, headers, body }: Answer, denialDue: 
 
   const denied = status === 403 && error.includes('secretgate rules');
   if (status >= 300 && !denied) {
-    return unknown(
-      `${what} could not be tried: the API server answered ${status}`,
-      'Pass a --canary-namespace in which you may create Secrets.',
-    );
+    return unknown(`${what} could not be tried: the API server answered ${status}`, CANARY_NAMESPACE_ADVICE);
   }
   const silent = (['validate', 'mutate'] as const).find((route) => !digestNoticed(route, String(headers.warning)));
   if (silent) {
@@ -135,7 +136,7 @@ export async function runCanaries(
       document,
     } as const;
     const { findings } = await validate(request, { policy, lookups: NO_CLUSTER, now });
-    const answer = await send(cluster, canary);
+    const answer = await sendDryRun(cluster, canary);
     results.push(
       diagnose(
         canary,

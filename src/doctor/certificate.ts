@@ -1,10 +1,10 @@
 import type { X509Certificate } from 'node:crypto';
-import { certificatesIn, expiryOf, isSignedBy, keyMatches } from '../values/certificate.ts';
 import { type Cluster, hasStatus } from '../cluster/client.ts';
 import { readSecret } from '../cluster/secrets.ts';
 import { valueOf } from '../kinds/secret.ts';
-import { qualifiedName, quote } from '../text/words.ts';
 import { DAY, dayOf } from '../text/time.ts';
+import { qualifiedName, quote } from '../text/words.ts';
+import { certificatesIn, expiryOf, isSignedBy, isValidAt, keyMatches, startOf } from '../values/certificate.ts';
 import { diagnoses, type Diagnosis } from './diagnosis.ts';
 import type { Installation } from './installation.ts';
 
@@ -25,7 +25,6 @@ function chainsTo([certificate, ...rest]: X509Certificate[], roots: X509Certific
 export async function checkCertificate(
   cluster: Cluster,
   { validating, mutating, service }: Installation,
-  now: number,
 ): Promise<Diagnosis[]> {
   const { annotations } = validating.metadata;
   const fix = FIXES[annotations.get('secretgate/tls-mode') ?? ''];
@@ -39,15 +38,17 @@ export async function checkCertificate(
   if (!secret || !leaf) return [fail(`Secret ${qualifiedName(name)} is missing or holds no certificate`, fix)];
 
   const host = `${service.name}.${service.namespace}.svc`;
-  const expiry = expiryOf(leaf);
+  const [now, expiry] = [cluster.now(), expiryOf(leaf)];
   const faults = [
     !keyMatches(leaf, valueOf(secret, 'tls.key')) &&
       `the key in Secret ${qualifiedName(name)} does not match its certificate`,
     !leaf.checkHost(host, { subject: 'never' }) && `the certificate does not name ${host}`,
+    startOf(leaf) > now &&
+      `the certificate is not valid until ${new Date(startOf(leaf)).toISOString()} by the API server's clock: whatever issued it has a clock that is ahead`,
     expiry <= now && `the certificate expired on ${dayOf(expiry)}`,
     ...[...validating.webhooks, ...mutating.webhooks].map(({ name: entry, clientConfig }) => {
-      const roots = certificatesIn(Buffer.from(clientConfig.caBundle, 'base64').toString()).filter(
-        (root) => expiryOf(root) > now,
+      const roots = certificatesIn(Buffer.from(clientConfig.caBundle, 'base64').toString()).filter((root) =>
+        isValidAt(root, now),
       );
       return !chainsTo(chain, roots) && `the caBundle of ${quote(entry)} does not trust the certificate`;
     }),

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { Cluster } from '../cluster/client.ts';
 import { listInstalled, readConfiguration, type WebhookConfiguration } from '../cluster/webhook-configurations.ts';
-import type { ObjectName } from '../kinds/metadata.ts';
+import type { Metadata, ObjectName } from '../kinds/metadata.ts';
 import { Problem } from '../text/problem.ts';
 import { named, quote } from '../text/words.ts';
 import { diagnoses, type Diagnosis } from './diagnosis.ts';
@@ -23,11 +23,17 @@ async function onlyName(cluster: Cluster, namespace: string | undefined): Promis
   return names[0] ?? 'secretgate';
 }
 
+/** The chart annotates what it renders with the digest of its expressions. */
+export function hasDigestOf({ annotations }: Metadata, expressions: readonly { expression: string }[]): boolean {
+  const text = expressions.map(({ expression }) => expression).join('\n');
+  return createHash('sha256').update(text).digest('hex') === annotations.get('secretgate/filter-sha256');
+}
+
 function isAsRendered({ metadata, webhooks }: WebhookConfiguration): boolean {
-  const filter = webhooks
-    .flatMap(({ matchConditions }) => matchConditions.map(({ expression }) => expression))
-    .join('\n');
-  return createHash('sha256').update(filter).digest('hex') === metadata.annotations.get('secretgate/filter-sha256');
+  return hasDigestOf(
+    metadata,
+    webhooks.flatMap(({ matchConditions }) => matchConditions),
+  );
 }
 
 export async function findInstallation(

@@ -7,6 +7,7 @@ import { diagnoses, type Diagnosis } from './diagnosis.ts';
 import { checkEndpoints } from './endpoints.ts';
 import { findInstallation, type Installation, REINSTALL } from './installation.ts';
 import { checkAllowlist, checkPolicy, readPolicy } from './policy.ts';
+import { checkProtection, probeDeletionPolicy } from './protection.ts';
 
 export interface DoctorOptions {
   readonly name?: string;
@@ -46,13 +47,19 @@ async function enforcement(
 
 export async function runChecks(cluster: Cluster, options: DoctorOptions): Promise<Diagnosis[]> {
   const { diagnosis, installation } = await findInstallation(cluster, options);
-  if (!installation) return [diagnosis];
+  if (!installation) {
+    const { digest } = await probeDeletionPolicy(cluster, options.name ?? 'secretgate', options.canaryNamespace);
+    return digest === undefined
+      ? [diagnosis]
+      : [diagnosis, diagnoses('protection').ok('the deletion policy is still in force')];
+  }
   const enforced = await enforcement(cluster, installation, options).catch(unchecked('canary'));
   const answering = enforced.some(({ check, status }) => check === 'canary' && status === 'ok');
   return [
     diagnosis,
     ...(await checkEndpoints(cluster, installation.service, answering).catch(unchecked('endpoints'))),
-    ...(await checkCertificate(cluster, installation, options.now).catch(unchecked('certificate'))),
+    ...(await checkCertificate(cluster, installation).catch(unchecked('certificate'))),
     ...enforced,
+    ...(await checkProtection(cluster, installation, options.canaryNamespace).catch(unchecked('protection'))),
   ];
 }

@@ -20,8 +20,8 @@ const provider = z.strictObject({
 });
 
 export const configurationSchema = z.strictObject({
-  apiVersion: z.literal('apiserver.config.k8s.io/v1'),
-  kind: z.literal('EncryptionConfiguration'),
+  apiVersion: z.enum(['apiserver.config.k8s.io/v1', 'v1']),
+  kind: z.enum(['EncryptionConfiguration', 'EncryptionConfig']),
   resources: listOf(z.strictObject({ resources: listOf(z.string()), providers: listOf(provider) })),
 });
 

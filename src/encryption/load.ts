@@ -13,8 +13,8 @@ export interface Loaded {
   readonly lineOf: Settings['lineOf'];
 }
 
-export function loadConfiguration(file: string): Loaded {
-  const { value, lineOf } = parseSettings(readSettings(file), file);
+export function loadConfiguration(file: string, bytes: Buffer = readSettings(file)): Loaded {
+  const { value, lineOf } = parseSettings(bytes, file);
   const parsed = configurationSchema.safeParse(value);
   const faults = parsed.success
     ? validationErrors(parsed.data)
@@ -25,12 +25,12 @@ export function loadConfiguration(file: string): Loaded {
 }
 
 /** For a file that is only compared with: nothing can be concluded from an invalid one. */
-export function loadValidConfiguration(file: string): EncryptionConfiguration {
+export function loadValidConfiguration(file: string, bytes?: Buffer): EncryptionConfiguration {
   const {
     configuration,
     faults: [fault],
     lineOf,
-  } = loadConfiguration(file);
+  } = loadConfiguration(file, bytes);
   if (!configuration) throw new Problem(`${printable(file)}:${lineOf(fault?.path ?? [])}: ${fault?.message ?? ''}`);
   return configuration;
 }

@@ -1,56 +1,94 @@
 import { posix } from 'node:path';
+import { SECRET } from '../kinds/secret.ts';
+import { groupBy } from '../text/groups.ts';
 import { Problem } from '../text/problem.ts';
 import { clip } from '../text/words.ts';
-import type { Method } from './configuration.ts';
+import { effectiveChain, type EncryptionConfiguration, type Method } from './configuration.ts';
+import { nameInFile, objectAt } from './etcd-keys.ts';
 import { type Etcd, valuesUnder } from './etcd.ts';
 import { showableName } from './file-finding.ts';
-import { canRead, type Form, formOf } from './stored-value.ts';
+import { canRead, type Form, formOf, type StoredValue, trueForms } from './stored-value.ts';
 
 export interface Tally {
   readonly provider: Form['provider'] | 'unknown';
   readonly key: string;
-  count: number;
+  readonly count: number;
 }
 
-export interface StorageStatus {
-  readonly revision: string;
+export interface ResourceStatus {
   readonly total: number;
   readonly stored: readonly Tally[];
-  /** `namespace/name` of each Secret that the given chain could not read; without a chain, of those in no known form. */
+  /** `namespace/name` of each object that the given file could not read; without a file, of those in no known form. */
   readonly unreadable: readonly string[];
 }
 
-/** Resolves only after a complete pass. */
+/** Its own fields are about Secrets alone. */
+export interface StorageStatus extends ResourceStatus {
+  readonly revision: string;
+  readonly resources: readonly (ResourceStatus & { readonly resource: string })[];
+}
+
+interface Counts {
+  readonly chain?: readonly Method[];
+  readonly forms: Map<string, { form: Form | undefined; count: number }>;
+  readonly unreadable: string[];
+}
+
+const byCount = (one: { count: number }, other: { count: number }): number => other.count - one.count;
+
+function summed({ forms, unreadable }: Counts, trueForm: (form: Form) => Form): ResourceStatus {
+  const named = [...forms.values()].map(({ form, count }) => ({ form: form && trueForm(form), count }));
+  const stored = [...groupBy(named, ({ form }) => JSON.stringify(form ?? null)).values()].map((same): Tally => ({
+    provider: same[0]?.form?.provider ?? 'unknown',
+    key: showableName(same[0]?.form?.name ?? ''),
+    count: same.reduce((sum, { count }) => sum + count, 0),
+  }));
+  return { total: stored.reduce((sum, { count }) => sum + count, 0), stored: stored.sort(byCount), unreadable };
+}
+
+function countIn({ chain, forms, unreadable }: Counts, name: string, stored: StoredValue): void {
+  const form = formOf(stored.value);
+  const id = JSON.stringify(form ?? null);
+  forms.set(id, { form, count: (forms.get(id)?.count ?? 0) + 1 });
+  if (chain ? !chain.some((method) => canRead(method, stored)) : !form) unreadable.push(name);
+}
+
+/** Reads all that the API server has stored. Resolves only after a complete pass. */
 export async function encryptionStatus(
   etcd: Etcd,
   prefix: string,
-  chain: readonly Method[] | undefined,
+  configuration: EncryptionConfiguration | undefined,
   onProgress: (total: number) => void,
 ): Promise<StorageStatus> {
-  const folder = posix.join('/', prefix, 'secrets/');
-  const tallies = new Map<string, Tally>();
-  const unreadable: string[] = [];
+  const folder = posix.join('/', prefix, '/');
+  const byResource = new Map<string, Counts>();
   let [total, revision] = [0, ''];
   for await (const page of valuesUnder(etcd, folder)) {
     for (const stored of page.values) {
-      const form = formOf(stored.value);
-      const id = JSON.stringify(form ?? null);
-      const tally = tallies.get(id) ?? {
-        provider: form?.provider ?? 'unknown',
-        key: showableName(form?.name ?? ''),
-        count: 0,
+      const object = objectAt(stored.key.toString().slice(folder.length));
+      if (!object) continue;
+      const counts = byResource.get(object.resource) ?? {
+        chain: configuration && effectiveChain(configuration, nameInFile(object, configuration)),
+        forms: new Map(),
+        unreadable: [],
       };
-      tally.count++;
-      tallies.set(id, tally);
-      if (chain ? !chain.some((method) => canRead(method, stored)) : !form)
-        unreadable.push(stored.key.toString().slice(folder.length));
+      byResource.set(object.resource, counts);
+      countIn(counts, object.name, stored);
     }
     [total, revision] = [total + page.values.length, page.revision];
     onProgress(total);
   }
-  if (total === 0)
+
+  const secrets = byResource.get(SECRET.plural);
+  if (!secrets)
     throw new Problem(
-      `found no Secret under ${clip(folder)}; check --etcd, and that --prefix is the API server's --etcd-prefix`,
+      `found no Secret under ${clip(folder)}secrets/; check --etcd, and that --prefix is the API server's --etcd-prefix`,
     );
-  return { revision, total, stored: [...tallies.values()].sort((one, other) => other.count - one.count), unreadable };
+  const all = [...byResource.values()];
+  const trueForm = trueForms(
+    all.flatMap(({ forms }) => [...forms.values()].flatMap(({ form, count }) => (form ? { ...form, count } : []))),
+    all.flatMap(({ chain = [] }) => chain),
+  );
+  const resources = [...byResource].map(([resource, counts]) => ({ resource, ...summed(counts, trueForm) }));
+  return { revision, ...summed(secrets, trueForm), resources };
 }

@@ -18,14 +18,38 @@ const isPlain = (bytes: Uint8Array): boolean => PLAIN_STARTS.some((start) => sta
 const prefixOf = ({ provider, name }: Form): Buffer =>
   Buffer.from(`k8s:enc:${provider}${provider.startsWith('kms') ? '' : ':v1'}:${name}:`);
 
-/** How a value is stored, or undefined if its prefix is not known. */
+/** How a value is stored, or undefined if its prefix is not known. The name may run on into the ciphertext: see `trueForms`. */
 export function formOf(value: Buffer): Form | undefined {
   if (isPlain(value)) return { provider: 'identity', name: '' };
-  const [, label, name = ''] =
-    /^k8s:enc:(\w+:v\d):([^:\p{Cc}\uFFFD]{1,253}):/u.exec(value.toString('utf8', 0, 300)) ?? [];
+  const [head = '', label, first = '', more = ''] =
+    /^k8s:enc:(\w+:v\d):([^:\p{Cc}\uFFFD]{1,253}):((?:[\w.+-]{1,64}:){0,8})/u.exec(value.toString('utf8', 0, 400)) ??
+    [];
   const provider =
     label === 'kms:v1' || label === 'kms:v2' ? label : CIPHERS.find((cipher) => label === `${cipher}:v1`);
-  return provider && { provider, name };
+  if (provider === 'kms:v2') return { provider, name: first };
+  const parts = [first, ...more.split(':').slice(0, -1)];
+  // aescbc writes whole blocks, which shows where its name ends.
+  for (let rest = value.length - Buffer.byteLength(head); provider === 'aescbc' && rest % 16 !== 0 && parts.length > 1;)
+    rest += (parts.pop() ?? '').length + 1;
+  return provider && { provider, name: parts.join(':') };
+}
+
+/**
+ * A key's name may hold colons, and nothing marks its end, so about one value in a thousand seems to have a longer name
+ * than it does. Returns the function that takes that chance ending off again. A name is true if a file has it, if no
+ * shorter one was seen, or if its ending is too long to have come twice by chance.
+ */
+export function trueForms(seen: readonly (Form & { count: number })[], known: readonly Form[]): (form: Form) => Form {
+  const idOf = ({ provider, name }: Form): string => `${provider} ${name}`;
+  const counts = new Map<string, number>(known.map((form) => [idOf(form), Infinity]));
+  for (const form of seen) counts.set(idOf(form), (counts.get(idOf(form)) ?? 0) + form.count);
+  return function trueForm(form: Form): Form {
+    const count = counts.get(idOf(form)) ?? 0;
+    const cut = form.name.lastIndexOf(':');
+    const shorter = { provider: form.provider, name: form.name.slice(0, cut) };
+    const recurs = count === Infinity || (count > 1 && form.name.length - cut > 2);
+    return cut === -1 || recurs || !counts.has(idOf(shorter)) ? form : trueForm(shorter);
+  };
 }
 
 function decrypt(provider: Method['provider'], key: Buffer, sealed: Buffer, context: Buffer): Uint8Array {

@@ -72,9 +72,17 @@ function resourceFault(resource: string, beside: readonly string[], earlier: Rea
 }
 
 /** Why the API server would refuse to load a configuration. */
-export function validationErrors({ resources: entries }: EncryptionConfiguration): FileFinding[] {
+export function validationErrors({ apiVersion, kind, resources: entries }: EncryptionConfiguration): FileFinding[] {
   const [earlier, kmsNames] = [new Set<string>(), new Set<string>()];
-  const faults: Fault[] = [[['resources'], entries.length === 0 && 'must not be empty']];
+  const faults: Fault[] = [
+    [['resources'], entries.length === 0 && 'must not be empty'],
+    // The older form is a pair of its own.
+    [
+      ['kind'],
+      (apiVersion === 'v1') !== (kind === 'EncryptionConfig') &&
+        'must be EncryptionConfiguration, or EncryptionConfig with apiVersion v1',
+    ],
+  ];
   for (const [entry, { resources, providers }] of entries.entries()) {
     const at = ['resources', entry];
     faults.push(

@@ -1,6 +1,7 @@
 import { type KnownContents, LONG_RUNNING } from '../kinds/index.ts';
 import { kindAmong, type KindName, type Reference } from '../kinds/kind.ts';
-import { groupOf, type Metadata, type ObjectName } from '../kinds/metadata.ts';
+import { groupOf, type Metadata, type ObjectName, type Owner } from '../kinds/metadata.ts';
+import type { Protection } from '../kinds/protection.ts';
 import type { Secret } from '../kinds/secret.ts';
 import { KustomizeBuilds } from './kustomize-builds.ts';
 import { reloadedSecrets } from './reloader.ts';
@@ -10,6 +11,8 @@ export type Identity = Pick<Metadata, 'namespace' | 'name' | 'generateName'>;
 
 export interface InventoriedSecret extends ObjectName {
   readonly keys: readonly string[];
+  readonly owners: readonly Pick<Owner, 'kind' | 'name'>[];
+  readonly protection?: Protection;
 }
 
 /** An object that refers to Secrets. */
@@ -34,10 +37,14 @@ function answersForItself({ ownerReferences }: Metadata): boolean {
 export class Inventory {
   readonly builds = new KustomizeBuilds();
   readonly #secrets = new Map<string, InventoriedSecret>();
+  readonly #targets = new Map<string, string>();
   readonly #complete = new Set<KindName>();
 
-  noteSecret({ metadata: { namespace, name }, data }: Secret): void {
-    this.#secrets.set(keyOf({ namespace, name }), { namespace, name, keys: [...data.keys()] });
+  noteSecret({ metadata, data }: Secret, protection?: Protection): InventoriedSecret {
+    const owners = metadata.ownerReferences.map(({ kind, name }) => ({ kind, name }));
+    const secret = { namespace: metadata.namespace, name: metadata.name, keys: [...data.keys()], owners, protection };
+    this.#secrets.set(keyOf(secret), secret);
+    return secret;
   }
 
   /** Returns what is kept of an object, or nothing if it refers to no Secret. */
@@ -45,6 +52,8 @@ export class Inventory {
     const { references } = contents;
     if (references.length === 0) return undefined;
     const { namespace, name, generateName } = metadata;
+    const target = references.find(({ how }) => how === 'produces');
+    if (target) this.#targets.set(`${kind.name}/${keyOf(metadata)}`, target.name);
     const runs = contents.type === 'workload' && !contents.idle && answersForItself(metadata);
     const reloaded = runs ? reloadedSecrets(metadata, contents) : undefined;
     return { kind, metadata: { namespace, name, generateName }, references, file, reloaded };
@@ -57,6 +66,11 @@ export class Inventory {
 
   isComplete(kind: KindName): boolean {
     return this.#complete.has(kind);
+  }
+
+  /** The name of the Secret that an ExternalSecret or the like produces. */
+  targetOf(kind: KindName, name: ObjectName): string | undefined {
+    return this.#targets.get(`${kind.name}/${keyOf(name)}`);
   }
 
   secret(name: ObjectName): InventoriedSecret | undefined {

@@ -1,85 +1,101 @@
-import type * as z from 'zod';
+import { isDeepStrictEqual } from 'node:util';
 import type { Cluster } from '../cluster/client.ts';
-import { itemsOfKind } from '../cluster/list-kind.ts';
-import { LONG_RUNNING } from '../kinds/index.ts';
-import type { KindName } from '../kinds/kind.ts';
-import { groupOf, type ObjectName } from '../kinds/metadata.ts';
-import { bindingSchema, CLUSTER_ROLE_BINDING, ROLE_BINDING } from '../kinds/role-binding.ts';
-import { CLUSTER_ROLE, grants, type PolicyRule, READ_VERBS, ROLE, roleSchema } from '../kinds/role.ts';
-import { parseAs } from '../text/fields.ts';
-import { causeOf } from '../text/problem.ts';
+import type { ObjectName } from '../kinds/metadata.ts';
+import type { PolicyRule } from '../kinds/role.ts';
+import { groupBy } from '../text/groups.ts';
+import { qualifiedName } from '../text/words.ts';
+import { type Bound, type Rbac, type RbacName, readRbac } from './bindings.ts';
 import type { Unchecked } from './unchecked.ts';
+import { directWays, waysThroughNodes, waysToBecome, waysToGrant, waysToRun } from './ways-to-read.ts';
 
-interface Named {
-  readonly kind: string;
-  readonly name: string;
-  readonly namespace?: string;
-}
-
-export interface Grant {
-  readonly subject: Named;
-  /** `get`, `list` and `watch` read it directly; `create pods`, `exec` and the like lead to it. */
+export interface Grant extends Omit<Bound, 'rules'> {
+  /** Verbs such as `get` return the Secret. Others, such as `create pods` or `exec`, lead to it. */
   readonly ways: readonly string[];
-  readonly binding: Named;
-  readonly role: Named;
+  readonly direct: boolean;
 }
 
-const WORKLOADS: readonly (readonly [group: string, plural: string])[] = [
-  ...LONG_RUNNING.map(({ apiVersions: [version], plural }) => [groupOf(version), plural] as const),
-  ['batch', 'jobs'],
-  ['batch', 'cronjobs'],
-];
-
-function waysBy(rule: PolicyRule, name: string): string[] {
-  const unlimited = rule.resourceNames.length === 0;
-  // A list or watch that is limited by name works with a field selector. A create has no name to be limited by.
-  const direct =
-    unlimited || rule.resourceNames.includes(name)
-      ? READ_VERBS.filter((verb) => grants(rule, verb, '', 'secrets'))
-      : [];
-  const creates = WORKLOADS.filter(([group, plural]) => unlimited && grants(rule, 'create', group, plural));
-  // An exec over WebSocket is authorized as a get.
-  const execs = ['create', 'get'].some((verb) => grants(rule, verb, '', 'pods/exec'));
-  return [
-    ...direct,
-    ...creates.map(([, plural]) => `create ${plural}`),
-    ...(execs ? [unlimited ? 'exec' : 'exec in named pods'] : []),
-  ];
+export interface Readers {
+  /** The direct ones first. */
+  readonly grants: readonly Grant[];
+  readonly notChecked: readonly Unchecked[];
+  /** What limits the answer without making it fail. */
+  readonly notes: readonly string[];
 }
 
-/** Aggregated roles need no care here: the controller manager writes their rules into them. */
-export async function whoCan(
-  cluster: Cluster,
-  { namespace, name }: ObjectName,
-): Promise<{ grants: Grant[]; notChecked: Unchecked[] }> {
-  const notChecked: Unchecked[] = [];
-  async function list<T extends z.ZodType>(listed: KindName, schema: T): Promise<(z.output<T> & { kind: string })[]> {
-    const { name: kind, plural } = listed;
-    const objects = [];
-    try {
-      for await (const item of itemsOfKind(cluster, listed, namespace))
-        objects.push(Object.assign({ kind }, parseAs(schema, item, kind)));
-    } catch (error) {
-      notChecked.push({ resource: plural, message: causeOf(error) });
-    }
-    return objects;
-  }
+export function titleOfRbac({ kind, namespace = '', name }: RbacName): string {
+  return `${kind} ${qualifiedName({ namespace, name })}`;
+}
 
-  const roles = [...(await list(CLUSTER_ROLE, roleSchema)), ...(await list(ROLE, roleSchema))];
-  const waysOf = new Map(
-    roles.map(({ kind, metadata, rules }) => [
-      `${kind}/${metadata.name}`,
-      [...new Set(rules.flatMap((rule) => waysBy(rule, name)))],
-    ]),
+/** A subject under each name by which someone could become it. */
+function identitiesOf(subject: RbacName): RbacName[] {
+  const { kind, name, namespace = '' } = subject;
+  if (kind === 'ServiceAccount') return [subject];
+  const [, home, account = '*'] = /^system:serviceaccounts?:([^:]+)(?::(.+))?$/.exec(name) ?? [];
+  return home === undefined || namespace !== ''
+    ? [subject]
+    : [subject, { kind: 'ServiceAccount', namespace: home, name: account }];
+}
+
+/** The ways that need no other identity. */
+function ownWays({ bound, roles }: Rbac, { namespace, name }: ObjectName): Map<Bound, string[]> {
+  const inReach = bound.filter(({ binding }) => (binding.namespace ?? namespace) === namespace);
+  const held = groupBy(inReach, ({ subject }) => titleOfRbac(subject));
+  const leading = (rules: readonly PolicyRule[]): string[] => [...directWays(rules, name), ...waysToRun(rules)];
+  const readingRoles = roles.filter(
+    (role) => (role.namespace === '' || role.namespace === namespace) && leading(role.rules).length > 0,
   );
-  const bindings = [...(await list(CLUSTER_ROLE_BINDING, bindingSchema)), ...(await list(ROLE_BINDING, bindingSchema))];
-  const found = bindings.flatMap(({ kind, metadata, roleRef, subjects }): Grant[] => {
-    const ways = waysOf.get(`${roleRef.kind}/${roleRef.name}`) ?? [];
-    const binding = { kind, name: metadata.name, namespace: metadata.namespace || undefined };
-    return (ways.length === 0 ? [] : subjects).map((subject) => {
-      const home = subject.kind === 'ServiceAccount' ? subject.namespace || metadata.namespace : undefined;
-      return { subject: { ...subject, namespace: home }, ways, binding, role: roleRef };
-    });
-  });
-  return { grants: found, notChecked };
+  return new Map(
+    inReach.map((one) => {
+      const all = (held.get(titleOfRbac(one.subject)) ?? []).flatMap(({ rules }) => rules);
+      const onNodes = one.binding.namespace === undefined ? waysThroughNodes(one.rules) : [];
+      return [one, [...leading(one.rules), ...onNodes, ...waysToGrant(one.rules, all, readingRoles)]];
+    }),
+  );
+}
+
+/** Adds those who can become a reader, those who can become one of them, and so on. Each way names its first example. */
+function addBorrowedWays(ways: Map<Bound, string[]>, bound: readonly Bound[], namespace: string): void {
+  const readers = new Map<string, RbacName>();
+  const addReader = ({ subject }: Bound): void => {
+    for (const identity of identitiesOf(subject)) readers.set(titleOfRbac(identity), identity);
+  };
+  for (const [one, found] of ways) if (found.length > 0) addReader(one);
+  // A Map's iteration takes in what is added meanwhile.
+  for (const [title, reader] of readers) {
+    for (const one of bound.filter(
+      ({ subject, binding }) =>
+        (binding.namespace ?? reader.namespace) === reader.namespace && !isDeepStrictEqual(subject, reader),
+    )) {
+      const known = ways.get(one) ?? [];
+      // Whoever can run a Pod beside the Secret is listed for that already.
+      const saysMore = (way: string): boolean =>
+        !known.some((other) => other.startsWith(way)) &&
+        !(way === 'run a Pod as' && (one.binding.namespace ?? namespace) === namespace);
+      const added = waysToBecome(one.rules, one.binding.namespace, reader).filter(saysMore);
+      if (added.length === 0) continue;
+      ways.set(one, [...known, ...added.map((way) => `${way} ${title}`)]);
+      addReader(one);
+    }
+  }
+}
+
+export async function whoCan(cluster: Cluster, secret: ObjectName): Promise<Readers> {
+  const rbac = await readRbac(cluster, secret.namespace);
+  const ways = ownWays(rbac, secret);
+  addBorrowedWays(ways, rbac.bound, secret.namespace);
+  const all = [...ways].map(([{ rules, ...one }, found]): Grant => ({
+    ...one,
+    ways: found,
+    direct: found.some((way) => directWays(rules, secret.name).includes(way)),
+  }));
+  const order = (grant: Grant): string => `${grant.direct ? 0 : 1} ${titleOfRbac(grant.subject)}`;
+  return {
+    grants: all.filter((grant) => grant.ways.length > 0).sort((one, other) => order(one).localeCompare(order(other))),
+    notChecked: rbac.notChecked,
+    notes: rbac.local
+      ? [
+          "Roles and bindings of other namespaces may not be listed, so who can borrow a reader's account there is not shown.",
+        ]
+      : [],
+  };
 }

@@ -2,7 +2,7 @@ import { groupOf } from './metadata.ts';
 
 /** A place where an object names a Secret. */
 export interface Reference {
-  readonly how: 'env' | 'subPath';
+  readonly how: 'env' | 'subPath' | 'produces';
   readonly name: string;
   /** Where in the object. */
   readonly path: readonly PropertyKey[];
@@ -18,6 +18,8 @@ export interface KindName {
   readonly name: string;
   readonly plural: string;
   readonly scope: 'Namespaced' | 'Cluster';
+  /** How its names are shown, if Kubernetes allows more than a DNS name. */
+  readonly showName?: (name: string) => string;
   /** The newest first. */
   readonly apiVersions: readonly [string, ...string[]];
 }

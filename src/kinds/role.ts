@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { listOf, parseAs } from '../text/fields.ts';
+import { showRbacName } from '../text/names.ts';
 import type { Contents, Kind } from './kind.ts';
-import { metadataSchema } from './metadata.ts';
+import { type Metadata, metadataSchema } from './metadata.ts';
 
 const strings = listOf(z.string());
 const policyRule = z.object({ apiGroups: strings, resources: strings, verbs: strings, resourceNames: strings });
@@ -38,6 +39,7 @@ export const ROLE: Kind<Role> = {
   name: 'Role',
   plural: 'roles',
   scope: 'Namespaced',
+  showName: showRbacName,
   apiVersions: ['rbac.authorization.k8s.io/v1'],
   parse: parserFor('Role'),
 };
@@ -49,3 +51,11 @@ export const CLUSTER_ROLE: Kind<Role> = {
   scope: 'Cluster',
   parse: parserFor('ClusterRole'),
 };
+
+/** The label alone is not enough: people start their own roles from a copy of these. */
+export function isBootstrap({ name, labels }: Metadata): boolean {
+  return (
+    labels.get('kubernetes.io/bootstrapping') === 'rbac-defaults' &&
+    /^(?:system:|(?:cluster-admin|admin|edit|view)$)/.test(name)
+  );
+}

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { fieldsAt, parseAs } from '../text/fields.ts';
 import type { Contents, Kind } from './kind.ts';
 import { metadataSchema } from './metadata.ts';
-import { conditions, type Sync } from './sync.ts';
+import { conditions, statusOf, type Sync } from './sync.ts';
 
 export interface SealedSecret extends Contents, Sync {
   readonly type: 'sealed-secret';
@@ -19,7 +19,7 @@ function parseSealedSecret(object: unknown): SealedSecret {
     type: 'sealed-secret',
     references: [],
     clusterWide: metadata.annotations.get(annotation) === 'true' || inTemplate === 'true',
-    status: status?.conditions.find(({ type }) => type === 'Synced')?.status ?? '',
+    status: statusOf(status?.conditions, 'Synced'),
     syncedAt: '',
   };
 }

@@ -11,3 +11,7 @@ export interface Sync {
   /** Milliseconds between syncs, if they recur. */
   readonly interval?: number;
 }
+
+export function statusOf(all: z.output<typeof conditions> | undefined, wanted: string): string {
+  return all?.find(({ type }) => type === wanted)?.status ?? '';
+}

@@ -1,4 +1,5 @@
 import type { AdmissionRequest } from '../admission/review.ts';
+import { showField, showKey, showName } from '../text/names.ts';
 import { causeOf } from '../text/problem.ts';
 import { clip } from '../text/words.ts';
 
@@ -21,7 +22,7 @@ export type { Redacted };
 
 function firstKeys(map: ReadonlyMap<string, unknown>): string[] {
   const keys: string[] = [];
-  for (const key of map.keys()) if (keys.push(clip(key)) === MAX_KEYS) break;
+  for (const key of map.keys()) if (keys.push(showKey(key)) === MAX_KEYS) break;
   return keys;
 }
 
@@ -34,10 +35,11 @@ export function redactRequest(request: AdmissionRequest): Redacted {
     dryRun: request.dryRun,
     user: clip(request.user),
     fieldManager: clip(request.fieldManager),
+    namespace: request.oldNamespace && showName(request.oldNamespace.name),
     secret: secret && {
-      namespace: clip(secret.metadata.namespace),
-      name: clip(secret.metadata.name || secret.metadata.generateName),
-      type: clip(secret.type),
+      namespace: showName(secret.metadata.namespace),
+      name: showName(secret.metadata.name || secret.metadata.generateName),
+      type: showField(secret.type),
       immutable: secret.immutable,
       keys: firstKeys(secret.data),
     },

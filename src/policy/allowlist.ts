@@ -82,7 +82,11 @@ function evaluate({ entry, lapse, conditions }: Compiled, candidate: Candidate, 
 export function compileAllowlist(entries: readonly Exemption[]): Allowlist {
   const all = entries.map(compile);
   // Writes keep coming from the same few namespaces, and most entries can be ruled out by that alone.
-  const shortlists = new LRUCache<string, readonly Compiled[]>({ max: 5000 });
+  const shortlists = new LRUCache<string, readonly Compiled[]>({
+    max: 5000,
+    maxSize: 1_000_000,
+    sizeCalculation: (found) => found.length + 1,
+  });
 
   function shortlist(rule: string, namespace: string | undefined): readonly Compiled[] {
     const key = namespace === undefined ? rule : `${rule} ${namespace}`;

@@ -1,3 +1,4 @@
+import { NAMESPACE } from '../kinds/namespace.ts';
 import type { Violation } from '../rules/rule.ts';
 import { qualifiedName } from '../text/words.ts';
 
@@ -33,7 +34,7 @@ export function messageOf({ cause, fix, allowlisted }: Finding): string {
 /** The rule, the object, the cause and the way out, for places that show nothing else. */
 export function fullMessageOf(finding: Finding): string {
   const { rule, kind, wouldDeny } = finding;
-  const prefix = `[${rule}] ${wouldDeny ? 'would be denied: ' : ''}${kind} ${qualifiedName(finding)}`;
+  const prefix = `[${rule}] ${wouldDeny ? 'would be denied: ' : ''}${kind} ${kind === NAMESPACE.name ? finding.name : qualifiedName(finding)}`;
   return `${prefix}: ${messageOf(finding)} See: secretgate rules ${rule}`;
 }
 

@@ -2,6 +2,7 @@ import { TOKEN_ACCOUNT } from '../kinds/secret.ts';
 import { RULES } from '../rules/index.ts';
 import type { Rule, Violation } from '../rules/rule.ts';
 import type { Place, Subject } from '../rules/subject.ts';
+import { showName } from '../text/names.ts';
 import { printable } from '../text/words.ts';
 import type { AllowlistMatch } from './allowlist.ts';
 import { type Finding, SEVERITY } from './finding.ts';
@@ -71,8 +72,8 @@ function decide(rule: Rule, wanted: Finding['action'], violation: Found, subject
     rule: rule.id,
     action: wouldDeny ? 'warn' : action,
     kind: kind.name,
-    namespace,
-    name,
+    namespace: showName(namespace),
+    name: (kind.showName ?? showName)(name),
     source: actor.source || undefined,
     app: actor.app || undefined,
     cause: violation.cause + nearMissNote(match, place),

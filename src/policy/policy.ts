@@ -2,15 +2,11 @@ import { createHash } from 'node:crypto';
 import { type SourceFinder, sourceFinder } from '../gitops/writer.ts';
 import type { Action, Rule } from '../rules/rule.ts';
 import { anyOf } from '../text/pattern.ts';
-import { Problem } from '../text/problem.ts';
-import { parseSettings, readSettings } from '../text/settings-file.ts';
-import { printable } from '../text/words.ts';
+import { readSettings } from '../text/settings-file.ts';
 import { type Allowlist, compileAllowlist } from './allowlist.ts';
-import { mistakesIn } from './mistakes.ts';
+import { parsePolicyDocument } from './document.ts';
 import { presetExemption } from './presets.ts';
-import { type AllowlistEntry, type Mode, type PolicyDocument, policySchema } from './schema.ts';
-
-const MISTAKES_SHOWN = 20;
+import type { AllowlistEntry, Mode, PolicyDocument } from './schema.ts';
 
 export interface Policy {
   /** SHA-256 of the file, by which `doctor` tells what a replica has loaded. */
@@ -25,7 +21,8 @@ export interface Policy {
   readonly protects: (namespace: string, name: string) => boolean;
 }
 
-function compile(document: PolicyDocument, digest: string): Policy {
+/** `bytes` are those that the document was read from. */
+export function compilePolicy(document: PolicyDocument, bytes: Uint8Array): Policy {
   const mode = document.mode ?? 'enforce';
   const entries = document.allowlist ?? [];
   const modes = (document.namespaceModes ?? []).map((entry) => ({ ...entry, matches: anyOf(entry.namespaces) }));
@@ -34,7 +31,7 @@ function compile(document: PolicyDocument, digest: string): Policy {
     isName: anyOf(names),
   }));
   return {
-    digest,
+    digest: createHash('sha256').update(bytes).digest('hex'),
     mode,
     entries,
     scrubLastApplied: document.scrubLastApplied ?? 'stringData',
@@ -47,12 +44,7 @@ function compile(document: PolicyDocument, digest: string): Policy {
 }
 
 export function parsePolicy(bytes: Uint8Array, file: string): Policy {
-  const { value = {}, lineOf } = parseSettings(bytes, file);
-  const result = policySchema.safeParse(value);
-  if (result.success) return compile(result.data, createHash('sha256').update(bytes).digest('hex'));
-  const mistakes = result.error.issues.slice(0, MISTAKES_SHOWN).flatMap((issue) => mistakesIn(issue, value));
-  const lines = mistakes.map(({ path, message }) => `${printable(file)}:${lineOf(path)}: ${message}`);
-  throw new Problem(lines.slice(0, MISTAKES_SHOWN).join('\n'));
+  return compilePolicy(parsePolicyDocument(bytes, file), bytes);
 }
 
 /** Without a file, the defaults apply. */

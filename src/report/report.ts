@@ -1,5 +1,6 @@
 import type { Unchecked } from '../inventory/unchecked.ts';
 import { type Finding, SEVERITY } from '../policy/finding.ts';
+import { showKey } from '../text/names.ts';
 
 export interface ReportedFinding extends Finding {
   readonly file?: string;
@@ -39,7 +40,11 @@ export class Report {
           resource: finding.kind,
           message: `${finding.rule}: ${finding.cause} ${finding.fix}`,
         });
-      else (finding.allowlisted === undefined ? this.findings : this.allowlisted).push(finding);
+      else
+        (finding.allowlisted === undefined ? this.findings : this.allowlisted).push({
+          ...finding,
+          keys: finding.keys?.map(showKey),
+        });
     }
   }
 

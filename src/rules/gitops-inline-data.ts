@@ -1,4 +1,4 @@
-import { named } from '../text/words.ts';
+import { namedKeys } from '../text/words.ts';
 import { GITOPS_FILTER, GITOPS_SELECTORS, keysGivenAs, lacksDecryption, writerOf } from './gitops-writer.ts';
 import { aboutKeys, admissionRule } from './rule.ts';
 
@@ -18,7 +18,7 @@ Set it to deny to close every traceless path, and allowlist the apps that decryp
   example: { fieldManager: 'argocd-controller', applied: { data: { password: 'eA==' } } },
   check: (subject) =>
     aboutKeys(lacksDecryption(subject.gitops?.decryption) ? [] : keysGivenAs('data', subject), (keys) => ({
-      cause: `${writerOf(subject)} writes ${named('key', keys)} inline, and base64 is no protection.`,
+      cause: `${writerOf(subject)} writes ${namedKeys(keys)} inline, and base64 is no protection.`,
       fix: 'If the value is readable in Git, rotate it and use an ExternalSecret or SealedSecret; if not, add an allowlist entry.',
       brief: 'has inline GitOps data; seal it or allowlist it',
     })),

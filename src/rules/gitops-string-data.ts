@@ -1,4 +1,4 @@
-import { named } from '../text/words.ts';
+import { namedKeys } from '../text/words.ts';
 import { GITOPS_FILTER, GITOPS_SELECTORS, keysGivenAs, writerOf } from './gitops-writer.ts';
 import { plaintextInGit } from './plaintext-in-git.ts';
 import { aboutKeys, admissionRule } from './rule.ts';
@@ -24,7 +24,7 @@ add an allowlist entry that lists its keys.`,
   example: { fieldManager: 'argocd-controller', applied: { stringData: { password: 'x' } } },
   check: (subject) =>
     aboutKeys(keysGivenAs('stringData', subject), (keys) => ({
-      cause: `${writerOf(subject)} sets ${named('key', keys)} through stringData.`,
+      cause: `${writerOf(subject)} sets ${namedKeys(keys)} through stringData.`,
       fix: `If ${keys.length === 1 ? 'that value is in Git, rotate it' : 'those values are in Git, rotate them'}. Use an ExternalSecret or SealedSecret, or add an allowlist entry.`,
       brief: 'has GitOps stringData; seal it or allowlist it',
     })),

@@ -1,6 +1,7 @@
 import { and, not, or } from '../cel/expression.ts';
 import { IS_CREATE, isImmutable } from '../cel/request.ts';
 import { isGeneratedName } from '../kinds/metadata.ts';
+import { showName } from '../text/names.ts';
 import { quote } from '../text/words.ts';
 import { isVersionedName } from '../values/versioned-name.ts';
 import { admissionRule } from './rule.ts';
@@ -24,7 +25,7 @@ End the name in a version (db-v2), a date (db-2027-01-15) or a content hash, as 
   check({ secret, old, metadata }) {
     const { name } = metadata;
     if (!secret.immutable || old?.immutable || isGeneratedName(metadata) || isVersionedName(name)) return [];
-    const versioned = quote(`${name}-v1`);
+    const versioned = quote(`${showName(name) === name ? name : 'db'}-v1`);
     return [
       {
         cause: 'it can never be rotated in place, and its name has no version.',

@@ -1,7 +1,7 @@
 import { entryOf, lists, ownedFields, traceFinder } from '../gitops/trace.ts';
 import { LAST_APPLIED } from '../kinds/last-applied.ts';
 import { type Secret, TOKEN_TYPE } from '../kinds/secret.ts';
-import { named } from '../text/words.ts';
+import { namedKeys } from '../text/words.ts';
 import { aboutKeys, offlineRule } from './rule.ts';
 
 /** A key that another manager has written is that manager's, and was never in the manifest. */
@@ -35,7 +35,7 @@ credential that everyone thinks is gone is still served to Pods.
 Remove it with: kubectl patch secret NAME --type=merge -p '{"data":{"KEY":null}}'`,
   check: ({ secret }) =>
     aboutKeys(secret.type === TOKEN_TYPE ? [] : leftovers(secret), (keys) => ({
-      cause: `the applied manifest no longer has ${named('key', keys)}, but the live Secret does.`,
+      cause: `the applied manifest no longer has ${namedKeys(keys)}, but the live Secret does.`,
       fix: 'Remove what is left over with "kubectl patch", and revoke it.',
     })),
 });

@@ -1,4 +1,4 @@
-import { named } from '../text/words.ts';
+import { namedKeys } from '../text/words.ts';
 import { isCredential } from '../values/credential.ts';
 import { aboutKeys, offlineRule } from './rule.ts';
 import type { GeneratedValues, SecretWrite } from './subject.ts';
@@ -37,7 +37,7 @@ SealedSecret.`,
   check(subject) {
     const found = valuesOf(subject).filter(([key, value]) => isCredential(key, value));
     return aboutKeys([...new Set(found.map(([key]) => key))], (keys) => ({
-      cause: `there is a readable credential in ${named('key', keys)}.`,
+      cause: `there is a readable credential in ${namedKeys(keys)}.`,
       fix: 'If it was ever pushed, rotate it. Encrypt it with SOPS, use an ExternalSecret or SealedSecret, or add an allowlist entry.',
     }));
   },

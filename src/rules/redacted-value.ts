@@ -2,7 +2,7 @@ import { and, constant, or } from '../cel/expression.ts';
 import { CHANGES_DATA, HAS_DATA, MAX_KEYS_IN_LOOP } from '../cel/request.ts';
 import { MARKER } from '../kinds/last-applied.ts';
 import { toBase64, writtenKeys } from '../kinds/secret.ts';
-import { named } from '../text/words.ts';
+import { namedKeys } from '../text/words.ts';
 import { aboutKeys, admissionRule } from './rule.ts';
 
 /** The marker as it arrives from `data`, and from `stringData`. */
@@ -29,7 +29,7 @@ Apply the original manifest, or start from "kubectl get secret -o yaml".`,
   check({ secret, old }) {
     const marked = writtenKeys(secret, old).filter((key) => STORED_MARKERS.includes(secret.data.get(key) ?? ''));
     return aboutKeys(marked, (keys) => ({
-      cause: `${named('key', keys)} would be set to the marker from a scrubbed last-applied annotation.`,
+      cause: `${namedKeys(keys)} would be set to the marker from a scrubbed last-applied annotation.`,
       fix: 'Apply the original manifest, not the scrubbed copy.',
       brief: 'gets the scrub marker; apply the original manifest',
     }));

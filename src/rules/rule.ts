@@ -48,6 +48,14 @@ export interface RuleFilter {
   readonly failsClosed?: boolean;
   /** The writes that `writes` leaves out because it cannot tell. They are sent, and never fail closed. */
   readonly undecided?: Cel;
+  /** The chart's deletion policy refuses these before /validate is asked. So /mutate, which comes first, is asked too. */
+  readonly refusals?: readonly Refusal[];
+}
+
+/** What the API server refuses by itself, through a ValidatingAdmissionPolicy. It must never be more than the rule does. */
+export interface Refusal {
+  readonly when: Cel;
+  readonly message: string;
 }
 
 /** A write that a rule flags, as the fields of a Secret. The filter's test sends it through a real API server. */
@@ -78,7 +86,7 @@ interface OfflineDefinition<Type extends Subject['type']> extends Description {
   readonly check: (subject: SubjectOf<Type>) => Violation[];
 }
 
-interface AdmissionDefinition<Type extends 'write' | 'deletion'> extends Description {
+interface AdmissionDefinition<Type extends Subject['type']> extends Description {
   readonly places: readonly ['admission', ...OfflinePlace[]];
   readonly takes: readonly Type[];
   readonly check: (subject: SubjectOf<Type>) => AdmissionViolation[];
@@ -108,6 +116,6 @@ export function offlineRule<Type extends Subject['type']>(definition: OfflineDef
 }
 
 /** A rule that the webhook runs too. */
-export function admissionRule<Type extends 'write' | 'deletion'>(definition: AdmissionDefinition<Type>): Rule {
+export function admissionRule<Type extends Subject['type']>(definition: AdmissionDefinition<Type>): Rule {
   return { ...definition, check: forAnySubject(definition) };
 }

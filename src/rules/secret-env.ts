@@ -1,4 +1,4 @@
-import { named } from '../text/words.ts';
+import { namedSecrets } from '../text/words.ts';
 import { offlineRule } from './rule.ts';
 import { staleSecrets } from './stale-references.ts';
 
@@ -17,7 +17,7 @@ Mount the Secret as a volume, version its name, or add a Reloader annotation.`,
   check: (subject) =>
     staleSecrets(subject, 'env').map(({ names, path }) => ({
       path,
-      cause: `it reads ${named('Secret', names)} into its environment, and nothing restarts it after a rotation.`,
+      cause: `it reads ${namedSecrets(names)} into its environment, and nothing restarts it after a rotation.`,
       fix: "Mount a volume instead, version the Secret's name, or have Reloader restart it.",
     })),
 });

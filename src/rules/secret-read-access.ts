@@ -1,14 +1,5 @@
-import type { Metadata } from '../kinds/metadata.ts';
-import { grants, READ_VERBS } from '../kinds/role.ts';
+import { grants, isBootstrap, READ_VERBS } from '../kinds/role.ts';
 import { offlineRule } from './rule.ts';
-
-/** The label alone is not enough: people start their own roles from a copy of these. */
-function isBootstrap({ name, labels }: Metadata): boolean {
-  return (
-    labels.get('kubernetes.io/bootstrapping') === 'rbac-defaults' &&
-    /^(?:system:|(?:cluster-admin|admin|edit|view)$)/.test(name)
-  );
-}
 
 export const secretReadAccess = offlineRule({
   id: 'secret-read-access',

@@ -1,4 +1,4 @@
-import { named } from '../text/words.ts';
+import { namedSecrets } from '../text/words.ts';
 import { offlineRule } from './rule.ts';
 import { staleSecrets } from './stale-references.ts';
 
@@ -17,7 +17,7 @@ Mount the whole volume, or version the Secret's name.`,
   check: (subject) =>
     staleSecrets(subject, 'subPath').map(({ names, path }) => ({
       path,
-      cause: `it mounts ${named('Secret', names)} by subPath, which never receives a rotation.`,
+      cause: `it mounts ${namedSecrets(names)} by subPath, which never receives a rotation.`,
       fix: "Mount the whole volume, version the Secret's name, or have Reloader restart it.",
     })),
 });

@@ -1,5 +1,6 @@
 import type { GitopsWrite } from '../gitops/write.ts';
-import type { Identity, Inventory, Referrer } from '../inventory/inventory.ts';
+import type { Identity, InventoriedSecret, Inventory, Referrer } from '../inventory/inventory.ts';
+import type { Deleter } from '../kinds/controllers.ts';
 import type { KnownContents } from '../kinds/index.ts';
 import type { KindName } from '../kinds/kind.ts';
 import type { Metadata, Owner } from '../kinds/metadata.ts';
@@ -37,14 +38,23 @@ export interface SecretWrite extends Base {
   readonly gitops?: GitopsWrite;
   /** Of the stored Secret: a write cannot lift it in the same breath. */
   readonly protection?: Protection;
-  /** At admission, the owners that an update adds. In an audit, those of a protected Secret. */
+  /** The controller that makes the Secret is writing. `label kept`: and it gets back the protection label that it drops. */
+  readonly controller?: 'writes' | 'label kept';
+  /** In an audit, those of a protected Secret. */
   readonly owners?: readonly Owner[];
 }
 
-export interface SecretDeletion extends Base {
+/** Of a Secret or a Namespace. */
+export interface Deletion extends Base {
   readonly type: 'deletion';
-  readonly by: 'client' | 'garbage collector' | 'namespace controller';
+  readonly by: Deleter;
   readonly protection?: Protection;
+}
+
+/** An owner that an update gives a Secret. */
+export interface Adoption extends Base {
+  readonly type: 'adoption';
+  readonly owner: Owner;
 }
 
 /** Values that a kustomize `secretGenerator` takes from one file. */
@@ -60,9 +70,16 @@ export interface ReferrerSubject extends Circumstances {
   readonly inventory: Inventory;
 }
 
+/** In the second pass: a Secret, beside all else that the first pass saw. */
+export interface InventoriedSubject extends Circumstances {
+  readonly type: 'inventoried';
+  readonly secret: InventoriedSecret;
+  readonly inventory: Inventory;
+}
+
 /** One object, as the first pass and the webhook see it. */
-export type ObjectSubject = SecretWrite | SecretDeletion | GeneratedValues | (Base & KnownContents);
+export type ObjectSubject = SecretWrite | Deletion | Adoption | GeneratedValues | (Base & KnownContents);
 
 /** All that rules can see. */
-export type Subject = ObjectSubject | ReferrerSubject;
+export type Subject = ObjectSubject | ReferrerSubject | InventoriedSubject;
 export type SubjectOf<Type extends Subject['type']> = Extract<Subject, { type: Type }>;

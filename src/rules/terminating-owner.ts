@@ -1,7 +1,7 @@
 import { and, type Cel, constant, not, or } from '../cel/expression.ts';
 import { IS_UPDATE, type Side } from '../cel/request.ts';
 import { SECRET_OWNERS } from '../kinds/index.ts';
-import { quote } from '../text/words.ts';
+import { quoteName } from '../text/words.ts';
 import { admissionRule } from './rule.ts';
 
 const ownersOf = (side: Side): Cel => `${side}.metadata.?ownerReferences.orValue([])`;
@@ -17,7 +17,7 @@ export const terminatingOwner = admissionRule({
   id: 'terminating-owner',
   defaultAction: 'deny',
   places: ['admission'],
-  takes: ['write'],
+  takes: ['adoption'],
   selectors: ['users', 'groups'],
   summary: 'an update gives a Secret an owner that is being deleted or is gone',
   explanation: `"kubectl delete --cascade=orphan" strips a Secret's owner reference and then removes the owner. A controller
@@ -34,25 +34,23 @@ When a controller is refused during an orphaning delete, there is nothing to do:
       },
     },
   },
-  check({ owners = [] }) {
-    const dying = owners.find(({ state }) => state === 'terminating' || state === 'gone');
-    if (dying) {
+  check({ owner: { kind, name, state } }) {
+    if (state === 'alive') return [];
+    if (state === 'unreadable') {
       return [
         {
-          cause: `this update makes ${dying.kind} ${quote(dying.name)} its owner, which is ${dying.state === 'gone' ? 'gone' : 'being deleted'}, so the garbage collector would delete the Secret.`,
-          fix: 'Write it without that owner reference. During an orphaning delete there is nothing to do.',
-          brief: 'gets a dying owner; drop that owner reference',
+          cause: `its new owner, ${kind} ${quoteName(name)}, could not be read.`,
+          fix: 'Check that it exists, and that secretgate may get it.',
+          brief: 'gets an owner that could not be read; check that it exists',
+          atMost: 'warn',
         },
       ];
     }
-    const unread = owners.find(({ state }) => state === 'unreadable');
-    if (!unread) return [];
     return [
       {
-        cause: `its new owner, ${unread.kind} ${quote(unread.name)}, could not be read.`,
-        fix: 'Check that it exists, and that secretgate may get it.',
-        brief: 'gets an owner that could not be read; check that it exists',
-        atMost: 'warn',
+        cause: `this update makes ${kind} ${quoteName(name)} its owner, which is ${state === 'gone' ? 'gone' : 'being deleted'}, so the garbage collector would delete the Secret.`,
+        fix: 'Write it without that owner reference. During an orphaning delete there is nothing to do.',
+        brief: 'gets a dying owner; drop that owner reference',
       },
     ];
   },

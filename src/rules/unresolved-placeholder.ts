@@ -1,5 +1,5 @@
 import { toBase64, valueOf } from '../kinds/secret.ts';
-import { named } from '../text/words.ts';
+import { namedKeys } from '../text/words.ts';
 import { hasPlaceholder } from '../values/placeholder.ts';
 import { GITOPS_FILTER, writerOf } from './gitops-writer.ts';
 import { aboutKeys, admissionRule } from './rule.ts';
@@ -20,7 +20,7 @@ Check the decryption, plugin or substitution settings of the app, then sync agai
   check(subject) {
     const unresolved = subject.gitops?.keys.filter((key) => hasPlaceholder(valueOf(subject.secret, key))) ?? [];
     return aboutKeys(unresolved, (keys) => ({
-      cause: `${writerOf(subject)} stores ciphertext or a placeholder in ${named('key', keys)}.`,
+      cause: `${writerOf(subject)} stores ciphertext or a placeholder in ${namedKeys(keys)}.`,
       fix: 'Check that its decryption, plugin or substitution ran, then sync again.',
       brief: 'holds a placeholder; check its decryption',
     }));

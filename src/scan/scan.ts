@@ -1,8 +1,8 @@
-import { Inventory, type Referrer } from '../inventory/inventory.ts';
+import { Inventory } from '../inventory/inventory.ts';
 import { judge } from '../policy/judge.ts';
 import type { Policy } from '../policy/policy.ts';
 import { Report, type ReportedFinding } from '../report/report.ts';
-import type { Circumstances, ObjectSubject } from '../rules/subject.ts';
+import type { InventoriedSubject, ObjectSubject, ReferrerSubject } from '../rules/subject.ts';
 
 /** Where an object was read, and how to find a line in it. */
 export interface FilePlace {
@@ -11,8 +11,9 @@ export interface FilePlace {
 }
 
 /** What the second pass needs of an object, once the object itself has been let go. */
-interface Deferred extends Pick<Circumstances, 'actor'> {
-  readonly referrer: Referrer;
+interface Deferred {
+  readonly subject: ReferrerSubject | InventoriedSubject;
+  readonly file?: string;
   readonly lines?: ReadonlyMap<unknown, number | undefined>;
   /** How many findings came before its own. */
   readonly position: number;
@@ -23,43 +24,49 @@ export class Scan {
   readonly report: Report;
   readonly inventory = new Inventory();
   readonly policy: Policy;
-  readonly now: number;
   readonly #findings: ReportedFinding[] = [];
   readonly #deferred: Deferred[] = [];
 
-  constructor(command: Report['command'], policy: Policy, now: number) {
+  constructor(command: Report['command'], policy: Policy) {
     this.report = new Report(command);
     this.policy = policy;
-    this.now = now;
   }
 
   /** The first pass: takes an object's findings, and notes what it is and refers to. */
   add(subject: ObjectSubject, findings: readonly ReportedFinding[], place?: FilePlace): void {
     this.report.objects++;
-    if (subject.type === 'write') this.inventory.noteSecret(subject.secret);
-    const referrer =
-      'references' in subject && this.inventory.noteReferrer(subject.kind, subject.metadata, subject, place?.file);
-    if (referrer) {
-      const lines = place && new Map(referrer.references.map(({ path }) => [path, place.lineOf(path)]));
-      this.#deferred.push({ referrer, lines, actor: subject.actor, position: this.#findings.length });
+    const later = this.#noted(subject, place?.file);
+    if (later) {
+      const paths = later.type === 'referrer' ? later.referrer.references.map(({ path }) => path) : [];
+      const lines = place && new Map(paths.map((path) => [path, place.lineOf(path)]));
+      this.#deferred.push({ subject: later, file: place?.file, lines, position: this.#findings.length });
     }
     for (const finding of findings) this.#findings.push(finding);
   }
 
   /** The second pass. Findings come in the order of their objects, whichever pass made them. */
   finish(): Report {
-    const { report, inventory, policy, now } = this;
+    const { report, policy } = this;
     let next = 0;
-    for (const { referrer, lines, actor, position } of this.#deferred) {
+    for (const { subject, file, lines, position } of this.#deferred) {
       report.add(this.#findings.slice(next, (next = position)));
-      const { kind, metadata, file } = referrer;
-      const findings = judge(
-        { type: 'referrer', place: report.command, kind, metadata, actor, now, referrer, inventory },
-        policy,
-      );
+      const findings = judge(subject, policy);
       report.add(findings.map((finding) => ({ ...finding, file, line: lines?.get(finding.path) })));
     }
     report.add(this.#findings.slice(next));
     return report;
+  }
+
+  #noted(subject: ObjectSubject, file: string | undefined): Deferred['subject'] | undefined {
+    const { inventory } = this;
+    const { place, kind, actor, now } = subject;
+    if (subject.type === 'write') {
+      const secret = inventory.noteSecret(subject.secret, subject.protection);
+      const metadata = { namespace: secret.namespace, name: secret.name, generateName: '' };
+      return { type: 'inventoried', place, kind, metadata, actor, now, secret, inventory };
+    }
+    const referrer =
+      'references' in subject ? inventory.noteReferrer(kind, subject.metadata, subject, file) : undefined;
+    return referrer && { type: 'referrer', place, kind, metadata: referrer.metadata, actor, now, referrer, inventory };
   }
 }

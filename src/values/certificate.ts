@@ -22,6 +22,14 @@ export function expiryOf(certificate: X509Certificate): number {
   return Date.parse(certificate.validTo);
 }
 
+export function startOf(certificate: X509Certificate): number {
+  return Date.parse(certificate.validFrom);
+}
+
+export function isValidAt(certificate: X509Certificate, now: number): boolean {
+  return startOf(certificate) <= now && now < expiryOf(certificate);
+}
+
 export function keyMatches(certificate: X509Certificate, key: string): boolean {
   try {
     return certificate.checkPrivateKey(createPrivateKey(key));

@@ -1,53 +1,50 @@
 import type { IncomingMessage } from 'node:http';
-import { setImmediate } from 'node:timers/promises';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit from 'p-limit';
+import type { Eventually } from '../admission/pending.ts';
 import { parseJson } from '../text/fields.ts';
 import { jsonExcess } from '../text/json-limits.ts';
-import { Problem } from '../text/problem.ts';
+import { BadRequest, MAX_BODY_BYTES, SMALL_BODY_BYTES, tooLarge, Uploads } from './uploads.ts';
 
-/** An update of a 1 MiB Secret is a review of 2.8 MB, and annotations add to that. */
-const MAX_BYTES = 7 * 1024 * 1024;
-/** Below this, a body can do no harm however it is nested and however many arrive at once. */
-const SMALL_BYTES = 64 * 1024;
-const LARGE_AT_ONCE = 4;
+/** Below this, a body can do no harm however it is nested. */
+const UNCHECKED_BYTES = 64 * 1024;
 
-export class BadRequest extends Problem {
-  readonly status: number;
-
-  constructor(status: number, cause: string) {
-    super(cause);
-    this.status = status;
-  }
-}
-
-const tooLarge = (): BadRequest => new BadRequest(413, 'the body is larger than the limit of 7 MiB');
-const cutOff = (): BadRequest => new BadRequest(400, 'the connection ended before the body did');
-
-// Not express.json(): it puts the raw body on its errors, and cannot bound nesting before it parses.
-function bytesOf(request: IncomingMessage): Promise<Buffer> {
-  return new Promise((resolve, reject) => {
-    if (request.destroyed) reject(cutOff());
-    let chunks: Buffer[] = [];
-    let bytes = 0;
-    request.on('data', (chunk: Buffer) => {
-      bytes += chunk.length;
-      if (bytes <= MAX_BYTES) chunks.push(chunk);
-      else {
-        chunks = [];
-        reject(tooLarge());
-      }
-    });
-    request.on('end', () => resolve(Buffer.concat(chunks.splice(0))));
-    request.on('error', () => reject(cutOff()));
-  });
-}
+/** Nobody is waiting for the answer. */
+export class CallerGone extends Error {}
 
 function parse(bytes: Buffer): unknown {
-  const excess = bytes.length > SMALL_BYTES ? jsonExcess(bytes) : undefined;
+  const excess = bytes.length > UNCHECKED_BYTES ? jsonExcess(bytes) : undefined;
   if (excess !== undefined) throw new BadRequest(413, `the body ${excess}`);
   const body = parseJson(bytes.toString());
   if (body === undefined) throw new BadRequest(400, 'the body is not valid JSON');
   return body;
+}
+
+/** `use` must be done with the body when it returns, so that only one is ever on the heap. */
+export type BodyReader = <Result>(
+  request: IncomingMessage,
+  use: (body: unknown) => Eventually<Result>,
+) => Promise<Result>;
+
+export function bodyReader(): BodyReader {
+  const uploads = new Uploads();
+  const inTurn = pLimit(1);
+
+  /** Slow ones go one to a turn. In between, quick ones are answered and callers that have hung up are noticed. */
+  const turnFor = (bytes: Buffer): Promise<void> =>
+    bytes.length <= SMALL_BODY_BYTES ? endOfTurn() : inTurn(() => nextTurn().then(() => nextTurn()));
+
+  return async (request, use) => {
+    if (!/^application\/json\s*(?:;|$)/i.test(request.headers['content-type'] ?? ''))
+      throw new BadRequest(415, 'Content-Type must be application/json');
+    const length = Number(request.headers['content-length'] ?? MAX_BODY_BYTES);
+    if (length > MAX_BODY_BYTES) throw tooLarge();
+    const bytes = await uploads.read(request, length);
+    await turnFor(bytes);
+    uploads.release(bytes.length);
+    if (!request.socket.readable) throw new CallerGone();
+    return use(parse(bytes));
+  };
 }
 
 let turnEnd: Promise<void> | undefined;
@@ -57,25 +54,5 @@ let turnEnd: Promise<void> | undefined;
  * back to back, while the code is in the CPU's caches, and not each between two system calls.
  */
 function endOfTurn(): Promise<void> {
-  return (turnEnd ??= setImmediate().then(() => (turnEnd = undefined)));
-}
-
-export type BodyReader = <T>(request: IncomingMessage, use: (body: unknown) => Promise<T>) => Promise<T>;
-
-/** Large bodies take turns, and wait unread in the kernel's buffers meanwhile. That is what bounds the memory. */
-export function bodyReader(): BodyReader {
-  const inTurn = pLimit(LARGE_AT_ONCE);
-  return <T>(request: IncomingMessage, use: (body: unknown) => Promise<T>) => {
-    if (!/^application\/json\s*(?:;|$)/i.test(request.headers['content-type'] ?? '')) {
-      throw new BadRequest(415, 'Content-Type must be application/json');
-    }
-    const length = Number(request.headers['content-length'] ?? MAX_BYTES);
-    if (length > MAX_BYTES) throw tooLarge();
-    const read = async (): Promise<T> => {
-      const bytes = await bytesOf(request);
-      await endOfTurn();
-      return use(parse(bytes));
-    };
-    return length <= SMALL_BYTES ? read() : inTurn(read);
-  };
+  return (turnEnd ??= nextTurn().then(() => (turnEnd = undefined)));
 }

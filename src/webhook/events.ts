@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
-import { isObjectName } from '../kinds/metadata.ts';
-import { type Finding, fullMessageOf, type Outcome, outcomeOf } from '../policy/finding.ts';
-import { clip } from '../text/words.ts';
-import { MINUTE, SECOND } from '../text/time.ts';
 import type { Cluster } from '../cluster/client.ts';
 import { pathTo } from '../cluster/paths.ts';
+import { isObjectName } from '../kinds/metadata.ts';
+import { NAMESPACE } from '../kinds/namespace.ts';
+import { type Finding, fullMessageOf, type Outcome, outcomeOf } from '../policy/finding.ts';
+import { MINUTE, SECOND } from '../text/time.ts';
+import { clip } from '../text/words.ts';
 
 const REPEAT_AFTER = 10 * MINUTE;
 const MAX_QUEUED = 200;
@@ -23,11 +24,11 @@ const REASONS: Record<Outcome, string> = {
 export type EventResult = 'sent' | 'duplicate' | 'dropped' | 'failed';
 
 function eventFor(finding: Finding, uid: string): object {
-  const { namespace, name } = finding;
+  const { kind, name } = finding;
   const now = new Date().toISOString();
   return {
-    metadata: { namespace, generateName: 'secretgate-' },
-    involvedObject: { apiVersion: 'v1', kind: 'Secret', namespace, name, uid },
+    metadata: { generateName: 'secretgate-' },
+    involvedObject: { apiVersion: 'v1', kind, namespace: kind === NAMESPACE.name ? '' : finding.namespace, name, uid },
     type: finding.action === 'record' ? 'Normal' : 'Warning',
     reason: REASONS[outcomeOf(finding)],
     message: clip(fullMessageOf(finding), 1024),
@@ -62,7 +63,9 @@ export class EventQueue {
       this.#recent.set(key, true);
       this.#queued++;
       const event = eventFor(finding, clip(uid));
-      this.#tail = this.#tail.then(() => this.#send(key, namespace, event));
+      // Events about a cluster-scoped object have to be in the namespace "default".
+      const home = finding.kind === NAMESPACE.name ? 'default' : namespace;
+      this.#tail = this.#tail.then(() => this.#send(key, home, event));
     }
   }
 

@@ -1,16 +1,18 @@
 import type { RequestListener } from 'node:http';
 import { createServer, type Server } from 'node:https';
+import type { Socket } from 'node:net';
 import type { TLSSocket } from 'node:tls';
-import { certificatesIn, expiryOf, leafOf, type Pair } from '../values/certificate.ts';
 import { Problem } from '../text/problem.ts';
 import { SECOND } from '../text/time.ts';
+import { certificatesIn, expiryOf, leafOf, type Pair, startOf } from '../values/certificate.ts';
+import { ConnectionLimit } from './connection-limit.ts';
 import type { Telemetry } from './record.ts';
+import { TryLater } from './watch-files.ts';
 
 /** The API server keeps idle connections for 90 s, and does not retry a POST on one that we have closed. */
 const KEEP_ALIVE = 120 * SECOND;
 /** The chart gives a review 5 s, so nobody waits for a request slower than this. */
 const REQUEST_TIMEOUT = 10 * SECOND;
-const MAX_CONNECTIONS = 1024;
 
 export const TIMEOUTS = {
   headersTimeout: REQUEST_TIMEOUT,
@@ -27,12 +29,16 @@ export interface ClientCheck {
 export class TlsServer {
   readonly server: Server;
   readonly #telemetry: Telemetry;
+  readonly #clock: () => number;
   #pair?: Pair;
+  #start = 0;
   #clientCa?: string;
   #draining = false;
 
-  constructor(listener: RequestListener, telemetry: Telemetry, clients?: ClientCheck) {
+  constructor(listener: RequestListener, telemetry: Telemetry, clock: () => number, clients?: ClientCheck) {
+    this.#clock = clock;
     this.#telemetry = telemetry;
+    const connections = new ConnectionLimit(telemetry);
     const mutual = clients !== undefined;
     this.server = createServer(
       {
@@ -44,10 +50,11 @@ export class TlsServer {
       },
       (request, response) => {
         if (this.#draining) response.setHeader('connection', 'close');
+        connections.watch(request.socket, response);
         listener(request, response);
       },
     );
-    this.server.maxConnections = MAX_CONNECTIONS;
+    this.server.on('connection', (socket: Socket) => connections.add(socket));
     // Cuts off a client that never reads its answer.
     this.server.timeout = 3 * REQUEST_TIMEOUT;
     if (clients?.names.length)
@@ -58,10 +65,21 @@ export class TlsServer {
     return this.#pair !== undefined;
   }
 
+  /** Whether callers would refuse the certificate as not valid yet. */
+  get isPremature(): boolean {
+    return this.#start > this.#clock();
+  }
+
   /** Throws, and keeps what it has, if the pair is unusable. */
   usePair(pair: Pair): void {
-    const expiry = expiryOf(leafOf(pair));
-    if (this.#pair && expiry < Date.now()) throw new Problem('the new TLS certificate has expired');
+    const leaf = leafOf(pair);
+    const [now, expiry] = [this.#clock(), expiryOf(leaf)];
+    if (this.#pair && expiry < now) throw new Problem('the new TLS certificate has expired');
+    if (this.#pair && !this.isPremature && startOf(leaf) > now)
+      throw new TryLater(
+        'the new TLS certificate is not valid yet; a clock is wrong, and it will be served once it is valid',
+      );
+    this.#start = startOf(leaf);
     this.server.setSecureContext({ ...pair, ca: this.#clientCa });
     this.#pair = pair;
     this.#telemetry.metrics.certificateExpiry.set(expiry / 1000);

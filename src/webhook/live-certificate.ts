@@ -22,8 +22,8 @@ function reporting({ log, metrics }: Telemetry, what: string): Omit<Reload, 'loa
   };
 }
 
-export function keepClientCa(server: TlsServer, file: string, telemetry: Telemetry): void {
-  watchFiles([file], { ...reporting(telemetry, 'client CA'), load: ([ca]) => server.useClientCa(String(ca)) });
+export function keepClientCa(server: TlsServer, file: string, telemetry: Telemetry): Promise<void> {
+  return watchFiles([file], { ...reporting(telemetry, 'client CA'), load: ([ca]) => server.useClientCa(String(ca)) });
 }
 
 async function keepSelfManaged(server: TlsServer, settings: SelfManaged, telemetry: Telemetry): Promise<void> {
@@ -33,7 +33,7 @@ async function keepSelfManaged(server: TlsServer, settings: SelfManaged, telemet
     succeeded();
   });
   const reconcile = (): Promise<void> =>
-    keeper.reconcile(Date.now()).then(() => telemetry.metrics.certificateCurrent.set(1), failed);
+    keeper.reconcile().then(() => telemetry.metrics.certificateCurrent.set(1), failed);
   const repeatWhile = async (condition: () => boolean): Promise<void> => {
     while (condition()) await sleep(keeper.interval).then(reconcile);
   };
@@ -49,7 +49,7 @@ export async function keepCertificate(
   telemetry: Telemetry,
 ): Promise<void> {
   if ('secret' in source) return keepSelfManaged(server, source, telemetry);
-  watchFiles([source.certFile, source.keyFile], {
+  await watchFiles([source.certFile, source.keyFile], {
     ...reporting(telemetry, 'certificate'),
     load: ([cert, key]) => server.usePair({ cert: String(cert), key: String(key) }),
   });

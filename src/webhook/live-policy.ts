@@ -1,16 +1,17 @@
 import { redactError } from '../logging/redact.ts';
-import { loadPolicy, parsePolicy, type Policy } from '../policy/policy.ts';
+import { compilePolicy, type Policy } from '../policy/policy.ts';
+import { parsePolicyApart } from './parse-policy.ts';
 import type { Telemetry } from './record.ts';
 import { watchFiles } from './watch-files.ts';
 
 /** Returns the function that gives the last good policy. A file that is broken at the start throws. */
-export function livePolicy(file: string | undefined, { log, metrics }: Telemetry): () => Policy {
-  let policy = loadPolicy(undefined);
+export async function livePolicy(file: string | undefined, { log, metrics }: Telemetry): Promise<() => Policy> {
+  let policy = compilePolicy({}, Buffer.of());
   metrics.policyCurrent.set(1);
   if (file !== undefined) {
-    watchFiles([file], {
-      load([bytes = Buffer.of()]) {
-        policy = parsePolicy(bytes, file);
+    await watchFiles([file], {
+      async load([bytes = Buffer.of()]) {
+        policy = await parsePolicyApart(bytes, file);
       },
       succeeded() {
         metrics.policyReloads.inc({ result: 'success' });

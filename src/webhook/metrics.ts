@@ -24,6 +24,7 @@ export class Metrics {
     'dry_run',
   ]);
   readonly badRequests = this.#counter('bad_requests_total', 'Requests refused with a 4xx status.', ['code']);
+  readonly dropped = this.#counter('dropped_total', 'Reviews and connections given up unanswered.', ['reason']);
   readonly errors = this.#counter('internal_errors_total', 'Failures inside secretgate.', ['stage']);
   readonly events = this.#counter('events_total', 'Kubernetes Events, by what came of them.', ['result']);
   readonly droppedLogLines = this.#counter(

@@ -1,9 +1,9 @@
 import type { AdmissionResponse } from '../admission/response.ts';
 import type { AdmissionRequest, Route } from '../admission/review.ts';
-import type { EventQueue } from './events.ts';
 import type { Logger } from '../logging/logger.ts';
-import { redactError, redactRequest } from '../logging/redact.ts';
+import { type Redacted, redactError, redactRequest } from '../logging/redact.ts';
 import { type Finding, messageOf, outcomeOf } from '../policy/finding.ts';
+import type { EventQueue } from './events.ts';
 import type { Metrics } from './metrics.ts';
 
 export interface Telemetry {
@@ -13,9 +13,28 @@ export interface Telemetry {
   readonly events?: EventQueue;
 }
 
-export interface Reviewed {
+/** All that is kept of a review once it has been judged. */
+export interface ReviewSummary extends Pick<AdmissionRequest, 'uid' | 'operation' | 'dryRun'> {
   readonly route: Route;
-  readonly request: AdmissionRequest;
+  readonly objectUid: string;
+  readonly request: Redacted;
+}
+
+export function summaryOfReview(route: Route, request: AdmissionRequest): ReviewSummary {
+  const { uid, operation, dryRun } = request;
+  const objectUid = (request.oldNamespace ?? (request.old ?? request.secret)?.metadata)?.uid ?? '';
+  return {
+    route,
+    uid,
+    operation,
+    dryRun,
+    objectUid: objectUid.length <= 128 ? objectUid : '',
+    request: redactRequest(request),
+  };
+}
+
+export interface Reviewed {
+  readonly summary: ReviewSummary;
   readonly findings: readonly Finding[];
   readonly response: AdmissionResponse;
   readonly json: string;
@@ -24,7 +43,7 @@ export interface Reviewed {
 
 /** Argo CD and Flux show warnings to nobody, so each finding also goes where an operator will see it. */
 function recordFindings(
-  request: AdmissionRequest,
+  { request, dryRun, objectUid }: ReviewSummary,
   findings: readonly Finding[],
   { log, metrics, events }: Telemetry,
 ): void {
@@ -32,24 +51,25 @@ function recordFindings(
     const { rule, source, app, allowlisted, crash } = finding;
     const action = outcomeOf(finding);
     const error = crash && redactError(crash.error);
-    const fields = { rule, action, source, app, reason: allowlisted, request: redactRequest(request), error };
+    const fields = { rule, action, source, app, reason: allowlisted, request, error };
     if (crash) {
       log.error(fields, messageOf(finding));
       metrics.errors.inc({ stage: 'rule' });
     } else if (finding.action === 'record') log.info(fields, messageOf(finding));
     else log.warn(fields, messageOf(finding));
-    metrics.findings.inc({ rule, action, source: source ?? 'none', dry_run: String(request.dryRun) });
-    if (!request.dryRun) events?.add(finding, (request.old ?? request.secret)?.metadata.uid ?? '');
+    metrics.findings.inc({ rule, action, source: source ?? 'none', dry_run: String(dryRun) });
+    if (!dryRun) events?.add(finding, objectUid);
   }
 }
 
-export function recordReview({ route, request, findings, response, seconds }: Reviewed, telemetry: Telemetry): void {
+export function recordReview({ summary, findings, response, seconds }: Reviewed, telemetry: Telemetry): void {
   const { log, metrics } = telemetry;
+  const { route, operation, request } = summary;
   const passed = response.patch === undefined ? 'allowed' : 'patched';
   const result = response.allowed ? passed : 'denied';
-  const dry_run = String(request.dryRun);
-  metrics.reviews.inc({ route, operation: request.operation, result, dry_run });
+  const dry_run = String(summary.dryRun);
+  metrics.reviews.inc({ route, operation, result, dry_run });
   metrics.duration.observe({ route, dry_run }, seconds);
-  recordFindings(request, findings, telemetry);
-  if (log.isLevelEnabled('debug')) log.debug({ route, result, request: redactRequest(request) }, 'reviewed');
+  recordFindings(summary, findings, telemetry);
+  if (log.isLevelEnabled('debug')) log.debug({ route, result, request }, 'reviewed');
 }

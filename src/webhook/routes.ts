@@ -1,14 +1,17 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
 import { mutate, validate } from '../admission/admit.ts';
-import { responseTo } from '../admission/response.ts';
+import type { Eventually } from '../admission/pending.ts';
+import { responseTo, type Verdict } from '../admission/response.ts';
 import { type AdmissionRequest, parseReview, type Route } from '../admission/review.ts';
 import type { Lookups } from '../cluster/lookups.ts';
+import { LAST_APPLIED } from '../kinds/last-applied.ts';
 import { redactError } from '../logging/redact.ts';
 import type { Policy } from '../policy/policy.ts';
 import { Problem } from '../text/problem.ts';
-import { BadRequest, bodyReader } from './body.ts';
-import { recordReview, type Reviewed, type Telemetry } from './record.ts';
+import { bodyReader, CallerGone } from './body.ts';
+import { recordReview, type Reviewed, type ReviewSummary, summaryOfReview, type Telemetry } from './record.ts';
 import { listenerFor, send } from './router.ts';
+import { BadRequest, overloaded } from './uploads.ts';
 
 const ROUTES = { validate, mutate };
 const JSON_TYPE = 'application/json';
@@ -27,17 +30,57 @@ function requestIn(body: unknown): AdmissionRequest {
   }
 }
 
-async function review(route: Route, body: unknown, { policy, lookups, clock }: Webhook): Promise<Reviewed> {
+/** Each holds its findings and at most a patch, for as long as a lookup may take. */
+const MAX_WAITING = { reviews: 2000, patchLength: 16 * 1024 * 1024 };
+
+function answered(summary: ReviewSummary, verdict: Verdict, started: number): Reviewed {
+  const response = responseTo(summary.uid, verdict);
+  const json = JSON.stringify({ apiVersion: 'admission.k8s.io/v1', kind: 'AdmissionReview', response });
+  return { summary, findings: verdict.findings, response, json, seconds: (performance.now() - started) / 1000 };
+}
+
+/** Apart from `review`, so that what waits has no way to reach the body. */
+function answeredLater(
+  summary: ReviewSummary,
+  verdict: Promise<Verdict>,
+  started: number,
+  waiting: Waiting,
+  size: number,
+): Promise<Reviewed> {
+  if (waiting.reviews >= MAX_WAITING.reviews || waiting.patchLength > MAX_WAITING.patchLength) throw overloaded();
+  waiting.reviews++;
+  waiting.patchLength += size;
+  return verdict
+    .then((found) => answered(summary, found, started))
+    .finally(() => {
+      waiting.reviews--;
+      waiting.patchLength -= size;
+    });
+}
+
+type Waiting = typeof MAX_WAITING;
+
+function review(
+  route: Route,
+  body: unknown,
+  { policy, lookups, clock }: Webhook,
+  waiting: Waiting,
+): Eventually<Reviewed> {
   const started = performance.now();
   const request = requestIn(body);
-  const verdict = await ROUTES[route](request, { policy: policy(), lookups, now: clock() });
-  const response = responseTo(request.uid, verdict);
-  const json = JSON.stringify({ apiVersion: 'admission.k8s.io/v1', kind: 'AdmissionReview', response });
-  return { route, request, findings: verdict.findings, response, json, seconds: (performance.now() - started) / 1000 };
+  const verdict = ROUTES[route](request, { policy: policy(), lookups, now: clock() });
+  const summary = summaryOfReview(route, request);
+  if (!(verdict instanceof Promise)) return answered(summary, verdict, started);
+  const patchLength = route === 'mutate' ? (request.secret?.metadata.annotations.get(LAST_APPLIED)?.length ?? 0) : 0;
+  return answeredLater(summary, verdict, started, waiting, patchLength);
 }
 
 /** Any status but 200 makes the API server follow the entry's failure policy. */
 function refuse(request: IncomingMessage, reply: ServerResponse, error: unknown, { log, metrics }: Telemetry): void {
+  if (error instanceof CallerGone) {
+    metrics.dropped.inc({ reason: 'caller-gone' });
+    return;
+  }
   const isRoute = /^\/(?:validate|mutate)(?:\?|$)/.test(request.url ?? '');
   const problem = error ?? new BadRequest(isRoute ? 405 : 404, 'POST an AdmissionReview to /validate or /mutate');
   const bad = problem instanceof BadRequest;
@@ -55,10 +98,11 @@ function refuse(request: IncomingMessage, reply: ServerResponse, error: unknown,
 
 export function webhookListener(webhook: Webhook): RequestListener {
   const read = bodyReader();
+  const waiting = { reviews: 0, patchLength: 0 };
   const route =
     (name: Route) =>
     (request: IncomingMessage, reply: ServerResponse): Promise<void> =>
-      read(request, (body) => review(name, body, webhook))
+      read(request, (body) => review(name, body, webhook, waiting))
         .then((reviewed) => {
           send(reply, 200, JSON_TYPE, reviewed.json);
           return reviewed;

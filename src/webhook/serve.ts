@@ -30,19 +30,24 @@ export async function serve(settings: ServeOptions, telemetry: Telemetry): Promi
   const webhook: Webhook = {
     ...telemetry,
     ...(cluster ? clusterServices(cluster, telemetry) : { lookups: NO_CLUSTER }),
-    policy: livePolicy(settings.policyFile, telemetry),
+    policy: await livePolicy(settings.policyFile, telemetry),
     clock: Date.now,
   };
 
+  // Only a replica that keeps the certificate asks the API server often enough to know its time.
+  const clock = 'secret' in settings.certificate ? settings.certificate.cluster.now : Date.now;
+  const tls = new TlsServer(webhookListener(webhook), telemetry, clock, clients);
   let notReady: string | undefined = 'waiting for a certificate';
   const health = createServer(
     TIMEOUTS,
-    healthListener(webhook, () => notReady),
+    healthListener(
+      webhook,
+      () => notReady ?? (tls.isPremature ? 'the certificate is not valid yet; a clock is wrong' : undefined),
+    ),
   );
   const metricsPort = await listen(health, host, settings.metricsPort);
 
-  const tls = new TlsServer(webhookListener(webhook), telemetry, clients);
-  if (clients) keepClientCa(tls, clients.caFile, telemetry);
+  if (clients) await keepClientCa(tls, clients.caFile, telemetry);
   await keepCertificate(tls, settings.certificate, telemetry);
   const port = await listen(tls.server, host, settings.port);
   notReady = undefined;

@@ -1,11 +1,14 @@
 import { statSync } from 'node:fs';
-import { causeOf } from '../text/problem.ts';
+import { causeOf, Problem } from '../text/problem.ts';
 import { readSettings } from '../text/settings-file.ts';
 
 const INTERVAL = 500;
 
+/** From `load`: the same contents may do later. */
+export class TryLater extends Problem {}
+
 export interface Reload {
-  readonly load: (contents: Buffer[]) => void;
+  readonly load: (contents: Buffer[]) => void | Promise<void>;
   readonly succeeded: () => void;
   readonly failed: (error: unknown) => void;
 }
@@ -32,25 +35,28 @@ function same(one: Snapshot, other: Snapshot): boolean {
  * It compares contents, since the kubelet swaps a symbolic link further up the path, which watchers miss. A change
  * counts once it is seen twice: a half-written policy can be a valid one.
  */
-export function watchFiles(files: readonly string[], { load, succeeded, failed }: Reload): void {
+export async function watchFiles(files: readonly string[], { load, succeeded, failed }: Reload): Promise<void> {
   const first = files.map(readSettings);
-  load(first);
+  await load(first);
   // A pipe reads as empty the second time, and an empty policy is a valid one.
   if (!files.every((file) => statSync(file).isFile())) return;
-  let handled: Snapshot = first;
-  let previous: Snapshot = first;
-  setInterval(() => {
+
+  let [handled, previous]: [Snapshot, Snapshot] = [first, first];
+  let retrying = false;
+  async function look(): Promise<void> {
     const current = snapshotOf(files);
-    if (!same(current, previous)) previous = current;
-    else if (!same(current, handled)) {
-      handled = current;
-      try {
-        if (!Array.isArray(current)) throw current.error;
-        load(current);
-        succeeded();
-      } catch (error) {
-        failed(error);
-      }
+    const [settled, isNew] = [same(current, previous), !same(current, handled)];
+    previous = current;
+    if (!settled || !(isNew || retrying)) return;
+    [handled, retrying] = [current, false];
+    try {
+      if (!Array.isArray(current)) throw current.error;
+      await load(current);
+      succeeded();
+    } catch (error) {
+      retrying = error instanceof TryLater;
+      if (isNew) failed(error);
     }
-  }, INTERVAL).unref();
+  }
+  const timer = setTimeout(() => void look().then(() => timer.refresh()), INTERVAL).unref();
 }

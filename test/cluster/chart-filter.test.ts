@@ -207,12 +207,14 @@ onCluster("the chart's filter", () => {
           for (const { url, body } of recorder.requests) {
             const request = parseReview(body);
             const { findings, patch } = await (url.pathname === '/mutate' ? mutate : validate)(request, context);
-            for (const { rule } of findings) expect(shown, story).toContain(`[${rule}]`);
+            // What is only recorded shows in the count below.
+            for (const { rule } of findings.filter(({ action }) => action !== 'record'))
+              expect(shown, story).toContain(`[${rule}]`);
             flagged.push(...findings.map(({ rule }) => rule));
             const isNew =
               request.secret?.metadata.annotations.get(LAST_APPLIED) !==
               request.old?.metadata.annotations.get(LAST_APPLIED);
-            if (patch && isNew && response.status < 300)
+            if (patch?.[0].op === 'replace' && isNew && response.status < 300)
               expect(response.body.metadata.annotations[LAST_APPLIED], story).toBe(patch[0].value);
           }
         }

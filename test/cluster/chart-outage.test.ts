@@ -93,7 +93,7 @@ onCluster('the chart with no replica up', () => {
   test('uninstalls, and leaves nothing behind', async () => {
     await release.uninstall();
     const kinds =
-      'validatingwebhookconfigurations,mutatingwebhookconfigurations,clusterroles,clusterrolebindings,secrets,configmaps';
+      'validatingadmissionpolicies,validatingadmissionpolicybindings,validatingwebhookconfigurations,mutatingwebhookconfigurations,clusterroles,clusterrolebindings,secrets,configmaps';
     expect((await must(cluster.kubectl(['get', kinds, '-A', '-o=name']))).stdout).not.toContain('secretgate');
   });
 });

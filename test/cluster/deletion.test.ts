@@ -1,12 +1,13 @@
+import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { startControlPlane } from '../harness/control-plane.ts';
+import { WRITERS } from '../harness/kubectl.ts';
 import { CANARY, encoded, leaksIn, objectOf, ownerReference, secret } from '../harness/manifests.ts';
 import { must, scratchFile, until } from '../harness/processes.ts';
 import { installRelease } from '../harness/release.ts';
 import { secretgate } from '../harness/secretgate.ts';
 import { onCluster } from '../harness/suite.ts';
 import { verdictOf } from './verdict-table.ts';
-import { readFileSync } from 'node:fs';
 
 const data = { password: CANARY };
 const PROTECTED = { 'secretgate/protected': 'true' };
@@ -190,6 +191,54 @@ onCluster('deletion, with the real garbage collector', () => {
       });
     });
 
+    test("Sealed Secrets' rewrite of its Secret passes and keeps the label, and a person's removal of it is logged", async () => {
+      const { ns, reference } = await sealed({ labels: PROTECTED });
+      const rewritten = secret(ns, 'db', {
+        data: { password: 'next' },
+        labels: { app: 'shop' },
+        metadata: { ownerReferences: [reference] },
+      });
+      const { status, body } = await cluster.api('PUT', `/api/v1/namespaces/${ns}/secrets/db`, rewritten, {
+        as: WRITERS.sealedSecrets.user,
+      });
+      expect([status, body.data, body.metadata.labels]).toEqual([200, rewritten.data, { app: 'shop', ...PROTECTED }]);
+      expect(verdictOf(await kubectl(`delete secret db -n ${ns}`))).toBe('deny protected-secret');
+
+      await must(kubectl(`label secret db -n ${ns} secretgate/protected-`));
+      await expect.poll(() => events(ns)).toContain('this update lifts its protection');
+      expect(verdictOf(await kubectl(`delete secret db -n ${ns}`))).toBe('allow');
+    });
+
+    test.each(['is deleted', 'has a new target'])(
+      'when a protected Secret holds up an ExternalSecret that %s, the denial and audit say how to go on',
+      async (state) => {
+        const ns = await cluster.namespace();
+        const finalizers = ['externalsecrets.external-secrets.io/externalsecret-cleanup'];
+        const reference = await owner(ns, 'external-secrets.io/v1', 'ExternalSecret', { finalizers });
+        const labels = { ...PROTECTED, 'reconcile.external-secrets.io/created-by': 'a' };
+        await must(
+          cluster.kubectl(['create'], secret(ns, 'db', { data, labels, metadata: { ownerReferences: [reference] } })),
+        );
+        await must(
+          kubectl(
+            state === 'is deleted'
+              ? `delete externalsecret db -n ${ns} --wait=false`
+              : `patch externalsecret db -n ${ns} --type=merge -p {"spec":{"target":{"name":"db2"}}}`,
+          ),
+        );
+
+        const { stderr } = await kubectl(`delete secret db -n ${ns} --as ${WRITERS.externalSecrets.user}`);
+        const [, command] = /its ExternalSecret is waiting.* run: kubectl (.*?')\./.exec(stderr);
+        const audit = async () => (await secretgate(['audit', '-n', ns, '--kubeconfig', cluster.kubeconfig])).stdout;
+        expect(await audit()).toMatch(state === 'is deleted' ? /stays in Terminating/ : /now targets "db2"/);
+        expect(await audit()).toContain(command);
+        await must(kubectl(command.replaceAll("'", '')));
+        const { metadata } = await stored(ns);
+        expect([metadata.labels, metadata.ownerReferences]).toEqual([PROTECTED, undefined]);
+        expect(await audit()).not.toContain('protected-secret');
+      },
+    );
+
     test('compare says how keys differ and shows no value, also across contexts', async () => {
       const ns = await cluster.namespace();
       await cluster.put(
@@ -232,9 +281,9 @@ onCluster('deletion, with the real garbage collector', () => {
       expect(leaksIn(replica.output + (await cluster.api('GET', '/api/v1/events')).text)).toEqual([]);
     });
 
-    test('both rules fail open', async () => {
+    test('with no replica up a protected Secret stays, and terminating-owner fails open', async () => {
       await release.stopAll();
-      expect(verdictOf(await kubectl('delete secret labelled -n kube-system'))).toBe('allow');
+      expect((await kubectl('delete secret labelled -n kube-system')).stderr).toContain('[protected-secret]');
       await cluster.put(secret('default', 'db', { data }));
       expect(
         verdictOf(

@@ -63,9 +63,15 @@ onCluster('doctor', () => {
     });
     const { checks } = JSON.parse((await must(release.doctor('--format=json', '--fail-on=warn'))).stdout);
     expect(checks.map(({ check, status }) => `${check} ${status}`)).toEqual(
-      ['configurations', 'endpoints', 'certificate', 'policy', 'allowlist', ...Array(4).fill('canary')].map(
-        (check) => `${check} ok`,
-      ),
+      [
+        'configurations',
+        'endpoints',
+        'certificate',
+        'policy',
+        'allowlist',
+        ...Array(4).fill('canary'),
+        'protection',
+      ].map((check) => `${check} ok`),
     );
     const { helm, doctor } = await release.helmTest();
     expect([helm.status, doctor.status], helm.output + doctor.output).toEqual([0, 0]);

@@ -34,6 +34,8 @@ const FILES = {
     kms({ apiVersion: undefined, name: 'a:b', cachesize: -1 }),
   ),
   'another apiVersion': { ...providers(key), apiVersion: 'v1' },
+  'the older form': { ...providers(key), apiVersion: 'v1', kind: 'EncryptionConfig' },
+  'the older kind under the newer apiVersion': { ...providers(key), kind: 'EncryptionConfig' },
   'no entries': configuration(),
   'no resources': resources([]),
   'no providers': providers(),

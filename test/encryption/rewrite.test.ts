@@ -1,8 +1,9 @@
 import { afterEach, expect, test } from 'vitest';
+import { forSecrets, IDENTITY } from '../harness/encryption.ts';
 import { fakeServer } from '../harness/http.ts';
 import { CANARY, leaksIn } from '../harness/manifests.ts';
-import { start, until } from '../harness/processes.ts';
-import { BINARY, kubeconfigFor } from '../harness/secretgate.ts';
+import { must, start, until } from '../harness/processes.ts';
+import { BINARY, kubeconfigFor, secretgate } from '../harness/secretgate.ts';
 
 // A real API server cannot be made to conflict or throttle on cue.
 let api;
@@ -67,5 +68,16 @@ test('when interrupted, it gives the totals so far and does not claim to have fi
   expect(await running.stop('SIGINT')).toBe(2);
   expect(running.stdout).toMatch(
     new RegExp(`^${api.requests.filter(({ method }) => method === 'PATCH').length} rewritten.*\nInterrupted`),
+  );
+});
+
+test.each([
+  [{ body: 'kubernetes_build_info{major="1",minor="30+"} 1\n' }, 'lacks the metric'],
+  [failure(403), '403 Forbidden for /metrics'],
+])('an API server that does not say which file it has is not taken for proof (%#)', async (metrics, doubt) => {
+  api = await fakeServer(({ url }) => (url.pathname === '/metrics' ? metrics : { body: { metadata: {} } }));
+  const flags = ['--yes', '--config', forSecrets(IDENTITY), '--kubeconfig', kubeconfigFor(api.url)];
+  expect((await must(secretgate(['encryption', 'rewrite', ...flags]))).stdout).toMatch(
+    new RegExp(`Not proved: .*${doubt}`),
   );
 });

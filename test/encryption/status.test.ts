@@ -42,6 +42,7 @@ test('counts KMS values by name, and reads every page at the first revision', as
         { provider: 'kms:v1', key: 'old', count: 1 },
       ],
       unreadable: ['a/b'],
+      resources: [expect.objectContaining({ resource: 'secrets', total: 3, unreadable: ['a/b'] })],
     },
   ]);
   expect(etcd.requests[1].body).toMatchObject({ revision: '7', key: btoa('/registry/secrets/a/b\0') });
@@ -63,4 +64,14 @@ test.each([
     stdout: '',
     stderr: expect.stringContaining(cause),
   });
+});
+
+test('a name with colons is shown whole, and ciphertext that happens to go on like a name is not taken for one', async () => {
+  const [first, second] = ['key-2026-01-15T10:30:00Z', 'key-2026-01-15T10:45:00Z'];
+  const under = (name, start = '\0') => `k8s:enc:secretbox:v1:${name}:${start}`;
+  const values = { a: under(first), b: under(first, 'x:'), c: under(first, ':'), d: under(second) };
+  expect(JSON.parse((await status([page('7', values)], '--format=json')).stdout).stored).toEqual([
+    { provider: 'secretbox', key: first, count: 3 },
+    { provider: 'secretbox', key: second, count: 1 },
+  ]);
 });

@@ -13,6 +13,7 @@ export const WRITERS = {
     user: account('external-secrets:external-secrets'),
     manager: 'externalsecrets.external-secrets.io/db',
   },
+  sealedSecrets: { user: account('kube-system:sealed-secrets-controller') },
   velero: { user: account('velero:velero') },
   person: { user: 'developer' },
 };

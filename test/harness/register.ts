@@ -19,7 +19,7 @@ async function register(cluster, url, ca, hasBeenCalled, name = 'secretgate') {
     ],
   });
   await cluster.put(
-    configuration('MutatingWebhookConfiguration', 'mutate', ['CREATE', 'UPDATE']),
+    configuration('MutatingWebhookConfiguration', 'mutate', ['CREATE', 'UPDATE', 'DELETE']),
     configuration('ValidatingWebhookConfiguration', 'validate', ['CREATE', 'UPDATE', 'DELETE']),
   );
   await until('the webhook to be called', async () => {

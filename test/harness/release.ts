@@ -68,7 +68,7 @@ export async function installRelease(cluster, values = {}, { node = [process.exe
     }
   }
 
-  async function launch(pod, ip) {
+  async function launch(pod, ip, nodeFlags = []) {
     const root = scratch();
     await projectVolumes(root, pod);
     const [{ args, env: variables = [], volumeMounts = [] }] = pod.containers;
@@ -86,11 +86,14 @@ export async function installRelease(cluster, values = {}, { node = [process.exe
     );
     const KUBECONFIG = await cluster.kubeconfigOf(NAMESPACE, pod.serviceAccountName);
     const [program, ...flags] = node;
-    return Object.assign(start(program, [...flags, BINARY, ...expanded], { cwd: root, env: { ...env, KUBECONFIG } }), {
-      root,
-      pod,
-      ip,
-    });
+    return Object.assign(
+      start(program, [...flags, ...nodeFlags, BINARY, ...expanded], { cwd: root, env: { ...env, KUBECONFIG } }),
+      {
+        root,
+        pod,
+        ip,
+      },
+    );
   }
 
   const release = {
@@ -100,9 +103,9 @@ export async function installRelease(cluster, values = {}, { node = [process.exe
     clusterIP,
     replicas: [],
     /** With `direct`, the replica listens on the ClusterIP itself. */
-    async startReplica({ direct } = {}) {
+    async startReplica({ direct, nodeFlags } = {}) {
       const { spec } = (await read(`/apis/apps/v1/namespaces/${NAMESPACE}/deployments/secretgate`)).spec.template;
-      const replica = await launch(spec, direct ? clusterIP : `127.0.1.${++started}`);
+      const replica = await launch(spec, direct ? clusterIP : `127.0.1.${++started}`, nodeFlags);
       release.replicas.push(replica);
       await listening(replica);
       await until(

@@ -1,12 +1,18 @@
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { issueAuthority, issueServing } from '../../src/webhook/certificates/issue.ts';
 import { DAY } from '../../src/text/time.ts';
+import { issueAuthority, issueServing } from '../../src/webhook/certificates/issue.ts';
 import { request } from './http.ts';
 import { run, scratch, scratchFile, start, until } from './processes.ts';
 import { ROOT } from './programs.ts';
 
 export const BINARY = join(ROOT, 'dist/secretgate.js');
+
+/** Node, with the options that the chart gives it. */
+export const CHART_NODE = [
+  process.execPath,
+  .../^nodeOptions: (.*)/m.exec(readFileSync(join(ROOT, 'charts/secretgate/values.yaml'), 'utf8'))[1].split(' '),
+];
 
 export const secretgate = (args, options) => run(process.execPath, [BINARY, ...args], options);
 

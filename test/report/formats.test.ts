@@ -1,18 +1,29 @@
 import { XMLParser, XMLValidator } from 'fast-xml-parser';
 import { expect, test } from 'vitest';
-import { CANARY, LAST_APPLIED, leaksIn, secret } from '../harness/manifests.ts';
-import { scratch } from '../harness/processes.ts';
+import { github } from '../../src/report/github.ts';
+import { CANARY, LAST_APPLIED, leaksIn, objectOf, secret } from '../harness/manifests.ts';
+import { scratch, scratchFile } from '../harness/processes.ts';
 import { secretgate } from '../harness/secretgate.ts';
 
-const HOSTILE = '<a>&"]]>[x](y){0}%0A\n::error::x\u001b[31m\u0000';
+const HOSTILE = '<a>&"]]>[x](y){0}\n::error::x\u001b[31m\u0000';
 const FILE = '::odd, file%.yaml';
+const policy = scratchFile({ rules: { 'secret-read-access': 'deny' } });
 
 const cwd = scratch({
-  [FILE]: secret('shop', HOSTILE, {
-    stringData: { [HOSTILE]: CANARY },
-    data: { password: CANARY },
-    annotations: { [LAST_APPLIED]: CANARY },
-  }),
+  [FILE]: {
+    kind: 'List',
+    items: [
+      // Kubernetes takes nearly any name for a role, so that is where hostile text can be shown.
+      objectOf('rbac.authorization.k8s.io/v1', 'Role', 'shop', HOSTILE, {
+        rules: [{ apiGroups: [''], resources: ['secrets'], verbs: ['get'] }],
+      }),
+      secret('shop', HOSTILE, {
+        stringData: { [HOSTILE]: CANARY },
+        data: { password: CANARY },
+        annotations: { [LAST_APPLIED]: CANARY },
+      }),
+    ],
+  },
   'broken.yaml': `password: "${CANARY}`,
   'shape.yaml': { ...secret('shop', 'a'), immutable: CANARY },
   'template.yaml': `{{ if .Values.a }}\npassword: ${CANARY}\n{{ end }}`,
@@ -21,7 +32,7 @@ const cwd = scratch({
   },
   'warning.yaml': secret('shop', 'frozen', { immutable: true }),
 });
-const output = async (format) => (await secretgate(['check', '--format', format], { cwd })).stdout;
+const output = async (format) => (await secretgate(['check', '--policy', policy, '--format', format], { cwd })).stdout;
 
 test.each(['text', 'json', 'sarif', 'junit', 'github'])(
   '%s shows no value and no control character, on any path',
@@ -40,7 +51,7 @@ test('text is grouped by file, with the line, the fix and a summary', async () =
   expect(text).toContain(`warning.yaml
   1: warn [immutable-unversioned] Secret shop/frozen: it can never be rotated in place, and its name has no version.
       Version its name, e.g. "frozen-v1", or drop "immutable".`);
-  expect(text).toContain('4 findings (3 deny, 1 warn, 0 record) in 3 objects; 2 not checked; 2 errors');
+  expect(text).toContain('5 findings (4 deny, 1 warn, 0 record) in 4 objects; 2 not checked; 2 errors');
   expect(text).not.toMatch(/^\s*::/m);
 });
 
@@ -71,14 +82,17 @@ test('junit is well-formed, and fails what fails the command', async () => {
   const xml = await output('junit');
   expect(XMLValidator.validate(xml)).toBe(true);
   const { testsuite } = new XMLParser({ ignoreAttributes: false, attributeNamePrefix: '' }).parse(xml).testsuites;
-  expect(testsuite).toMatchObject({ tests: '8', failures: '3', errors: '2', skipped: '2' });
+  expect(testsuite).toMatchObject({ tests: '9', failures: '4', errors: '2', skipped: '2' });
   expect(testsuite.testcase[0].failure.message).toContain('<a>&"]]>');
 });
 
 test('github has one command for each finding, and none that a manifest wrote', async () => {
   const commands = (await output('github')).split('\n').filter((line) => line.startsWith('::'));
-  expect(commands).toHaveLength(8);
+  expect(commands).toHaveLength(9);
   expect(commands[0]).toMatch(
-    /^::error file=%3A%3Aodd%2C file%25.yaml,line=1,title=gitops-string-data::Secret shop\/.*%250A/,
+    /^::error file=%3A%3Aodd%2C file%25.yaml,line=1,title=secret-read-access::Role shop\/.*\?::error/,
   );
+  expect(
+    github({ findings: [], notChecked: [{ message: '%0A' }], errors: [], allowlisted: [], tally: () => 0 }),
+  ).toContain('::%250A');
 });

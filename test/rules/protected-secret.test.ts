@@ -1,7 +1,8 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { storedFinding } from '../harness/audit.ts';
+import { WRITERS } from '../harness/kubectl.ts';
 import { secret } from '../harness/manifests.ts';
-import { findingOf, reviewOf } from '../harness/reviews.ts';
+import { findingOf, reviewOf, webhookApp } from '../harness/reviews.ts';
 
 const RULE = 'protected-secret';
 const labels = { 'secretgate/protected': 'true' };
@@ -26,8 +27,10 @@ test.each([
 test.each([
   ['removing all keys', { old: db(), object: db({ data: undefined }) }, 'deny'],
   ['blanking all values and the label at once', { old: db(), object: db({ data: { a: '' }, labels: {} }) }, 'deny'],
-  ['removing one key', { old: db(), object: db({ data: { a: '1' } }) }, undefined],
-  ['removing the label', { old: db(), object: db({ labels: {} }) }, undefined],
+  ['removing one key', { old: db(), object: db({ data: { a: '1' } }) }, 'warn'],
+  ['blanking one key', { old: db(), object: db({ data: { a: '1', b: '' } }) }, 'warn'],
+  ['changing one key', { old: db(), object: db({ data: { a: '1', b: '3' } }) }, undefined],
+  ['removing the label', { old: db(), object: db({ labels: {} }) }, 'record'],
   ['updating one that was empty', { old: db({ data: {} }), object: db({ data: {} }) }, undefined],
   ['deleting one labelled false', { old: db({ labels: { 'secretgate/protected': 'false' } }) }, undefined],
   [
@@ -61,4 +64,69 @@ test.each([
   expect(
     (await storedFinding(RULE, db({ metadata: { ownerReferences } }), { owner: async (_, { name }) => name }))?.action,
   ).toBe(action);
+});
+
+describe('a sealing key', () => {
+  const pair = { 'tls.crt': 'a', 'tls.key': 'b' };
+  const labelled = (data) => db({ data, labels: { 'sealedsecrets.bitnami.com/sealed-secrets-key': 'active' } });
+  const byName = (fields) => secret('kube-system', 'sealed-secrets-key', { data: pair, ...fields });
+
+  test.each([
+    ['losing tls.key', { old: labelled(pair), object: labelled({ 'tls.crt': 'a' }) }, 'deny'],
+    ['with tls.key blanked', { old: labelled(pair), object: labelled({ ...pair, 'tls.key': '' }) }, 'deny'],
+    ['with tls.key replaced', { old: labelled(pair), object: labelled({ ...pair, 'tls.key': 'c' }) }, 'warn'],
+    ['by name, deleted', { old: byName() }, 'deny'],
+    ['by name, losing tls.key', { old: byName(), object: byName({ data: { 'tls.crt': 'a' } }) }, 'deny'],
+    ['by name, deleted once lifted', { old: byName({ labels: { 'secretgate/protected': 'false' } }) }, undefined],
+  ])('%s', async (_, write, action) => {
+    expect((await findingOf(RULE, write))?.action).toBe(action);
+  });
+
+  test('keeps tls.key when it is listed in the policy as well', async () => {
+    const policy = { protectedSecrets: [{ names: ['db'] }] };
+    expect(
+      (await findingOf(RULE, { old: labelled(pair), object: labelled({ 'tls.crt': 'a' }) }, { policy })).action,
+    ).toBe('deny');
+  });
+});
+
+describe('a rewrite without the label', () => {
+  const CONTROLLER = 'system:serviceaccount:kube-system:sealed-secrets-controller';
+  const metadata = {
+    ownerReferences: [{ apiVersion: 'example.com/v1', kind: 'Database', name: 'db', uid: '1', controller: true }],
+  };
+  const write = { old: db({ metadata }), object: db({ metadata, labels: undefined }) };
+
+  test.each([
+    ['from Sealed Secrets', { user: CONTROLLER }, {}, true],
+    ['from the operator that owns it', { user: 'system:serviceaccount:db:operator' }, {}, true],
+    [
+      'from a pipeline with kubectl',
+      { user: 'system:serviceaccount:ci:deployer', manager: 'kubectl-label' },
+      {},
+      false,
+    ],
+    ['from a person', WRITERS.person, {}, false],
+    ['from Argo CD', WRITERS.argo, {}, false],
+    ['in warn mode', { user: CONTROLLER }, { mode: 'warn' }, false],
+    ['with the rule at warn', { user: CONTROLLER }, { rules: { [RULE]: 'warn' } }, false],
+    [
+      'from an allowlisted controller',
+      { user: CONTROLLER },
+      { allowlist: [{ rules: [RULE], users: [CONTROLLER], reason: 'r' }] },
+      false,
+    ],
+  ])('%s gets it back: %#', async (_, writer, policy, kept) => {
+    const app = webhookApp(policy);
+    const review = reviewOf({ ...write, ...writer });
+    const { allowed, patch } = await app.answer('/mutate', review);
+    expect([allowed, patch && JSON.parse(atob(patch))]).toEqual([
+      true,
+      kept ? [{ op: 'add', path: '/metadata/labels', value: labels }] : undefined,
+    ]);
+    expect(await app.answer('/validate', review)).toMatchObject({
+      allowed: true,
+      auditAnnotations: { [RULE]: expect.stringContaining('lifts its protection') },
+    });
+  });
 });

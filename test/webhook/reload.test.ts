@@ -1,10 +1,10 @@
 import { renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, test } from 'vitest';
-import { DAY } from '../../src/text/time.ts';
+import { DAY, MINUTE, SECOND } from '../../src/text/time.ts';
 import { scratch, scratchFile } from '../harness/processes.ts';
 import { recorded } from '../harness/reviews.ts';
-import { certificate, secretgate, startWebhook } from '../harness/secretgate.ts';
+import { certificate, CHART_NODE, secretgate, startWebhook } from '../harness/secretgate.ts';
 
 let webhook;
 afterEach(() => webhook?.stop());
@@ -78,4 +78,49 @@ test('a new pair is served without a restart, and a broken or expired one is not
   await expect.poll(() => webhook.metric('certificate_reloads_total', 'failure')).toBe(2);
   expect(await allows({ ca: next.ca, agent: false })).toBe(false);
   expect((await webhook.get('/readyz')).status).toBe(200);
+});
+
+test('a pair that is not valid yet waits until it is, and alone it is not ready', async () => {
+  webhook = await startWebhook();
+  // Certificates start five minutes before they are issued.
+  const next = await certificate(undefined, { now: Date.now() + 5 * MINUTE + 8 * SECOND });
+  writeFileSync(join(webhook.folder, 'tls.crt'), next.cert);
+  writeFileSync(join(webhook.folder, 'tls.key'), next.key);
+  await expect.poll(() => allows({ ca: next.ca, agent: false }).catch(() => 'untrusted')).toBe(false);
+  await webhook.stop();
+
+  const never = await certificate(undefined, { now: Date.now() + DAY });
+  webhook = await startWebhook({ args: ['--tls-cert', scratchFile(never.cert), '--tls-key', scratchFile(never.key)] });
+  expect(await webhook.get('/readyz')).toMatchObject({ status: 503, text: expect.stringContaining('not valid yet') });
+});
+
+test('a pair from a clock that is ahead does not replace a good one', async () => {
+  webhook = await startWebhook();
+  const { cert, key } = await certificate(undefined, { now: Date.now() + DAY });
+  writeFileSync(join(webhook.folder, 'tls.crt'), cert);
+  writeFileSync(join(webhook.folder, 'tls.key'), key);
+  await expect.poll(() => webhook.stdout).toContain('is not valid yet');
+  expect([await allows({ agent: false }), (await webhook.get('/readyz')).status]).toEqual([false, 200]);
+});
+
+test("with the chart's heap, huge policies are loaded or refused, and never end it", async () => {
+  webhook = await startWebhook({ launcher: CHART_NODE });
+  const file = join(webhook.folder, 'policy.yaml');
+  const entries = Array.from(
+    { length: 42_000 },
+    (_, n) => `- {rules: [legacy-token], namespaces: [team-${n}], names: [a-${n}-*], reason: Known}`,
+  );
+  const valid = `mode: warn\nallowlist:\n${entries.join('\n')}`;
+  expect(valid.length).toBeGreaterThan(3_500_000);
+  const policies = [
+    [`allowlist: [${'{},'.repeat(300_000)}]`, 'failure', 1, false],
+    [`presets: [${'a,'.repeat(2_000_000)}]`, 'failure', 2, false],
+    [valid, 'success', 1, true],
+    [valid.replace('warn', 'enforce'), 'success', 2, false],
+  ];
+  for (const [text, result, count, allowed] of policies) {
+    writeFileSync(file, text);
+    await expect.poll(() => webhook.metric('policy_reloads_total', result)).toBe(count);
+    expect(await allows({ agent: false })).toBe(allowed);
+  }
 });

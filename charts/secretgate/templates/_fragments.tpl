@@ -70,3 +70,9 @@ securityContext:
 {{- end -}}
 {{- $total -}}
 {{- end -}}
+
+{{/* "on" or "off". Values that --reuse-values brings from an older chart have no deletionPolicy. */}}
+{{- define "secretgate.deletionPolicy" -}}
+{{- $action := get ((.Values.policy | default dict).rules | default dict) "protected-secret" | default "deny" -}}
+{{- ternary "on" "off" (and (dig "enabled" true (.Values.deletionPolicy | default dict)) (eq $action "deny")) -}}
+{{- end -}}

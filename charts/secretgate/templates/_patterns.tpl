@@ -38,3 +38,13 @@
 {{- end }}{{ end -}}
 {{- keys $found | sortAlpha | toJson -}}
 {{- end -}}
+
+{{/* A list, as a JSON list of parts that each fit in one expression. */}}
+{{- define "secretgate.parts" -}}
+{{- $parts := list }}{{ $part := list }}{{ $size := 0 -}}
+{{- range . -}}
+{{- if and $part (gt (add $size (len (toJson .))) 40000) }}{{ $parts = append $parts $part }}{{ $part = list }}{{ $size = 0 }}{{ end -}}
+{{- $part = append $part . }}{{ $size = add $size (len (toJson .)) -}}
+{{- end -}}
+{{- append $parts $part | toJson -}}
+{{- end -}}

@@ -2,7 +2,7 @@
 {{- $name := include "secretgate.name" . }}
 {{- $operations := dict
   "validate" (dict "closed" (list "CREATE" "UPDATE") "open" (list "CREATE" "UPDATE" "DELETE"))
-  "mutate" (dict "closed" (list "UPDATE") "open" (list "CREATE" "UPDATE"))
+  "mutate" (dict "closed" (list "UPDATE") "open" (list "CREATE" "UPDATE" "DELETE"))
 }}
 {{- range $route, $kind := dict "validate" "Validating" "mutate" "Mutating" }}
 {{- $conditions := dict }}
@@ -23,6 +23,7 @@ metadata:
     {{- with $filled.widened }}
     secretgate/filter-widened: {{ join " and " . | quote }}
     {{- end }}
+    secretgate/deletion-policy: {{ include "secretgate.deletionPolicy" $ | quote }}
     secretgate/tls-mode: {{ $.Values.tls.mode }}
     secretgate/tls-secret: {{ include "secretgate.tlsSecret" $ | quote }}
     {{- if eq $.Values.tls.mode "cert-manager" }}
@@ -52,6 +53,9 @@ webhooks:
         resources: [secrets]
         scope: Namespaced
         operations: {{ index $operations $route $side | toJson }}
+      {{- if eq $side "open" }}
+      - { apiGroups: [""], apiVersions: [v1], resources: [namespaces], scope: Cluster, operations: [DELETE] }
+      {{- end }}
     {{- range $field, $selector := pick $.Values "namespaceSelector" "objectSelector" }}
     {{- if $selector }}
     {{ $field }}: {{ toJson $selector }}

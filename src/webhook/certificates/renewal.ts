@@ -1,6 +1,6 @@
 import type { X509Certificate } from 'node:crypto';
 import { HOUR, MINUTE } from '../../text/time.ts';
-import { certificatesIn, expiryOf, isSignedBy, keyMatches, type Pair } from '../../values/certificate.ts';
+import { certificatesIn, expiryOf, isSignedBy, isValidAt, keyMatches, type Pair } from '../../values/certificate.ts';
 
 /** What the replicas share. */
 export interface StoredCertificates extends Pair {
@@ -26,7 +26,7 @@ function usableLeaf(
   now: number,
 ): X509Certificate | undefined {
   const [leaf] = certificatesIn(cert);
-  if (!leaf || expiryOf(leaf) <= now || !keyMatches(leaf, key)) return undefined;
+  if (!leaf || !isValidAt(leaf, now) || !keyMatches(leaf, key)) return undefined;
   return names.every((name) => leaf.checkHost(name)) && authorities.some((ca) => isSignedBy(leaf, ca))
     ? leaf
     : undefined;
@@ -46,7 +46,7 @@ export async function renew(
 ): Promise<StoredCertificates | undefined> {
   const { names, caLifetime, lifetime } = wanted;
   const trusted = certificatesIn(material.bundle);
-  const authorities = trusted.filter((ca) => expiryOf(ca) > now);
+  const authorities = trusted.filter((ca) => isValidAt(ca, now));
   const [newest] = authorities;
   const leaf = usableLeaf(material, authorities, wanted, now);
 

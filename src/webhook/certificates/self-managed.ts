@@ -5,7 +5,7 @@ import { CONFIGURATION_KINDS, readConfiguration, setCaBundle } from '../../clust
 import type { ObjectName } from '../../kinds/metadata.ts';
 import { toBase64, valueOf } from '../../kinds/secret.ts';
 import { SECOND } from '../../text/time.ts';
-import type { Pair } from '../../values/certificate.ts';
+import { certificatesIn, type Pair, startOf } from '../../values/certificate.ts';
 import { type CertificateSpec, renew, type StoredCertificates } from './renewal.ts';
 
 const DEADLINE = 5 * SECOND;
@@ -33,10 +33,10 @@ export class CertificateKeeper {
     return Math.min(this.#served ? 3 * SECOND : SECOND / 2, this.#settings.lifetime / 40);
   }
 
-  async reconcile(now: number): Promise<void> {
+  async reconcile(): Promise<void> {
     for (let attempt = 0; ; attempt++) {
       try {
-        await this.#pass(now);
+        await this.#pass();
         return;
       } catch (error) {
         if (!hasStatus(error, 409) || attempt === 3) throw error;
@@ -44,7 +44,7 @@ export class CertificateKeeper {
     }
   }
 
-  async #pass(now: number): Promise<void> {
+  async #pass(): Promise<void> {
     const { cluster, configuration } = this.#settings;
     // Before the Secret is read: a bundle that is out of date by then can only be patched over an out-of-date version.
     const read = await Promise.allSettled(
@@ -53,7 +53,7 @@ export class CertificateKeeper {
         found: await readConfiguration(cluster, kind, configuration, DEADLINE),
       })),
     );
-    const material = await this.#currentMaterial(now);
+    const material = await this.#currentMaterial();
     try {
       for (const result of read) {
         if (result.status === 'rejected') throw result.reason;
@@ -61,14 +61,22 @@ export class CertificateKeeper {
         if (found) await setCaBundle(cluster, kind, found, toBase64(material.bundle), DEADLINE);
       }
       const identity = material.bundle + material.cert;
-      if (this.#steady?.material !== identity) this.#steady = { material: identity, since: now };
+      if (this.#steady?.material !== identity) this.#steady = { material: identity, since: cluster.now() };
     } finally {
       if (material.cert !== this.#served?.cert) this.#serve({ cert: material.cert, key: material.key });
       this.#served = material;
     }
   }
 
-  async #currentMaterial(now: number): Promise<StoredCertificates> {
+  #startingPoint(stored: StoredCertificates, now: number): StoredCertificates {
+    if (!this.#served) return stored;
+    // A sync that replaces the Secret empties it. What is being served then stays trusted while a new CA takes over.
+    if (stored.bundle === '') return { ...this.#served, caKey: '' };
+    // Someone with a wrong clock has written it. Going back to what is being served interrupts nothing.
+    return certificatesIn(stored.cert + stored.bundle).some((one) => startOf(one) > now) ? this.#served : stored;
+  }
+
+  async #currentMaterial(): Promise<StoredCertificates> {
     const { cluster, secret: name } = this.#settings;
     const secret = await readSecret(cluster, name, DEADLINE);
     const stored: StoredCertificates = {
@@ -77,11 +85,12 @@ export class CertificateKeeper {
       cert: valueOf(secret, 'tls.crt'),
       key: valueOf(secret, 'tls.key'),
     };
-    // A sync that replaces the Secret empties it. What is being served then stays trusted while a new CA takes over.
-    const material = stored.bundle === '' && this.#served ? { ...this.#served, caKey: '' } : stored;
+    // This replica's own clock may be wrong, and would then replace good certificates with ones that are not valid yet.
+    const now = cluster.now();
+    const material = this.#startingPoint(stored, now);
     const steadyFor = this.#steady?.material === material.bundle + material.cert ? now - this.#steady.since : 0;
-    const next = await renew(material, this.#settings, now, steadyFor);
-    if (!next) return material;
+    const next = (await renew(material, this.#settings, now, steadyFor)) ?? material;
+    if (next === stored) return stored;
 
     const data = { 'ca.crt': next.bundle, 'ca.key': next.caKey, 'tls.crt': next.cert, 'tls.key': next.key };
     await cluster.call(pathTo(SECRETS, name.namespace, name.name), {
