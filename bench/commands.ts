@@ -4,7 +4,7 @@ import { dump } from 'js-yaml';
 import pLimit from 'p-limit';
 import { startControlPlane } from '../test/harness/control-plane.ts';
 import { LAST_APPLIED, secret, workload } from '../test/harness/manifests.ts';
-import { run, scratch, scratchFile } from '../test/harness/processes.ts';
+import { must, run, scratch, scratchFile } from '../test/harness/processes.ts';
 import { BINARY } from '../test/harness/secretgate.ts';
 import { NODE } from './contenders.ts';
 import { alternate, show, showRatio } from './figures.ts';
@@ -48,11 +48,48 @@ export async function check(): Promise<void> {
     'one manifest': costOf(1, 'check', folder(1)),
     '1,000 files': costOf(1000, 'check', folder(1000)),
     '10,000 files': costOf(10_000, 'check', folder(10_000)),
+    '100,000 documents in one file': costOf(100_000, 'check', scratchFile(manifests(100_000).join('---\n'))),
     '10,000 documents in one file': costOf(10_000, 'check', scratchFile(manifests(10_000).join('---\n'))),
   });
   console.log('check');
   for (const [name, values] of Object.entries(costs)) show(name, seconds(values), 2, ' s');
   showRatio('ten times the files', seconds(costs['10,000 files']), seconds(costs['1,000 files']));
+  const [fewer, more] = [costs['10,000 documents in one file'], costs['100,000 documents in one file']];
+  showRatio('ten times the documents', seconds(more), seconds(fewer));
+  show(
+    'peak memory of the most',
+    more.map(({ memory }) => memory),
+    0,
+    ' MiB',
+  );
+}
+
+/** Each commit changes three of 300 files. */
+async function repository(commits: number): Promise<string> {
+  const folder = scratch();
+  const texts = manifests(3 * commits);
+  const stream = Array.from({ length: commits }, (_, commit) => {
+    const files = [0, 1, 2]
+      .map((index) => 3 * commit + index)
+      .map((at) => `M 644 inline apps/${at % 300}.yaml\ndata ${texts[at].length}\n${texts[at]}\n`);
+    return `commit refs/heads/main\ncommitter bench <bench@example.com> ${1_700_000_000 + commit} +0000\ndata 0\n${files.join('')}`;
+  });
+  await must(run('git', ['init', '-b', 'main', folder]));
+  await must(run('git', ['fast-import'], { cwd: folder, input: stream.join('') }));
+  await must(run('git', ['reset', '--hard'], { cwd: folder }));
+  return folder;
+}
+
+export async function history(): Promise<void> {
+  const [few, many] = [await repository(500), await repository(5000)];
+  const costs = await alternate(3, {
+    few: costOf(300, 'check', few, '--history'),
+    many: costOf(300, 'check', many, '--history'),
+  });
+  console.log('check --history');
+  show('500 commits', seconds(costs.few), 2, ' s');
+  show('5,000 commits', seconds(costs.many), 2, ' s');
+  showRatio('ten times the commits', seconds(costs.many), seconds(costs.few));
 }
 
 export async function audit(): Promise<void> {

@@ -3,7 +3,7 @@ import { build } from 'esbuild';
 import manifest from '../package.json' with { type: 'json' };
 
 // Loaded whole, these cost about a second of start-up and 40 MiB. Bundling keeps only the parts in use.
-const TRIMMED = ['@kubernetes/client-node', 'zod', '@peculiar/x509'];
+const TRIMMED = ['@kubernetes/client-node', 'zod', 'js-yaml', '@peculiar/x509'];
 
 rmSync('dist', { recursive: true, force: true });
 await build({
@@ -14,8 +14,7 @@ await build({
   format: 'esm',
   platform: 'node',
   target: 'node20.19',
-  // client-node has its own major version of js-yaml, which must not resolve to ours at run time.
-  external: Object.keys(manifest.dependencies).filter((name) => ![...TRIMMED, 'js-yaml'].includes(name)),
+  external: Object.keys(manifest.dependencies).filter((name) => !TRIMMED.includes(name)),
   // client-node's URL polyfill prints a deprecation warning on Node 24.
   alias: { 'whatwg-url': 'node:url' },
   banner: { js: 'import { createRequire as $require } from "node:module"; const require = $require(import.meta.url);' },

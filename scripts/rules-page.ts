@@ -5,8 +5,10 @@ function row({ id, defaultAction, places, summary }: Rule): string {
   return `| [\`${id}\`](#${id}) | ${defaultAction} | ${places.join(', ')} | ${summary} |`;
 }
 
-function section({ id, summary, explanation, selectors }: Rule): string {
-  const names = ['namespaces', 'names', ...selectors].map((selector) => `\`${selector}\``).join(', ');
+function section({ id, summary, explanation, selectors, places }: Rule): string {
+  const names = ['namespaces', 'names', ...(places.includes('check') ? ['paths'] : []), ...selectors]
+    .map((selector) => `\`${selector}\``)
+    .join(', ');
   const text = explanation
     .replace(/"((?:kubectl|secretgate|audit)[^"]*)"/g, '`$1`')
     .replace(/(?<=: )kubectl .*/, '`$&`');

@@ -6,7 +6,7 @@ export type Eventually<Result> = Result | Promise<Result>;
 
 /** A copy that shares nothing with the review, not even a string that a shorter one was cut from. */
 function detached({ crash, ...finding }: Finding): Finding {
-  return { ...structuredClone({ ...finding, keys: undefined }), crash };
+  return { ...structuredClone({ ...finding, keys: undefined, credentialKeys: undefined }), crash };
 }
 
 function chosen<Answer>(answer: Promise<Answer>, outcomes: ReadonlyMap<Answer, Finding[]>): Promise<Finding[]> {

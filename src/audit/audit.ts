@@ -6,7 +6,7 @@ import type { Lookups } from '../cluster/lookups.ts';
 import { refuseMissingNamespace } from '../cluster/namespaces.ts';
 import { ownerReader } from '../cluster/owners.ts';
 import { pathTo, SECRETS } from '../cluster/paths.ts';
-import { KINDS } from '../kinds/index.ts';
+import { SERVED_KINDS } from '../kinds/index.ts';
 import type { KindName } from '../kinds/kind.ts';
 import { HELM_RELEASE_TYPE, SECRET } from '../kinds/secret.ts';
 import { judge } from '../policy/judge.ts';
@@ -14,7 +14,7 @@ import type { Policy } from '../policy/policy.ts';
 import type { Report } from '../report/report.ts';
 import { Scan } from '../scan/scan.ts';
 import { causeOf } from '../text/problem.ts';
-import { listedSubject } from './listed-object.ts';
+import { listedSubject, settingsSubjects } from './listed-object.ts';
 import { storedSecretFindings, storedSecretSubject } from './secret.ts';
 
 export interface Audit {
@@ -38,6 +38,7 @@ function lookupsFor(cluster: Cluster, report: Report): Lookups {
 export async function audit({ cluster, policy, namespace, now, onProgress }: Audit): Promise<Report> {
   const scan = new Scan('audit', policy);
   const { report } = scan;
+  const forbidden: string[] = [];
   const lookups = lookupsFor(cluster, report);
 
   async function sweep(
@@ -56,6 +57,10 @@ export async function audit({ cluster, policy, namespace, now, onProgress }: Aud
       // Without a connection or valid credentials, there is no point in going on.
       if (kind === SECRET && report.objects === 0 && (!(error instanceof ApiError) || error.status === 401))
         throw error;
+      if (kind.optional && hasStatus(error, 403)) {
+        forbidden.push(resource);
+        return;
+      }
       const advice = hasStatus(error, 403)
         ? `; get the right to list them${namespace === undefined ? ', or pass -n' : ''}`
         : '';
@@ -70,12 +75,16 @@ export async function audit({ cluster, policy, namespace, now, onProgress }: Aud
     const subject = await storedSecretSubject(item, policy, lookups, now);
     scan.add(subject, storedSecretFindings(subject, policy));
   });
-  for (const kind of KINDS.filter(({ scope }) => namespace === undefined || scope === 'Namespaced')) {
+  for (const kind of SERVED_KINDS.filter(({ scope }) => namespace === undefined || scope === 'Namespaced')) {
     await sweep(kind, itemsOfKind(cluster, kind, namespace), (item) => {
       const subject = listedSubject(item, kind, now);
-      scan.add(subject, judge(subject, policy));
+      scan.add(
+        subject,
+        [subject, ...settingsSubjects(item, subject)].flatMap((one) => judge(one, policy)),
+      );
     });
   }
   if (namespace !== undefined && report.objects === 0) await refuseMissingNamespace(cluster, namespace);
+  if (forbidden.length > 0) report.notes.push(`Left out, as this account may not list them: ${forbidden.join(', ')}.`);
   return scan.finish();
 }

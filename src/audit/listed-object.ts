@@ -1,11 +1,39 @@
-import type { KnownKind } from '../kinds/index.ts';
+import { CONFIG_MAP } from '../kinds/config-map.ts';
+import { CRON_JOB } from '../kinds/cron-job.ts';
+import { type KnownKind, LONG_RUNNING } from '../kinds/index.ts';
+import { JOB } from '../kinds/job.ts';
+import { kindAmong } from '../kinds/kind.ts';
 import { metadataSchema } from '../kinds/metadata.ts';
-import type { Actor, ObjectSubject } from '../rules/subject.ts';
+import { settingsOfObject } from '../kinds/settings.ts';
+import type { Actor, KnownSubject, SettingsSubject } from '../rules/subject.ts';
 import { fieldsAt, parseAs } from '../text/fields.ts';
 
 const NO_SOURCE: Actor = { source: '', app: '' };
 
-export function listedSubject(item: unknown, kind: KnownKind, now: number): ObjectSubject {
+export function listedSubject(item: unknown, kind: KnownKind, now: number): KnownSubject {
   const metadata = parseAs(metadataSchema, fieldsAt(item, 'metadata'), kind.name);
   return { place: 'audit', kind, metadata, actor: NO_SOURCE, now, ...kind.parse(item) };
+}
+
+/** What a workload copies into its Pods is reported once, on the workload. */
+export function settingsSubjects(
+  item: unknown,
+  { place, kind, metadata, actor, now }: KnownSubject,
+): SettingsSubject[] {
+  if (
+    metadata.ownerReferences.some((owner) => kindAmong([...LONG_RUNNING, JOB, CRON_JOB], owner)) &&
+    kind !== CONFIG_MAP
+  )
+    return [];
+  return [
+    {
+      type: 'settings',
+      place,
+      kind,
+      metadata,
+      actor,
+      now,
+      settings: [...settingsOfObject({ ...fieldsAt(item), kind: kind.name })],
+    },
+  ];
 }

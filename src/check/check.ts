@@ -1,51 +1,86 @@
+import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
 import type { Report } from '../report/report.ts';
-import { Scan } from '../scan/scan.ts';
-import { causeOf } from '../text/problem.ts';
-import { decodeText } from '../text/yaml.ts';
-import { checkSource } from './check-file.ts';
+import { decodeText } from '../text/lines.ts';
+import { causeOf, Problem } from '../text/problem.ts';
+import { FileChecker, isOtherJson } from './file-checker.ts';
 import { findFiles } from './find-files.ts';
+import { isIgnored, rulesAbove, withGitignoreOf } from './ignore-rules.ts';
 import { readNamed, readRegularFile, readStream } from './read.ts';
+import { SopsRules } from './sops.ts';
 import type { Scope } from './subjects.ts';
+import { TrackedFiles } from './tracked-files.ts';
 
 const STDIN = '<stdin>';
 
-/** A folder's JSON is mostly other tools' settings, often with comments that would not parse. */
-function isOtherJson(file: string, source: string): boolean {
-  return /\.json$/i.test(file) && !source.includes('"kind"');
+export interface CheckOptions {
+  readonly paths: readonly string[];
+  readonly exclude: readonly string[];
+  readonly stdin: () => AsyncIterable<Buffer>;
+  readonly render?: boolean;
+  /** Findings will be compared with those of other revisions. */
+  readonly tracksValues?: boolean;
+}
+
+/** A file that Git ignores is not in Git, and is passed over. */
+function checkWantedFiles(checker: FileChecker, tracked: TrackedFiles): void {
+  for (const [path, named] of checker.wanted) {
+    if (isIgnored(path, false, withGitignoreOf(dirname(path), rulesAbove(dirname(path)))) && !tracked.has(path))
+      continue;
+    let bytes;
+    try {
+      bytes = readRegularFile(path);
+      checker.checkWanted(path, bytes);
+    } catch (error) {
+      // The name is left out: it may be a literal that was put in the wrong list.
+      const message = `the file that is named here cannot be read: ${causeOf(error)}`;
+      if (bytes) checker.report.errors.push({ file: path, message: causeOf(error) });
+      else checker.report.notChecked.push(...named.map(({ file, line }) => ({ file, line, message })));
+    }
+  }
 }
 
 /** Judges files, folders and, for the path `-`, standard input. A file that fails does not stop the others. */
 export async function checkPaths(
-  paths: readonly string[],
-  exclude: readonly string[],
-  stdin: () => AsyncIterable<Buffer>,
+  { paths, exclude, stdin, render, tracksValues }: CheckOptions,
   scope: Scope,
-): Promise<Report> {
-  const scan = new Scan('check', scope.policy);
-  const { report } = scan;
+): Promise<Report & { readonly wanted: FileChecker['wanted'] }> {
+  const skipped = (prefix: string) => (file: string, error: unknown) =>
+    void report.notChecked.push({ file, message: prefix + causeOf(error) });
+  const checker = new FileChecker(scope, {
+    exists: existsSync,
+    tracksValues,
+    sopsRules: new SopsRules(skipped('its rules were not applied: ')),
+  });
+  const report: Report = checker.report;
   const failed = (file: string, error: unknown): void => void report.errors.push({ file, message: causeOf(error) });
+  const tracked = new TrackedFiles(skipped('files that Git tracks and a .gitignore covers were not read: '));
 
   if (paths.includes('-')) {
     try {
       const source = decodeText(await readStream(stdin()));
-      if (source === '')
-        report.errors.push({ file: STDIN, message: 'empty; the command before the pipe may have failed' });
-      else checkSource({ file: STDIN, source, scope, scan });
+      if (source === '') throw new Problem('empty; the command before the pipe may have failed');
+      checker.checkFile(STDIN, source);
     } catch (error) {
       failed(STDIN, error);
     }
   }
+  const files: string[] = [];
   for (const { file, named, error } of findFiles(
     paths.filter((path) => path !== '-'),
     exclude,
+    tracked,
   )) {
     try {
       if (error instanceof Error) throw error;
       const source = decodeText(named ? await readNamed(file) : readRegularFile(file));
-      if (named || !isOtherJson(file, source)) checkSource({ file, source, scope, scan });
+      files.push(file);
+      if (named || !isOtherJson(file, source)) checker.checkFile(file, source);
     } catch (problem) {
       failed(file, problem);
     }
   }
-  return scan.finish();
+  checkWantedFiles(checker, tracked);
+  if (render) await (await import('./render.ts')).checkRendered(files, checker);
+  return Object.assign(checker.finish(), { wanted: checker.wanted });
 }

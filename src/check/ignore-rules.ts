@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join, relative, resolve, sep } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
-import { decodeText } from '../text/yaml.ts';
+import { decodeText } from '../text/lines.ts';
 
 /** Patterns in .gitignore syntax with the folder that they are relative to, the innermost first. */
 export type IgnoreRules = readonly { readonly folder: string; readonly patterns: Ignore }[];

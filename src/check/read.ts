@@ -2,9 +2,9 @@ import { createReadStream, readFileSync, statSync } from 'node:fs';
 import { Problem } from '../text/problem.ts';
 
 /** Several times the largest charts, rendered with their CRDs. */
-const MAX_BYTES = 32 * 1024 * 1024;
+export const MAX_FILE_BYTES = 32 * 1024 * 1024;
 
-const tooLarge = (): Problem =>
+export const fileTooLarge = (): Problem =>
   new Problem('larger than the limit of 32 MiB; split it, or leave it out with --exclude');
 
 export async function readStream(stream: AsyncIterable<Buffer>): Promise<Buffer> {
@@ -12,7 +12,7 @@ export async function readStream(stream: AsyncIterable<Buffer>): Promise<Buffer>
   let bytes = 0;
   for await (const chunk of stream) {
     bytes += chunk.length;
-    if (bytes > MAX_BYTES) throw tooLarge();
+    if (bytes > MAX_FILE_BYTES) throw fileTooLarge();
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);
@@ -21,7 +21,7 @@ export async function readStream(stream: AsyncIterable<Buffer>): Promise<Buffer>
 export function readRegularFile(file: string): Buffer {
   const stats = statSync(file);
   if (!stats.isFile()) throw new Problem('not a regular file');
-  if (stats.size > MAX_BYTES) throw tooLarge();
+  if (stats.size > MAX_FILE_BYTES) throw fileTooLarge();
   return readFileSync(file);
 }
 

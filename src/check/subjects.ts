@@ -1,62 +1,85 @@
+import { relative, sep } from 'node:path';
 import * as z from 'zod';
 import { KINDS } from '../kinds/index.ts';
 import { kindAmong, type KindName } from '../kinds/kind.ts';
-import { groupOf, type Metadata, metadataSchema } from '../kinds/metadata.ts';
+import { type Metadata, metadataSchema } from '../kinds/metadata.ts';
 import { isHelmRelease, SECRET, secretSchema } from '../kinds/secret.ts';
 import type { Policy } from '../policy/policy.ts';
-import type { Actor, Circumstances, ObjectSubject } from '../rules/subject.ts';
-import { type Fields, parseAs } from '../text/fields.ts';
-import { hasPlaceholder } from '../values/placeholder.ts';
-import type { Generated } from './kustomize.ts';
+import type { Actor, Circumstances, KnownSubject, SecretWrite } from '../rules/subject.ts';
+import { type Fields, fieldsAt, parseAs } from '../text/fields.ts';
+import { showKey } from '../text/names.ts';
+import { isCredential } from '../values/credential.ts';
+import { hasPlaceholder, isComposed, TEMPLATED } from '../values/placeholder.ts';
+import type { EmbeddedSecret } from './embedded.ts';
+import type { Located } from './places.ts';
 
 /** What a file does not say, and the flags do. */
 export interface Scope {
   readonly policy: Policy;
+  /** What the `paths` of allowlist entries are relative to. */
+  readonly policyFolder?: string;
   readonly namespace?: string;
   readonly actor: Actor;
   readonly now: number;
 }
 
-function base(
+/** Stands for a kind in a finding about something that src/kinds does not know. */
+export function unlistedKind(name: string, scope: KindName['scope'] = 'Namespaced'): KindName {
+  return { name: showKey(name), plural: '', scope, apiVersions: [''] };
+}
+
+export function circumstancesOf(
   kind: KindName,
   metadata: Metadata,
-  { namespace = '', actor, now }: Scope,
+  file: string,
+  { namespace = '', policyFolder, actor, now }: Scope,
 ): Circumstances & { metadata: Metadata } {
+  if (isComposed(metadata.namespace)) metadata.namespace = '';
   if (kind.scope === 'Namespaced') metadata.namespace ||= namespace;
-  return { place: 'check', kind, metadata, actor, now };
+  return {
+    place: 'check',
+    kind,
+    metadata,
+    actor,
+    now,
+    file: policyFolder && relative(policyFolder, file).replaceAll(sep, '/'),
+  };
 }
 
-/** A mistyped kind would never apply, but its values are in Git all the same. Other API groups have Secrets of their own. */
-function meansSecret({ apiVersion, kind }: Fields): boolean {
-  const inOtherGroup = typeof apiVersion === 'string' && groupOf(apiVersion).includes('.');
-  return !inOtherGroup && typeof kind === 'string' && /^\W*secrets?\W*$/i.test(kind.normalize('NFKC'));
+/** The name of an object whose metadata need not be well-formed. */
+export function looseMetadata(object: unknown): Metadata {
+  const { name, namespace } = fieldsAt(object, 'metadata');
+  return metadataSchema.parse({
+    name: typeof name === 'string' ? name : '',
+    namespace: typeof namespace === 'string' ? namespace : '',
+  });
 }
 
-/** Every file counts as coming from GitOps, and ciphertext or a placeholder is no value. */
-function secretSubject(object: Fields, scope: Scope): ObjectSubject {
-  parseAs(z.object({ kind: z.literal('Secret') }), object, 'Secret');
-  const secret = parseAs(secretSchema, object, 'Secret');
+/** Every file counts as coming from GitOps. Ciphertext, a placeholder and text around placeholders are no values. */
+export function secretSubject({ value, file, isCopy }: EmbeddedSecret, scope: Scope): SecretWrite {
+  if (value.kind !== 'Secret') parseAs(z.object({ kind: z.literal('Secret') }), value, 'Secret');
+  const secret = parseAs(secretSchema, value, 'Secret');
   const keys = [...secret.literal.stringData]
-    .filter(([, value]) => value !== '' && !hasPlaceholder(value))
+    .filter(
+      ([key, given]) =>
+        given !== '' && (!isComposed(given) || isCredential(key, Buffer.from(given)) || isMostlyLiteral(given)),
+    )
     .map(([key]) => key);
-  const gitops = isHelmRelease(secret) ? undefined : { keys, stringDataKeys: new Set(keys) };
-  return { ...base(SECRET, secret.metadata, scope), type: 'write', secret, gitops };
+  const gitops = isCopy || isHelmRelease(secret) ? undefined : { keys, stringDataKeys: new Set(keys) };
+  return { ...circumstancesOf(SECRET, secret.metadata, file, scope), type: 'write', secret, gitops };
+}
+
+/** Braces in running text belong to the program that reads it, as in an alert's template, and nothing fills them in. */
+function isMostlyLiteral(value: string): boolean {
+  return (
+    !hasPlaceholder(value) && !/\$[{(]|<[A-Z]/.test(value) && !value.includes(TEMPLATED) && /\}\}\s+\w/.test(value)
+  );
 }
 
 /** Undefined for a kind that no rule is about. */
-export function subjectOf(object: Fields, scope: Scope): ObjectSubject | undefined {
-  if (meansSecret(object)) return secretSubject(object, scope);
-  const known = kindAmong(KINDS, object);
+export function knownSubject({ value, file }: Located<Fields>, scope: Scope): KnownSubject | undefined {
+  const known = kindAmong(KINDS, value);
   if (!known) return undefined;
-  const metadata = parseAs(metadataSchema, object.metadata, known.name, ['metadata']);
-  return { ...base(known, metadata, scope), ...known.parse(object) };
-}
-
-export function generatorSubject({ namespace, name, entries }: Generated, scope: Scope): ObjectSubject {
-  const metadata = metadataSchema.parse({ namespace, name });
-  return {
-    ...base(SECRET, metadata, scope),
-    type: 'generator',
-    values: entries.map(({ key, value }) => [key, value]),
-  };
+  const metadata = parseAs(metadataSchema, value.metadata, known.name, ['metadata']);
+  return { ...circumstancesOf(known, metadata, file, scope), ...known.parse(value) };
 }

@@ -65,7 +65,15 @@ program
   .command('check')
   .description('judge manifests before they are merged; needs no cluster')
   .argument('[paths...]', 'files, folders, or - for standard input (default: the current folder)')
-  .addOption(policyOption())
+  .option('--policy <file>', 'the policy file (default: the nearest .secretgate.yaml, else the built-in defaults)')
+  .addOption(
+    new Option(
+      '--since <revision>',
+      'only what is new since this Git revision, also if it was removed again',
+    ).conflicts(['history', 'render']),
+  )
+  .addOption(new Option('--history', 'each credential in any commit, with its first commit').conflicts('render'))
+  .option('--render', 'also check what helm template and kustomize build make of the charts and overlays')
   .option('-n, --namespace <name>', 'the namespace of manifests that name none')
   .option('--source <name>', 'the GitOps source that will apply them, for allowlist entries')
   .option('--app <name>', 'the app that will apply them, for allowlist entries')

@@ -28,4 +28,6 @@ export function printReport(report: Report, { format, failOn }: ReportFlags): vo
   process.exitCode = report.exitStatus(failOn);
   process.stdout.write(`${formats[format](report)}\n`);
   if (format !== 'text' && format !== 'github') printUnchecked(report);
+  if (format !== 'text' && format !== 'json')
+    for (const note of report.notes) process.stderr.write(`secretgate: ${note}\n`);
 }

@@ -13,7 +13,7 @@ function explain({ id, defaultAction, places, selectors, summary, explanation }:
 
 Default action:       ${defaultAction}
 Runs in:              ${places.join(', ')}
-Allowlist selectors:  ${['namespaces', 'names', ...selectors].join(', ')}
+Allowlist selectors:  ${['namespaces', 'names', ...(places.includes('check') ? ['paths'] : []), ...selectors].join(', ')}
 
 ${explanation}
 `;

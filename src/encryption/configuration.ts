@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { listOf, text } from '../text/fields.ts';
+import type { Path } from '../text/words.ts';
 
 const keys = z.strictObject({ keys: listOf(z.strictObject({ name: text, secret: text })) }).nullish();
 
@@ -36,10 +37,10 @@ export interface Method {
   readonly name: string;
   /** Key material. It is compared and used to decrypt, and goes nowhere else. */
   readonly key?: Buffer;
-  readonly path: readonly PropertyKey[];
+  readonly path: Path;
 }
 
-function methodsOf({ identity, kms, ...ciphers }: Provider, path: readonly PropertyKey[]): Method[] {
+function methodsOf({ identity, kms, ...ciphers }: Provider, path: Path): Method[] {
   if (identity) return [{ provider: 'identity', name: '', path }];
   if (kms) return [{ provider: kms.apiVersion === 'v2' ? 'kms:v2' : 'kms:v1', name: kms.name, path }];
   return CIPHERS.flatMap((cipher) =>

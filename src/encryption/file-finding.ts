@@ -1,19 +1,19 @@
-import { quote } from '../text/words.ts';
+import { type Path, quote } from '../text/words.ts';
 import type { Method } from './configuration.ts';
 
 /** `deny` is an error, and `warn` is advice. */
 export interface FileFinding {
   readonly rule: string;
   readonly action: 'deny' | 'warn';
-  readonly path: readonly PropertyKey[];
+  readonly path: Path;
   readonly message: string;
 }
 
-export function error(rule: string, path: readonly PropertyKey[], message: string): FileFinding {
+export function error(rule: string, path: Path, message: string): FileFinding {
   return { rule, action: 'deny', path, message };
 }
 
-export function advice(rule: string, path: readonly PropertyKey[], message: string): FileFinding {
+export function advice(rule: string, path: Path, message: string): FileFinding {
   return { rule, action: 'warn', path, message };
 }
 

@@ -1,7 +1,8 @@
 import { ShapeProblem } from '../text/fields.ts';
 import { Problem } from '../text/problem.ts';
-import { parseSettings, readSettings, type Settings } from '../text/settings-file.ts';
+import { parseSettings, readSettings } from '../text/settings-file.ts';
 import { printable } from '../text/words.ts';
+import type { YamlDocument } from '../text/yaml.ts';
 import { configurationSchema, type EncryptionConfiguration } from './configuration.ts';
 import { error, type FileFinding } from './file-finding.ts';
 import { validationErrors } from './validity.ts';
@@ -10,7 +11,7 @@ export interface Loaded {
   /** Absent if the API server would refuse it, and then `faults` says why. */
   readonly configuration?: EncryptionConfiguration;
   readonly faults: readonly FileFinding[];
-  readonly lineOf: Settings['lineOf'];
+  readonly lineOf: YamlDocument['lineOf'];
 }
 
 export function loadConfiguration(file: string, bytes: Buffer = readSettings(file)): Loaded {

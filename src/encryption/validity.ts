@@ -1,9 +1,8 @@
-import { placeOf } from '../text/words.ts';
 import { parseDuration } from '../text/time.ts';
+import { type Path, placeOf } from '../text/words.ts';
 import { CIPHERS, type EncryptionConfiguration, type Provider, qualified, wildcardsOver } from './configuration.ts';
 import { error, type FileFinding } from './file-finding.ts';
 
-type Path = readonly PropertyKey[];
 type Fault = readonly [Path, string | false | undefined];
 
 const KEY_BYTES = { aescbc: [16, 24, 32], aesgcm: [16, 24, 32], secretbox: [32] };

@@ -34,6 +34,11 @@ export class KustomizeBuilds {
     for (const path of kustomization.includes) addTo(this.#parents, path, kustomization);
   }
 
+  /** Whether a folder has a kustomization that no other includes. */
+  isRoot(folder: string): boolean {
+    return this.#byFolder.has(resolve(folder)) && !this.#parents.has(resolve(folder));
+  }
+
   /** Whether every build of a file gives a Secret that it names a suffix that changes with the values. */
   namesByHash(file: string, secret: ObjectName): boolean {
     const builds = this.#buildsOf(resolve(file));

@@ -1,6 +1,12 @@
+import { APPLICATION } from './application.ts';
+import { AUDIT_POLICY } from './audit-policy.ts';
+import { CONFIG_MAP } from './config-map.ts';
+import { CRON_JOB } from './cron-job.ts';
 import { DAEMON_SET } from './daemon-set.ts';
 import { DEPLOYMENT } from './deployment.ts';
 import { EXTERNAL_SECRET } from './external-secret.ts';
+import { HELM_RELEASE } from './helm-release.ts';
+import { JOB } from './job.ts';
 import { POD } from './pod.ts';
 import { REPLICA_SET } from './replica-set.ts';
 import { REPLICATION_CONTROLLER } from './replication-controller.ts';
@@ -14,8 +20,21 @@ export const LONG_RUNNING = [DEPLOYMENT, STATEFUL_SET, DAEMON_SET, REPLICA_SET, 
 /** The controllers' objects that own Secrets. */
 export const SECRET_OWNERS = [EXTERNAL_SECRET, SEALED_SECRET];
 
-/** The kinds besides Secret that `check` and `audit` read. */
-export const KINDS = [...LONG_RUNNING, ...SECRET_OWNERS, ROLE, CLUSTER_ROLE];
+/** The kinds besides Secret that `audit` lists. */
+export const SERVED_KINDS = [
+  ...LONG_RUNNING,
+  JOB,
+  CRON_JOB,
+  ...SECRET_OWNERS,
+  ROLE,
+  CLUSTER_ROLE,
+  CONFIG_MAP,
+  HELM_RELEASE,
+  APPLICATION,
+];
+
+/** Those that `check` knows. */
+export const KINDS = [...SERVED_KINDS, AUDIT_POLICY];
 
 export type KnownKind = (typeof KINDS)[number];
 export type KnownContents = ReturnType<KnownKind['parse']>;

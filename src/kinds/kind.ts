@@ -1,3 +1,4 @@
+import type { Path } from '../text/words.ts';
 import { groupOf } from './metadata.ts';
 
 /** A place where an object names a Secret. */
@@ -5,7 +6,7 @@ export interface Reference {
   readonly how: 'env' | 'subPath' | 'produces';
   readonly name: string;
   /** Where in the object. */
-  readonly path: readonly PropertyKey[];
+  readonly path: Path;
 }
 
 /** What is read of an object besides its metadata. Rules name the `type` that they take. */
@@ -20,6 +21,8 @@ export interface KindName {
   readonly scope: 'Namespaced' | 'Cluster';
   /** How its names are shown, if Kubernetes allows more than a DNS name. */
   readonly showName?: (name: string) => string;
+  /** An account that may not list it still passes `audit`, which notes what it left out. */
+  readonly optional?: boolean;
   /** The newest first. */
   readonly apiVersions: readonly [string, ...string[]];
 }
@@ -28,6 +31,11 @@ export interface Kind<Parsed extends Contents> extends KindName {
   /** Throws a ShapeProblem if a field that is needed is malformed. */
   readonly parse: (object: unknown) => Parsed;
 }
+
+/** For a kind of which only the metadata and the settings are read. */
+export const parseNothing = (): Contents & { readonly type: 'other' } => ({ type: 'other', references: [] });
+
+export type OtherKind = Kind<ReturnType<typeof parseNothing>>;
 
 /** Matches any version of a kind's group. */
 export function kindAmong<Known extends KindName>(

@@ -62,3 +62,19 @@ export const IS_HELM_RELEASE: Cel = and(
   'size(object.data) == 1',
   '"release" in object.data',
 );
+
+/** People put placeholders, and by mistake plain text, in `data` too. */
+function decoded(value: string): Buffer {
+  const joined = value.replace(/[\r\n]/g, '');
+  return joined.length % 4 === 0 && /^[A-Za-z0-9+/]*={0,2}$/.test(joined)
+    ? Buffer.from(joined, 'base64')
+    : Buffer.from(value);
+}
+
+/** The values as a file has them. One key can be in both fields. */
+export function literalValues({ literal: { data, stringData } }: Secret): (readonly [key: string, value: Buffer])[] {
+  return [
+    ...[...data].map(([key, value]) => [key, decoded(value)] as const),
+    ...[...stringData].map(([key, value]) => [key, Buffer.from(value)] as const),
+  ];
+}

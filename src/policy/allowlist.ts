@@ -8,6 +8,8 @@ import { type AllowlistEntry, type Selector, SELECTORS } from './schema.ts';
 export interface Candidate extends Actor {
   readonly namespace?: string;
   readonly name: string;
+  /** Relative to the policy file. Only what is read from a file has one. */
+  readonly file?: string;
   readonly serviceAccount: string;
   readonly keys: readonly string[];
 }
@@ -30,9 +32,17 @@ type Test = (matches: Matcher, candidate: Candidate) => boolean | undefined;
 const known = (value: string | undefined, matches: Matcher): boolean | undefined =>
   value === undefined ? undefined : value !== '' && matches(value);
 
+/** A file and the folders above it, each in the ways that people write them. */
+function foldersOf(file: string): string[] {
+  const steps = file.split('/');
+  const paths = steps.map((_, index) => steps.slice(0, index + 1).join('/'));
+  return paths.flatMap((path) => [path, `${path}/`, `./${path}`, `./${path}/`]);
+}
+
 const SELECTOR_TESTS: Record<Selector, Test> = {
   namespaces: (matches, { namespace }) => known(namespace, matches),
   names: (matches, { name }) => matches(name),
+  paths: (matches, { file }) => file !== undefined && foldersOf(file).some(matches),
   users: (matches, { user }) => known(user, matches),
   groups: (matches, { groups }) => groups?.some(matches),
   sources: (matches, { source }) => known(source, matches),

@@ -7,6 +7,7 @@ import { printable } from '../text/words.ts';
 import type { AllowlistMatch } from './allowlist.ts';
 import { type Finding, SEVERITY } from './finding.ts';
 import type { Policy } from './policy.ts';
+import { PLAIN_CONFIGURATION } from './presets.ts';
 import type { Selector } from './schema.ts';
 
 const FLAGS: Partial<Record<Selector, string>> = { namespaces: '--namespace', sources: '--source', apps: '--app' };
@@ -46,6 +47,10 @@ function capped(action: Finding['action'], atMost: Violation['atMost']): Finding
   return atMost === undefined || action === 'record' ? action : atMost;
 }
 
+function presetReason({ credentialKeys }: Violation, { passesConfiguration }: Policy): string | undefined {
+  return passesConfiguration && credentialKeys?.length === 0 ? `preset ${PLAIN_CONFIGURATION}` : undefined;
+}
+
 function decide(rule: Rule, wanted: Finding['action'], violation: Found, subject: Subject, policy: Policy): Finding {
   const { kind, metadata, actor, place } = subject;
   const { namespace } = metadata;
@@ -60,12 +65,13 @@ function decide(rule: Rule, wanted: Finding['action'], violation: Found, subject
       groups: actor.groups,
       source: actor.source,
       app: actor.app,
+      file: subject.file,
       serviceAccount: subject.type === 'write' ? (subject.metadata.annotations.get(TOKEN_ACCOUNT) ?? '') : '',
       keys,
     },
     subject.now,
   );
-  const allowlisted = match.outcome === 'allowed' ? printable(match.reason) : undefined;
+  const allowlisted = match.outcome === 'allowed' ? printable(match.reason) : presetReason(violation, policy);
   const action = allowlisted === undefined ? capped(wanted, violation.atMost) : 'record';
   const wouldDeny = action === 'deny' && policy.modeIn(namespace) === 'warn';
   return {
@@ -80,7 +86,9 @@ function decide(rule: Rule, wanted: Finding['action'], violation: Found, subject
     fix: violation.fix,
     brief: violation.brief,
     keys: violation.keys,
+    credentialKeys: violation.credentialKeys,
     path: violation.path,
+    lineInText: violation.lineInText,
     crash: violation.crash,
     wouldDeny,
     allowlisted,
@@ -96,31 +104,56 @@ interface Judged {
 
 const severityOf = ({ action, wouldDeny }: Finding): number => SEVERITY[wouldDeny ? 'deny' : action];
 
-/** What is left of a finding once the rules that override its rule have spoken. One that is only recorded hides nothing. */
+/** The keys that the rules which override a rule have reported at least so severely. Undefined if they have said nothing. */
+type Reported = (rule: Rule, severity: number) => ReadonlySet<string> | undefined;
+
+function reportedIn(all: readonly Judged[]): Reported {
+  const reported = new Map<string, Set<string>>();
+  function add(id: string, finding: Finding): void {
+    for (let severity = severityOf(finding); severity >= 0; severity--) {
+      const keys = reported.get(`${id} ${severity}`) ?? new Set();
+      for (const key of finding.keys ?? []) keys.add(key);
+      reported.set(`${id} ${severity}`, keys);
+    }
+  }
+  // What is only recorded hides nothing.
+  for (const { rule, finding } of all)
+    if (finding.action !== 'record') for (const { id } of rule.overrides ?? []) add(id, finding);
+  return ({ id }, severity) => (reported.size === 0 ? undefined : reported.get(`${id} ${severity}`));
+}
+
+/** What is left of a finding once the rules that override its rule have spoken. */
 function remainderOf(
   { rule, wanted, violation, finding }: Judged,
-  all: readonly Judged[],
+  reportedBy: Reported,
   subject: Subject,
   policy: Policy,
 ): Finding[] {
-  const stronger = all
-    .filter((other) => other.rule.overrides?.includes(rule))
-    .map((other) => other.finding)
-    .filter((other) => other.action !== 'record' && severityOf(other) >= severityOf(finding));
-  if (stronger.length === 0 || violation.crash) return [finding];
-  const reported = new Set(stronger.flatMap(({ keys = [] }) => keys));
-  const rest = violation.narrowTo?.(violation.keys?.filter((key) => !reported.has(key)) ?? []) ?? [];
+  const overriding = reportedBy(rule, severityOf(finding));
+  if (!overriding || violation.crash) return [finding];
+  const rest = violation.narrowTo?.(violation.keys?.filter((key) => !overriding.has(key)) ?? []) ?? [];
   return rest.map((narrower) => decide(rule, wanted, narrower, subject, policy));
 }
 
-/** Runs the rules and applies the policy. The webhook, `check` and `audit` all get their verdicts here. */
-export function judge(subject: Subject, policy: Policy, rules: readonly Rule[] = RULES): Finding[] {
+function narrowed(violation: Found, { passesConfiguration }: Policy, eachKey: boolean): Found[] {
+  const { keys = [], credentialKeys = [], narrowTo } = violation;
+  const flagged = passesConfiguration && credentialKeys.length > 0 ? credentialKeys : keys;
+  if (!narrowTo || (!eachKey && flagged.length === keys.length)) return [violation];
+  return eachKey ? flagged.flatMap((key) => narrowTo([key])) : narrowTo(flagged);
+}
+
+/**
+ * Runs the rules and applies the policy. The webhook, `check` and `audit` all get their verdicts here. With `eachKey`,
+ * no finding is about more than one key.
+ */
+export function judge(subject: Subject, policy: Policy, rules: readonly Rule[] = RULES, eachKey = false): Finding[] {
   const all: Judged[] = [];
   for (const rule of rules) {
     const wanted = applies(rule, subject) ? policy.actionOf(rule) : 'ignore';
     if (wanted === 'ignore') continue;
-    for (const violation of violationsOf(rule, subject))
+    for (const violation of violationsOf(rule, subject).flatMap((found) => narrowed(found, policy, eachKey)))
       all.push({ rule, wanted, violation, finding: decide(rule, wanted, violation, subject, policy) });
   }
-  return all.flatMap((judged) => remainderOf(judged, all, subject, policy));
+  const reportedBy = reportedIn(all);
+  return all.flatMap((judged) => remainderOf(judged, reportedBy, subject, policy));
 }

@@ -1,15 +1,15 @@
 import { closest, distance } from 'fastest-levenshtein';
 import * as z from 'zod';
 import { expectation, isFields } from '../text/fields.ts';
-import { placeOf, quote } from '../text/words.ts';
+import { type Path, placeOf, quote } from '../text/words.ts';
 import { policySchema } from './schema.ts';
 
 export interface Mistake {
-  readonly path: readonly PropertyKey[];
+  readonly path: Path;
   readonly message: string;
 }
 
-function keysAllowedAt(path: readonly PropertyKey[]): string[] {
+function keysAllowedAt(path: Path): string[] {
   const unwrap = (schema: unknown): unknown =>
     schema instanceof z.ZodOptional || schema instanceof z.ZodNullable ? unwrap(schema.unwrap()) : schema;
   let schema: unknown = policySchema;
@@ -20,7 +20,7 @@ function keysAllowedAt(path: readonly PropertyKey[]): string[] {
   return schema instanceof z.ZodObject ? Object.keys(schema.shape) : [];
 }
 
-function valueAt(document: unknown, path: readonly PropertyKey[]): unknown {
+function valueAt(document: unknown, path: Path): unknown {
   return path.reduce((value: unknown, step): unknown => {
     if (Array.isArray(value)) return value[Number(step)];
     return isFields(value) ? value[String(step)] : undefined;

@@ -5,7 +5,7 @@ import { anyOf } from '../text/pattern.ts';
 import { readSettings } from '../text/settings-file.ts';
 import { type Allowlist, compileAllowlist } from './allowlist.ts';
 import { parsePolicyDocument } from './document.ts';
-import { presetExemption } from './presets.ts';
+import { PLAIN_CONFIGURATION, presetExemption } from './presets.ts';
 import type { AllowlistEntry, Mode, PolicyDocument } from './schema.ts';
 
 export interface Policy {
@@ -15,6 +15,7 @@ export interface Policy {
   readonly scrubLastApplied: NonNullable<PolicyDocument['scrubLastApplied']>;
   readonly entries: readonly AllowlistEntry[];
   readonly allowlist: Allowlist;
+  readonly passesConfiguration: boolean;
   readonly modeIn: (namespace: string) => Mode;
   readonly actionOf: (rule: Rule) => Action;
   readonly sourceOf: SourceFinder;
@@ -35,7 +36,8 @@ export function compilePolicy(document: PolicyDocument, bytes: Uint8Array): Poli
     mode,
     entries,
     scrubLastApplied: document.scrubLastApplied ?? 'stringData',
-    allowlist: compileAllowlist([...entries, ...(document.presets ?? []).map(presetExemption)]),
+    allowlist: compileAllowlist([...entries, ...(document.presets ?? []).flatMap(presetExemption)]),
+    passesConfiguration: document.presets?.includes(PLAIN_CONFIGURATION) ?? false,
     modeIn: (namespace) => modes.find(({ matches }) => matches(namespace))?.mode ?? mode,
     actionOf: (rule) => document.rules?.[rule.id] ?? rule.defaultAction,
     sourceOf: sourceFinder(document.gitopsSources ?? []),

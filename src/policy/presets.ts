@@ -1,6 +1,6 @@
 import type { Exemption } from './allowlist.ts';
 
-export const PRESET_NAMES = [
+const TOKEN_PRESETS = [
   'argocd-cluster-add',
   'argocd-operator',
   'argo-workflows',
@@ -10,11 +10,16 @@ export const PRESET_NAMES = [
   'velero',
 ] as const;
 
-type PresetName = (typeof PRESET_NAMES)[number];
+type TokenPreset = (typeof TOKEN_PRESETS)[number];
+
+/** With it, the three gitops rules pass the keys that hold no credential. */
+export const PLAIN_CONFIGURATION = 'plain-configuration';
+
+export const PRESET_NAMES = [...TOKEN_PRESETS, PLAIN_CONFIGURATION] as const;
 
 // Anyone can choose a Secret's name, so each preset also pins the writer or the token's account.
 // A released preset is never widened: that would open clusters whose policy did not change.
-const PRESETS: Record<PresetName, Omit<Exemption, 'rules' | 'reason'>> = {
+const PRESETS: Record<TokenPreset, Omit<Exemption, 'rules' | 'reason'>> = {
   'argocd-cluster-add': {
     namespaces: ['kube-system'],
     names: ['argocd-manager-*'],
@@ -31,6 +36,6 @@ const PRESETS: Record<PresetName, Omit<Exemption, 'rules' | 'reason'>> = {
   velero: { users: ['system:serviceaccount:velero:velero*', 'system:serviceaccount:openshift-adp:velero'] },
 };
 
-export function presetExemption(name: PresetName): Exemption {
-  return { ...PRESETS[name], rules: ['legacy-token'], reason: `preset ${name}` };
+export function presetExemption(name: (typeof PRESET_NAMES)[number]): Exemption[] {
+  return name === PLAIN_CONFIGURATION ? [] : [{ ...PRESETS[name], rules: ['legacy-token'], reason: `preset ${name}` }];
 }

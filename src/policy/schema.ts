@@ -3,7 +3,7 @@ import { RULES } from '../rules/index.ts';
 import { ACTIONS, RULE_SELECTORS } from '../rules/rule.ts';
 import { PRESET_NAMES } from './presets.ts';
 
-export const SELECTORS = ['namespaces', 'names', ...RULE_SELECTORS] as const;
+export const SELECTORS = ['namespaces', 'names', 'paths', ...RULE_SELECTORS] as const;
 export type Selector = (typeof SELECTORS)[number];
 
 const SOURCE_LISTS = ['users', 'groups', 'fieldManagers'] as const;
@@ -34,6 +34,7 @@ const allowlistEntry = z
     rules: z.array(z.enum(RULES.map(({ id }) => id))).min(1),
     namespaces: patterns.optional(),
     names: patterns.optional(),
+    paths: patterns.optional().describe('Files or folders, relative to the policy file. Matches nothing in a cluster.'),
     users: patterns.optional(),
     groups: patterns.optional(),
     sources: patterns.optional(),

@@ -20,6 +20,9 @@ function fieldsOf(finding: ReportedFinding): object {
   } = finding;
   const optional = {
     keys,
+    credentialKeys: finding.credentialKeys,
+    commit: finding.commit,
+    present: finding.present,
     source,
     app,
     wouldDeny: wouldDeny === true || undefined,
@@ -31,7 +34,7 @@ function fieldsOf(finding: ReportedFinding): object {
 }
 
 export function json(report: Report): string {
-  const { findings, allowlisted, notChecked, errors, objects } = report;
+  const { findings, allowlisted, notChecked, errors, notes, objects } = report;
   const owners =
     report.command === 'audit'
       ? byApp(findings).map((owner) => ({ ...owner, findings: owner.findings.length }))
@@ -44,7 +47,7 @@ export function json(report: Report): string {
     owners,
   };
   return JSON.stringify(
-    { findings: findings.map(fieldsOf), allowlisted: allowlisted.map(fieldsOf), notChecked, errors, summary },
+    { findings: findings.map(fieldsOf), allowlisted: allowlisted.map(fieldsOf), notChecked, errors, notes, summary },
     null,
     2,
   );

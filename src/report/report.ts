@@ -9,6 +9,9 @@ export interface ReportedFinding extends Finding {
   readonly hook?: boolean;
   /** The day on which a legacy token was last used. */
   readonly lastUsed?: string;
+  /** With --history or --since: the first commit that has it, and whether it is still in the files. */
+  readonly commit?: string;
+  readonly present?: boolean;
   /** For a suggested allowlist entry. No report shows it. */
   readonly serviceAccount?: string;
 }
@@ -26,7 +29,11 @@ export class Report {
   readonly allowlisted: ReportedFinding[] = [];
   readonly notChecked: Unchecked[] = [];
   readonly errors: Unchecked[] = [];
+  /** What the reader should know, and what changes no exit status. */
+  readonly notes: string[] = [];
   objects = 0;
+  /** Something was read that is a manifest, even if no rule is about its kind. */
+  sawManifest = false;
 
   constructor(command: Report['command']) {
     this.command = command;
@@ -34,6 +41,7 @@ export class Report {
 
   add(findings: readonly ReportedFinding[]): void {
     for (const finding of findings) {
+      this.sawManifest = true;
       if (finding.crash)
         this.errors.push({
           file: finding.file,
@@ -44,6 +52,7 @@ export class Report {
         (finding.allowlisted === undefined ? this.findings : this.allowlisted).push({
           ...finding,
           keys: finding.keys?.map(showKey),
+          credentialKeys: finding.credentialKeys?.map(showKey),
         });
     }
   }
@@ -54,7 +63,10 @@ export class Report {
 
   /** A repository may hold charts beside its manifests, so for `check` what is left out fails the job only if it is all. */
   get incomplete(): boolean {
-    return this.errors.length > 0 || (this.notChecked.length > 0 && (this.command === 'audit' || this.objects === 0));
+    return (
+      this.errors.length > 0 ||
+      (this.notChecked.length > 0 && (this.command === 'audit' || (this.objects === 0 && !this.sawManifest)))
+    );
   }
 
   exitStatus(threshold: Threshold): number {

@@ -43,6 +43,8 @@ export function textReport(report: Report, paint: Paint): string {
     ),
     ...section('Not checked', report.notChecked.map(unchecked)),
     ...section('Errors', report.errors.map(unchecked)),
-    summaryOf(report) + (report.findings.length > 0 ? '\nTo have a rule explained: secretgate rules RULE' : ''),
+    report.notes.map((note) => `${note}\n`).join('') +
+      summaryOf(report) +
+      (report.findings.length > 0 ? '\nTo have a rule explained: secretgate rules RULE' : ''),
   ].join('\n\n');
 }

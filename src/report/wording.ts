@@ -4,7 +4,7 @@ import { count, printable, qualifiedName } from '../text/words.ts';
 import type { Report, ReportedFinding } from './report.ts';
 
 export function objectOf(finding: ReportedFinding): string {
-  return `${finding.kind} ${qualifiedName(finding)}`;
+  return `${finding.kind} ${qualifiedName(finding)}`.trimEnd();
 }
 
 export function sentenceOf(finding: ReportedFinding): string {

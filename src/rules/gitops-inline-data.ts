@@ -1,5 +1,5 @@
 import { namedKeys } from '../text/words.ts';
-import { GITOPS_FILTER, GITOPS_SELECTORS, keysGivenAs, lacksDecryption, writerOf } from './gitops-writer.ts';
+import { adviceOn, GITOPS_FILTER, GITOPS_SELECTORS, keysGivenAs, lacksDecryption, writerOf } from './gitops-writer.ts';
 import { aboutKeys, admissionRule } from './rule.ts';
 
 export const gitopsInlineData = admissionRule({
@@ -19,7 +19,11 @@ Set it to deny to close every traceless path, and allowlist the apps that decryp
   check: (subject) =>
     aboutKeys(lacksDecryption(subject.gitops?.decryption) ? [] : keysGivenAs('data', subject), (keys) => ({
       cause: `${writerOf(subject)} writes ${namedKeys(keys)} inline, and base64 is no protection.`,
-      fix: 'If the value is readable in Git, rotate it and use an ExternalSecret or SealedSecret; if not, add an allowlist entry.',
+      ...adviceOn(
+        keys,
+        subject,
+        'Use an ExternalSecret or SealedSecret; if it is encrypted or generated, add an allowlist entry.',
+      ),
       brief: 'has inline GitOps data; seal it or allowlist it',
     })),
 });

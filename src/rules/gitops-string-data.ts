@@ -1,5 +1,5 @@
 import { namedKeys } from '../text/words.ts';
-import { GITOPS_FILTER, GITOPS_SELECTORS, keysGivenAs, writerOf } from './gitops-writer.ts';
+import { adviceOn, GITOPS_FILTER, GITOPS_SELECTORS, keysGivenAs, writerOf } from './gitops-writer.ts';
 import { plaintextInGit } from './plaintext-in-git.ts';
 import { aboutKeys, admissionRule } from './rule.ts';
 
@@ -18,14 +18,14 @@ leaves: the last-applied annotation and managedFields. Create, replace, patch an
 those too, set gitops-inline-data to deny.
 
 Rotate the value if it is in Git, then deliver it with an ExternalSecret or SealedSecret. If it is no credential,
-add an allowlist entry that lists its keys.`,
+turn on the preset plain-configuration, or add an allowlist entry that lists its keys.`,
   overrides: [plaintextInGit],
   filter: GITOPS_FILTER,
   example: { fieldManager: 'argocd-controller', applied: { stringData: { password: 'x' } } },
   check: (subject) =>
     aboutKeys(keysGivenAs('stringData', subject), (keys) => ({
       cause: `${writerOf(subject)} sets ${namedKeys(keys)} through stringData.`,
-      fix: `If ${keys.length === 1 ? 'that value is in Git, rotate it' : 'those values are in Git, rotate them'}. Use an ExternalSecret or SealedSecret, or add an allowlist entry.`,
+      ...adviceOn(keys, subject, 'Use an ExternalSecret or SealedSecret, or add an allowlist entry.'),
       brief: 'has GitOps stringData; seal it or allowlist it',
     })),
 });

@@ -1,5 +1,5 @@
 import { namedKeys } from '../text/words.ts';
-import { GITOPS_FILTER, GITOPS_SELECTORS, keysGivenAs, lacksDecryption, writerOf } from './gitops-writer.ts';
+import { adviceOn, GITOPS_FILTER, GITOPS_SELECTORS, keysGivenAs, lacksDecryption, writerOf } from './gitops-writer.ts';
 import { aboutKeys, admissionRule } from './rule.ts';
 
 const WHY_UNKNOWN = {
@@ -29,7 +29,11 @@ that decrypts can still apply a plain file: "secretgate check" in CI sees that.`
     const access = decryption === 'unreadable' ? 'Check that it exists and that secretgate may get it. ' : '';
     return aboutKeys(keysGivenAs('data', subject), (keys) => ({
       cause: `${writerOf(subject)} writes ${namedKeys(keys)}. Flux erases every trace of stringData, and ${WHY_UNKNOWN[decryption]}.`,
-      fix: `${access}Encrypt with SOPS and set spec.decryption, use an ExternalSecret or SealedSecret, or add an allowlist entry.`,
+      ...adviceOn(
+        keys,
+        subject,
+        `${access}Encrypt with SOPS and set spec.decryption, use an ExternalSecret or SealedSecret, or add an allowlist entry.`,
+      ),
       brief: 'may be plain in Git; use SOPS or allowlist it',
     }));
   },

@@ -4,8 +4,9 @@ import { IS_FROM_GITOPS } from '../gitops/attribution.ts';
 import { builtInSource } from '../gitops/sources/index.ts';
 import { SOURCE_IS_UNDECIDED } from '../gitops/writer.ts';
 import type { Decryption } from '../kinds/kustomization.ts';
-import { quote } from '../text/words.ts';
-import type { RuleFilter, RuleSelector } from './rule.ts';
+import { namedKeys, quote } from '../text/words.ts';
+import { isCredential } from '../values/credential.ts';
+import type { RuleFilter, RuleSelector, Violation } from './rule.ts';
 import type { SecretWrite, Subject } from './subject.ts';
 
 export const GITOPS_SELECTORS: readonly RuleSelector[] = ['users', 'groups', 'sources', 'apps', 'keys'];
@@ -34,3 +35,35 @@ export const GITOPS_FILTER: RuleFilter = {
   undecided: and(SOURCE_IS_UNDECIDED, HAS_DATA),
   failsClosed: true,
 };
+
+/** So many keys are looked into. Any more count as credentials, so that no review takes long. */
+const MAX_KEYS_JUDGED = 500;
+
+function credentialsAmong(keys: readonly string[], { secret }: SecretWrite): string[] {
+  return keys.filter(
+    (key, index) => index >= MAX_KEYS_JUDGED || isCredential(key, Buffer.from(secret.data.get(key) ?? '', 'base64')),
+  );
+}
+
+/** The way out, which advises rotation only for credentials. `remedy` says how to deliver one. */
+export function adviceOn(
+  keys: readonly string[],
+  subject: SecretWrite,
+  remedy: string,
+): Pick<Violation, 'credentialKeys' | 'fix'> {
+  const credentialKeys = credentialsAmong(keys, subject);
+  if (credentialKeys.length === 0)
+    return {
+      credentialKeys,
+      fix: 'Nothing there looks like a credential. Use a ConfigMap, turn on the preset plain-configuration, or add an allowlist entry.',
+    };
+  const one = credentialKeys.length === 1;
+  const which =
+    credentialKeys.length === keys.length
+      ? ''
+      : `Only ${namedKeys(credentialKeys)} ${one ? 'looks like a credential' : 'look like credentials'}. `;
+  return {
+    credentialKeys,
+    fix: `${which}If ${one ? 'that value is in Git, rotate it' : 'those values are in Git, rotate them'}. ${remedy}`,
+  };
+}

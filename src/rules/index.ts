@@ -1,4 +1,6 @@
+import { auditPolicyLogsSecrets } from './audit-policy-logs-secrets.ts';
 import { externalSecretImmutable } from './external-secret-immutable.ts';
+import { generatedValue } from './generated-value.ts';
 import { gitopsInlineData } from './gitops-inline-data.ts';
 import { gitopsStringData } from './gitops-string-data.ts';
 import { gitopsUntracedValue } from './gitops-untraced-value.ts';
@@ -7,6 +9,7 @@ import { lastAppliedValues } from './last-applied-values.ts';
 import { leftoverKeys } from './leftover-keys.ts';
 import { legacyToken } from './legacy-token.ts';
 import { plaintextInGit } from './plaintext-in-git.ts';
+import { plaintextOutsideSecret } from './plaintext-outside-secret.ts';
 import { protectedSecret } from './protected-secret.ts';
 import { redactedValue } from './redacted-value.ts';
 import type { Rule } from './rule.ts';
@@ -14,6 +17,7 @@ import { sealedSecretScope } from './sealed-secret-scope.ts';
 import { secretEnv } from './secret-env.ts';
 import { secretReadAccess } from './secret-read-access.ts';
 import { secretSubPath } from './secret-sub-path.ts';
+import { sopsNotEncrypted } from './sops-not-encrypted.ts';
 import { syncFailing } from './sync-failing.ts';
 import { terminatingOwner } from './terminating-owner.ts';
 import { tlsExpiring } from './tls-expiring.ts';
@@ -29,6 +33,10 @@ export const RULES: readonly Rule[] = [
   unresolvedPlaceholder,
   redactedValue,
   plaintextInGit,
+  plaintextOutsideSecret,
+  sopsNotEncrypted,
+  generatedValue,
+  auditPolicyLogsSecrets,
   protectedSecret,
   terminatingOwner,
   secretSubPath,

@@ -1,5 +1,6 @@
 import type { Cel } from '../cel/expression.ts';
 import type { KindName } from '../kinds/kind.ts';
+import type { Path } from '../text/words.ts';
 import type { Place, Subject, SubjectOf } from './subject.ts';
 
 export const ACTIONS = ['deny', 'warn', 'record', 'ignore'] as const;
@@ -15,7 +16,11 @@ export interface Violation {
   readonly fix: string;
   readonly keys?: readonly string[];
   /** Where in the manifest. Without it, the first key stands for the place. */
-  readonly path?: readonly PropertyKey[];
+  readonly path?: Path;
+  /** If there is text at `path`: the line in it, from 1. */
+  readonly lineInText?: number;
+  /** Those of `keys` that hold a credential, for a rule that flags configuration too. */
+  readonly credentialKeys?: readonly string[];
   /** Caps the action, for a case that must be reported and must not be refused. */
   readonly atMost?: 'warn' | 'record';
   /** The same about fewer keys, for when a rule that overrides this one has reported the others. */

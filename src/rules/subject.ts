@@ -6,6 +6,7 @@ import type { KindName } from '../kinds/kind.ts';
 import type { Metadata, Owner } from '../kinds/metadata.ts';
 import type { Protection } from '../kinds/protection.ts';
 import type { Secret } from '../kinds/secret.ts';
+import type { Setting } from '../kinds/settings.ts';
 
 /** Who acts. An absent field cannot be known here; an empty one is known to be none. */
 export interface Actor {
@@ -23,6 +24,8 @@ export interface Circumstances {
   readonly kind: KindName;
   readonly metadata: Identity;
   readonly actor: Actor;
+  /** The file that it was read from, relative to the policy file. */
+  readonly file?: string;
   readonly now: number;
 }
 
@@ -63,6 +66,25 @@ export interface GeneratedValues extends Base {
   readonly values: readonly (readonly [key: string, value: Buffer])[];
 }
 
+/** The named values of something that is no Secret. */
+export interface SettingsSubject extends Circumstances {
+  readonly type: 'settings';
+  readonly settings: readonly Setting[];
+}
+
+/** A file that ought to be encrypted with SOPS. */
+export interface SopsFile extends Circumstances {
+  readonly type: 'sops-file';
+  readonly markedBy: 'its name' | '.sops.yaml' | 'its sops section';
+  readonly state: 'plain' | 'matched nothing' | 'encrypted';
+}
+
+/** A Secret that a chart was rendered into twice, and the keys whose values came out differently. */
+export interface RenderedTwice extends Circumstances {
+  readonly type: 'rendered-twice';
+  readonly differing: readonly string[];
+}
+
 /** In the second pass: an object that refers to Secrets, beside all else that the first pass saw. */
 export interface ReferrerSubject extends Circumstances {
   readonly type: 'referrer';
@@ -77,8 +99,12 @@ export interface InventoriedSubject extends Circumstances {
   readonly inventory: Inventory;
 }
 
+/** An object of one of the kinds in src/kinds. */
+export type KnownSubject = Base & KnownContents;
+
 /** One object, as the first pass and the webhook see it. */
-export type ObjectSubject = SecretWrite | Deletion | Adoption | GeneratedValues | (Base & KnownContents);
+export type ObjectSubject =
+  SecretWrite | Deletion | Adoption | GeneratedValues | SettingsSubject | SopsFile | RenderedTwice | KnownSubject;
 
 /** All that rules can see. */
 export type Subject = ObjectSubject | ReferrerSubject | InventoriedSubject;

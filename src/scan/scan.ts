@@ -3,11 +3,12 @@ import { judge } from '../policy/judge.ts';
 import type { Policy } from '../policy/policy.ts';
 import { Report, type ReportedFinding } from '../report/report.ts';
 import type { InventoriedSubject, ObjectSubject, ReferrerSubject } from '../rules/subject.ts';
+import type { Path } from '../text/words.ts';
 
 /** Where an object was read, and how to find a line in it. */
 export interface FilePlace {
   readonly file: string;
-  readonly lineOf: (path: readonly PropertyKey[]) => number | undefined;
+  readonly lineOf: (path: Path, inText?: number) => number | undefined;
 }
 
 /** What the second pass needs of an object, once the object itself has been let go. */
@@ -32,6 +33,11 @@ export class Scan {
     this.policy = policy;
   }
 
+  /** Those of the first pass so far. */
+  get findings(): readonly ReportedFinding[] {
+    return this.#findings;
+  }
+
   /** The first pass: takes an object's findings, and notes what it is and refers to. */
   add(subject: ObjectSubject, findings: readonly ReportedFinding[], place?: FilePlace): void {
     this.report.objects++;
@@ -42,6 +48,17 @@ export class Scan {
       this.#deferred.push({ subject: later, file: place?.file, lines, position: this.#findings.length });
     }
     for (const finding of findings) this.#findings.push(finding);
+  }
+
+  /** Takes the findings about a part of an object, such as its settings. */
+  addPart(findings: readonly ReportedFinding[]): void {
+    for (const finding of findings) this.#findings.push(finding);
+  }
+
+  /** Hands over the findings so far, for a caller that wants no second pass. */
+  takeFindings(): ReportedFinding[] {
+    this.#deferred.length = 0;
+    return this.#findings.splice(0);
   }
 
   /** The second pass. Findings come in the order of their objects, whichever pass made them. */
@@ -59,14 +76,26 @@ export class Scan {
 
   #noted(subject: ObjectSubject, file: string | undefined): Deferred['subject'] | undefined {
     const { inventory } = this;
-    const { place, kind, actor, now } = subject;
+    const { place, kind, actor, now, file: inPolicy } = subject;
     if (subject.type === 'write') {
       const secret = inventory.noteSecret(subject.secret, subject.protection);
       const metadata = { namespace: secret.namespace, name: secret.name, generateName: '' };
-      return { type: 'inventoried', place, kind, metadata, actor, now, secret, inventory };
+      return { type: 'inventoried', place, kind, metadata, actor, now, file: inPolicy, secret, inventory };
     }
     const referrer =
       'references' in subject ? inventory.noteReferrer(kind, subject.metadata, subject, file) : undefined;
-    return referrer && { type: 'referrer', place, kind, metadata: referrer.metadata, actor, now, referrer, inventory };
+    return (
+      referrer && {
+        type: 'referrer',
+        place,
+        kind,
+        metadata: referrer.metadata,
+        actor,
+        now,
+        file: inPolicy,
+        referrer,
+        inventory,
+      }
+    );
   }
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { Problem } from './problem.ts';
-import { placeOf } from './words.ts';
+import { type Path, placeOf } from './words.ts';
 
 export type Fields = Readonly<Record<string, unknown>>;
 
@@ -71,9 +71,9 @@ export const textMap = z
   });
 
 export class ShapeProblem extends Problem {
-  readonly path: readonly PropertyKey[];
+  readonly path: Path;
 
-  constructor(what: string, issue: z.core.$ZodIssue | undefined, root: readonly PropertyKey[]) {
+  constructor(what: string, issue: z.core.$ZodIssue | undefined, root: Path) {
     const path = [...root, ...(issue?.path ?? [])];
     super(`not a valid ${what}: ${placeOf(path) || 'the document'} ${expectation(issue)}`);
     this.path = path;
@@ -104,12 +104,7 @@ export function expectation(issue: z.core.$ZodIssue | undefined): string {
 }
 
 /** `root` is where the value stands in its document. */
-export function parseAs<T extends z.ZodType>(
-  schema: T,
-  value: unknown,
-  what: string,
-  root: readonly PropertyKey[] = [],
-): z.output<T> {
+export function parseAs<T extends z.ZodType>(schema: T, value: unknown, what: string, root: Path = []): z.output<T> {
   const result = schema.safeParse(value);
   if (!result.success) throw new ShapeProblem(what, result.error.issues[0], root);
   return result.data;

@@ -1,7 +1,9 @@
 import { readFileSync, statSync } from 'node:fs';
+import { decodeText } from './lines.ts';
 import { causeOf, Problem } from './problem.ts';
 import { printable } from './words.ts';
-import { decodeText, parseYaml, YamlProblem } from './yaml.ts';
+import { documentTexts } from './yaml-stream.ts';
+import { parseYaml, type YamlDocument, YamlProblem } from './yaml.ts';
 
 const MAX_BYTES = 4 * 1024 * 1024;
 
@@ -15,19 +17,17 @@ export function readSettings(file: string): Buffer {
   }
 }
 
-export interface Settings {
-  /** Undefined when the file holds only comments. */
-  readonly value: unknown;
-  readonly lineOf: (path: readonly PropertyKey[]) => number;
-}
-
-/** Parses a file of one YAML document. A second one would be passed over in silence, so it is refused. */
-export function parseSettings(bytes: Uint8Array, file: string): Settings {
+/** Parses a file of one YAML document, which is undefined if there are only comments. A second one would be passed over in silence, so it is refused. */
+export function parseSettings(bytes: Uint8Array, file: string): YamlDocument {
   try {
-    const { documents, locate } = parseYaml(decodeText(bytes), 'refuse');
-    const [first = 0, second] = [...documents.keys()].filter((index) => documents[index] !== null);
-    if (second !== undefined) throw new YamlProblem('a second YAML document; merge the two', locate([second]));
-    return { value: documents[first] ?? undefined, lineOf: (path) => locate([first, ...path]) };
+    const texts = [...documentTexts(decodeText(bytes))];
+    const [first, second] = texts
+      .flatMap(({ text, firstLine }) => parseYaml(text, firstLine))
+      .filter(({ value }) => value !== null);
+    if (second) throw new YamlProblem('a second YAML document; merge the two', second.lineOf([]));
+    if (first?.firstRepeat !== undefined)
+      throw new YamlProblem('not valid YAML: duplicated mapping key', first.firstRepeat);
+    return first ?? { value: undefined, lineOf: () => 1 };
   } catch (error) {
     if (error instanceof YamlProblem) throw new Problem(`${printable(file)}:${error.line}: ${error.message}`);
     throw error;

@@ -38,8 +38,11 @@ export function qualifiedName({ namespace, name }: { namespace: string; name: st
   return namespace === '' ? clip(name) : `${clip(namespace)}/${clip(name)}`;
 }
 
+/** The keys and indexes that lead to a place in a document. */
+export type Path = readonly PropertyKey[];
+
 /** A place in a document, as `allowlist[0].rules`. */
-export function placeOf(path: readonly PropertyKey[]): string {
+export function placeOf(path: Path): string {
   const steps = path.map((step) => (typeof step === 'number' ? `[${step}]` : `.${clip(showField(String(step)), 80)}`));
   return steps.join('').replace(/^\./, '');
 }

@@ -1,3 +1,6 @@
+/** What `check` puts in place of an expression in an unrendered template. */
+export const TEMPLATED = '__TEMPLATED__';
+
 /** Unmistakable wherever they stand in a value: SOPS ciphertext, argocd-vault-plugin paths and vals references. */
 const EMBEDDED =
   /ENC\[(?:AES256_GCM|PKCS7|GPG),[^[\]]*\]|<path:[^<>#\n]{1,512}#[^<>\n]{1,512}>|\bref\+[a-z0-9]{2,24}:\/\/\S+/;
@@ -12,7 +15,14 @@ const WHOLE = [
   /^op:\/\/[^\n]+$/,
   /^(?:>>)?vault:[\w./-]+#\S+$/,
   /^<[A-Za-z][\w.-]{0,80}(?: *\|[\w {}.|]{1,80})?>$/,
+  /^\$ANSIBLE_VAULT;/,
 ];
+
+/** Variables of any common syntax, which a file may combine with text. */
+const VARIABLE = new RegExp(
+  String.raw`\$?\$\{\{?[^{}\n]{1,200}\}\}?|\$\([A-Za-z_][\w.-]{0,100}\)|\{\{[^\n]{0,400}?\}\}|<[A-Z][A-Z0-9_]{2,80}>|${TEMPLATED}`,
+);
+const ANY_PLACEHOLDER = new RegExp(`${EMBEDDED.source}|${VARIABLE.source}`, 'g');
 
 /** Whether a value waits for some tool to decrypt it or fill it in. */
 export function hasPlaceholder(value: string): boolean {
@@ -20,7 +30,12 @@ export function hasPlaceholder(value: string): boolean {
   return EMBEDDED.test(trimmed) || WHOLE.some((pattern) => pattern.test(trimmed));
 }
 
-/** A text with each embedded placeholder reduced to a plain variable, so that what is around them can be judged. */
+/** Whether a value in a file is, in whole or in part, filled in later. */
+export function isComposed(value: string): boolean {
+  return hasPlaceholder(value) || VARIABLE.test(value);
+}
+
+/** A text with each placeholder reduced to one plain variable, so that what is around them can be judged. */
 export function withoutPlaceholders(text: string): string {
-  return text.replace(new RegExp(EMBEDDED, 'g'), () => '${PLACEHOLDER}');
+  return text.replace(ANY_PLACEHOLDER, () => '${X}');
 }

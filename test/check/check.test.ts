@@ -35,7 +35,7 @@ describe('reading', () => {
   test("ciphertext, placeholders and nulls are no values, and another API group's Secret is no Secret", async () => {
     const values = `${HEAD}stringData:\n  a: ENC[AES256_GCM,data:AA,type:str]\n  b: \${B}\n  c:\n  d: ""\n`;
     expect(await checked({ 'a.yaml': values, 'b.yaml': BAD.replace('v1', 'example.com/v1') })).toMatchObject({
-      found: [],
+      found: ['b.yaml:6 plaintext-outside-secret'],
       objects: 1,
     });
   });
@@ -69,17 +69,46 @@ describe('a broken file gives its line and cause, quotes nothing, and hides no o
 
 describe('an unrendered template', () => {
   test.each([
-    [{ 'a.yaml': `{{- if .Values.on }}\n${BAD}{{- end }}` }, 'a.yaml'],
+    [{ 'a.yaml': `{{- if .Values.on }}\n${HEAD}{{- end }}` }, 'a.yaml'],
+    [{ 'a.yaml': `${HEAD}<#if on>\n  labels: {}\n</#if>\ntype: Opaque` }, 'a.yaml'],
     [{ 'a.yaml': BAD.replace(CANARY, '{{ .Values.password | quote }}') }, 'a.yaml'],
     [{ 'a.yaml': BAD.replace(CANARY, '"{{ .Values.password }}"') }, 'a.yaml:1'],
-    [
-      { 'Chart.yaml': 'name: a', 'templates/a.yaml': BAD.replace(CANARY, '"{{ randAlphaNum 9 }}"') },
-      'templates/a.yaml',
-    ],
+    [{ 'Chart.yaml': 'name: a', 'templates/a.yaml': BAD.replace(CANARY, '"{{ randAlphaNum 9 }}"') }, ''],
   ])('is not checked, and alone it is not clean (%#)', async (files, where) => {
     const report = await checked(files);
     expect(report).toMatchObject({ skipped: [where], found: [], failed: [] });
     expect(report.exitStatus('deny')).toBe(2);
+  });
+
+  test('has its literal parts read, in every branch', async () => {
+    const template = `{{- if .Values.on }}
+{{/* a
+comment */}}
+apiVersion: v1
+kind: Secret
+metadata:
+  name: {{ include "name" . }}
+  labels: {{- include "labels" . | nindent 4 }}
+data:
+  token: {{ .Values.token | b64enc | quote }}
+  {{- if .Values.demo }}
+  password: {{ "hunter2" | b64enc | quote }}
+  {{- else }}
+  password: {{ randAlphaNum 9 | b64enc }}
+  {{- end }}
+{{- end }}`;
+    const report = await checked({
+      'c/Chart.yaml': 'name: a',
+      'c/templates/a.yaml': template,
+      'c/templates/b.yaml': '{{ a }}: [',
+      'd.yaml': `{{- if .Values.on }}\n${BAD}{{- end }}`,
+    });
+    expect(report).toMatchObject({
+      found: ['c/templates/a.yaml:12 plaintext-in-git', 'd.yaml:7 gitops-string-data'],
+      skipped: ['d.yaml', 'c'],
+      failed: [],
+    });
+    expect(report.exitStatus('deny')).toBe(1);
   });
 
   test('beside manifests is listed without failing the job', async () => {

@@ -1,9 +1,22 @@
 import { load } from 'js-yaml';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { checked } from '../harness/check.ts';
 import { startControlPlane } from '../harness/control-plane.ts';
 import { WRITERS } from '../harness/kubectl.ts';
-import { CANARY, fluxLabels, kustomization, leaksIn, secret, SOPS, token, tracking } from '../harness/manifests.ts';
-import { must, scratch, scratchFile } from '../harness/processes.ts';
+import {
+  CANARY,
+  fluxLabels,
+  kustomization,
+  leaksIn,
+  objectOf,
+  ownerReference,
+  secret,
+  SOPS,
+  token,
+  tracking,
+  workload,
+} from '../harness/manifests.ts';
+import { must, scratch, scratchFile, until } from '../harness/processes.ts';
 import { registerWebhook } from '../harness/register.ts';
 import { secretgate, startWebhook } from '../harness/secretgate.ts';
 import { onCluster } from '../harness/suite.ts';
@@ -136,6 +149,58 @@ onCluster('audit', () => {
       expect(await findingsIn(ns)).toMatchObject([{ rule: 'leftover-keys', keys: ['dropped'] }]);
     },
   );
+
+  test('plain-configuration means the same at admission, in audit and in check', async () => {
+    const ns = await cluster.namespace();
+    const policy = { presets: ['plain-configuration'], rules: { 'last-applied-values': 'ignore' } };
+    const manifests = [
+      secret(ns, 'settings', { stringData: { url: 'https://example.com' }, data: { user: 'app' } }),
+      secret(ns, 'mixed', { stringData: { url: 'x', ...values } }),
+    ];
+    await webhook.setPolicy(policy);
+    const [plain, mixed] = [await cluster.apply(argo, manifests[0]), await cluster.apply(argo, manifests[1])];
+    expect([verdictOf(plain), mixed.stderr]).toEqual(['allow', expect.stringContaining('sets key "password" through')]);
+    await webhook.setPolicy({ mode: 'warn' });
+    await must(cluster.apply(argo, manifests[1]));
+    const expected = [{ name: 'mixed', rule: 'gitops-string-data', keys: ['password'] }];
+    expect(JSON.parse((await audit(policy, '-n', ns, '--format=json')).stdout).findings).toMatchObject(expected);
+    expect((await checked({ 'a.json': manifests }, { policy })).findings).toMatchObject(expected);
+  });
+
+  test('finds a credential outside a Secret once, and passes an account that may not list the kinds for that', async () => {
+    const ns = await cluster.namespace();
+    const spec = {
+      restartPolicy: 'Never',
+      containers: [{ name: 'a', image: 'a', env: [{ name: 'PASSWORD', value: CANARY }] }],
+    };
+    await cluster.put(workload('Job', spec, { namespace: ns }), objectOf('v1', 'ConfigMap', ns, 'a', { data: values }));
+    await cluster.put(
+      workload('Pod', spec, { namespace: ns, ownerReferences: [ownerReference(await cluster.get('job', ns, 'web'))] }),
+    );
+    expect((await findingsIn(ns)).map(({ kind, rule }) => `${kind} ${rule}`)).toEqual([
+      'Job plaintext-outside-secret',
+      'ConfigMap plaintext-outside-secret',
+    ]);
+
+    const resources = 'secrets,deployments,statefulsets,daemonsets,replicasets,replicationcontrollers,pods,roles';
+    await cluster.put(objectOf('v1', 'ServiceAccount', ns, 'auditor'));
+    await must(cluster.kubectl(['create', 'role', 'auditor', '-n', ns, '--verb=list', `--resource=${resources}`]));
+    await must(
+      cluster.kubectl([
+        'create',
+        'rolebinding',
+        'auditor',
+        '-n',
+        ns,
+        '--role=auditor',
+        `--serviceaccount=${ns}:auditor`,
+      ]),
+    );
+    const kubeconfig = await cluster.kubeconfigOf(ns, 'auditor');
+    expect(
+      (await until('the rights', () => must(secretgate(['audit', '-n', ns, '--kubeconfig', kubeconfig])))).stdout,
+    ).toMatch(/may not list them: .*configmaps/);
+  });
 
   test('pages through a long list and leaves out Helm release records', async () => {
     const ns = await cluster.namespace();

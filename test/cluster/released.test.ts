@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { load } from 'js-yaml';
+import { CORE_SCHEMA, load } from 'js-yaml';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { startControlPlane } from '../harness/control-plane.ts';
 import { encoded } from '../harness/manifests.ts';
@@ -22,7 +22,7 @@ async function releasedChart() {
 
 onCluster('what was released', () => {
   let cluster, release;
-  const values = { policy: load(POLICY) };
+  const values = { policy: load(POLICY, { schema: CORE_SCHEMA }) };
   beforeAll(async () => {
     cluster = await startControlPlane();
     release = await installRelease(cluster, values, { chart: await releasedChart() });

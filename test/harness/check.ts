@@ -4,15 +4,10 @@ import { scratch } from './processes.ts';
 import { NOW, policyOf } from './reviews.ts';
 
 /** Checks a folder of these files in this process. `found` has a line for each finding. */
-export async function checked(files, { policy, namespace, paths = [''], exclude = [], ...actor } = {}) {
+export async function checked(files, { policy, namespace, paths = [''], exclude = [], render, ...actor } = {}) {
   const folder = scratch({ '.git/HEAD': '', ...files });
-  const scope = { policy: policyOf(policy), namespace, actor, now: NOW };
-  const report = await checkPaths(
-    paths.map((path) => `${folder}/${path}`),
-    exclude,
-    undefined,
-    scope,
-  );
+  const scope = { policy: policyOf(policy), policyFolder: folder, namespace, actor, now: NOW };
+  const report = await checkPaths({ paths: paths.map((path) => `${folder}/${path}`), exclude, render }, scope);
   const where = ({ file, line }) => `${relative(folder, file)}${line ? `:${line}` : ''}`;
   return Object.assign(report, {
     found: report.findings.map((finding) => `${where(finding)} ${finding.rule}`),

@@ -1,15 +1,16 @@
-import { provide } from './programs.ts';
+import { FILE_TOOLS, provide } from './programs.ts';
 
 export default function setup(project) {
   try {
     provide();
+    provide(FILE_TOOLS);
     project.provide('path', process.env.PATH);
   } catch (error) {
     if (process.env.CI === 'true') throw error;
     const banner = `
 ${'!'.repeat(100)}
 SKIPPED: all of test/cluster. Nothing was tested against a real API server.
-It needs etcd, kube-apiserver, kube-controller-manager, kubectl and helm.
+It needs etcd, kube-apiserver, kube-controller-manager, kubectl, helm, kustomize, sops and age.
 ${error.message}
 ${'!'.repeat(100)}`;
     console.error(banner);

@@ -9,6 +9,11 @@ const CONTROL_PLANE = {
   packages: ['kubernetes-server=1.34.3', 'kubernetes-client=1.34.3', 'kubernetes-helm=4.2.0', 'etcd=3.4.16'],
 };
 
+export const FILE_TOOLS = {
+  programs: ['kustomize', 'sops', 'age-keygen'],
+  packages: ['kustomize=5.8.1', 'go-sops=3.13.1', 'age=1.3.1'],
+};
+
 const onPath = (program) => process.env.PATH.split(delimiter).some((folder) => existsSync(join(folder, program)));
 
 /** Installs conda-forge packages once into the ignored cache, and returns the folder of their programs. */

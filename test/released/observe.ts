@@ -2,7 +2,7 @@
 // facts. A later release may add facts, and may lose none.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { load, loadAll } from 'js-yaml';
+import { CORE_SCHEMA, load, loadAll } from 'js-yaml';
 import { forSecrets, IDENTITY, keyed } from '../harness/encryption.ts';
 import { WRITERS } from '../harness/kubectl.ts';
 import * as manifests from '../harness/manifests.ts';
@@ -179,7 +179,12 @@ const INTERNAL = /matchConditions|filter-sha256|kubernetes\.io\/version|\.expr:|
 
 /** What each value does to the objects, in each TLS mode. */
 export async function renderedValues() {
-  const values = ['-f', join(ROOT, 'test/released/values.yaml'), '-f', scratchFile({ policy: load(POLICY) })];
+  const values = [
+    '-f',
+    join(ROOT, 'test/released/values.yaml'),
+    '-f',
+    scratchFile({ policy: load(POLICY, { schema: CORE_SCHEMA }) }),
+  ];
   const facts = [];
   for (const mode of ['self-managed', 'cert-manager', 'existing']) {
     const args = ['template', 'gate', CHART, '--kube-version=1.30.0', ...values, `--set=tls.mode=${mode}`];

@@ -24,7 +24,7 @@ const cwd = scratch({
       }),
     ],
   },
-  'broken.yaml': `password: "${CANARY}`,
+  'broken.yaml': `kind: Secret\npassword: "${CANARY}`,
   'shape.yaml': { ...secret('shop', 'a'), immutable: CANARY },
   'template.yaml': `{{ if .Values.a }}\npassword: ${CANARY}\n{{ end }}`,
   'kustomization.yaml': {
@@ -93,6 +93,6 @@ test('github has one command for each finding, and none that a manifest wrote', 
     /^::error file=%3A%3Aodd%2C file%25.yaml,line=1,title=secret-read-access::Role shop\/.*\?::error/,
   );
   expect(
-    github({ findings: [], notChecked: [{ message: '%0A' }], errors: [], allowlisted: [], tally: () => 0 }),
+    github({ findings: [], notChecked: [{ message: '%0A' }], errors: [], notes: [], allowlisted: [], tally: () => 0 }),
   ).toContain('::%250A');
 });

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { checkFinding } from '../harness/check.ts';
 import { WRITERS } from '../harness/kubectl.ts';
 import { LAST_APPLIED, secret } from '../harness/manifests.ts';
 import { findingOf, recorded } from '../harness/reviews.ts';
@@ -76,4 +77,17 @@ test('an empty or unchanged value is not written', async () => {
   expect(
     await findingOf(RULE, { object, old: secret('shop', 'db', { data: { password: 'x' } }), ...WRITERS.argo }),
   ).toBeUndefined();
+});
+
+test.each([
+  [{ password: 'x' }, /^If that value is in Git, rotate it\./],
+  [{ url: 'x', password: 'y' }, /^Only key "password" looks like a credential\. If that value is in Git, rotate it\./],
+  [{ url: 'x' }, /^Nothing there looks like a credential\.(?!.*rotate).*plain-configuration/],
+])('advises rotation only for credentials: %j', async (stringData, fix) => {
+  expect((await findingOf(RULE, { object: secret('shop', 'db', { stringData }), ...WRITERS.argo })).fix).toMatch(fix);
+});
+
+test('in a file, a value composed of placeholders is no value, and one with a literal password is', async () => {
+  const stringData = { url: 'postgres://${USER}:${PASSWORD}@db/shop', other: 'postgres://${USER}:hunter2@db/shop' };
+  expect((await checkFinding(RULE, secret('shop', 'db', { stringData }))).keys).toEqual(['other']);
 });

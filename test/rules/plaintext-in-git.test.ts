@@ -29,6 +29,11 @@ test.each([
   ['settings.xml', '<server>\n<password>hunter2</password>\n</server>'],
   ['.dockerconfigjson', JSON.stringify({ auths: { 'example.com': { auth: btoa('app:hunter2') } } })],
   ['users', 'admin:$apr1$abcdefgh$0123456789abcdefghijkl'],
+  ['init.sql', "CREATE DATABASE a;\nCREATE USER 'a'@'%' IDENTIFIED BY 'hunter2';\n"],
+  ['roles.sql', "ALTER ROLE a WITH LOGIN PASSWORD 'hunter2';\n"],
+  ['users.properties', 'alice=hunter2\nbob=hunter3\n'],
+  ['userlist.txt', '"alice" "hunter2"\n"bob" "hunter3"\n'],
+  ['url', 'postgres://${USER}:hunter2@${HOST}/shop'],
   ['keystore.p12', Buffer.of(0x30, 0x82, 0xff, 0xfe)],
 ])('%s holds a credential (%#)', async (key, value) => {
   expect(await keysFor(key, value)).toEqual([key]);
@@ -41,6 +46,13 @@ test.each([
   ['password', 'REPLACE_ME'],
   ['password', '<your password here>'],
   ['password', 'op://infra/db/password'],
+  ['AWS_SECRET_ACCESS_KEY', 'UPDATE_THIS_KEY'],
+  ['secret_key', 'MY_SECRET_KEY'],
+  ['authorization', 'Bearer ${TOKEN}'],
+  ['password', '${PREFIX}-${SUFFIX}'],
+  ['app.yaml', 'model: small\nmax_tokens: 4096\n'],
+  ['values.yaml', 'auth:\n  existingSecret: db\n  adminPasswordKey: admin-password\n'],
+  ['init.sql', "CREATE DATABASE a;\nCREATE USER a WITH PASSWORD '${PASSWORD}';\n"],
   ['username', 'admin'],
   ['client-id', 'q8Zr2LmX0vB7nT4kWc9Y'],
   ['token-url', 'https://login.example.com/token'],
@@ -71,4 +83,10 @@ test('a key is reported once, and an allowlist entry for stringData does not hid
   expect((await checked(files)).found).toEqual(['a.yaml:1 gitops-string-data']);
   const policy = { allowlist: [{ rules: ['gitops-string-data'], names: ['b'], reason: 'r' }] };
   expect((await checked(files, { policy })).findings).toMatchObject([{ rule: RULE, keys: ['password'] }]);
+});
+
+test('a finding that is set to warn hides none that would deny', async () => {
+  const files = { 'a.yaml': secret('a', 'b', { stringData: { password: 'y' } }) };
+  const { findings } = await checked(files, { policy: { rules: { 'gitops-string-data': 'warn' } } });
+  expect(findings.map(({ rule, action }) => `${rule} ${action}`)).toEqual(['gitops-string-data warn', `${RULE} deny`]);
 });

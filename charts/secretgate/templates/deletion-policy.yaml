@@ -13,7 +13,7 @@
 {{- range $entry := append ($policy.namespaceModes | default list) (dict "namespaces" (list "*") "mode" ($policy.mode | default "enforce")) }}
 {{- range chunk 300 $entry.namespaces }}{{ $modes = append $modes (dict "namespaces" . "mode" $entry.mode) }}{{ end }}
 {{- end }}
-{{- range $policy.allowlist }}{{ if has "protected-secret" .rules }}
+{{- range $policy.allowlist }}{{ if and (has "protected-secret" .rules) (not .paths) }}
 {{- $user := include "secretgate.anyOf" (.users | default (list "*")) }}
 {{- $group := ternary "\"\"" (include "secretgate.anyOf" (.groups | default list)) (empty .groups) }}
 {{- $exempt = append $exempt (printf "{\"object\": %s, \"user\": %s, \"group\": %s}" (include "secretgate.anyObject" (list .)) $user $group) }}

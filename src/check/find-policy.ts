@@ -1,0 +1,26 @@
+import { existsSync, statSync } from 'node:fs';
+import { dirname, join, relative, resolve } from 'node:path';
+import { repositoryRoot } from './git.ts';
+
+const POLICY_NAME = '.secretgate.yaml';
+
+/** The innermost folder that holds all the paths. Standard input counts as the working folder. */
+function commonFolder(paths: readonly string[]): string {
+  const folders = paths.map((path) =>
+    statSync(path, { throwIfNoEntry: false })?.isFile() ? dirname(resolve(path)) : resolve(path === '-' ? '.' : path),
+  );
+  return folders.reduce((common, folder) => {
+    while (relative(common, folder).startsWith('..')) common = dirname(common);
+    return common;
+  });
+}
+
+/** The nearest policy at or above the paths, up to the root of their repository. Outside one, up to the working folder. */
+export function findPolicy(paths: readonly string[]): string | undefined {
+  const start = commonFolder(paths);
+  const top = repositoryRoot(start) ?? (relative('.', start).startsWith('..') ? start : resolve('.'));
+  for (let folder = start; ; folder = dirname(folder)) {
+    if (existsSync(join(folder, POLICY_NAME))) return relative('.', join(folder, POLICY_NAME));
+    if (folder === top) return undefined;
+  }
+}

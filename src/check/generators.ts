@@ -1,0 +1,150 @@
+import { basename, dirname, join } from 'node:path';
+import * as z from 'zod';
+import { CONFIG_MAP } from '../kinds/config-map.ts';
+import type { KindName } from '../kinds/kind.ts';
+import type { ObjectName } from '../kinds/metadata.ts';
+import { SECRET } from '../kinds/secret.ts';
+import { type Fields, fieldsAt, isFields, listOf, parseAs, text } from '../text/fields.ts';
+import { countLineBreaks, decodeText } from '../text/lines.ts';
+import { Problem } from '../text/problem.ts';
+import { inside, type Located } from './places.ts';
+
+const MAX_ENV_LINES = 100_000;
+
+const strings = listOf(z.string());
+const generatorSchema = z.object({
+  name: text,
+  namespace: text,
+  literals: strings,
+  envs: strings,
+  env: text,
+  files: strings,
+});
+const kustomizationSchema = z.object({
+  namespace: text,
+  secretGenerator: listOf(generatorSchema),
+  configMapGenerator: listOf(generatorSchema).catch([]),
+});
+
+export interface GeneratedEntry {
+  readonly key: string;
+  readonly value: string | Buffer;
+  readonly line: number | undefined;
+}
+
+/** What a generator makes. */
+export interface Generated extends ObjectName {
+  readonly kind: KindName;
+}
+
+/** How a kustomization uses another file. */
+export type FileUse =
+  | { readonly as: 'env'; readonly generated: Generated }
+  | { readonly as: 'value'; readonly generated: Generated; readonly key: string }
+  | { readonly as: 'patch'; readonly target: Fields }
+  | { readonly as: 'Helm values' };
+
+export interface NamedFile {
+  readonly path: string;
+  readonly use: FileUse;
+  /** Where it is named. */
+  readonly file: string;
+  readonly line: number | undefined;
+}
+
+export interface Literals {
+  readonly generated: Generated;
+  readonly entries: readonly GeneratedEntry[];
+}
+
+export function isKustomization(document: unknown, file: string): document is Fields {
+  if (!isFields(document)) return false;
+  // Flux has a Kustomization of its own, which people also keep in a file of this name.
+  if (document.secretGenerator === undefined && document.spec !== undefined) return false;
+  const { kind = /^kustomization(?:\.ya?ml)?$/i.test(basename(file)) && 'Kustomization' } = document;
+  return kind === 'Kustomization' || kind === 'Component';
+}
+
+function assignment(source: string, line: number | undefined): GeneratedEntry[] {
+  const [, key, value = ''] = /^\s*(?:export +)?([-\w.]+)\s*=(.*)$/s.exec(source) ?? [];
+  // SOPS keeps its own records among the variables of a file that it has encrypted.
+  if (
+    key === undefined ||
+    /^sops_(?:(?:age|pgp|kms|gcp_kms|azure_kv|hc_vault|key_groups)__|mac$|version$|lastmodified$|\w*crypted_)/.test(key)
+  )
+    return [];
+  return [{ key, line, value: value.trim().replace(/^(["'])(.*)\1$/s, '$2') }];
+}
+
+/** A pasted PEM block is one value, although its last line reads like an assignment. */
+const PEM_OR_LINE =
+  /(.*-----BEGIN [A-Z ]{1,40}-----(?:\r?\n[\w+/=:, -]*){0,200}?\r?\n-----END [A-Z ]{1,40}-----.*|.*)(?:\r\n?|\n|$)/g;
+
+export function envEntries(bytes: Buffer): GeneratedEntry[] {
+  const source = decodeText(bytes);
+  if (countLineBreaks(source) > MAX_ENV_LINES)
+    throw new Problem('more than the limit of 100,000 lines, which no Secret can hold');
+  let line = 1;
+  return [...source.matchAll(PEM_OR_LINE)].flatMap(([, one = '']) => {
+    const start = line;
+    line += 1 + countLineBreaks(one);
+    return assignment(one.startsWith('-----BEGIN') ? `PEM=${one}` : one, start);
+  });
+}
+
+function* partsOf(
+  at: Located,
+  generated: Generated,
+  { literals, envs, env, files }: z.output<typeof generatorSchema>,
+): Generator<Literals | NamedFile> {
+  const named = (path: string, use: FileUse, ...place: PropertyKey[]): NamedFile => ({
+    path: join(dirname(at.file), path),
+    use,
+    file: at.file,
+    line: at.lineOf(place),
+  });
+  yield { generated, entries: literals.flatMap((literal, item) => assignment(literal, at.lineOf(['literals', item]))) };
+  for (const [item, path] of envs.entries()) yield named(path, { as: 'env', generated }, 'envs', item);
+  if (env !== '') yield named(env, { as: 'env', generated }, 'env');
+  for (const [item, source] of files.entries()) {
+    const [key = '', path = ''] = source.includes('=') ? source.split('=', 2) : [basename(source), source];
+    yield named(path, { as: 'value', generated, key }, 'files', item);
+  }
+}
+
+/** The values that a kustomization holds, and the files in which it finds more. */
+export function* partsOfKustomization(located: Located<Fields>): Generator<Literals | NamedFile> {
+  const kustomization = parseAs(kustomizationSchema, located.value, 'kustomization');
+  for (const [list, kind] of [
+    ['secretGenerator', SECRET],
+    ['configMapGenerator', CONFIG_MAP],
+  ] as const) {
+    for (const [index, generator] of kustomization[list].entries()) {
+      const generated = { kind, name: generator.name, namespace: generator.namespace || kustomization.namespace };
+      yield* partsOf(inside(located, [list, index], generator), generated, generator);
+    }
+  }
+  for (const list of ['patches', 'patchesJson6902', 'helmCharts']) {
+    const items = located.value[list];
+    for (const [index, item] of Array.isArray(items) ? items.entries() : []) {
+      const [{ path, valuesFile }, target] = [fieldsAt(item), fieldsAt(item, 'target')];
+      const where = { file: located.file, line: located.lineOf([list, index]) };
+      if (typeof path === 'string' && target.kind === 'Secret')
+        yield { ...where, path: join(dirname(located.file), path), use: { as: 'patch', target } };
+      if (typeof valuesFile === 'string' && !valuesFile.includes('://'))
+        yield { ...where, path: join(dirname(located.file), valuesFile), use: { as: 'Helm values' } };
+    }
+  }
+}
+
+/** The same generators as a file of their own, which `generators` lists. */
+export function partsOfPlugin(located: Located<Fields>): Iterable<Literals | NamedFile> | undefined {
+  const { apiVersion, kind } = located.value;
+  if (apiVersion !== 'builtin' || (kind !== 'SecretGenerator' && kind !== 'ConfigMapGenerator')) return undefined;
+  const generator = parseAs(generatorSchema, { ...fieldsAt(located.value, 'metadata'), ...located.value }, kind);
+  return partsOf(
+    located,
+    { kind: kind === 'SecretGenerator' ? SECRET : CONFIG_MAP, name: generator.name, namespace: generator.namespace },
+    generator,
+  );
+}

@@ -1,0 +1,28 @@
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+
+/** UTF-8, or the encoding that a byte order mark names. */
+export function decodeText(bytes: Uint8Array): string {
+  return legacyHookDecode(bytes, 'utf-8');
+}
+
+export function countLineBreaks(text: string): number {
+  let count = 0;
+  for (const breaks = /\r\n?|\n/g; breaks.test(text);) count++;
+  return count;
+}
+
+/** Turns offsets into line numbers, counted from 1. */
+export function lineFinder(source: string): (offset: number) => number {
+  const starts = new Uint32Array(countLineBreaks(source) + 1);
+  const breaks = /\r\n?|\n/g;
+  for (let line = 1; breaks.test(source); line++) starts[line] = breaks.lastIndex;
+  return (offset) => {
+    let [low, high] = [0, starts.length];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if ((starts[middle] ?? 0) <= offset) low = middle + 1;
+      else high = middle;
+    }
+    return Math.max(1, low);
+  };
+}

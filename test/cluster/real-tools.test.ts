@@ -1,0 +1,106 @@
+import { expect, test } from 'vitest';
+import { ODD_YAML } from '../check/odd-yaml.ts';
+import { checked } from '../harness/check.ts';
+import { fakeServer } from '../harness/http.ts';
+import { CANARY, leaksIn } from '../harness/manifests.ts';
+import { must, run, scratch, scratchFile } from '../harness/processes.ts';
+import { onCluster } from '../harness/suite.ts';
+
+const HEAD = 'apiVersion: v1\nkind: Secret\nmetadata:\n  name: db\n';
+const CHART_YAML = 'apiVersion: v2\nname: shop\nversion: 1.0.0\n';
+
+onCluster('check beside', () => {
+  test.each(Object.entries(ODD_YAML))('kubectl, on %s', async (_, text) => {
+    const { status, stdout } = await run('kubectl', ['label', '--local', '-f', scratchFile(text), 'a=b', '-o=name']);
+    const { found, failed } = await checked({ 'a.yaml': text });
+    expect([found.length, failed.length]).toEqual(status === 0 ? [stdout.trim().split('\n').length, 0] : [0, 1]);
+  });
+
+  test('sops', async () => {
+    const [, age] = /(age1\w+)/.exec((await must(run('age-keygen', []))).stdout);
+    const manifest = `# A comment\n${HEAD}  finalizers:\n    # Another\n    - a/b\nimmutable: false\nstringData:\n  password: ${CANARY}\n`;
+    const encrypted = async (name, text, ...flags) => [
+      name,
+      (await must(run('sops', ['encrypt', '--age', age, ...flags, scratchFile(text, name)], { cwd: scratch() })))
+        .stdout,
+    ];
+    const files = await Promise.all([
+      encrypted('data.yaml', manifest, '--encrypted-regex=^(data|stringData)$'),
+      encrypted('most.yaml', manifest, '--unencrypted-regex=^(apiVersion|kind|name)$'),
+      encrypted('all.sops.yaml', manifest),
+      encrypted('db.enc.env', `PASSWORD=${CANARY}\n`),
+      encrypted('db.sops.json', JSON.stringify({ password: CANARY })),
+      encrypted('missed.yaml', `# A comment\njoinCode: ${CANARY}\n`, '--encrypted-regex=^(data|stringData)$'),
+      encrypted('missed.enc.env', 'A=b\n', '--encrypted-regex=^data$'),
+    ]);
+    const report = await checked({
+      ...Object.fromEntries(files),
+      'kustomization.yaml': { secretGenerator: [{ name: 'a', envs: ['db.enc.env'] }] },
+    });
+    expect(report).toMatchObject({
+      found: ['missed.enc.env:1 sops-not-encrypted', 'missed.yaml:1 sops-not-encrypted'],
+      failed: [],
+      skipped: [],
+    });
+  });
+
+  test('helm: --render points at the value, and tells a generated one from one in Git', async () => {
+    const report = await checked(
+      {
+        'shop/Chart.yaml': CHART_YAML,
+        'shop/values.yaml': `replicas: 1\nlogin: ${CANARY}\n`,
+        'shop/templates/secret.yaml': `${HEAD}data:\n  password: {{ .Values.login | b64enc }}\n  token: {{ randAlphaNum 20 | b64enc }}\n  api-key: ${btoa('literal-1')}\n`,
+        'broken/Chart.yaml': CHART_YAML,
+        'broken/templates/a.yaml': `{{ fail "${CANARY}" }}`,
+      },
+      { render: true },
+    );
+    expect(report).toMatchObject({
+      found: [
+        'shop/templates/secret.yaml:8 plaintext-in-git',
+        'shop/templates/secret.yaml:1 generated-value',
+        'shop/values.yaml:2 plaintext-in-git',
+      ],
+      skipped: ['broken'],
+    });
+    expect(report.findings[1].cause).toMatch(/key "token" is generated, not in Git, and will change at every sync/);
+    expect(leaksIn(JSON.stringify(report))).toEqual([]);
+  });
+
+  test('kustomize: --render finds what only the build shows, says nothing twice, and uses no network', async () => {
+    const server = await fakeServer(() => ({}));
+    const replacement = {
+      source: { kind: 'ConfigMap', name: 'c', fieldPath: 'data.word' },
+      targets: [{ select: { kind: 'Secret', name: 'db' }, fieldPaths: ['stringData.password'] }],
+    };
+    const report = await checked(
+      {
+        'base/kustomization.yaml': {
+          resources: ['db.yaml'],
+          secretGenerator: [{ name: 'api', literals: ['token=abc123'] }],
+        },
+        'base/db.yaml': `${HEAD}stringData:\n  password: ""\n`,
+        'prod/c.yaml': `apiVersion: v1\nkind: ConfigMap\nmetadata: { name: c }\ndata:\n  word: ${CANARY}\n`,
+        'prod/kustomization.yaml': {
+          namePrefix: 'prod-',
+          resources: ['../base', 'c.yaml'],
+          replacements: [replacement],
+        },
+        'remote/kustomization.yaml': { resources: [`${server.url}/a.yaml`] },
+        'plugin/kustomization.yaml': { generators: ['g.yaml'] },
+        'plugin/g.yaml': {
+          apiVersion: 'example.com/v1',
+          kind: 'Gen',
+          metadata: { name: 'a', annotations: { 'config.kubernetes.io/function': 'exec: { path: ./missing }' } },
+        },
+      },
+      { render: true },
+    );
+    server.stop();
+    expect(report).toMatchObject({
+      found: ['base/kustomization.yaml:1 plaintext-in-git', 'prod/c.yaml:5 gitops-string-data'],
+      skipped: ['plugin', 'remote'],
+    });
+    expect(server.requests).toEqual([]);
+  });
+});
