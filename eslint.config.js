@@ -6,7 +6,7 @@ import typescript from 'typescript-eslint';
 /** The folders of src/. One imports only from the rows below its own. */
 const LAYERS = [
   ['cli'],
-  ['webhook', 'check', 'audit', 'doctor', 'encryption', 'compare'],
+  ['webhook', 'check', 'audit', 'doctor', 'encryption', 'compare', 'follow'],
   ['scan', 'logging'],
   ['report', 'admission'],
   ['policy'],

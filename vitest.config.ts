@@ -12,7 +12,18 @@ export default defineConfig({
   test: {
     maxWorkers: 2,
     projects: [
-      { test: { ...shared, name: 'kind', include: ['test/kind/*.test.ts'] } },
+      {
+        test: {
+          ...shared,
+          name: 'kind',
+          include: ['test/kind/*.test.ts'],
+          globalSetup: 'test/kind/global-setup.ts',
+          fileParallelism: false,
+          testTimeout: 900_000,
+          hookTimeout: 900_000,
+          expect: { poll: { timeout: 300_000, interval: 1000 } },
+        },
+      },
       { test: { ...shared, name: 'unit', include: ['test/**/*.test.ts'], exclude: ['test/cluster', 'test/kind'] } },
       {
         test: {

@@ -58,6 +58,7 @@ export function writeSubject(
     secret,
     old,
     gitops,
+    byGitops: gitops !== undefined || policy.sourceOf(request) !== undefined,
     protection,
     controller: byController ? 'writes' : undefined,
   };

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type { ObjectName } from '../kinds/metadata.ts';
-import { parseDuration } from '../text/time.ts';
+import { instantOf, parseDuration } from '../text/time.ts';
 
 export interface ClusterFlags {
   readonly kubeconfig?: string;
@@ -36,4 +36,16 @@ export function objectName(text: string): ObjectName {
   const [, namespace, name] = /^([a-z0-9][-a-z0-9]*)\/([a-z0-9][-a-z0-9.]*)$/.exec(text) ?? [];
   if (namespace === undefined || name === undefined) throw new InvalidArgumentError('Expected NAMESPACE/NAME.');
   return { namespace, name };
+}
+
+/** A time with its zone, or a duration back from now. */
+export function moment(text: string): number {
+  const ago = parseDuration(text);
+  const instant =
+    ago === undefined ? /^\d{4}-\d\d-\d\d[T ].*(?:Z|[+-]\d\d:?\d\d)$/i.test(text) && instantOf(text) : Date.now() - ago;
+  if (!instant)
+    throw new InvalidArgumentError(
+      'Expected a time with its zone, such as 2027-01-15T09:30:00Z, or a duration ago, such as 10m.',
+    );
+  return instant;
 }

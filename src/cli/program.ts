@@ -8,7 +8,10 @@ import type { DoctorFlags } from './doctor.ts';
 import type { EncryptionCheckFlags } from './encryption-check.ts';
 import type { EncryptionRewriteFlags } from './encryption-rewrite.ts';
 import type { EncryptionStatusFlags } from './encryption-status.ts';
-import { duration, objectName, repeated, wholeNumber, withClusterFlags } from './options.ts';
+import type { ExplainFlags } from './explain.ts';
+import type { InventoryFlags } from './inventory.ts';
+import { duration, moment, objectName, repeated, wholeNumber, withClusterFlags } from './options.ts';
+import type { RotationFlags } from './rotation.ts';
 import type { ServeFlags } from './serve.ts';
 
 const port = wholeNumber(0, 65535);
@@ -98,6 +101,29 @@ withClusterFlags(program.command('audit'))
   .action(async (flags: AuditFlags) =>
     flags.whoCan ? (await import('./who-can.ts')).run(flags.whoCan, flags) : (await import('./audit.ts')).run(flags),
   );
+
+withClusterFlags(program.command('explain'))
+  .description('where a Secret comes from, who uses it, and what deleting it would break')
+  .argument('<secret>', 'NAMESPACE/NAME', objectName)
+  .addOption(policyOption())
+  .addOption(formatOption())
+  .action(async (secret: ObjectName, flags: ExplainFlags) => (await import('./explain.ts')).run(secret, flags));
+
+withClusterFlags(program.command('rotation'))
+  .description('say whether every container has the new value, so that the old one may be revoked')
+  .argument('<secret>', 'NAMESPACE/NAME', objectName)
+  .option('--since <time>', 'when the value changed at the provider: a time, or a duration ago', moment)
+  .option('--wait <duration>', 'wait so long for the answer to be yes', duration)
+  .addOption(formatOption())
+  .addHelpText('after', '\nExit status: 0 nothing is behind, 1 something is or the sync fails, 2 cannot tell.')
+  .action(async (secret: ObjectName, flags: RotationFlags) => (await import('./rotation.ts')).run(secret, flags));
+
+withClusterFlags(program.command('inventory'))
+  .description('list every Secret with its origin, age, users, expiry and protection')
+  .addOption(policyOption())
+  .option('-n, --namespace <name>', 'only this namespace (default: all)')
+  .addOption(formatOption('csv'))
+  .action(async (flags: InventoryFlags) => (await import('./inventory.ts')).run(flags));
 
 withClusterFlags(program.command('compare'))
   .description('say key by key whether two Secrets hold the same values')

@@ -36,6 +36,7 @@ export async function servedResources(
   cluster: Cluster,
   isWanted: (group: string) => boolean,
   onError: (apiVersion: string, error: unknown) => void,
+  deadline?: number,
 ): Promise<ServedResource[]> {
   const { groups } = parseAs(groupList, (await cluster.call('/apis')).body, 'list of API groups');
   const versions = groups.flatMap(({ preferredVersion, versions: all }) =>
@@ -44,7 +45,7 @@ export async function servedResources(
   const wanted = [...new Set(['v1', ...versions])].filter((apiVersion) => isWanted(groupOf(apiVersion)));
   const lists = await Promise.all(
     wanted.map((apiVersion) =>
-      resourcesOf(cluster, apiVersion).catch((error: unknown) => {
+      resourcesOf(cluster, apiVersion, deadline).catch((error: unknown) => {
         onError(apiVersion, error);
         return [];
       }),

@@ -1,5 +1,5 @@
 import type { KindName } from '../kinds/kind.ts';
-import { type Cluster, hasStatus, readIfPresent } from './client.ts';
+import { type Call, type Cluster, hasStatus, readIfPresent } from './client.ts';
 import { itemsOf } from './list.ts';
 import { apiPath, pathTo } from './paths.ts';
 
@@ -8,10 +8,11 @@ export async function* itemsOfKind(
   cluster: Cluster,
   { apiVersions, plural, scope }: KindName,
   namespace: string | undefined,
+  call?: Call,
 ): AsyncGenerator {
   for (const apiVersion of apiVersions) {
     try {
-      yield* itemsOf(cluster, pathTo({ apiVersion, plural }, scope === 'Cluster' ? undefined : namespace));
+      yield* itemsOf(cluster, pathTo({ apiVersion, plural }, scope === 'Cluster' ? undefined : namespace), call);
       return;
     } catch (error) {
       // Authorization comes before routing, so a 403 does not show that the kind exists.

@@ -1,11 +1,14 @@
 import type { Attribution } from '../gitops/attribution.ts';
 import type { DecryptionReader } from './kustomizations.ts';
 import type { OwnerReader } from './owners.ts';
+import type { RenewalReader } from './renewals.ts';
 
 /** What is read from the cluster before the rules run. None of these rejects, and each has a short deadline. */
 export interface Lookups {
   readonly decryption: DecryptionReader;
   readonly owner: OwnerReader;
+  /** Only an audit asks. */
+  readonly renewal?: RenewalReader;
 }
 
 export const NO_CLUSTER: Lookups = {

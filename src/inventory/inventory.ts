@@ -1,18 +1,43 @@
-import { type KnownContents, LONG_RUNNING } from '../kinds/index.ts';
+import { type KnownContents, LONG_RUNNING, WORKLOAD_KINDS } from '../kinds/index.ts';
+import { JOB } from '../kinds/job.ts';
 import { kindAmong, type KindName, type Reference } from '../kinds/kind.ts';
-import { groupOf, type Metadata, type ObjectName, type Owner } from '../kinds/metadata.ts';
+import type { Metadata, ObjectName, Owner } from '../kinds/metadata.ts';
+import type { ContainerState, Workload } from '../kinds/pod-template.ts';
+import { POD } from '../kinds/pod.ts';
 import type { Protection } from '../kinds/protection.ts';
-import type { Secret } from '../kinds/secret.ts';
+import { REPLICA_SET } from '../kinds/replica-set.ts';
+import { readsAllBy } from '../kinds/role.ts';
+import { SECRET, type Secret, TOKEN_TYPE } from '../kinds/secret.ts';
+import type { Sync } from '../kinds/sync.ts';
+import { addTo, groupBy } from '../text/groups.ts';
+import { showField } from '../text/names.ts';
+import { type Changes, changesOf } from './changes.ts';
+import { foundUnnamedBy } from './found-unnamed.ts';
 import { KustomizeBuilds } from './kustomize-builds.ts';
-import { reloadedSecrets } from './reloader.ts';
+import type { SecretIndex } from './mentions.ts';
+import { type Origin, originOf, releaseOf } from './origin.ts';
+import { type ReloaderMark, reloaderMarkOf, type Reloading, reloadingOf } from './reloader.ts';
 
 /** All that is kept of an object's metadata. Annotations can hold values, so none is. */
 export type Identity = Pick<Metadata, 'namespace' | 'name' | 'generateName'>;
+export type KindAndName = Pick<Owner, 'kind' | 'name'>;
 
-export interface InventoriedSecret extends ObjectName {
+export interface InventoriedSecret extends ObjectName, Changes {
+  readonly uid: string;
+  readonly type: string;
   readonly keys: readonly string[];
-  readonly owners: readonly Pick<Owner, 'kind' | 'name'>[];
+  readonly immutable: boolean;
+  readonly owners: readonly KindAndName[];
   readonly protection?: Protection;
+  readonly origin: Origin;
+  readonly release?: string;
+  readonly foundBy?: string;
+  readonly reloader?: ReloaderMark;
+  /** Of the certificate in it that ends first. */
+  readonly expiresAt?: number;
+  /** In a file: nothing says that it gets further keys from elsewhere. */
+  readonly whole: boolean;
+  readonly file?: string;
 }
 
 /** An object that refers to Secrets. */
@@ -22,41 +47,136 @@ export interface Referrer {
   readonly references: readonly Reference[];
   /** The file that it was read from, if any. */
   readonly file?: string;
-  /** For a workload that runs for long and answers for its Pods: the Secrets for which Reloader restarts it. */
-  readonly reloaded?: readonly string[];
+  readonly owner?: KindAndName;
+  /** A workload that will start containers, and is no part of another. */
+  readonly starts?: boolean;
+  /** One of those that is no Job, which reads its Secrets anew at each run. */
+  readonly longRunning?: boolean;
+  readonly idle?: boolean;
+  readonly held?: boolean;
+  readonly reloading?: Reloading;
+  readonly containers?: readonly ContainerState[];
+  /** Of what produces a Secret. */
+  readonly sync?: Sync;
 }
 
-const keyOf = ({ namespace, name }: ObjectName): string => `${namespace}/${name}`;
+/** One reference to a Secret, with the object that makes it. */
+export interface SecretUse {
+  readonly referrer: Referrer;
+  readonly reference: Reference;
+}
 
-/** A workload's Pods are its business, and a Job's read their Secrets anew at each run. */
-function answersForItself({ ownerReferences }: Metadata): boolean {
-  return !ownerReferences.some((owner) => kindAmong(LONG_RUNNING, owner) ?? groupOf(owner.apiVersion) === 'batch');
+/** Stands for every kind that the cluster serves, once each has been searched for references. */
+export const EVERY_KIND: KindName = { name: '*', plural: '*', scope: 'Cluster', apiVersions: [''] };
+
+const keyOf = ({ namespace, name }: ObjectName): string => `${namespace}/${name}`;
+const MAX_GENERATIONS = 5;
+/** Annotations by which a Secret asks a controller for further keys. */
+const FILLED_IN = /replicat|reflect|generat|copyFrom|sealedsecrets\.bitnami\.com\/(?:patch|managed)|inject/;
+
+function workloadFacts(kind: KindName, metadata: Metadata, workload: Workload): Partial<Referrer> {
+  const { idle, held, containers } = workload;
+  const starts = !idle && !metadata.ownerReferences.some((owner) => kindAmong(WORKLOAD_KINDS, owner));
+  const longRunning = starts && LONG_RUNNING.some((one) => one === kind);
+  return { idle, held, containers, starts, longRunning, reloading: reloadingOf(kind, metadata, workload) };
+}
+
+function syncOf(contents: KnownContents | undefined): Sync | undefined {
+  if (contents?.type === 'certificate')
+    return { state: contents.ready === 'False' ? 'failed' : contents.ready ? 'synced' : 'none' };
+  if (contents?.type !== 'external-secret' && contents?.type !== 'sealed-secret') return undefined;
+  const { state, syncedAt, interval, windows, store } = contents;
+  return { state, syncedAt, interval, windows, store };
 }
 
 /** What the first pass has seen, for the rules that need several objects. It holds names, and never a value. */
 export class Inventory {
   readonly builds = new KustomizeBuilds();
-  readonly #secrets = new Map<string, InventoriedSecret>();
-  readonly #targets = new Map<string, string>();
+  readonly #secrets = new Map<string, InventoriedSecret[]>();
+  readonly #byName = new Map<string, InventoriedSecret[]>();
+  /** By NAMESPACE/NAME. What an object outside all namespaces names without one is under /NAME. */
+  readonly #uses = new Map<string, SecretUse[]>();
+  readonly #referrers = new Map<string, Referrer>();
+  readonly #owners = new Map<string, KindAndName>();
+  readonly #dependents = new Map<string, KindAndName[]>();
+  readonly #pods: Referrer[] = [];
+  #podsByWorkload?: Map<string, Referrer[]>;
+  readonly #readingReleases = new Set<string>();
   readonly #complete = new Set<KindName>();
 
-  noteSecret({ metadata, data }: Secret, protection?: Protection): InventoriedSecret {
-    const owners = metadata.ownerReferences.map(({ kind, name }) => ({ kind, name }));
-    const secret = { namespace: metadata.namespace, name: metadata.name, keys: [...data.keys()], owners, protection };
-    this.#secrets.set(keyOf(secret), secret);
-    return secret;
+  readonly index: SecretIndex = {
+    named: (name) => this.#byName.get(name) ?? [],
+    all: () => [...this.#secrets.values()].flat(),
+  };
+
+  noteSecret(
+    secret: Secret,
+    more: Pick<InventoriedSecret, 'protection' | 'file' | 'expiresAt'> & { source?: string; app?: string } = {},
+  ): InventoriedSecret {
+    const { metadata, data, type, immutable } = secret;
+    const { namespace, name, uid, annotations } = metadata;
+    const origin = originOf(secret, more);
+    const noted: InventoriedSecret = {
+      namespace,
+      name,
+      uid,
+      immutable,
+      origin,
+      type: showField(type),
+      keys: [...data.keys()],
+      owners: metadata.ownerReferences.map((owner) => ({ kind: owner.kind, name: owner.name })),
+      protection: more.protection,
+      release: releaseOf(metadata),
+      foundBy: foundUnnamedBy(secret, origin),
+      reloader: reloaderMarkOf(metadata),
+      expiresAt: more.expiresAt,
+      whole: data.size > 0 && type !== TOKEN_TYPE && ![...annotations.keys()].some((key) => FILLED_IN.test(key)),
+      file: more.file,
+      ...changesOf(secret),
+    };
+    addTo(this.#secrets, keyOf(noted), noted);
+    addTo(this.#byName, name, noted);
+    return noted;
   }
 
   /** Returns what is kept of an object, or nothing if it refers to no Secret. */
-  noteReferrer(kind: KindName, metadata: Metadata, contents: KnownContents, file?: string): Referrer | undefined {
-    const { references } = contents;
+  noteReferrer(
+    kind: KindName,
+    metadata: Metadata,
+    contents?: KnownContents,
+    file?: string,
+    mentions: readonly Reference[] = [],
+  ): Referrer | undefined {
+    const { namespace, name, generateName, ownerReferences } = metadata;
+    const id = `${kind.name}/${keyOf(metadata)}`;
+    const [owner] = ownerReferences
+      .filter(({ controller }) => controller || ownerReferences.length === 1)
+      .map((one) => ({ kind: one.kind, name: one.name }));
+    this.noteDependent(kind, metadata);
+    if (owner && (kind === REPLICA_SET || kind === JOB)) this.#owners.set(id, owner);
+    const release =
+      contents?.type === 'role' && contents.rules.some((rule) => readsAllBy(rule).length > 0) && releaseOf(metadata);
+    if (release) this.#readingReleases.add(release);
+
+    const references = [...(contents?.references ?? []), ...mentions];
     if (references.length === 0) return undefined;
-    const { namespace, name, generateName } = metadata;
-    const target = references.find(({ how }) => how === 'produces');
-    if (target) this.#targets.set(`${kind.name}/${keyOf(metadata)}`, target.name);
-    const runs = contents.type === 'workload' && !contents.idle && answersForItself(metadata);
-    const reloaded = runs ? reloadedSecrets(metadata, contents) : undefined;
-    return { kind, metadata: { namespace, name, generateName }, references, file, reloaded };
+    const facts = contents?.type === 'workload' ? workloadFacts(kind, metadata, contents) : { sync: syncOf(contents) };
+    const referrer: Referrer = { kind, metadata: { namespace, name, generateName }, references, file, owner, ...facts };
+    for (const reference of references)
+      addTo(this.#uses, `${reference.namespace ?? namespace}/${reference.name}`, { referrer, reference });
+    if (kind === POD) this.#pods.push(referrer);
+    else this.#referrers.set(id, referrer);
+    return referrer;
+  }
+
+  noteDependent(kind: KindName, { name, ownerReferences }: Metadata): void {
+    for (const owner of ownerReferences)
+      if (owner.kind === SECRET.name) addTo(this.#dependents, owner.uid, { kind: kind.name, name });
+  }
+
+  /** The objects that a Secret owns. */
+  dependentsOf({ uid }: InventoriedSecret): readonly KindAndName[] {
+    return this.#dependents.get(uid) ?? [];
   }
 
   /** Says that every object of a kind has been noted. Files never show that, and neither does a list that broke off. */
@@ -68,12 +188,55 @@ export class Inventory {
     return this.#complete.has(kind);
   }
 
+  referrer(namespace: string, { kind, name }: KindAndName): Referrer | undefined {
+    return this.#referrers.get(`${kind}/${namespace}/${name}`);
+  }
+
   /** The name of the Secret that an ExternalSecret or the like produces. */
-  targetOf(kind: KindName, name: ObjectName): string | undefined {
-    return this.#targets.get(`${kind.name}/${keyOf(name)}`);
+  targetOf(kind: KindName, { namespace, name }: ObjectName): string | undefined {
+    return this.referrer(namespace, { kind: kind.name, name })?.references.find(({ how }) => how === 'produces')?.name;
+  }
+
+  /** Files can define a Secret several times. */
+  definitionsOf(name: ObjectName): readonly InventoriedSecret[] {
+    return this.#secrets.get(keyOf(name)) ?? [];
   }
 
   secret(name: ObjectName): InventoriedSecret | undefined {
-    return this.#secrets.get(keyOf(name));
+    return this.definitionsOf(name).at(-1);
+  }
+
+  usesOf(secret: ObjectName): SecretUse[] {
+    const anywhere = secret.namespace === '' ? [] : (this.#uses.get(`/${secret.name}`) ?? []);
+    return [...(this.#uses.get(keyOf(secret)) ?? []), ...anywhere];
+  }
+
+  producersOf(secret: ObjectName): Referrer[] {
+    return this.usesOf(secret)
+      .filter(({ reference }) => reference.how === 'produces')
+      .map(({ referrer }) => referrer);
+  }
+
+  /** Whether a release has a role that reads any Secret, so that its program needs no reference to its own. */
+  readsSecrets(release: string | undefined): boolean {
+    return release !== undefined && this.#readingReleases.has(release);
+  }
+
+  /** What an object is part of, such as the Deployment of a Pod, or else the object itself. */
+  topOf({ kind, metadata: { namespace, name }, owner }: Referrer): KindAndName {
+    const isPart =
+      owner && owner.kind !== 'Node' && (kind === POD || WORKLOAD_KINDS.some((one) => one.name === owner.kind));
+    let top = isPart ? owner : { kind: kind.name, name };
+    for (let step = 0; isPart && step < MAX_GENERATIONS; step++)
+      top = this.#owners.get(`${top.kind}/${namespace}/${top.name}`) ?? top;
+    return top;
+  }
+
+  /** The Pods for which an object answers. If their workload names no Secret itself, the first answers for all. */
+  podsOf(referrer: Referrer): readonly Referrer[] {
+    const idOf = (one: Referrer): string => `${one.metadata.namespace} ${Object.values(this.topOf(one)).join('/')}`;
+    this.#podsByWorkload ??= groupBy(this.#pods, idOf);
+    const pods = this.#podsByWorkload.get(idOf(referrer)) ?? [];
+    return (this.referrer(referrer.metadata.namespace, this.topOf(referrer)) ?? pods[0]) === referrer ? pods : [];
   }
 }

@@ -1,4 +1,4 @@
-import { resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import type { ObjectName } from '../kinds/metadata.ts';
 import { addTo } from '../text/groups.ts';
 
@@ -29,7 +29,10 @@ export class KustomizeBuilds {
   readonly #parents = new Map<string, KustomizeFolder[]>();
   readonly #generated = new Map<KustomizeFolder, Map<string, GeneratedName[]>>();
 
+  readonly #generatorNames = new Set<string>();
+
   note(kustomization: KustomizeFolder): void {
+    for (const { name } of kustomization.generators) this.#generatorNames.add(name);
     this.#byFolder.set(kustomization.folder, kustomization);
     for (const path of kustomization.includes) addTo(this.#parents, path, kustomization);
   }
@@ -37,6 +40,16 @@ export class KustomizeBuilds {
   /** Whether a folder has a kustomization that no other includes. */
   isRoot(folder: string): boolean {
     return this.#byFolder.has(resolve(folder)) && !this.#parents.has(resolve(folder));
+  }
+
+  /** Whether any generator makes, or merges into, a Secret of this name. */
+  generates(name: string): boolean {
+    return this.#generatorNames.has(name);
+  }
+
+  /** Whether a file stands beside a kustomization that does not build from it, as a patch does. */
+  leavesOut(file = ''): boolean {
+    return this.#byFolder.has(dirname(resolve(file))) && !this.#parents.has(resolve(file));
   }
 
   /** Whether every build of a file gives a Secret that it names a suffix that changes with the values. */

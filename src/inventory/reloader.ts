@@ -1,30 +1,69 @@
+import { RE2JS } from 're2js';
+import { DAEMON_SET } from '../kinds/daemon-set.ts';
+import { DEPLOYMENT } from '../kinds/deployment.ts';
+import type { KindName } from '../kinds/kind.ts';
 import type { Metadata } from '../kinds/metadata.ts';
 import type { Workload } from '../kinds/pod-template.ts';
+import { ROLLOUT } from '../kinds/rollout.ts';
+import { STATEFUL_SET } from '../kinds/stateful-set.ts';
 
-const RELOADER_ALL = [
-  'reloader.stakater.com/auto',
-  'secret.reloader.stakater.com/auto',
-  'reloader.stakater.com/search',
-];
+const AUTO = ['reloader.stakater.com/auto', 'secret.reloader.stakater.com/auto'];
+const LIST = 'secret.reloader.stakater.com/reload';
+const SEARCH = 'reloader.stakater.com/search';
+const EXCLUDE = 'secrets.exclude.reloader.stakater.com/reload';
 
-/** Reloader reads its lists as regular expressions. Only `.*` is honoured here, so that none can be hostile. */
-function reloaderNames(list: string | undefined, secret: string): boolean {
-  return (list ?? '').split(',').some((entry) => {
-    const pattern = entry.trim();
-    return pattern.endsWith('.*') ? secret.startsWith(pattern.slice(0, -2)) : pattern === secret;
-  });
+/** What a workload's annotations ask of Reloader. */
+export interface Reloading {
+  readonly auto: boolean;
+  readonly search: boolean;
+  readonly patterns: readonly string[];
+  readonly excluded: readonly string[];
 }
 
-function isReloaded(annotations: ReadonlyMap<string, string>, secret: string): boolean {
-  if (reloaderNames(annotations.get('secrets.exclude.reloader.stakater.com/reload'), secret)) return false;
+/** What a Secret's annotations say to Reloader. */
+export type ReloaderMark = 'ignore' | 'match';
+
+export function reloaderMarkOf({ annotations }: Metadata): ReloaderMark | undefined {
+  return (['ignore', 'match'] as const).find((mark) => annotations.get(`reloader.stakater.com/${mark}`) === 'true');
+}
+
+const entriesOf = (list = ''): string[] =>
+  list
+    .split(',')
+    .map((entry) => entry.trim())
+    .filter(Boolean);
+
+/** The Pod template's annotations count only if the workload has none of Reloader's. */
+export function reloadingOf(
+  kind: KindName,
+  { annotations }: Metadata,
+  { templateAnnotations }: Workload,
+): Reloading | undefined {
+  const given = [annotations, templateAnnotations].find((map) => [...AUTO, LIST, SEARCH].some((key) => map.has(key)));
+  if (!given || ![DEPLOYMENT, STATEFUL_SET, DAEMON_SET, ROLLOUT].some((restarted) => restarted === kind))
+    return undefined;
+  return {
+    auto: AUTO.some((key) => /^(?:1|t|T|true|True|TRUE)$/.test(given.get(key) ?? '')),
+    search: given.get(SEARCH) === 'true',
+    patterns: entriesOf(given.get(LIST)),
+    excluded: entriesOf(annotations.get(EXCLUDE)),
+  };
+}
+
+/** RE2 is what Go has, and no pattern can make it backtrack. */
+function matchesAsGo(pattern: string, name: string): boolean {
+  try {
+    return RE2JS.compile(`^${pattern}$`).matcher(name).find();
+  } catch {
+    return false;
+  }
+}
+
+export function isReloaded(reloading: Reloading | undefined, name: string, mark: ReloaderMark | undefined): boolean {
+  if (!reloading || mark === 'ignore' || reloading.excluded.includes(name)) return false;
   return (
-    RELOADER_ALL.some((key) => annotations.get(key) === 'true') ||
-    reloaderNames(annotations.get('secret.reloader.stakater.com/reload'), secret)
+    reloading.auto ||
+    (reloading.search && mark === 'match') ||
+    reloading.patterns.some((pattern) => pattern === name || matchesAsGo(pattern, name))
   );
-}
-
-/** The Secrets of a workload on whose change Reloader restarts it. */
-export function reloadedSecrets(metadata: Metadata, { templateAnnotations, references }: Workload): string[] {
-  const annotations = new Map([...templateAnnotations, ...metadata.annotations]);
-  return references.map(({ name }) => name).filter((name) => isReloaded(annotations, name));
 }

@@ -1,43 +1,62 @@
 import * as z from 'zod';
-import { flag, parseAs, text } from '../text/fields.ts';
-import { HOUR, parseDuration } from '../text/time.ts';
+import { fieldsAt, flag, orElse, parseAs, text } from '../text/fields.ts';
+import { showKey, showName } from '../text/names.ts';
+import { HOUR, instantOf, parseDuration } from '../text/time.ts';
 import type { Contents, Kind } from './kind.ts';
 import { metadataSchema } from './metadata.ts';
-import { conditions, statusOf, type Sync } from './sync.ts';
+import { syncWindows } from './sync-windows.ts';
+import { conditionOf, conditions, stateOf, type Sync } from './sync.ts';
 
 export interface ExternalSecret extends Contents, Sync {
   readonly type: 'external-secret';
+  readonly root: readonly string[];
   readonly immutable: boolean;
   readonly refreshes: boolean;
 }
 
-const externalSecret = z.object({
-  metadata: metadataSchema,
-  spec: z
-    .object({
-      refreshInterval: z.coerce.string().nullish(),
-      refreshPolicy: text,
-      target: z.object({ name: text, immutable: flag }).nullish(),
-    })
-    .nullish(),
-  status: z.object({ conditions, refreshTime: text }).nullish(),
+const externalSpec = z.object({
+  refreshInterval: z.coerce.string().nullish(),
+  refreshPolicy: text,
+  target: orElse(z.object({ name: text, immutable: flag }), { name: '', immutable: false }),
+  secretStoreRef: orElse(z.object({ name: text, kind: text }), { name: '', kind: '' }),
+  syncWindows: syncWindows.nullish(),
 });
+const externalStatus = z.object({ conditions, refreshTime: text, syncedResourceVersion: text });
 
-function parseExternalSecret(object: unknown): ExternalSecret {
-  const { metadata, spec, status } = parseAs(externalSecret, object, 'ExternalSecret');
-  const { refreshPolicy, refreshInterval, target } = spec ?? {};
-  const { name = '', immutable = false } = target ?? {};
-  const interval = parseDuration(refreshInterval ?? '') ?? HOUR;
+/** It reports Ready with these reasons too. */
+const EMPTY_SYNCS = new Map<string, Sync['state']>([
+  ['SecretMissing', 'target missing'],
+  ['SecretDeleted', 'source deleted'],
+]);
+
+/** `root` is where the ExternalSecret's spec stands in the object. */
+function parseExternalSecret(object: unknown, kind: string, root: readonly string[]): ExternalSecret {
+  const metadata = parseAs(metadataSchema, fieldsAt(object).metadata, kind, ['metadata']);
+  const spec = parseAs(externalSpec, fieldsAt(object, ...root), kind, root);
+  const status = parseAs(externalStatus, fieldsAt(object, 'status'), kind, ['status']);
+  const { refreshPolicy, target, secretStoreRef: store } = spec;
+  const interval = parseDuration(spec.refreshInterval ?? '') ?? HOUR;
   const periodic = (!refreshPolicy || refreshPolicy === 'Periodic') && interval > 0;
+  const refreshes = periodic || refreshPolicy === 'OnChange';
+  const ready = conditionOf(status.conditions, 'Ready');
+  // The synced version starts with the generation. One that syncs only once never catches up with a later one.
+  const state = stateOf(ready, object, refreshes ? Number.parseInt(status.syncedResourceVersion) : undefined);
   return {
     type: 'external-secret',
-    references: [{ how: 'produces', name: name || metadata.name, path: ['spec', 'target', 'name'] }],
-    immutable,
-    refreshes: periodic || refreshPolicy === 'OnChange',
-    interval: periodic && !immutable ? interval : undefined,
-    status: statusOf(status?.conditions, 'Ready'),
-    syncedAt: status?.refreshTime ?? '',
+    references: [{ how: 'produces', name: target.name || metadata.name, path: [...root, 'target', 'name'] }],
+    root,
+    immutable: target.immutable,
+    refreshes,
+    interval: periodic && !target.immutable ? interval : undefined,
+    windows: spec.syncWindows ?? undefined,
+    state: (state === 'synced' && EMPTY_SYNCS.get(ready.reason)) || state,
+    syncedAt: instantOf(status.refreshTime),
+    store: storeOf(store),
   };
+}
+
+function storeOf({ kind, name }: { kind: string; name: string }): string | undefined {
+  return name === '' ? undefined : `${showKey(kind || 'SecretStore')} ${showName(name)}`;
 }
 
 export const EXTERNAL_SECRET: Kind<ExternalSecret> = {
@@ -45,5 +64,20 @@ export const EXTERNAL_SECRET: Kind<ExternalSecret> = {
   plural: 'externalsecrets',
   scope: 'Namespaced',
   apiVersions: ['external-secrets.io/v1', 'external-secrets.io/v1beta1'],
-  parse: parseExternalSecret,
+  parse: (object) => parseExternalSecret(object, 'ExternalSecret', ['spec']),
+};
+
+export const CLUSTER_EXTERNAL_SECRET: Kind<ExternalSecret> = {
+  ...EXTERNAL_SECRET,
+  name: 'ClusterExternalSecret',
+  plural: 'clusterexternalsecrets',
+  scope: 'Cluster',
+  optional: true,
+  parse(object) {
+    const parsed = parseExternalSecret(object, 'ClusterExternalSecret', ['spec', 'externalSecretSpec']);
+    const { failedNamespaces } = fieldsAt(object, 'status');
+    const failed = Array.isArray(failedNamespaces) && failedNamespaces.length > 0;
+    // The ExternalSecrets that it makes are what produce the Secrets.
+    return { ...parsed, references: [], state: failed ? 'failed' : parsed.state };
+  },
 };

@@ -1,10 +1,27 @@
 import type { Path } from '../text/words.ts';
 import { groupOf } from './metadata.ts';
 
+/**
+ * A container reads a Secret by `env`, `subPath` or `volume`, and the kubelet one that is `pull`. Any other object has a
+ * `field` for it, holds a `grant` to read it, `produces` it, or has a `mention` of its name in a flag or the like.
+ */
+export type How = 'env' | 'subPath' | 'volume' | 'pull' | 'field' | 'grant' | 'mention' | 'produces';
+
 /** A place where an object names a Secret. */
 export interface Reference {
-  readonly how: 'env' | 'subPath' | 'produces';
+  readonly how: How;
   readonly name: string;
+  /** Without it, the object's own. */
+  readonly namespace?: string;
+  /** Without them, all. */
+  readonly keys?: readonly string[];
+  /** The one key that a subPath mount picks out of the whole Secret. It need not exist. */
+  readonly subPathKey?: string;
+  readonly container?: string;
+  /** No container starts without it. */
+  readonly required?: boolean;
+  /** It may mean something else, or never be followed. */
+  readonly possible?: boolean;
   /** Where in the object. */
   readonly path: Path;
 }

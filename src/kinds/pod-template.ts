@@ -1,6 +1,7 @@
 import * as z from 'zod';
-import { fieldsAt, listOf, parseAs, text, textMap } from '../text/fields.ts';
-import type { Contents, Reference } from './kind.ts';
+import { fieldsAt, flag, listOf, parseAs, text, textMap } from '../text/fields.ts';
+import type { Path } from '../text/words.ts';
+import type { Contents, How, Reference } from './kind.ts';
 
 /** An object that runs containers. */
 export interface Workload extends Contents {
@@ -8,74 +9,139 @@ export interface Workload extends Contents {
   readonly templateAnnotations: ReadonlyMap<string, string>;
   /** It runs nothing, and will not again. */
   readonly idle: boolean;
+  /** A change to its template replaces no Pod. */
+  readonly held: boolean;
+  /** Of a Pod. */
+  readonly containers?: readonly ContainerState[];
 }
 
-const reference = z.object({ name: text }).nullish();
+export interface ContainerState {
+  readonly name: string;
+  /** `prepared`: an init container that has done its work. */
+  readonly state: 'running' | 'prepared';
+  readonly startedAt?: number;
+}
 
+const source = z.object({
+  name: text,
+  secretName: text,
+  key: text,
+  optional: flag,
+  items: listOf(z.object({ key: text, path: text })),
+});
 const container = z.object({
-  env: listOf(z.object({ valueFrom: z.object({ secretKeyRef: reference }).nullish() })),
-  envFrom: listOf(z.object({ secretRef: reference })),
+  name: text,
+  env: listOf(z.object({ valueFrom: z.object({ secretKeyRef: source.nullish() }).nullish() })),
+  envFrom: listOf(z.object({ secretRef: source.nullish() })),
   volumeMounts: listOf(z.object({ name: text, subPath: text, subPathExpr: text })),
 });
-
-const projection = z.object({ name: text, items: listOf(z.object({ path: text })) });
-
-const volume = z.object({
+const volume = z.looseObject({
   name: text,
-  secret: z.object({ secretName: text }).nullish(),
-  projected: z.object({ sources: listOf(z.object({ secret: projection.nullish() })) }).nullish(),
+  secret: source.nullish(),
+  projected: z.object({ sources: listOf(z.object({ secret: source.nullish() })) }).nullish(),
 });
-
-const podTemplate = z.object({
-  metadata: z.object({ annotations: textMap }).nullish(),
-  spec: z
-    .object({ initContainers: listOf(container), containers: listOf(container), volumes: listOf(volume) })
-    .nullish(),
+const podSpec = z.object({
+  initContainers: listOf(container),
+  containers: listOf(container),
+  ephemeralContainers: listOf(container),
+  volumes: listOf(volume),
 });
+const podTemplate = z.object({ metadata: z.object({ annotations: textMap }).nullish(), spec: podSpec.nullish() });
 
-/** A projection that lists its items is reached only by a subPath that leads to one of them. */
-function secretsUnder(mounted: z.output<typeof volume> | undefined, subPath: string): string[] {
-  const reached = ({ items }: z.output<typeof projection>): boolean =>
-    subPath === '' || items.length === 0 || items.some(({ path }) => `${path}/`.startsWith(`${subPath}/`));
-  const projected = (mounted?.projected?.sources ?? []).flatMap(({ secret }) =>
-    secret && reached(secret) ? [secret.name] : [],
-  );
-  return mounted?.secret ? [mounted.secret.secretName] : projected;
+type Source = z.output<typeof source>;
+type Volume = z.output<typeof volume>;
+type Use = Omit<Reference, 'path' | 'container'>;
+
+const CONTAINER_LISTS = ['initContainers', 'containers', 'ephemeralContainers'] as const;
+
+function useOf(how: How, from: Source | null | undefined): Use[] {
+  if (!from?.name && !from?.secretName) return [];
+  const keys = from.key ? [from.key] : from.items.map(({ key }) => key);
+  return [
+    { how, name: from.name || from.secretName, keys: keys.length > 0 ? keys : undefined, required: !from.optional },
+  ];
+}
+
+function sourcesOf(mounted: Volume | undefined): Source[] {
+  return mounted?.secret ? [mounted.secret] : (mounted?.projected?.sources ?? []).flatMap(({ secret }) => secret ?? []);
+}
+
+/** A source that lists its items is reached only by a subPath that leads to one of them. */
+function usesOfMount(mounted: Volume | undefined, subPath: string, bySubPath: boolean): Use[] {
+  return sourcesOf(mounted).flatMap((from) => {
+    if (!bySubPath) return useOf('volume', from);
+    if (subPath === '') return useOf('subPath', from);
+    // A subPath that names no key becomes an empty folder, and the container starts.
+    if (from.items.length === 0) return useOf('subPath', from).map((use) => ({ ...use, subPathKey: subPath }));
+    const items = from.items.filter(({ path }) => `${path}/`.startsWith(`${subPath}/`));
+    return items.length > 0 || mounted?.secret ? useOf('subPath', { ...from, items }) : [];
+  });
 }
 
 function usesIn(
-  { env, envFrom, volumeMounts }: z.output<typeof container>,
-  volumes: z.output<typeof volume>[],
-  at: PropertyKey[],
+  { name: owner, env, envFrom, volumeMounts }: z.output<typeof container>,
+  volumes: Volume[],
+  at: Path,
 ): Reference[] {
-  const use = (how: Reference['how'], secret: string | undefined, ...path: PropertyKey[]): Reference[] =>
-    secret ? [{ how, name: secret, path: [...at, ...path] }] : [];
+  const placed = (uses: Use[], ...path: Path): Reference[] =>
+    uses.map((use) => ({ ...use, container: owner, path: [...at, ...path] }));
   return [
-    ...env.flatMap(({ valueFrom }, index) => use('env', valueFrom?.secretKeyRef?.name, 'env', index)),
-    ...envFrom.flatMap(({ secretRef }, index) => use('env', secretRef?.name, 'envFrom', index)),
+    ...env.flatMap(({ valueFrom }, index) => placed(useOf('env', valueFrom?.secretKeyRef), 'env', index)),
+    ...envFrom.flatMap(({ secretRef }, index) => placed(useOf('env', secretRef), 'envFrom', index)),
     ...volumeMounts.flatMap(({ name, subPath, subPathExpr }, index) => {
-      const secrets =
-        subPath || subPathExpr
-          ? secretsUnder(
-              volumes.find((candidate) => candidate.name === name),
-              subPath,
-            )
-          : [];
-      return secrets.flatMap((secret) => use('subPath', secret, 'volumeMounts', index));
+      const mounted = volumes.find((candidate) => candidate.name === name);
+      return placed(usesOfMount(mounted, subPath, subPath !== '' || subPathExpr !== ''), 'volumeMounts', index);
     }),
   ];
+}
+
+const nameAt = (value: unknown): string =>
+  typeof value === 'string' ? value : text.catch('').parse(fieldsAt(value).name);
+
+/** What the kubelet reads for the Pod as a whole. It sets up no volume that no container mounts. */
+function usesOfPod(spec: z.output<typeof podSpec>, pullSecrets: unknown, at: Path): Reference[] {
+  const mounted = new Set(
+    CONTAINER_LISTS.flatMap((list) => spec[list].flatMap(({ volumeMounts }) => volumeMounts.map(({ name }) => name))),
+  );
+  const ofVolumes = spec.volumes.flatMap((one, index): Reference[] => {
+    const [path, required] = [[...at, 'volumes', index], mounted.has(one.name)];
+    const ofDrivers = Object.entries(one).flatMap(([driver, settings]) => {
+      const { secretRef, nodePublishSecretRef, secretName } = driver === 'secret' ? fieldsAt({}) : fieldsAt(settings);
+      return [secretRef, nodePublishSecretRef, secretName].map(nameAt).filter(Boolean);
+    });
+    const unmounted = required ? [] : sourcesOf(one).flatMap((from) => useOf('volume', from));
+    return [...unmounted, ...ofDrivers.map((name): Use => ({ how: 'field', name }))].map((use) => ({
+      ...use,
+      required,
+      path,
+    }));
+  });
+  const pulls: unknown[] = Array.isArray(pullSecrets) ? pullSecrets : [];
+  const ofPulls = pulls.map((pull, index): Reference => ({
+    how: 'pull',
+    name: nameAt(pull),
+    path: [...at, 'imagePullSecrets', index],
+  }));
+  return [...ofVolumes, ...ofPulls.filter(({ name }) => name !== '')];
 }
 
 /** `root` is where the Pod template stands in the object. */
 export function parseWorkload(object: unknown, kind: string, root: readonly string[] = ['spec', 'template']): Workload {
   const { metadata, spec } = parseAs(podTemplate, fieldsAt(object, ...root), kind, root);
-  const references = (['initContainers', 'containers'] as const).flatMap((list) =>
-    (spec?.[list] ?? []).flatMap((entry, index) => usesIn(entry, spec?.volumes ?? [], [...root, 'spec', list, index])),
-  );
+  const at = [...root, 'spec'];
+  const references = spec
+    ? [
+        ...CONTAINER_LISTS.flatMap((list) =>
+          spec[list].flatMap((entry, index) => usesIn(entry, spec.volumes, [...at, list, index])),
+        ),
+        ...usesOfPod(spec, fieldsAt(object, ...at).imagePullSecrets, at),
+      ]
+    : [];
   return {
     type: 'workload',
     references,
     idle: false,
+    held: fieldsAt(object, 'spec').paused === true || fieldsAt(object, 'spec', 'updateStrategy').type === 'OnDelete',
     templateAnnotations: metadata?.annotations ?? new Map<string, string>(),
   };
 }

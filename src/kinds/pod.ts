@@ -1,6 +1,26 @@
-import { fieldsAt } from '../text/fields.ts';
+import * as z from 'zod';
+import { fieldsAt, listOf, parseAs, text } from '../text/fields.ts';
+import { instantOf } from '../text/time.ts';
 import type { Kind } from './kind.ts';
-import { parseWorkload, type Workload } from './pod-template.ts';
+import { type ContainerState, parseWorkload, type Workload } from './pod-template.ts';
+
+const started = z.object({ startedAt: text }).nullish();
+const statuses = listOf(z.object({ name: text, state: z.object({ running: started, terminated: started }).nullish() }));
+const podStatus = z.object({
+  phase: text,
+  containerStatuses: statuses,
+  initContainerStatuses: statuses,
+  ephemeralContainerStatuses: statuses,
+});
+
+function statesOf(list: z.output<typeof statuses>, isInit = false): ContainerState[] {
+  return list.flatMap(({ name, state }): ContainerState[] => {
+    if (state?.running) return [{ name, state: 'running', startedAt: instantOf(state.running.startedAt) }];
+    return isInit && state?.terminated
+      ? [{ name, state: 'prepared', startedAt: instantOf(state.terminated.startedAt) }]
+      : [];
+  });
+}
 
 export const POD: Kind<Workload> = {
   name: 'Pod',
@@ -8,7 +28,19 @@ export const POD: Kind<Workload> = {
   scope: 'Namespaced',
   apiVersions: ['v1'],
   parse(object) {
-    const { phase } = fieldsAt(object, 'status');
-    return { ...parseWorkload(object, 'Pod', []), idle: phase === 'Succeeded' || phase === 'Failed' };
+    const workload = parseWorkload(object, 'Pod', []);
+    const status = parseAs(podStatus, fieldsAt(object, 'status'), 'Pod', ['status']);
+    const idle = status.phase === 'Succeeded' || status.phase === 'Failed';
+    const reported = [
+      ...statesOf(status.initContainerStatuses, true),
+      ...statesOf(status.containerStatuses),
+      ...statesOf(status.ephemeralContainerStatuses),
+    ];
+    // It runs, and its node has not said since when.
+    const silent = /^(?:Running|Unknown)$/.test(status.phase) && status.containerStatuses.length === 0;
+    const assumed = [...new Set(workload.references.flatMap(({ container }) => container ?? []))].map(
+      (name): ContainerState => ({ name, state: 'running' }),
+    );
+    return { ...workload, idle, containers: idle ? [] : silent ? assumed : reported };
   },
 };

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { listOf, parseAs } from '../text/fields.ts';
 import { showRbacName } from '../text/names.ts';
-import type { Contents, Kind } from './kind.ts';
+import type { Contents, Kind, Reference } from './kind.ts';
 import { type Metadata, metadataSchema } from './metadata.ts';
 
 const strings = listOf(z.string());
@@ -31,9 +31,22 @@ export interface Role extends Contents {
   readonly rules: readonly PolicyRule[];
 }
 
+function grantsByName(rule: PolicyRule, index: number): Reference[] {
+  const reaches = [...READ_VERBS, ...rule.verbs].some((verb) => grants(rule, verb, '', 'secrets'));
+  return reaches ? rule.resourceNames.map((name) => ({ how: 'grant', name, path: ['rules', index] })) : [];
+}
+
+/** The verbs with which a rule reads every Secret in reach. */
+export function readsAllBy(rule: PolicyRule): string[] {
+  return rule.resourceNames.length > 0 ? [] : READ_VERBS.filter((verb) => grants(rule, verb, '', 'secrets'));
+}
+
 const parserFor =
   (kind: string) =>
-  (object: unknown): Role => ({ type: 'role', references: [], rules: parseAs(roleSchema, object, kind).rules });
+  (object: unknown): Role => {
+    const { rules } = parseAs(roleSchema, object, kind);
+    return { type: 'role', references: rules.flatMap(grantsByName), rules };
+  };
 
 export const ROLE: Kind<Role> = {
   name: 'Role',

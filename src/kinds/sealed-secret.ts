@@ -1,26 +1,31 @@
 import * as z from 'zod';
 import { fieldsAt, parseAs } from '../text/fields.ts';
+import { instantOf } from '../text/time.ts';
 import type { Contents, Kind } from './kind.ts';
 import { metadataSchema } from './metadata.ts';
-import { conditions, statusOf, type Sync } from './sync.ts';
+import { conditionOf, conditions, stateOf, type Sync } from './sync.ts';
 
 export interface SealedSecret extends Contents, Sync {
   readonly type: 'sealed-secret';
   readonly clusterWide: boolean;
 }
 
-const sealedSecret = z.object({ metadata: metadataSchema, status: z.object({ conditions }).nullish() });
+const sealedSecret = z.object({
+  metadata: metadataSchema,
+  status: z.object({ conditions, observedGeneration: z.number().nullish() }).nullish(),
+});
 
 function parseSealedSecret(object: unknown): SealedSecret {
   const { metadata, status } = parseAs(sealedSecret, object, 'SealedSecret');
+  const synced = conditionOf(status?.conditions, 'Synced');
   const annotation = 'sealedsecrets.bitnami.com/cluster-wide';
   const inTemplate = fieldsAt(object, 'spec', 'template', 'metadata', 'annotations')[annotation];
   return {
     type: 'sealed-secret',
-    references: [],
+    references: [{ how: 'produces', name: metadata.name, path: ['metadata', 'name'] }],
     clusterWide: metadata.annotations.get(annotation) === 'true' || inTemplate === 'true',
-    status: statusOf(status?.conditions, 'Synced'),
-    syncedAt: '',
+    state: stateOf(synced, object, status?.observedGeneration ?? undefined),
+    syncedAt: instantOf(synced.lastUpdateTime),
   };
 }
 

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { and, type Cel, constant } from '../cel/expression.ts';
 import { flag, text, textMap } from '../text/fields.ts';
+import { isBase64 } from '../values/malformed.ts';
 import type { KindName } from './kind.ts';
 import { type Metadata, metadataSchema } from './metadata.ts';
 
@@ -65,10 +66,7 @@ export const IS_HELM_RELEASE: Cel = and(
 
 /** People put placeholders, and by mistake plain text, in `data` too. */
 function decoded(value: string): Buffer {
-  const joined = value.replace(/[\r\n]/g, '');
-  return joined.length % 4 === 0 && /^[A-Za-z0-9+/]*={0,2}$/.test(joined)
-    ? Buffer.from(joined, 'base64')
-    : Buffer.from(value);
+  return isBase64(value) ? Buffer.from(value, 'base64') : Buffer.from(value);
 }
 
 /** The values as a file has them. One key can be in both fields. */

@@ -1,17 +1,48 @@
 // A condition's message is left out on purpose: providers' errors can quote a value.
 import * as z from 'zod';
-import { listOf, text } from '../text/fields.ts';
+import { fieldsAt, listOf, text } from '../text/fields.ts';
+import { MINUTE } from '../text/time.ts';
+import { isOpenThroughout, type SyncWindows } from './sync-windows.ts';
 
-export const conditions = listOf(z.object({ type: text, status: text }));
+export const conditions = listOf(z.object({ type: text, status: text, reason: text, lastUpdateTime: text }));
+
+type Condition = z.output<typeof conditions>[number];
 
 export interface Sync {
-  /** The status of the condition that says whether the last sync worked. Empty before the first. */
-  readonly status: string;
-  readonly syncedAt: string;
+  /** `outdated`: the controller's last word is about an older version of the object. `none`: it has said nothing. */
+  readonly state: 'synced' | 'failed' | 'target missing' | 'source deleted' | 'outdated' | 'none';
+  readonly syncedAt?: number;
   /** Milliseconds between syncs, if they recur. */
   readonly interval?: number;
+  readonly windows?: SyncWindows;
+  /** The store that it reads from, as `SecretStore vault`. */
+  readonly store?: string;
 }
 
-export function statusOf(all: z.output<typeof conditions> | undefined, wanted: string): string {
-  return all?.find(({ type }) => type === wanted)?.status ?? '';
+export function conditionOf(all: readonly Condition[] | undefined, wanted: string): Condition {
+  return all?.find(({ type }) => type === wanted) ?? { type: wanted, status: '', reason: '', lastUpdateTime: '' };
+}
+
+export function stateOf({ status }: Condition, object: unknown, observed: number | undefined): Sync['state'] {
+  if (status === 'False') return 'failed';
+  if (status !== 'True') return 'none';
+  return Number(fieldsAt(object, 'metadata').generation) > (observed ?? Infinity) ? 'outdated' : 'synced';
+}
+
+const SYNC_SLACK = 10 * MINUTE;
+
+const TROUBLES: Partial<Record<Sync['state'], string>> = {
+  failed: 'its last sync failed, so its Secret is stale or missing.',
+  'target missing': 'it reports Ready, but the Secret that it should merge into does not exist.',
+  'source deleted': 'it reports Ready, but the provider no longer has the value, so its Secret was deleted.',
+  outdated: 'its last change has not been synced: its status is about an older version.',
+};
+
+/** What is wrong with a sync, as a sentence. */
+export function troubleOf({ state, syncedAt, interval, windows }: Sync, now: number): string | undefined {
+  if (state !== 'synced') return TROUBLES[state];
+  if (interval === undefined || syncedAt === undefined || now - syncedAt <= 2 * interval + SYNC_SLACK) return undefined;
+  // A refresh that a window blocks is tried again one interval later.
+  if (windows && !isOpenThroughout(windows, now - interval - SYNC_SLACK, now)) return undefined;
+  return `it is overdue: its last sync was at ${new Date(syncedAt).toISOString()}.`;
 }

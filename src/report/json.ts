@@ -2,7 +2,7 @@ import { messageOf } from '../policy/finding.ts';
 import { byApp } from './groups.ts';
 import type { Report, ReportedFinding } from './report.ts';
 
-function fieldsOf(finding: ReportedFinding): object {
+export function jsonOfFinding(finding: ReportedFinding): object {
   const {
     rule,
     action,
@@ -47,7 +47,14 @@ export function json(report: Report): string {
     owners,
   };
   return JSON.stringify(
-    { findings: findings.map(fieldsOf), allowlisted: allowlisted.map(fieldsOf), notChecked, errors, notes, summary },
+    {
+      findings: findings.map(jsonOfFinding),
+      allowlisted: allowlisted.map(jsonOfFinding),
+      notChecked,
+      errors,
+      notes,
+      summary,
+    },
     null,
     2,
   );

@@ -11,11 +11,11 @@ export const externalSecretImmutable = offlineRule({
 on reporting Ready.
 
 Drop target.immutable. If one sync is what you want, say so with refreshPolicy: CreatedOnce or refreshInterval: 0.`,
-  check({ immutable, refreshes }) {
+  check({ immutable, refreshes, root }) {
     if (!immutable || !refreshes) return [];
     return [
       {
-        path: ['spec', 'target', 'immutable'],
+        path: [...root, 'target', 'immutable'],
         cause: 'it refreshes into an immutable Secret, so rotation stops while it reports Ready.',
         fix: 'Drop target.immutable, or set refreshPolicy: CreatedOnce.',
       },

@@ -1,5 +1,6 @@
 import { and, not, or } from '../cel/expression.ts';
 import { IS_CREATE, isImmutable } from '../cel/request.ts';
+import { originOf, titleOfOrigin } from '../inventory/origin.ts';
 import { isGeneratedName } from '../kinds/metadata.ts';
 import { showName } from '../text/names.ts';
 import { quote } from '../text/words.ts';
@@ -26,10 +27,14 @@ End the name in a version (db-v2), a date (db-2027-01-15) or a content hash, as 
     const { name } = metadata;
     if (!secret.immutable || old?.immutable || isGeneratedName(metadata) || isVersionedName(name)) return [];
     const versioned = quote(`${showName(name) === name ? name : 'db'}-v1`);
+    const origin = originOf(secret, {});
+    const owned =
+      metadata.ownerReferences.length > 0 || origin.type === 'certificate' || origin.type === 'external-secret';
+    const where = owned ? ` in ${titleOfOrigin(origin).replace('made by ', '')}` : '';
     return [
       {
         cause: 'it can never be rotated in place, and its name has no version.',
-        fix: `Version its name, e.g. ${versioned}, or drop "immutable".`,
+        fix: `Version its name${where}, e.g. ${versioned}, or drop "immutable".`,
         brief: `can never be rotated in place; version its name${name.length <= 12 ? `, e.g. ${versioned}` : ''}`,
         path: ['immutable'],
       },

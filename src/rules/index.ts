@@ -8,6 +8,7 @@ import { immutableUnversioned } from './immutable-unversioned.ts';
 import { lastAppliedValues } from './last-applied-values.ts';
 import { leftoverKeys } from './leftover-keys.ts';
 import { legacyToken } from './legacy-token.ts';
+import { malformedValue } from './malformed-value.ts';
 import { plaintextInGit } from './plaintext-in-git.ts';
 import { plaintextOutsideSecret } from './plaintext-outside-secret.ts';
 import { protectedSecret } from './protected-secret.ts';
@@ -15,9 +16,12 @@ import { redactedValue } from './redacted-value.ts';
 import type { Rule } from './rule.ts';
 import { sealedSecretScope } from './sealed-secret-scope.ts';
 import { secretEnv } from './secret-env.ts';
+import { secretMissing } from './secret-missing.ts';
 import { secretReadAccess } from './secret-read-access.ts';
 import { secretSubPath } from './secret-sub-path.ts';
+import { secretUnused } from './secret-unused.ts';
 import { sopsNotEncrypted } from './sops-not-encrypted.ts';
+import { staleConsumer } from './stale-consumer.ts';
 import { syncFailing } from './sync-failing.ts';
 import { terminatingOwner } from './terminating-owner.ts';
 import { tlsExpiring } from './tls-expiring.ts';
@@ -48,4 +52,8 @@ export const RULES: readonly Rule[] = [
   leftoverKeys,
   lastAppliedValues,
   tlsExpiring,
+  malformedValue,
+  secretMissing,
+  staleConsumer,
+  secretUnused,
 ];

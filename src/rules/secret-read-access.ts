@@ -1,4 +1,4 @@
-import { grants, isBootstrap, READ_VERBS } from '../kinds/role.ts';
+import { isBootstrap, READ_VERBS, readsAllBy } from '../kinds/role.ts';
 import { offlineRule } from './rule.ts';
 
 export const secretReadAccess = offlineRule({
@@ -14,9 +14,7 @@ only where they cover Secrets in the core group. Kubernetes' own roles pass.
 Name the Secrets in resourceNames. "secretgate audit --who-can NS/NAME" shows who can read one.`,
   check({ rules, metadata, kind }) {
     if (isBootstrap(metadata)) return [];
-    const granted = rules.map((rule) =>
-      rule.resourceNames.length > 0 ? [] : READ_VERBS.filter((verb) => grants(rule, verb, '', 'secrets')),
-    );
+    const granted = rules.map(readsAllBy);
     const first = granted.findIndex((verbs) => verbs.length > 0);
     if (first === -1) return [];
     const verbs = READ_VERBS.filter((verb) => granted.some((list) => list.includes(verb)));

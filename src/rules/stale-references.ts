@@ -1,3 +1,4 @@
+import { isReloaded } from '../inventory/reloader.ts';
 import type { Reference } from '../kinds/kind.ts';
 import { isVersionedName } from '../values/versioned-name.ts';
 import type { ReferrerSubject } from './subject.ts';
@@ -9,13 +10,16 @@ export function staleSecrets(
 ): { names: string[]; path: Reference['path'] }[] {
   const {
     references,
-    reloaded,
+    longRunning,
+    reloading,
     file,
     metadata: { namespace },
   } = referrer;
-  if (!reloaded) return [];
+  if (!longRunning) return [];
+  const restarts = (name: string): boolean =>
+    isReloaded(reloading, name, inventory.secret({ namespace, name })?.reloader);
   const changesName = (name: string): boolean =>
     isVersionedName(name) || (file !== undefined && inventory.builds.namesByHash(file, { namespace, name }));
-  const stale = references.filter((use) => use.how === how && !reloaded.includes(use.name) && !changesName(use.name));
+  const stale = references.filter((use) => use.how === how && !restarts(use.name) && !changesName(use.name));
   return stale[0] ? [{ names: [...new Set(stale.map(({ name }) => name))], path: stale[0].path }] : [];
 }

@@ -39,6 +39,10 @@ export interface SecretWrite extends Base {
   readonly secret: Secret;
   readonly old?: Secret;
   readonly gitops?: GitopsWrite;
+  /** The writer is a GitOps source, also if it gives no key a value. */
+  readonly byGitops?: boolean;
+  /** In an audit, of a certificate that ends soon: when cert-manager means to renew it. */
+  readonly renewsAt?: number;
   /** Of the stored Secret: a write cannot lift it in the same breath. */
   readonly protection?: Protection;
   /** The controller that makes the Secret is writing. `label kept`: and it gets back the protection label that it drops. */

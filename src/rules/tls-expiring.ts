@@ -1,17 +1,43 @@
-import { valueOf } from '../kinds/secret.ts';
-import { DAY, dayOf } from '../text/time.ts';
-import { certificatesIn, expiryOf, keyMatches } from '../values/certificate.ts';
+import type { X509Certificate } from 'node:crypto';
+import { certificatesOf, decisiveOf } from '../kinds/secret-certificates.ts';
+import { type Secret, valueOf } from '../kinds/secret.ts';
+import { DAY, dayOf, MINUTE } from '../text/time.ts';
+import { namedKeys } from '../text/words.ts';
+import { expiryOf, keyMatches } from '../values/certificate.ts';
 import { offlineRule } from './rule.ts';
+import type { SecretWrite } from './subject.ts';
 
-function faultsOf(cert: string, key: string, now: number): string[] {
-  const [leaf] = certificatesIn(cert);
-  if (!leaf) return ['tls.crt holds no readable certificate'];
-  const expiry = expiryOf(leaf);
-  const faults =
-    expiry - now < 30 * DAY ? [`its certificate ${expiry < now ? 'ended' : 'ends'} on ${dayOf(expiry)}`] : [];
-  // A Secret of this type with an empty key is how some tools hand out a CA certificate.
-  return key === '' || keyMatches(leaf, key) ? faults : [...faults, 'tls.key does not match the certificate'];
+export const EXPIRY_NOTICE = 30 * DAY;
+
+/** cert-manager needs a moment to issue. */
+const RENEWAL_SLACK = 10 * MINUTE;
+
+function endingOf(key: string, chain: readonly X509Certificate[], { now, renewsAt, secret }: SecretWrite): string[] {
+  const [leaf] = certificatesOf(secret).find(([name]) => name === 'tls.crt')?.[1] ?? [];
+  const isRenewed = (one: X509Certificate): boolean =>
+    renewsAt !== undefined &&
+    now < renewsAt + RENEWAL_SLACK &&
+    Math.max(now, renewsAt) < expiryOf(one) &&
+    one.fingerprint256 === leaf?.fingerprint256;
+  const decisive = decisiveOf(chain.filter((one) => !isRenewed(one)));
+  if (!decisive || expiryOf(decisive) - now >= EXPIRY_NOTICE) return [];
+  const own = decisive === leaf ? 'its certificate' : 'a certificate of its chain';
+  const which = key === 'tls.crt' ? own : `the certificate in ${namedKeys([key])}`;
+  return [`${which} ${expiryOf(decisive) < now ? 'ended' : 'ends'} on ${dayOf(expiryOf(decisive))}`];
 }
+
+function pairFaultOf(secret: Secret): string[] {
+  if (secret.type !== 'kubernetes.io/tls' || !secret.data.get('tls.crt')) return [];
+  const chain = certificatesOf(secret).find(([name]) => name === 'tls.crt')?.[1] ?? [];
+  if (chain.length === 0) return ['tls.crt holds no readable certificate'];
+  const key = valueOf(secret, 'tls.key');
+  // A Secret of this type with an empty key is how some tools hand out a CA certificate.
+  const position = key === '' ? 0 : chain.findIndex((one) => keyMatches(one, key));
+  if (position === -1) return ['tls.key does not match the certificate'];
+  return position === 0 ? [] : [WRONG_ORDER];
+}
+
+const WRONG_ORDER = "its chain is in the wrong order: the key's own certificate must come first in tls.crt";
 
 export const tlsExpiring = offlineRule({
   id: 'tls-expiring',
@@ -19,16 +45,21 @@ export const tlsExpiring = offlineRule({
   places: ['audit'],
   takes: ['write'],
   selectors: [],
-  summary: "a TLS Secret's certificate ends within 30 days, or does not match its key",
-  explanation: `The API server checks neither, so the first sign is a failing handshake. A Secret whose certificate is
-still empty, waiting for its issuer, passes.
+  summary: 'a certificate in a Secret ends within 30 days, or does not match its key',
+  explanation: `The API server checks neither, so the first sign is a failing handshake. The rule reads the whole chain,
+ca.crt, and PEM certificates under any key of any Secret. It is quiet about a certificate that is still empty, one that
+cert-manager will renew in time, a bundle that also holds a later CA, and a trust store of more than ten.
 
-Renew the pair, or find out why its issuer has not. Allowlist certificates that are short-lived by design.`,
-  check({ secret, now }) {
-    const cert = secret.type === 'kubernetes.io/tls' ? valueOf(secret, 'tls.crt') : '';
-    const faults = cert === '' ? [] : faultsOf(cert, valueOf(secret, 'tls.key'), now);
-    return faults.length === 0
-      ? []
-      : [{ cause: `${faults.join(', and ')}.`, fix: 'Renew the pair, or find out why its issuer has not.' }];
+Renew the pair, or find out why its issuer has not. Allowlist certificates that something else renews in time.`,
+  check(subject) {
+    const faults = [
+      ...certificatesOf(subject.secret).flatMap(([key, chain]) => endingOf(key, chain, subject)),
+      ...pairFaultOf(subject.secret),
+    ];
+    const fix =
+      faults[0] === WRONG_ORDER
+        ? 'Reorder tls.crt, each issuer after what it signed.'
+        : 'Renew the pair, or find out why its issuer has not.';
+    return faults.length === 0 ? [] : [{ cause: `${faults.slice(0, 5).join(', and ')}.`, fix }];
   },
 });

@@ -1,4 +1,6 @@
 import { Inventory } from '../inventory/inventory.ts';
+import type { Reference } from '../kinds/kind.ts';
+import { soonestExpiryOf } from '../kinds/secret-certificates.ts';
 import { judge } from '../policy/judge.ts';
 import type { Policy } from '../policy/policy.ts';
 import { Report, type ReportedFinding } from '../report/report.ts';
@@ -39,9 +41,14 @@ export class Scan {
   }
 
   /** The first pass: takes an object's findings, and notes what it is and refers to. */
-  add(subject: ObjectSubject, findings: readonly ReportedFinding[], place?: FilePlace): void {
+  add(
+    subject: ObjectSubject,
+    findings: readonly ReportedFinding[],
+    place?: FilePlace,
+    mentions: readonly Reference[] = [],
+  ): void {
     this.report.objects++;
-    const later = this.#noted(subject, place?.file);
+    const later = this.#noted(subject, place?.file, mentions);
     if (later) {
       const paths = later.type === 'referrer' ? later.referrer.references.map(({ path }) => path) : [];
       const lines = place && new Map(paths.map((path) => [path, place.lineOf(path)]));
@@ -74,16 +81,26 @@ export class Scan {
     return report;
   }
 
-  #noted(subject: ObjectSubject, file: string | undefined): Deferred['subject'] | undefined {
+  #noted(
+    subject: ObjectSubject,
+    file: string | undefined,
+    mentions: readonly Reference[],
+  ): Deferred['subject'] | undefined {
     const { inventory } = this;
     const { place, kind, actor, now, file: inPolicy } = subject;
     if (subject.type === 'write') {
-      const secret = inventory.noteSecret(subject.secret, subject.protection);
+      const expiresAt = place === 'audit' ? soonestExpiryOf(subject.secret) : undefined;
+      const secret = inventory.noteSecret(subject.secret, {
+        protection: subject.protection,
+        file,
+        expiresAt,
+        ...actor,
+      });
       const metadata = { namespace: secret.namespace, name: secret.name, generateName: '' };
       return { type: 'inventoried', place, kind, metadata, actor, now, file: inPolicy, secret, inventory };
     }
     const referrer =
-      'references' in subject ? inventory.noteReferrer(kind, subject.metadata, subject, file) : undefined;
+      'references' in subject ? inventory.noteReferrer(kind, subject.metadata, subject, file, mentions) : undefined;
     return (
       referrer && {
         type: 'referrer',

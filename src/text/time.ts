@@ -17,3 +17,31 @@ export function parseDuration(text: string): number | undefined {
 export function dayOf(instant: number): string {
   return new Date(instant).toISOString().slice(0, 10);
 }
+
+export function instantOf(text: string): number | undefined {
+  const instant = Date.parse(text);
+  return Number.isNaN(instant) ? undefined : instant;
+}
+
+/** As Kubernetes writes a time: UTC, in whole seconds. */
+export function timeOf(instant: number): string {
+  return new Date(instant).toISOString().replace(/\.\d+Z$/, 'Z');
+}
+
+export function ageOf(instant: number, now: number): string {
+  const age = Math.max(0, now - instant);
+  const [unit, size] = (
+    [
+      ['d', DAY],
+      ['h', HOUR],
+      ['m', MINUTE],
+    ] as const
+  ).find(([, least]) => age >= 2 * least) ?? ['s', SECOND];
+  return `${Math.floor(age / size)}${unit}`;
+}
+
+/** Stored times are whole seconds from different clocks, so only those that are two seconds apart have an order. */
+export function orderOf(one: number | undefined, other: number | undefined): 'before' | 'after' | 'unknown' {
+  if (one === undefined || other === undefined || Math.abs(one - other) < 2 * SECOND) return 'unknown';
+  return one < other ? 'before' : 'after';
+}

@@ -88,9 +88,9 @@ function isNamedCredential(name: string, value: string): boolean {
 }
 
 function isAssignedCredential([whole, name = '', operator, double, single, bare, nextWord]: RegExpMatchArray): boolean {
+  const quoted = double ?? single ?? '';
   // In a script, one string's closing quote and the next one's opening quote enclose code.
-  if (bare === undefined)
-    return !/^[\s\\)[]|\s$|\$[\w({]/.test(double ?? single ?? '') && isNamedCredential(name, double ?? single ?? '');
+  if (bare === undefined) return !/^[\s\\)[]|\s$|\$[\w({]/.test(quoted) && isNamedCredential(name, quoted);
   const isVariable = operator === '=' && /^[a-z_]+$/i.test(bare) && hintOf(bare) !== 'none';
   const isProse = nextWord !== undefined && (operator === ':' || /^[A-Z][a-z]+$/.test(bare));
   return (

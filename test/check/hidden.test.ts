@@ -18,7 +18,7 @@ const foundIn = async (files) => {
 
 test.each([
   ['a repeated section', `${HEAD}${DATA}data:\n  user: YQ==\n`, 'a.yaml:6 plaintext-in-git'],
-  ['a repeated key', `${BAD}  password: ""\n`, 'a.yaml:6 gitops-string-data'],
+  ['a repeated key', `${BAD}  password: $(PASSWORD)\n`, 'a.yaml:6 gitops-string-data'],
   ['a missing separator', `${HEAD}${DATA}${MAP}`, 'a.yaml:6 plaintext-in-git'],
   ['two missing separators', `${MAP}${HEAD}${DATA}${MAP}`, 'a.yaml:12 plaintext-in-git'],
   [

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { storedFinding } from '../harness/audit.ts';
 import { secret } from '../harness/manifests.ts';
 import { findingOf } from '../harness/reviews.ts';
 
@@ -32,4 +33,13 @@ test('fires only as a Secret becomes immutable', async () => {
 test('generateName counts only if it made the name', async () => {
   expect(await findingOf(RULE, { object: frozen('db-wxzqp', { generateName: 'db-' }) })).toBeUndefined();
   expect(await findingOf(RULE, { object: frozen('db', { generateName: 'db-' }) })).toBeDefined();
+});
+
+test('it names the owner in which the name has to change', async () => {
+  const ownerReferences = [{ apiVersion: 'external-secrets.io/v1', kind: 'ExternalSecret', name: 'feed' }];
+  const { fix } = await storedFinding(
+    'immutable-unversioned',
+    secret('a', 'db', { immutable: true, metadata: { ownerReferences } }),
+  );
+  expect(fix).toContain('in ExternalSecret feed');
 });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { listedSubject } from '../../src/audit/listed-object.ts';
+import { listedSubject } from '../../src/scan/listed-object.ts';
 import { KINDS } from '../../src/kinds/index.ts';
 import { judge } from '../../src/policy/judge.ts';
 import { HOUR } from '../../src/text/time.ts';
@@ -11,12 +11,38 @@ const ready = (hours, spec) => ({
   status: { refreshTime: ago(hours), conditions: [{ type: 'Ready', status: 'True' }] },
 });
 
+const windows = (kind, schedule) => ({ syncWindows: { kind, windows: [{ schedule, duration: '2h' }] } });
+
 test.each([
   ['ExternalSecret', { status: { conditions: [{ type: 'Ready', status: 'False' }] } }, 'failed'],
   ['ExternalSecret', ready(3), 'overdue'],
   ['ExternalSecret', { metadata: { creationTimestamp: ago(1) } }, 'never'],
   ['ExternalSecret', { metadata: { creationTimestamp: ago(0.1) } }, undefined],
   ['ExternalSecret', ready(1.5), undefined],
+  [
+    'ExternalSecret',
+    { status: { conditions: [{ type: 'Ready', status: 'True', reason: 'SecretMissing' }] } },
+    'does not exist',
+  ],
+  [
+    'ExternalSecret',
+    { status: { conditions: [{ type: 'Ready', status: 'True', reason: 'SecretDeleted' }] } },
+    'deleted',
+  ],
+  ['ExternalSecret', ready(30, windows('allow', '0 0 1 7 *')), undefined],
+  ['ExternalSecret', ready(30, windows('deny', '0 0 1 7 *')), 'overdue'],
+  ['ExternalSecret', ready(30, windows('allow', '@hourly')), 'overdue'],
+  ['ExternalSecret', ready(30, windows('deny', '@every 1h')), undefined],
+  ['ClusterExternalSecret', { status: { failedNamespaces: [{ namespace: 'a' }] } }, 'failed'],
+  ['ClusterExternalSecret', { metadata: { creationTimestamp: ago(900) } }, undefined],
+  [
+    'SealedSecret',
+    {
+      metadata: { generation: 2 },
+      status: { observedGeneration: 1, conditions: [{ type: 'Synced', status: 'True' }] },
+    },
+    'older version',
+  ],
   ['ExternalSecret', ready(30, { refreshInterval: '24h' }), undefined],
   ['ExternalSecret', ready(900, { refreshInterval: '0s' }), undefined],
   ['ExternalSecret', ready(900, { refreshPolicy: 'OnChange' }), undefined],

@@ -2,12 +2,14 @@ import { type Lookups, withDecryption } from '../cluster/lookups.ts';
 import { readOwners } from '../cluster/owners.ts';
 import { lastGitopsWrite } from '../gitops/last-writer.ts';
 import { protectionOf } from '../kinds/protection.ts';
+import { soonestExpiryOf } from '../kinds/secret-certificates.ts';
 import { SECRET, secretSchema, TOKEN_ACCOUNT } from '../kinds/secret.ts';
 import { judge } from '../policy/judge.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { ReportedFinding } from '../report/report.ts';
 import { lastUsedOn } from '../rules/legacy-token.ts';
 import type { SecretWrite } from '../rules/subject.ts';
+import { EXPIRY_NOTICE } from '../rules/tls-expiring.ts';
 import { parseAs } from '../text/fields.ts';
 
 const HOOKS = ['argocd.argoproj.io/hook', 'helm.sh/hook'];
@@ -26,7 +28,21 @@ export async function storedSecretSubject(
   const actor = { source: gitops?.source ?? '', app: gitops?.app ?? '' };
   const protection = protectionOf(metadata, policy.protects);
   const owners = protection && (await readOwners(lookups.owner, metadata.namespace, metadata.ownerReferences));
-  return { type: 'write', place: 'audit', kind: SECRET, metadata, actor, now, secret, gitops, protection, owners };
+  const endsSoon = (soonestExpiryOf(secret) ?? Infinity) - now < EXPIRY_NOTICE;
+  const renewsAt = endsSoon ? await lookups.renewal?.(secret) : undefined;
+  return {
+    type: 'write',
+    place: 'audit',
+    kind: SECRET,
+    metadata,
+    actor,
+    now,
+    secret,
+    gitops,
+    protection,
+    owners,
+    renewsAt,
+  };
 }
 
 export function storedSecretFindings(subject: SecretWrite, policy: Policy): ReportedFinding[] {

@@ -1,7 +1,5 @@
 import { CONFIG_MAP } from '../kinds/config-map.ts';
-import { CRON_JOB } from '../kinds/cron-job.ts';
-import { type KnownKind, LONG_RUNNING } from '../kinds/index.ts';
-import { JOB } from '../kinds/job.ts';
+import { type KnownKind, WORKLOAD_KINDS } from '../kinds/index.ts';
 import { kindAmong } from '../kinds/kind.ts';
 import { metadataSchema } from '../kinds/metadata.ts';
 import { settingsOfObject } from '../kinds/settings.ts';
@@ -20,11 +18,7 @@ export function settingsSubjects(
   item: unknown,
   { place, kind, metadata, actor, now }: KnownSubject,
 ): SettingsSubject[] {
-  if (
-    metadata.ownerReferences.some((owner) => kindAmong([...LONG_RUNNING, JOB, CRON_JOB], owner)) &&
-    kind !== CONFIG_MAP
-  )
-    return [];
+  if (metadata.ownerReferences.some((owner) => kindAmong(WORKLOAD_KINDS, owner)) && kind !== CONFIG_MAP) return [];
   return [
     {
       type: 'settings',

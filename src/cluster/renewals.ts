@@ -1,0 +1,31 @@
+import { CERTIFICATE, CERTIFICATE_NAME } from '../kinds/certificate.ts';
+import { isObjectName } from '../kinds/metadata.ts';
+import { type Secret, valueOf } from '../kinds/secret.ts';
+import { certificatesIn, expiryOf, startOf } from '../values/certificate.ts';
+import { ApiError, type Cluster } from './client.ts';
+import { pathTo, resourceOf } from './paths.ts';
+
+/** When cert-manager will renew the certificate in a Secret. Undefined if it will not. */
+export type RenewalReader = (secret: Secret) => Promise<number | undefined>;
+
+/** Without a `renewBefore`, it renews after two thirds of the lifetime. */
+function usualRenewal(secret: Secret): number | undefined {
+  const [leaf] = certificatesIn(valueOf(secret, 'tls.crt'));
+  return leaf && expiryOf(leaf) - (expiryOf(leaf) - startOf(leaf)) / 3;
+}
+
+export function renewalReader(cluster: Cluster): RenewalReader {
+  return async (secret) => {
+    const { namespace, annotations } = secret.metadata;
+    const name = annotations.get(CERTIFICATE_NAME) ?? '';
+    if (!isObjectName(name)) return undefined;
+    try {
+      const { ready, renewsAt } = CERTIFICATE.parse(
+        (await cluster.call(pathTo(resourceOf(CERTIFICATE), namespace, name))).body,
+      );
+      return ready === 'False' ? undefined : (renewsAt ?? usualRenewal(secret));
+    } catch (error) {
+      return error instanceof ApiError && error.isMissing(CERTIFICATE.plural) ? undefined : usualRenewal(secret);
+    }
+  };
+}

@@ -1,0 +1,170 @@
+// Finds the Secrets that an object of any kind names. Only names of Secrets that exist are kept, so never a value.
+import type { Contents, Reference } from '../kinds/kind.ts';
+import { type Fields, fieldsAt, isFields } from '../text/fields.ts';
+import { groupBy } from '../text/groups.ts';
+import { anyOf, type Matcher } from '../text/pattern.ts';
+import type { Path } from '../text/words.ts';
+import type { InventoriedSecret } from './inventory.ts';
+
+/** The Secrets that exist. */
+export interface SecretIndex {
+  readonly named: (name: string) => readonly InventoriedSecret[];
+  readonly all: () => Iterable<InventoriedSecret>;
+}
+
+interface Candidate {
+  readonly name: string;
+  readonly namespace?: string;
+  readonly key?: string;
+  readonly path: Path;
+  /** `pair`: a name and a key, in a field that does not say of what. */
+  readonly form: 'field' | 'pair' | 'mention';
+}
+
+const SECRET_FIELD = /secret(?:s|-?names?|(?:key)?(?:refs?|selector))?$|^certificateRefs$/i;
+const OTHER_FIELD =
+  /configmap|storeRef$|serviceAccount|^(?:labels|matchLabels|selector|ownerReferences|managedFields|finalizers|image|kind|apiVersion|remoteRef|ignoreDifferences|backend|backendRefs|roleRef|subjects|service|rules)$/i;
+const OWN_ANNOTATION =
+  /^(?:kubectl\.kubernetes\.io|meta\.helm\.sh|argocd\.argoproj\.io|kapp\.k14s\.io|objectset\.rio\.cattle\.io)\/|reloader\.stakater\.com/;
+const INJECTS_CA = 'cert-manager.io/inject-ca-from-secret';
+/** In a workload, all else is read by its own parser. */
+const FREE_TEXT = /^(?:args|command|value|annotations)$/;
+const MAX_DEPTH = 40;
+const NAME = /(?:([a-z0-9][-a-z0-9]{0,62})\/)?([a-z0-9][-a-z0-9.]{0,252})/g;
+
+const textOf = (value: unknown): string | undefined => (typeof value === 'string' && value !== '' ? value : undefined);
+
+class Finder {
+  readonly candidates: Candidate[] = [];
+  /** Every word of the object, since one that names a namespace says where a bare name may point. */
+  readonly words = new Set<string>();
+  readonly #index: SecretIndex;
+  readonly #onlyFreeText: boolean;
+
+  constructor(index: SecretIndex, onlyFreeText: boolean) {
+    this.#index = index;
+    this.#onlyFreeText = onlyFreeText;
+  }
+
+  visit(value: unknown, path: Path, field: string, siblings: Fields): void {
+    if (path.length > MAX_DEPTH) return;
+    if (typeof value === 'string') this.#text(value, path, field, siblings);
+    else if (Array.isArray(value))
+      value.forEach((item: unknown, index) => this.visit(item, [...path, index], field, siblings));
+    else if (isFields(value)) this.#mapping(value, path, field);
+  }
+
+  #mapping(value: Fields, path: Path, field: string): void {
+    const name = textOf(value.name);
+    const isSecret = value.kind === 'Secret' || (value.kind === undefined && SECRET_FIELD.test(field));
+    const form = isSecret ? 'field' : textOf(value.key) && 'pair';
+    if (name && form && !this.#onlyFreeText && path.length > 0)
+      this.candidates.push({
+        name,
+        namespace: textOf(value.namespace),
+        key: textOf(value.key),
+        path,
+        form: form === 'field' ? form : 'pair',
+      });
+    const namesOther =
+      field === 'metadata' ||
+      /ontainers$|^(?:env|ports|volumes|volumeMounts)$/.test(field) ||
+      (path.length > 0 && value.kind !== undefined);
+    for (const [key, item] of Object.entries(value)) {
+      const skipped =
+        field === 'annotations'
+          ? OWN_ANNOTATION.test(key)
+          : OTHER_FIELD.test(key) &&
+            !SECRET_FIELD.test(key) &&
+            field !== 'data' &&
+            !(key === 'rules' && path.length > 0);
+      if (
+        !skipped &&
+        !(namesOther && /^(?:name|generateName)$/.test(key)) &&
+        !(field === 'metadata' && key === 'namespace')
+      )
+        this.visit(item, [...path, key], key, value);
+    }
+  }
+
+  #text(value: string, path: Path, field: string, siblings: Fields): void {
+    if (this.#onlyFreeText && !path.some((step) => FREE_TEXT.test(String(step)))) return;
+    const isField =
+      field === INJECTS_CA || (SECRET_FIELD.test(field) && !path.includes('annotations') && path[0] !== 'data');
+    const namespace = textOf(
+      siblings[field.replace(/(-?)(n)ame$|$/i, (_, dash?: string, n?: string) => `${dash ?? ''}${n ?? 'N'}amespace`)],
+    );
+    if (isField && /\$\{/.test(value + (namespace ?? ''))) return this.#template(value, namespace, path);
+    for (const [whole, before, dotted = ''] of value.matchAll(NAME)) {
+      const name = dotted.replace(/[-.]+$/, '');
+      this.words.add(name);
+      if (this.#index.named(name).length > 0) {
+        const form = isField && whole === value ? 'field' : 'mention';
+        if (before) this.candidates.push({ name, namespace: before, path, form });
+        if (whole !== value || !before)
+          this.candidates.push({ name, namespace: isField ? namespace : undefined, path, form });
+      }
+      // As in NAME/KEY.
+      if (before && this.#index.named(before).length > 0 && !isField)
+        this.candidates.push({ name: before, path, form: 'mention' });
+    }
+  }
+
+  /** A StorageClass fills in the name for each volume. */
+  #template(name: string, namespace: string | undefined, path: Path): void {
+    const matcher = (template = '*'): Matcher => anyOf([template.replace(/\$\{[^}]*\}/g, '*')]);
+    const [isName, isNamespace] = [matcher(name), matcher(namespace)];
+    for (const secret of this.#index.all())
+      if (isName(secret.name) && isNamespace(secret.namespace))
+        this.candidates.push({ name: secret.name, namespace: secret.namespace, path, form: 'mention' });
+  }
+}
+
+/** The references of an object, beyond those that the parser of its kind has `known`. */
+export function mentionsIn(
+  object: unknown,
+  home: string,
+  known: Contents | undefined,
+  index: SecretIndex,
+): Reference[] {
+  const finder = new Finder(index, known?.type === 'workload');
+  // GitOps tools list what they have applied in their status, which is no use of it.
+  const { status, ...rest } = fieldsAt(object);
+  finder.visit(rest, [], '', {});
+  if (known === undefined)
+    finder.visit(
+      Object.fromEntries(Object.entries(fieldsAt(status)).filter(([key]) => /secret/i.test(key))),
+      ['status'],
+      'status',
+      {},
+    );
+  const found = finder.candidates.flatMap(({ name, namespace, key, path, form }) =>
+    index.named(name).flatMap((secret): Reference[] => {
+      const meant = secret.namespace === (namespace ?? home);
+      if (!meant && (namespace !== undefined || (home !== '' && !finder.words.has(secret.namespace)))) return [];
+      const keys = secret.keys.filter((own) => own === key);
+      const sure = meant && (form === 'field' || (form === 'pair' && keys.length > 0));
+      const how = form === 'mention' ? form : 'field';
+      return [
+        {
+          how,
+          name: secret.name,
+          namespace: secret.namespace,
+          keys: keys.length > 0 ? keys : undefined,
+          possible: !sure,
+          path,
+        },
+      ];
+    }),
+  );
+  const taken = new Set(known?.references.map(({ name }) => `${home}/${name}`));
+  const bySecret = groupBy(found, ({ namespace = '', name }) => `${namespace}/${name}`);
+  return [...bySecret].flatMap(([secret, same]) => {
+    if (taken.has(secret)) return [];
+    const sure = groupBy(
+      same.filter(({ possible }) => !possible),
+      ({ keys }) => keys?.[0],
+    );
+    return (sure.size > 0 ? [...sure.values()] : [same]).flatMap((group) => group.slice(0, 1));
+  });
+}

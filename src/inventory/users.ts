@@ -1,0 +1,93 @@
+import type { How, Reference } from '../kinds/kind.ts';
+import type { ObjectName } from '../kinds/metadata.ts';
+import { groupBy } from '../text/groups.ts';
+import { showKey, showName, showRbacName } from '../text/names.ts';
+import { placeOf } from '../text/words.ts';
+import type { InventoriedSecret, Inventory, KindAndName, SecretUse } from './inventory.ts';
+import { type Origin, originFrom } from './origin.ts';
+
+/** An object that uses a Secret. Pods and old revisions count as their workload. */
+export interface User extends KindAndName {
+  readonly namespace: string;
+  readonly sure: boolean;
+  /** It cannot start without the Secret. */
+  readonly required: boolean;
+  readonly uses: readonly UserUse[];
+}
+
+export interface UserUse {
+  readonly how: How;
+  /** Without them, all. */
+  readonly keys?: readonly string[];
+  readonly container?: string;
+  /** For what is no container: where in the object. */
+  readonly field?: string;
+}
+
+export const keysOfReference = ({ keys, subPathKey }: Reference): readonly string[] | undefined =>
+  subPathKey === undefined ? keys : [subPathKey];
+
+function isSure({ referrer, reference }: SecretUse): boolean {
+  const isPast = referrer.idle === true || referrer.kind.name === 'ControllerRevision';
+  return !reference.possible && !isPast && (reference.namespace ?? referrer.metadata.namespace) !== '';
+}
+
+function merged(uses: readonly SecretUse[]): UserUse[] {
+  const groups = groupBy(
+    uses.map(({ reference }) => reference),
+    ({ how, container }) => `${how} ${container ?? ''}`,
+  );
+  return [...groups.values()].flatMap(([first, ...rest]) => {
+    if (!first) return [];
+    const lists = [first, ...rest].map(keysOfReference);
+    const keys = lists.includes(undefined) ? undefined : [...new Set(lists.flatMap((list) => list ?? []))].map(showKey);
+    const container = first.container ? showName(first.container) : undefined;
+    return [
+      {
+        how: first.how,
+        keys,
+        container,
+        field: /^(?:field|mention)$/.test(first.how) ? placeOf(first.path) : undefined,
+      },
+    ];
+  });
+}
+
+/** The sure ones first. What produces the Secret is no user. */
+export function usersOf(inventory: Inventory, secret: ObjectName): User[] {
+  const all = inventory.usesOf(secret).filter(({ reference }) => reference.how !== 'produces');
+  const groups = groupBy(
+    all,
+    ({ referrer }) => `${referrer.metadata.namespace} ${Object.values(inventory.topOf(referrer)).join(' ')}`,
+  );
+  const users = [...groups.values()].flatMap((uses): User[] => {
+    const [first] = uses;
+    if (!first) return [];
+    const sure = uses.filter(isSure);
+    const { kind, name } = inventory.topOf(first.referrer);
+    const required = sure.some(({ reference }) => reference.required);
+    return [
+      {
+        kind: showKey(kind),
+        namespace: first.referrer.metadata.namespace,
+        name: showRbacName(name),
+        sure: sure.length > 0,
+        required,
+        uses: merged(sure.length > 0 ? sure : uses),
+      },
+    ];
+  });
+  return users.sort((one, other) => Number(other.sure) - Number(one.sure));
+}
+
+/** Whether nothing that has been seen could want a Secret. */
+export function seemsUnused(inventory: Inventory, secret: InventoriedSecret): boolean {
+  if (secret.foundBy !== undefined || secret.protection || inventory.readsSecrets(secret.release)) return false;
+  return inventory.usesOf(secret).every(({ reference }) => reference.how === 'produces');
+}
+
+/** What produces a Secret knows more than the Secret says. */
+export function fullOriginOf(inventory: Inventory, secret: InventoriedSecret): Origin {
+  const [producer] = inventory.producersOf(secret);
+  return producer ? originFrom(producer.kind, producer.metadata.name, producer.sync?.store) : secret.origin;
+}

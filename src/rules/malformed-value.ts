@@ -1,0 +1,72 @@
+import { type Secret, toBase64 } from '../kinds/secret.ts';
+import { groupBy } from '../text/groups.ts';
+import { namedKeys } from '../text/words.ts';
+import { faultOfValue, isBase64, type ValueFault } from '../values/malformed.ts';
+import { isComposed } from '../values/placeholder.ts';
+import { isStandIn } from '../values/stand-in.ts';
+import { GITOPS_FILTER } from './gitops-writer.ts';
+import { aboutKeys, admissionRule } from './rule.ts';
+
+type Fault = ValueFault | 'not base64' | 'both';
+
+/** What is wrong with a key, and the way out. */
+const FAULTS: Record<Fault, readonly [string, string]> = {
+  newline: ['a newline ends the one-line value of', 'Encode it with printf, or echo -n; in YAML, use |- instead of |.'],
+  twice: ['base64 was applied twice to', 'Encode it once, or give it as it is where the tool encodes it.'],
+  pull: ['the kubelet finds no registry login in', 'Make it with "kubectl create secret docker-registry".'],
+  empty: ['there is no password in', 'Give it a value, or leave the key out.'],
+  'not base64': ['data is not base64 in', 'Encode it, or the API server will refuse the Secret.'],
+  both: ['data and stringData both set', 'Remove one: stringData wins.'],
+};
+
+/** So many keys are looked into, so that no review takes long. */
+const MAX_KEYS = 500;
+
+function faultsInFile({ literal: { data, stringData } }: Secret): (readonly [string, Fault])[] {
+  return [...data].flatMap(([key, value]): (readonly [string, Fault])[] => {
+    if (stringData.has(key)) return [[key, 'both']];
+    return isBase64(value) || isComposed(value) || isStandIn(value) || /^\$\w+$|^<.*>$/.test(value.trim())
+      ? []
+      : [[key, 'not base64']];
+  });
+}
+
+export const malformedValue = admissionRule({
+  id: 'malformed-value',
+  defaultAction: 'warn',
+  places: ['admission', 'check', 'audit'],
+  takes: ['write'],
+  selectors: ['users', 'groups', 'keys'],
+  summary: 'a value has a stray newline, is base64 twice, is an empty password, or is no usable pull Secret',
+  explanation: `The API server takes all of these, and the program fails to log in. Files such as PEM, known_hosts and
+configuration may end in a newline, and empty keys other than passwords are quiet, since controllers fill them in. In
+files the rule also reports data that is not base64, and a key in both data and stringData. At admission it judges only
+what GitOps sources write.
+
+Correct the value at its source. If the program wants it that way, add an allowlist entry with the key.`,
+  filter: GITOPS_FILTER,
+  example: { fieldManager: 'argocd-controller', applied: { data: { password: toBase64('x\n') } } },
+  check({ secret, old, place, gitops, byGitops }) {
+    if (place === 'admission' && !gitops && !byGitops) return [];
+    const inFile = new Map(place === 'check' ? faultsInFile(secret) : []);
+    const faults = [...secret.data]
+      .filter(([key, value]) => value !== old?.data.get(key))
+      .slice(0, MAX_KEYS)
+      .flatMap(([key, value]) => {
+        const fault =
+          inFile.get(key) ??
+          (isBase64(value) ? faultOfValue(secret.type, key, Buffer.from(value, 'base64')) : undefined);
+        return fault ? [{ key, fault }] : [];
+      });
+    return [...groupBy(faults, ({ fault }) => fault)].flatMap(([fault, same]) =>
+      aboutKeys(
+        same.map(({ key }) => key),
+        (keys) => ({
+          cause: `${FAULTS[fault][0]} ${namedKeys(keys)}.`,
+          fix: FAULTS[fault][1],
+          brief: 'has a malformed value; run secretgate check',
+        }),
+      ),
+    );
+  },
+});

@@ -1,0 +1,73 @@
+import { afterAll, expect, inject, test } from 'vitest';
+import { clientFor } from '../harness/kubectl.ts';
+import { secret, workload } from '../harness/manifests.ts';
+import { must, until } from '../harness/processes.ts';
+import { secretgate } from '../harness/secretgate.ts';
+
+const { kubeconfig, busybox } = inject('node');
+const cluster = clientFor(kubeconfig);
+const namespace = `rotation-${process.pid}`;
+const kubectl = async (...args) => (await must(cluster.kubectl(['-n', namespace, ...args]))).stdout;
+const WAYS = {
+  env: { env: [{ name: 'PW', valueFrom: { secretKeyRef: { name: 'db', key: 'pw' } } }] },
+  subpath: { volumeMounts: [{ name: 'db', mountPath: '/db/pw', subPath: 'pw' }] },
+  volume: { volumeMounts: [{ name: 'db', mountPath: '/db' }] },
+};
+
+async function seen() {
+  const read = (container) =>
+    kubectl('exec', 'deploy/web', '-c', container, '--', 'sh', '-c', 'printenv PW || cat /db/pw').catch(() => 'down');
+  return Object.fromEntries(await Promise.all(Object.keys(WAYS).map(async (way) => [way, (await read(way)).trim()])));
+}
+
+async function said() {
+  const { status, stdout } = await secretgate([
+    'rotation',
+    `${namespace}/db`,
+    '--kubeconfig',
+    kubeconfig,
+    '--format=json',
+  ]);
+  const { containers } = JSON.parse(stdout);
+  return {
+    status,
+    ...Object.fromEntries(containers.map(({ container, state }) => [container, state])),
+    restart: containers.find(({ restart }) => restart)?.restart,
+  };
+}
+
+async function setPassword(pw) {
+  const now = Date.now();
+  await until('the two seconds that order two times', () => Date.now() > now + 3000);
+  await cluster.put(secret(namespace, 'db', { stringData: { pw } }));
+}
+
+afterAll(() => cluster.kubectl(['delete', 'namespace', namespace, '--wait=false']));
+
+test('rotation agrees with what each container sees', async () => {
+  await cluster.namespace(namespace);
+  await setPassword('old');
+  const command = ['sh', '-c', 'until [ -e /tmp/end ]; do sleep 2; done'];
+  const containers = Object.entries(WAYS).map(([name, way]) => ({ name, image: busybox, command, ...way }));
+  // The second volume names no Secret that exists, and no container mounts it. secret-missing relies on such a Pod starting.
+  const volumes = [
+    { name: 'db', secret: { secretName: 'db' } },
+    { name: 'spare', secret: { secretName: 'absent' } },
+  ];
+  await cluster.put(workload('Deployment', { containers, volumes, terminationGracePeriodSeconds: 1 }, { namespace }));
+  await expect.poll(seen).toEqual({ env: 'old', subpath: 'old', volume: 'old' });
+  await expect.poll(said).toEqual({ status: 0, env: 'current', subpath: 'current', volume: 'current' });
+
+  await setPassword('new');
+  await expect.poll(seen).toEqual({ env: 'old', subpath: 'old', volume: 'new' });
+  const restart = `kubectl rollout restart deployment/web -n ${namespace}`;
+  expect(await said()).toEqual({ status: 1, env: 'behind', subpath: 'behind', volume: 'file updated', restart });
+
+  await kubectl('exec', 'deploy/web', '-c', 'subpath', '--', 'sh', '-c', ': > /tmp/end');
+  await expect.poll(seen).toEqual({ env: 'old', subpath: 'new', volume: 'new' });
+  await expect.poll(said).toMatchObject({ status: 1, env: 'behind', subpath: 'current' });
+
+  await kubectl(...restart.split(' ').slice(1));
+  await expect.poll(said).toEqual({ status: 0, env: 'current', subpath: 'current', volume: 'current' });
+  expect(await seen()).toEqual({ env: 'new', subpath: 'new', volume: 'new' });
+});
