@@ -3,6 +3,7 @@ import { deletionPolicy } from '../src/admission/deletion-policy.ts';
 import { matchConditions } from '../src/admission/filter.ts';
 import { policySchema } from '../src/policy/schema.ts';
 import { RULES } from '../src/rules/index.ts';
+import { dashboard } from './dashboard.ts';
 import { rulesPage } from './rules-page.ts';
 import { sourcesPage } from './sources-page.ts';
 import { valuesSchema } from './values-schema.ts';
@@ -16,6 +17,7 @@ export function generatedFiles(): Record<string, string> {
   return {
     'schema/policy.schema.json': jsonSchema(policySchema),
     'charts/secretgate/values.schema.json': jsonSchema(valuesSchema),
+    'charts/secretgate/dashboard.json': json(dashboard()),
     'docs/rules.md': rulesPage(),
     'docs/sources.md': sourcesPage(),
     'charts/secretgate/filter.json': json({

@@ -54,5 +54,8 @@ export const valuesSchema = section({
   networkPolicy: section({ enabled: z.boolean(), webhookFrom: z.array(passed), metricsFrom: z.array(passed) }),
   serviceMonitor: section({ enabled: z.boolean(), labels, interval: duration }),
   prometheusRule: section({ enabled: z.boolean(), labels }),
+  exceptions: section({ installCRD: z.boolean() }),
+  audit: section({ enabled: z.boolean(), schedule: z.string().min(1), resources: passed }),
+  dashboard: section({ enabled: z.boolean(), labels }),
   tests: section({ enabled: z.boolean(), canaryNamespace: z.string().min(1) }),
 });

@@ -108,6 +108,23 @@ serviceMonitor:
 prometheusRule:
   enabled: false
   labels: {}
+dashboard:
+  # A ConfigMap for Grafana's sidecar to load.
+  enabled: false
+  # By default grafana_dashboard: '1'.
+  labels: {}
+
+exceptions:
+  # The SecretException CRD (docs/teams.md). An uninstall leaves it, and every exception, in place.
+  installCRD: true
+
+audit:
+  # A CronJob that writes Report objects (docs/teams.md). It has an account of its own, which can list everything.
+  enabled: false
+  schedule: '17 * * * *'
+  resources:
+    requests: { cpu: 100m, memory: 128Mi }
+    limits: { cpu: '1', memory: 512Mi }
 
 tests:
   # `helm test` runs `secretgate doctor` under an account that exists only while it runs.

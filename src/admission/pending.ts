@@ -4,9 +4,12 @@ import type { Verdict } from './response.ts';
 /** A result that is there at once, unless it waits for a lookup. */
 export type Eventually<Result> = Result | Promise<Result>;
 
+const MAX_KEYS_KEPT = 50;
+
 /** A copy that shares nothing with the review, not even a string that a shorter one was cut from. */
-function detached({ crash, ...finding }: Finding): Finding {
-  return { ...structuredClone({ ...finding, keys: undefined, credentialKeys: undefined }), crash };
+export function detached({ crash, keys = [], ...finding }: Finding): Finding {
+  const isFew = keys.length <= MAX_KEYS_KEPT && keys.every((key) => key.length <= 253);
+  return { ...structuredClone({ ...finding, keys: isFew ? keys : undefined, credentialKeys: undefined }), crash };
 }
 
 function chosen<Answer>(answer: Promise<Answer>, outcomes: ReadonlyMap<Answer, Finding[]>): Promise<Finding[]> {

@@ -35,7 +35,11 @@ function warningOf({ rule, wouldDeny, kind, name, brief = '' }: Finding): string
   return clip(`${head}"${clip(name, room)}" ${brief}`, WARNING_LENGTH);
 }
 
-export function responseTo(uid: string, { findings, foreseen = [], patch, notice }: Verdict): AdmissionResponse {
+export function responseTo(
+  uid: string,
+  { findings, foreseen = [], patch, notice }: Verdict,
+  help?: string,
+): AdmissionResponse {
   const denials = findings.filter(({ action }) => action === 'deny');
   const warnings = [...findings, ...foreseen].filter(({ action }) => action === 'warn').map(warningOf);
   if (notice !== undefined) warnings.push(notice);
@@ -43,7 +47,9 @@ export function responseTo(uid: string, { findings, foreseen = [], patch, notice
   const response: AdmissionResponse = { uid, allowed: denials.length === 0 };
   if (!response.allowed) {
     // Always 403: on a 422, `kubectl apply --force` deletes the live Secret.
-    const message = withoutForcePhrases(denials.map(fullMessageOf).join('; '));
+    const message = withoutForcePhrases(
+      denials.map(fullMessageOf).join('; ') + (help === undefined ? '' : `. Help: ${help}`),
+    );
     response.status = { status: 'Failure', code: 403, reason: 'Forbidden', message };
   } else if (patch) {
     response.patchType = 'JSONPatch';

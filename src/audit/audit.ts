@@ -1,6 +1,7 @@
 import { refuseMissingNamespace } from '../cluster/namespaces.ts';
 import type { Scan } from '../scan/scan.ts';
 import { Survey, type Surveyed } from '../scan/survey.ts';
+import { markExpected } from './expected.ts';
 
 /** Reads and judges everything in a cluster, or in one namespace. */
 export async function audit(of: Surveyed): Promise<Scan> {
@@ -11,6 +12,6 @@ export async function audit(of: Surveyed): Promise<Scan> {
   if (of.namespace !== undefined && scan.report.objects === 0) await refuseMissingNamespace(of.cluster, of.namespace);
   await survey.references();
   survey.noteUnread(true);
-  scan.finish();
+  await markExpected(scan.finish(), of);
   return scan;
 }

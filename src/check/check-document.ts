@@ -2,6 +2,7 @@ import { KINDS } from '../kinds/index.ts';
 import { kindAmong, type KindName } from '../kinds/kind.ts';
 import { MARKER } from '../kinds/last-applied.ts';
 import { type Metadata, metadataSchema } from '../kinds/metadata.ts';
+import { parseException, SECRET_EXCEPTION } from '../kinds/secret-exception.ts';
 import { SECRET } from '../kinds/secret.ts';
 import { type Setting, settingsIn, settingsOfObject } from '../kinds/settings.ts';
 import { type Fields, fieldsAt, isFields, ShapeProblem } from '../text/fields.ts';
@@ -163,6 +164,8 @@ function checkObject(object: Located<Fields>, check: DocumentCheck): void {
     );
     const subject = whole ? knownSubject(typed, recorder.scope) : undefined;
     if (subject) recorder.record(subject, object, true);
+    if (whole && kindAmong([SECRET_EXCEPTION], object.value))
+      recorder.exceptions.push(parseException(object.value, recorder.scope.namespace));
   }
 }
 

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { withExceptions } from '../policy/exceptions.ts';
 import type { Report } from '../report/report.ts';
 import { decodeText } from '../text/lines.ts';
 import { causeOf, Problem } from '../text/problem.ts';
@@ -40,11 +41,27 @@ function checkWantedFiles(checker: FileChecker, tracked: TrackedFiles): void {
   }
 }
 
+export type Checked = Report & { readonly wanted: FileChecker['wanted']; readonly scope: Scope };
+
 /** Judges files, folders and, for the path `-`, standard input. A file that fails does not stop the others. */
-export async function checkPaths(
+export async function checkPaths(options: CheckOptions, scope: Scope): Promise<Checked> {
+  // A pipe can be read only once.
+  const pipes = new Map<string, Promise<Buffer>>();
+  const once = (name: string, read: () => Promise<Buffer>): Promise<Buffer> =>
+    pipes.get(name) ?? pipes.set(name, read()).get(name) ?? read();
+  const first = await checkOnce(options, scope, scope.policy.delegation ? once : (_, read) => read());
+  const { exceptions } = first.recorder;
+  // An exception may stand in the last file, and counts for the first.
+  const policy = exceptions.length > 0 && scope.policy.delegation && withExceptions(scope.policy, exceptions);
+  const checker = policy ? await checkOnce(options, { ...scope, policy }, once) : first;
+  return Object.assign(checker.finish(), { wanted: checker.wanted, scope: checker.recorder.scope });
+}
+
+async function checkOnce(
   { paths, exclude, stdin, render, tracksValues }: CheckOptions,
   scope: Scope,
-): Promise<Report & { readonly wanted: FileChecker['wanted'] }> {
+  once: (name: string, read: () => Promise<Buffer>) => Promise<Buffer>,
+): Promise<FileChecker> {
   const skipped = (prefix: string) => (file: string, error: unknown) =>
     void report.notChecked.push({ file, message: prefix + causeOf(error) });
   const checker = new FileChecker(scope, {
@@ -58,7 +75,7 @@ export async function checkPaths(
 
   if (paths.includes('-')) {
     try {
-      const source = decodeText(await readStream(stdin()));
+      const source = decodeText(await once('-', () => readStream(stdin())));
       if (source === '') throw new Problem('empty; the command before the pipe may have failed');
       checker.checkFile(STDIN, source);
     } catch (error) {
@@ -73,7 +90,7 @@ export async function checkPaths(
   )) {
     try {
       if (error instanceof Error) throw error;
-      const source = decodeText(named ? await readNamed(file) : readRegularFile(file));
+      const source = decodeText(named ? await once(file, () => readNamed(file)) : readRegularFile(file));
       files.push(file);
       if (named || !isOtherJson(file, source)) checker.checkFile(file, source);
     } catch (problem) {
@@ -82,5 +99,5 @@ export async function checkPaths(
   }
   checkWantedFiles(checker, tracked);
   if (render) await (await import('./render.ts')).checkRendered(files, checker);
-  return Object.assign(checker.finish(), { wanted: checker.wanted });
+  return checker;
 }

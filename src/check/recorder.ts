@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import type { SecretException } from '../kinds/secret-exception.ts';
 import { literalValues } from '../kinds/secret.ts';
 import { type Finding, SEVERITY } from '../policy/finding.ts';
 import { judge } from '../policy/judge.ts';
@@ -22,6 +23,8 @@ export interface ValueFinding extends ReportedFinding {
 export class Recorder {
   readonly scan: Scan;
   readonly scope: Scope;
+  /** Those among the files. */
+  readonly exceptions: SecretException[] = [];
   readonly #tracksValues: boolean;
   /** What the file at hand has been reported for, since several readings of a document may find the same. */
   #reported = new Set<string>();

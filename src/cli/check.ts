@@ -36,7 +36,7 @@ export async function run(given: string[], flags: CheckFlags): Promise<void> {
 
   let report: Report = now;
   if (repository) {
-    const options = { paths, exclude, scope, repository };
+    const options = { paths, exclude, scope: now.scope, repository };
     report = await (since === undefined ? checkHistory(now, options) : checkSince(since, now, options));
   }
   if (flags.policy === undefined && policyFile !== undefined)

@@ -4,9 +4,9 @@ import { titleOfOrigin } from '../inventory/origin.ts';
 import { titleOfRbac } from '../inventory/readers.ts';
 import type { User } from '../inventory/users.ts';
 import type { ObjectName } from '../kinds/metadata.ts';
-import { loadPolicy } from '../policy/policy.ts';
 import { jsonOfFinding } from '../report/json.ts';
 import { objectOf } from '../report/wording.ts';
+import { choosePolicy } from '../scan/installed.ts';
 import { ageOf } from '../text/time.ts';
 import { count, qualifiedName } from '../text/words.ts';
 import { connect } from './connect.ts';
@@ -87,6 +87,7 @@ function linesOf(secret: Explanation, now: number): string[] {
 export async function run(name: ObjectName, flags: ExplainFlags): Promise<void> {
   const cluster = await connect(flags);
   const now = Date.now();
-  const explanation = await explain({ cluster, policy: loadPolicy(flags.policy), now }, name);
+  const { policy } = await choosePolicy(cluster, { ...flags, namespace: name.namespace });
+  const explanation = await explain({ cluster, policy, now }, name);
   printResult(flags, { ...explanation, findings: explanation.findings.map(jsonOfFinding) }, linesOf(explanation, now));
 }

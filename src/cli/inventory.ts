@@ -1,3 +1,4 @@
+import { htmlReport } from '../follow/html/page.ts';
 import { rowsOf, type SecretRow, titleOfUser, totalsOf } from '../follow/rows.ts';
 import { titleOfOrigin } from '../inventory/origin.ts';
 import type { User } from '../inventory/users.ts';
@@ -11,7 +12,7 @@ import { printUnchecked } from './report.ts';
 export interface InventoryFlags extends ClusterFlags {
   readonly policy?: string;
   readonly namespace?: string;
-  readonly format: 'text' | 'json' | 'csv';
+  readonly format: 'text' | 'json' | 'csv' | 'html';
 }
 
 function table(rows: readonly SecretRow[], now: number): string {
@@ -70,11 +71,12 @@ function csv(rows: readonly SecretRow[]): string {
 }
 
 export async function run(flags: InventoryFlags): Promise<void> {
-  const { inventory, report } = await auditWith(flags);
+  const { inventory, report } = (await auditWith(flags)).scan;
   const rows = rowsOf(inventory);
   const { notChecked, notes } = report;
   if (flags.format === 'json')
     printResult({ format: 'json' }, { secrets: rows, totals: totalsOf(rows), notChecked, notes }, []);
+  else if (flags.format === 'html') process.stdout.write(htmlReport('inventory', report, rows));
   else process.stdout.write(`${flags.format === 'csv' ? csv(rows) : table(rows, Date.now())}\n`);
   printUnchecked(report);
   if (flags.format !== 'json') for (const note of notes) process.stderr.write(`secretgate: ${note}\n`);

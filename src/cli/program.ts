@@ -8,6 +8,7 @@ import type { DoctorFlags } from './doctor.ts';
 import type { EncryptionCheckFlags } from './encryption-check.ts';
 import type { EncryptionRewriteFlags } from './encryption-rewrite.ts';
 import type { EncryptionStatusFlags } from './encryption-status.ts';
+import type { ExceptionFlags } from './exception.ts';
 import type { ExplainFlags } from './explain.ts';
 import type { InventoryFlags } from './inventory.ts';
 import { duration, moment, objectName, repeated, wholeNumber, withClusterFlags } from './options.ts';
@@ -16,6 +17,10 @@ import type { ServeFlags } from './serve.ts';
 
 const port = wholeNumber(0, 65535);
 const policyOption = (): Option => new Option('--policy <file>', 'the policy file (default: the built-in defaults)');
+const installedPolicyOption = (): Option =>
+  new Option('--policy <file>', 'the policy file (default: the installed policy, else the built-in defaults)');
+const configMapOption = (description: string): Option =>
+  new Option('--policy-config-map <namespace/name>', description).argParser(objectName);
 const durationOption = (flags: string, description: string, fallback: string): Option =>
   new Option(flags, description).argParser(duration).default(duration(fallback), fallback);
 
@@ -36,6 +41,9 @@ export const program = new Command('secretgate')
 withClusterFlags(program.command('serve'))
   .description('run the admission webhook')
   .addOption(policyOption())
+  .addOption(
+    configMapOption('also watch this ConfigMap, whose policy.yaml the file is').env('SECRETGATE_POLICY_CONFIG_MAP'),
+  )
   .option('--host <address>', 'the address to listen on', '127.0.0.1')
   .option('--port <number>', 'HTTPS port of /validate and /mutate', port, 8443)
   .option('--metrics-port <number>', 'HTTP port of /healthz, /readyz and /metrics', port, 9090)
@@ -86,26 +94,39 @@ program
   .action(async (paths: string[], flags: CheckFlags) => (await import('./check.ts')).run(paths, flags));
 
 withClusterFlags(program.command('audit'))
-  .description('judge what is in the cluster now; changes nothing')
-  .addOption(policyOption())
+  .description('judge what is in the cluster now; changes nothing unless asked')
+  .addOption(installedPolicyOption())
+  .addOption(configMapOption('which installed policy, if there are several').conflicts('policy'))
   .option('-n, --namespace <name>', 'only this namespace (default: all)')
   .addOption(
     new Option('--who-can <namespace/name>', 'instead, list who can read this Secret')
       .argParser(objectName)
       .conflicts(['suggestAllowlist', 'namespace']),
   )
-  .option('--all', "with --who-can: list Kubernetes' own accounts one by one")
+  .option('--all', 'list what is expected too, instead of counting it')
+  .option('--write-reports', 'also write the findings into each namespace as Report objects')
+  .option('--exit-zero', 'exit with 0 whatever is found, and with 2 as usual')
   .option('--suggest-allowlist', 'print the narrowest allowlist entries that would admit what was found')
-  .addOption(formatOption('sarif', 'junit', 'github'))
+  .addOption(formatOption('sarif', 'junit', 'github', 'html'))
   .addOption(failOnOption())
   .action(async (flags: AuditFlags) =>
     flags.whoCan ? (await import('./who-can.ts')).run(flags.whoCan, flags) : (await import('./audit.ts')).run(flags),
   );
 
+program
+  .command('exception')
+  .description('print a SecretException, for a team to apply where the policy delegates')
+  .argument('<secret>', 'NAMESPACE/NAME', objectName)
+  .requiredOption('--rule <id>', 'the rule to exempt it from; may be repeated', repeated)
+  .option('--key <key>', 'only for this key; may be repeated', repeated)
+  .requiredOption('--reason <text>', 'why it is needed')
+  .option('--days <number>', 'how long it lasts', wholeNumber(0, 3650), 30)
+  .action(async (secret: ObjectName, flags: ExceptionFlags) => (await import('./exception.ts')).run(secret, flags));
+
 withClusterFlags(program.command('explain'))
   .description('where a Secret comes from, who uses it, and what deleting it would break')
   .argument('<secret>', 'NAMESPACE/NAME', objectName)
-  .addOption(policyOption())
+  .addOption(installedPolicyOption())
   .addOption(formatOption())
   .action(async (secret: ObjectName, flags: ExplainFlags) => (await import('./explain.ts')).run(secret, flags));
 
@@ -120,9 +141,9 @@ withClusterFlags(program.command('rotation'))
 
 withClusterFlags(program.command('inventory'))
   .description('list every Secret with its origin, age, users, expiry and protection')
-  .addOption(policyOption())
+  .addOption(installedPolicyOption())
   .option('-n, --namespace <name>', 'only this namespace (default: all)')
-  .addOption(formatOption('csv'))
+  .addOption(formatOption('csv', 'html'))
   .action(async (flags: InventoryFlags) => (await import('./inventory.ts')).run(flags));
 
 withClusterFlags(program.command('compare'))

@@ -1,4 +1,5 @@
 import { styleText } from 'node:util';
+import { auditText } from '../report/audit-text.ts';
 import { github } from '../report/github.ts';
 import { json } from '../report/json.ts';
 import { junit } from '../report/junit.ts';
@@ -11,6 +12,7 @@ export interface ReportFlags {
   readonly policy?: string;
   readonly format: 'text' | 'json' | 'sarif' | 'junit' | 'github';
   readonly failOn: Threshold;
+  readonly all?: boolean;
 }
 
 const paint: Paint = (style, words) =>
@@ -23,8 +25,14 @@ export function printUnchecked({ errors, notChecked }: Report): void {
     process.stderr.write(`secretgate: not checked: ${whereOf(unchecked)}: ${unchecked.message}\n`);
 }
 
-export function printReport(report: Report, { format, failOn }: ReportFlags): void {
-  const formats = { json, sarif, github, text: () => textReport(report, paint), junit: () => junit(report, failOn) };
+export function printReport(report: Report, { format, failOn, all }: ReportFlags): void {
+  const formats = {
+    json,
+    sarif,
+    github,
+    text: () => (report.command === 'audit' ? auditText(report, paint, { failOn, all }) : textReport(report, paint)),
+    junit: () => junit(report, failOn),
+  };
   process.exitCode = report.exitStatus(failOn);
   process.stdout.write(`${formats[format](report)}\n`);
   if (format !== 'text' && format !== 'github') printUnchecked(report);

@@ -17,6 +17,7 @@ import type { ClusterFlags } from './options.ts';
 
 export interface ServeFlags extends ClusterFlags {
   readonly policy?: string;
+  readonly policyConfigMap?: ObjectName;
   readonly host: string;
   readonly port: number;
   readonly metricsPort: number;
@@ -62,6 +63,7 @@ async function settingsFrom(flags: ServeFlags): Promise<ServeOptions> {
     port,
     metricsPort,
     policyFile: flags.policy,
+    policyConfigMap: flags.policyConfigMap,
     cluster,
     certificate: flags.tlsSecret ? selfManaged(flags, flags.tlsSecret, cluster) : await certificateFiles(flags),
     clients: tlsClientCa === undefined ? undefined : { caFile: tlsClientCa, names: tlsClientName },

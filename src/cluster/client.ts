@@ -13,13 +13,13 @@ const RETRIES = 8;
 const MAX_SOCKETS = 32;
 
 export interface Call {
-  readonly method?: 'GET' | 'POST' | 'PATCH';
+  readonly method?: 'GET' | 'POST' | 'PATCH' | 'DELETE';
   readonly query?: Readonly<Record<string, string | undefined>>;
   readonly body?: object;
   readonly contentType?: string;
   readonly accept?: string;
-  /** For a text answer: the lines to keep. */
-  readonly lines?: RegExp;
+  /** For a text answer: the lines to keep, or a function that takes each as it comes. */
+  readonly lines?: RegExp | ((line: string) => void);
   /** Ends the connection afterwards, so that a load balancer may send the next call to another API server. */
   readonly reconnect?: boolean;
   /** One try, of at most this many milliseconds. Without it, throttling and dropped connections are waited out. */
@@ -111,7 +111,7 @@ export function clusterAt({ server, requestOptions }: Credentials): Cluster {
     );
     // The header has whole seconds, so a difference of one or two means nothing.
     const offset = Date.parse(answer.headers.date ?? '') - Date.now();
-    clockOffset = Math.abs(offset) > 5 * SECOND ? offset : 0;
+    if (!lines) clockOffset = Math.abs(offset) > 5 * SECOND ? offset : 0;
     if (answer.status < 200 || answer.status > 299) throw new ApiError(answer);
     return answer;
   }

@@ -17,9 +17,12 @@ export interface Answer {
   readonly body: unknown;
 }
 
-async function linesOf(response: http.IncomingMessage, wanted: RegExp): Promise<string[]> {
+async function linesOf(response: http.IncomingMessage, wanted: RegExp | ((line: string) => void)): Promise<string[]> {
   const lines: string[] = [];
-  for await (const line of createInterface({ input: response })) if (wanted.test(line)) lines.push(line);
+  for await (const line of createInterface({ input: response })) {
+    if (typeof wanted === 'function') wanted(line);
+    else if (wanted.test(line)) lines.push(line);
+  }
   return lines;
 }
 
@@ -28,7 +31,7 @@ export async function exchange(
   url: string,
   options: https.RequestOptions,
   body?: string,
-  lines?: RegExp,
+  lines?: RegExp | ((line: string) => void),
 ): Promise<Answer> {
   const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
     (url.startsWith('https:') ? https : http).request(url, options, resolve).on('error', reject).end(body);

@@ -6,7 +6,7 @@ import { PageSize } from './page-size.ts';
 const MAX_RESTARTS = 5;
 
 const pageSchema = z.object({
-  metadata: z.object({ continue: text }),
+  metadata: z.object({ continue: text, resourceVersion: text }),
   items: listOf(z.unknown()),
   rows: listOf(z.unknown()),
 });
@@ -15,7 +15,12 @@ const pageSchema = z.object({
  * The items of a list, or the rows of a Table, page by page. When a continue token has expired, the API server
  * usually offers one that goes on from the same place; if not, the list starts again, and items repeat.
  */
-export async function* pagesOf(cluster: Cluster, path: string, call: Call = {}): AsyncGenerator<unknown[]> {
+export async function* pagesOf(
+  cluster: Cluster,
+  path: string,
+  call: Call = {},
+  onVersion?: (version: string) => void,
+): AsyncGenerator<unknown[]> {
   const size = new PageSize();
   for (let token = '', restarts = 0; ;) {
     let body: unknown;
@@ -29,6 +34,7 @@ export async function* pagesOf(cluster: Cluster, path: string, call: Call = {}):
       continue;
     }
     const { metadata, items, rows } = parseAs(pageSchema, body, 'list');
+    onVersion?.(metadata.resourceVersion);
     yield [...items, ...rows];
     token = metadata.continue;
     if (token === '') return;

@@ -7,6 +7,8 @@ import type { RenewalReader } from './renewals.ts';
 export interface Lookups {
   readonly decryption: DecryptionReader;
   readonly owner: OwnerReader;
+  /** Reads a namespace's exceptions anew. Only the webhook asks. */
+  readonly exceptions?: (namespace: string) => Promise<void>;
   /** Only an audit asks. */
   readonly renewal?: RenewalReader;
 }

@@ -1,21 +1,15 @@
-import * as z from 'zod';
-import type { Cluster } from '../cluster/client.ts';
-import { pathTo } from '../cluster/paths.ts';
+import { type Cluster, readIfPresent } from '../cluster/client.ts';
+import { apiPath } from '../cluster/paths.ts';
+import { SECRET_EXCEPTION } from '../kinds/secret-exception.ts';
 import { lapseOf } from '../policy/allowlist.ts';
-import { parsePolicy, type Policy } from '../policy/policy.ts';
-import { parseAs, textMap } from '../text/fields.ts';
+import { standingOf } from '../policy/exceptions.ts';
+import type { Policy } from '../policy/policy.ts';
+import { readExceptions } from '../scan/installed.ts';
+import { causeOf } from '../text/problem.ts';
 import { DAY } from '../text/time.ts';
-import { clip, qualifiedName, quote } from '../text/words.ts';
+import { clip, count, qualifiedName, quote } from '../text/words.ts';
 import { diagnoses, type Diagnosis } from './diagnosis.ts';
 import { type Installation, REINSTALL } from './installation.ts';
-
-export async function readPolicy(cluster: Cluster, { service }: Installation): Promise<Policy> {
-  const { body } = await cluster.call(
-    pathTo({ apiVersion: 'v1', plural: 'configmaps' }, service.namespace, service.name),
-  );
-  const { data } = parseAs(z.object({ data: textMap }), body, 'ConfigMap');
-  return parsePolicy(Buffer.from(data.get('policy.yaml') ?? ''), `ConfigMap ${qualifiedName(service)}`);
-}
 
 /** `loaded` are the digests that answering replicas gave. */
 export function checkPolicy(
@@ -36,7 +30,7 @@ export function checkPolicy(
   if (loaded.length === 0) return unknown('no replica said which policy it has loaded', 'Fix the canaries first.');
   if (loaded.some((digest) => digest !== policy.digest)) {
     const fix =
-      'The kubelet takes a minute or two to deliver a change. If this lasts, look for "policy" in the replicas\' logs.';
+      'A change takes two seconds, or two minutes if the replicas cannot watch the ConfigMap. If this lasts, look for "policy" in the replicas\' logs.';
     return fail('a replica has loaded another policy than the filter was built from', fix);
   }
   const message = 'the filter and the loaded policy match';
@@ -60,4 +54,38 @@ export function checkAllowlist({ entries }: Policy, now: number): Diagnosis[] {
     return left > 14 * DAY ? [] : [warn(message, 'Fix what it covers and remove it, or extend it.')];
   });
   return lapsing.length > 0 ? lapsing : [ok('no entry lapses within 14 days')];
+}
+
+const MAX_EXCEPTIONS_SHOWN = 20;
+
+export async function checkExceptions(cluster: Cluster, { delegation }: Policy, now: number): Promise<Diagnosis[]> {
+  const { ok, warn } = diagnoses('exceptions');
+  let exceptions;
+  try {
+    exceptions = await readExceptions(cluster);
+    if (delegation && (await readIfPresent(cluster, apiPath(SECRET_EXCEPTION.apiVersions[0]))) === undefined)
+      return [
+        warn(
+          'the policy delegates exceptions, but their CRD is not installed',
+          `Set exceptions.installCRD=true. ${REINSTALL}`,
+        ),
+      ];
+  } catch (error) {
+    return delegation ? [ok(`they were not looked at: ${causeOf(error)}`)] : [];
+  }
+  const ailing = exceptions.flatMap((exception) => {
+    const { state, message } = standingOf(exception, delegation, now);
+    const title = `${SECRET_EXCEPTION.name} ${qualifiedName(exception)}`;
+    if (state !== 'Active') return [`${title} has no effect: ${message}`];
+    return lapseOf(exception) - now > 14 * DAY ? [] : [`${title} expires on ${exception.expires}`];
+  });
+  const more =
+    ailing.length > MAX_EXCEPTIONS_SHOWN
+      ? [`and ${ailing.length - MAX_EXCEPTIONS_SHOWN} more; see "kubectl get secretexceptions -A"`]
+      : [];
+  if (ailing.length > 0)
+    return [...ailing.slice(0, MAX_EXCEPTIONS_SHOWN), ...more].map((message) =>
+      warn(message, 'Ask its team to fix what it covers, or to renew it.'),
+    );
+  return delegation ? [ok(`${count(exceptions.length, 'exception')}, of which none lapses within 14 days`)] : [];
 }

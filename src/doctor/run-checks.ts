@@ -1,4 +1,5 @@
 import { ApiError, type Cluster } from '../cluster/client.ts';
+import { readInstalledPolicy } from '../scan/installed.ts';
 import { fieldsAt } from '../text/fields.ts';
 import { causeOf } from '../text/problem.ts';
 import { runCanaries } from './canaries.ts';
@@ -6,7 +7,7 @@ import { checkCertificate } from './certificate.ts';
 import { diagnoses, type Diagnosis } from './diagnosis.ts';
 import { checkEndpoints } from './endpoints.ts';
 import { findInstallation, type Installation, REINSTALL } from './installation.ts';
-import { checkAllowlist, checkPolicy, readPolicy } from './policy.ts';
+import { checkAllowlist, checkExceptions, checkPolicy } from './policy.ts';
 import { checkProtection, probeDeletionPolicy } from './protection.ts';
 
 export interface DoctorOptions {
@@ -29,7 +30,7 @@ async function enforcement(
 ): Promise<Diagnosis[]> {
   let policy;
   try {
-    policy = await readPolicy(cluster, installation);
+    policy = await readInstalledPolicy(cluster, installation.service);
   } catch (error) {
     if (error instanceof ApiError && error.status !== 404) return unchecked('policy')(error);
     return [diagnoses('policy').fail(`the policy's ConfigMap is missing or broken: ${causeOf(error)}`, REINSTALL)];
@@ -42,7 +43,12 @@ async function enforcement(
   );
   const optional = selective ? namespaces[1] : undefined;
   const { results, digests } = await runCanaries(cluster, { namespaces, optional }, policy, now);
-  return [checkPolicy(policy, installation, digests), ...checkAllowlist(policy, now), ...results];
+  return [
+    checkPolicy(policy, installation, digests),
+    ...checkAllowlist(policy, now),
+    ...(await checkExceptions(cluster, policy, now)),
+    ...results,
+  ];
 }
 
 export async function runChecks(cluster: Cluster, options: DoctorOptions): Promise<Diagnosis[]> {

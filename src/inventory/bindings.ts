@@ -26,7 +26,11 @@ export interface Bound {
 
 export interface Rbac {
   readonly bound: readonly Bound[];
-  readonly roles: readonly (RbacName & { readonly rules: readonly PolicyRule[] })[];
+  readonly roles: readonly (RbacName & {
+    readonly rules: readonly PolicyRule[];
+    readonly widensView: boolean;
+    readonly isHook: boolean;
+  })[];
   readonly notChecked: Unchecked[];
   /** Roles and bindings were read in one namespace only. */
   readonly local: boolean;
@@ -61,7 +65,14 @@ export async function readRbac(cluster: Cluster, namespace: string): Promise<Rba
   }
 
   const roles = [...(await list(CLUSTER_ROLE, roleSchema)), ...(await list(ROLE, roleSchema))].map(
-    ({ kind, metadata, rules }) => ({ kind, name: metadata.name, namespace: metadata.namespace, rules }),
+    ({ kind, metadata, rules }) => ({
+      kind,
+      name: metadata.name,
+      namespace: metadata.namespace,
+      rules,
+      isHook: metadata.annotations.has('helm.sh/hook'),
+      widensView: metadata.labels.has('rbac.authorization.k8s.io/aggregate-to-view'),
+    }),
   );
   const rulesOf = new Map(roles.map((role) => [`${role.namespace}/${role.name}`, role.rules]));
   const bindings = [...(await list(CLUSTER_ROLE_BINDING, bindingSchema)), ...(await list(ROLE_BINDING, bindingSchema))];

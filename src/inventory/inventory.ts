@@ -19,7 +19,7 @@ import { type Origin, originOf, releaseOf } from './origin.ts';
 import { type ReloaderMark, reloaderMarkOf, type Reloading, reloadingOf } from './reloader.ts';
 
 /** All that is kept of an object's metadata. Annotations can hold values, so none is. */
-export type Identity = Pick<Metadata, 'namespace' | 'name' | 'generateName'>;
+export type Identity = Pick<Metadata, 'namespace' | 'name' | 'generateName'> & { readonly uid?: string };
 export type KindAndName = Pick<Owner, 'kind' | 'name'>;
 
 export interface InventoriedSecret extends ObjectName, Changes {
@@ -147,7 +147,7 @@ export class Inventory {
     file?: string,
     mentions: readonly Reference[] = [],
   ): Referrer | undefined {
-    const { namespace, name, generateName, ownerReferences } = metadata;
+    const { namespace, name, generateName, uid, ownerReferences } = metadata;
     const id = `${kind.name}/${keyOf(metadata)}`;
     const [owner] = ownerReferences
       .filter(({ controller }) => controller || ownerReferences.length === 1)
@@ -161,7 +161,14 @@ export class Inventory {
     const references = [...(contents?.references ?? []), ...mentions];
     if (references.length === 0) return undefined;
     const facts = contents?.type === 'workload' ? workloadFacts(kind, metadata, contents) : { sync: syncOf(contents) };
-    const referrer: Referrer = { kind, metadata: { namespace, name, generateName }, references, file, owner, ...facts };
+    const referrer: Referrer = {
+      kind,
+      metadata: { namespace, name, generateName, uid },
+      references,
+      file,
+      owner,
+      ...facts,
+    };
     for (const reference of references)
       addTo(this.#uses, `${reference.namespace ?? namespace}/${reference.name}`, { referrer, reference });
     if (kind === POD) this.#pods.push(referrer);

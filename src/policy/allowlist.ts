@@ -52,7 +52,7 @@ const SELECTOR_TESTS: Record<Selector, Test> = {
 };
 
 /** The instant at which an entry stops matching. */
-export function lapseOf({ expires }: AllowlistEntry): number {
+export function lapseOf({ expires }: Pick<AllowlistEntry, 'expires'>): number {
   return expires === undefined ? Infinity : Date.parse(expires) + DAY;
 }
 

@@ -13,8 +13,12 @@ export interface Finding extends Omit<Violation, 'atMost' | 'narrowTo'> {
   readonly app?: string;
   /** A denial that warn mode turned into a warning. */
   readonly wouldDeny?: boolean;
-  /** The reason of the allowlist entry that let it pass. */
+  /** The reason of the allowlist entry or the exception that let it pass. */
   readonly allowlisted?: string;
+  /** How the team can exempt it, where the policy leaves that to them. */
+  readonly offer?: string;
+  /** In an audit. */
+  readonly object?: { readonly apiVersion: string; readonly uid: string };
   /** The rule threw, with this. It must pass the redactor before it is shown. */
   readonly crash?: { readonly error: unknown };
 }
@@ -27,8 +31,10 @@ export function outcomeOf({ action, wouldDeny, allowlisted }: Finding): Outcome 
 }
 
 /** The cause and the way out. */
-export function messageOf({ cause, fix, allowlisted }: Finding): string {
-  return allowlisted === undefined ? `${cause} ${fix}` : `${cause} Allowlisted: ${allowlisted}`;
+export function messageOf({ cause, fix, offer, allowlisted }: Finding): string {
+  return allowlisted === undefined
+    ? `${cause} ${fix}${offer === undefined ? '' : ` ${offer}.`}`
+    : `${cause} Allowlisted: ${allowlisted}`;
 }
 
 /** The rule, the object, the cause and the way out, for places that show nothing else. */

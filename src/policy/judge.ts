@@ -4,7 +4,8 @@ import type { Rule, Violation } from '../rules/rule.ts';
 import type { Place, Subject } from '../rules/subject.ts';
 import { showName } from '../text/names.ts';
 import { printable } from '../text/words.ts';
-import type { AllowlistMatch } from './allowlist.ts';
+import type { AllowlistMatch, Candidate } from './allowlist.ts';
+import { type Claim, exceptionFor, isDelegated, offerOf } from './exceptions.ts';
 import { type Finding, SEVERITY } from './finding.ts';
 import type { Policy } from './policy.ts';
 import { PLAIN_CONFIGURATION } from './presets.ts';
@@ -51,27 +52,47 @@ function presetReason({ credentialKeys }: Violation, { passesConfiguration }: Po
   return passesConfiguration && credentialKeys?.length === 0 ? `preset ${PLAIN_CONFIGURATION}` : undefined;
 }
 
+function matchOf(rule: Rule, subject: Subject, { name, keys }: Claim, policy: Policy): AllowlistMatch {
+  const {
+    kind,
+    metadata: { namespace },
+    actor,
+  } = subject;
+  const candidate: Candidate = {
+    namespace: namespace === '' && kind.scope === 'Namespaced' ? undefined : namespace,
+    name,
+    user: actor.user,
+    groups: actor.groups,
+    source: actor.source,
+    app: actor.app,
+    file: subject.file,
+    serviceAccount: subject.type === 'write' ? (subject.metadata.annotations.get(TOKEN_ACCOUNT) ?? '') : '',
+    keys,
+  };
+  return policy.allowlist(rule.id, candidate, subject.now);
+}
+
+/** The reason for which a violation passes, or else a note on what nearly let it. */
+function excuseOf(
+  rule: Rule,
+  violation: Found,
+  subject: Subject,
+  claim: Claim,
+  policy: Policy,
+): { reason?: string; note?: string } {
+  const match = matchOf(rule, subject, claim, policy);
+  const allowed = match.outcome === 'allowed' ? printable(match.reason) : presetReason(violation, policy);
+  if (allowed !== undefined) return { reason: allowed };
+  const { reason, note = '' } = exceptionFor(claim, policy, subject.now);
+  return reason === undefined ? { note: nearMissNote(match, subject.place) + note } : { reason };
+}
+
 function decide(rule: Rule, wanted: Finding['action'], violation: Found, subject: Subject, policy: Policy): Finding {
   const { kind, metadata, actor, place } = subject;
   const { namespace } = metadata;
   const name = metadata.name || metadata.generateName;
-  const keys = violation.keys ?? [];
-  const match = policy.allowlist(
-    rule.id,
-    {
-      namespace: namespace === '' && kind.scope === 'Namespaced' ? undefined : namespace,
-      name,
-      user: actor.user,
-      groups: actor.groups,
-      source: actor.source,
-      app: actor.app,
-      file: subject.file,
-      serviceAccount: subject.type === 'write' ? (subject.metadata.annotations.get(TOKEN_ACCOUNT) ?? '') : '',
-      keys,
-    },
-    subject.now,
-  );
-  const allowlisted = match.outcome === 'allowed' ? printable(match.reason) : presetReason(violation, policy);
+  const claim = { rule: rule.id, namespace, name, keys: violation.keys ?? [] };
+  const { reason: allowlisted, note = '' } = excuseOf(rule, violation, subject, claim, policy);
   const action = allowlisted === undefined ? capped(wanted, violation.atMost) : 'record';
   const wouldDeny = action === 'deny' && policy.modeIn(namespace) === 'warn';
   return {
@@ -82,8 +103,13 @@ function decide(rule: Rule, wanted: Finding['action'], violation: Found, subject
     name: (kind.showName ?? showName)(name),
     source: actor.source || undefined,
     app: actor.app || undefined,
-    cause: violation.cause + nearMissNote(match, place),
+    cause: violation.cause + note,
     fix: violation.fix,
+    offer:
+      action === 'deny' && isDelegated(policy.delegation, rule.id, namespace)
+        ? offerOf(claim, policy.delegation)
+        : undefined,
+    object: place === 'audit' ? { apiVersion: kind.apiVersions[0], uid: metadata.uid ?? '' } : undefined,
     brief: violation.brief,
     keys: violation.keys,
     credentialKeys: violation.credentialKeys,

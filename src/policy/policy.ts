@@ -3,8 +3,10 @@ import { type SourceFinder, sourceFinder } from '../gitops/writer.ts';
 import type { Action, Rule } from '../rules/rule.ts';
 import { anyOf } from '../text/pattern.ts';
 import { readSettings } from '../text/settings-file.ts';
+import { printable } from '../text/words.ts';
 import { type Allowlist, compileAllowlist } from './allowlist.ts';
 import { parsePolicyDocument } from './document.ts';
+import { DEFAULT_MAX_DAYS, type Delegation, type ExceptionFinder } from './exceptions.ts';
 import { PLAIN_CONFIGURATION, presetExemption } from './presets.ts';
 import type { AllowlistEntry, Mode, PolicyDocument } from './schema.ts';
 
@@ -16,6 +18,9 @@ export interface Policy {
   readonly entries: readonly AllowlistEntry[];
   readonly allowlist: Allowlist;
   readonly passesConfiguration: boolean;
+  readonly help?: string;
+  readonly delegation?: Delegation;
+  readonly exceptionsIn: ExceptionFinder;
   readonly modeIn: (namespace: string) => Mode;
   readonly actionOf: (rule: Rule) => Action;
   readonly sourceOf: SourceFinder;
@@ -26,6 +31,7 @@ export interface Policy {
 export function compilePolicy(document: PolicyDocument, bytes: Uint8Array): Policy {
   const mode = document.mode ?? 'enforce';
   const entries = document.allowlist ?? [];
+  const delegated = document.exceptions?.delegated;
   const modes = (document.namespaceModes ?? []).map((entry) => ({ ...entry, matches: anyOf(entry.namespaces) }));
   const guarded = (document.protectedSecrets ?? []).map(({ namespaces = ['*'], names = ['*'] }) => ({
     isNamespace: anyOf(namespaces),
@@ -35,6 +41,15 @@ export function compilePolicy(document: PolicyDocument, bytes: Uint8Array): Poli
     digest: createHash('sha256').update(bytes).digest('hex'),
     mode,
     entries,
+    help: printable(document.help?.replace(/\s+/g, ' ').trim() ?? '') || undefined,
+    delegation: delegated
+      ? {
+          inNamespace: anyOf(delegated.namespaces),
+          rules: delegated.rules,
+          maxDays: delegated.maxDays ?? DEFAULT_MAX_DAYS,
+        }
+      : undefined,
+    exceptionsIn: () => [],
     scrubLastApplied: document.scrubLastApplied ?? 'stringData',
     allowlist: compileAllowlist([...entries, ...(document.presets ?? []).flatMap(presetExemption)]),
     passesConfiguration: document.presets?.includes(PLAIN_CONFIGURATION) ?? false,

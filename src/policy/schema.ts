@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { day } from '../kinds/secret-exception.ts';
 import { RULES } from '../rules/index.ts';
 import { ACTIONS, RULE_SELECTORS } from '../rules/rule.ts';
 import { PRESET_NAMES } from './presets.ts';
@@ -10,11 +11,6 @@ const SOURCE_LISTS = ['users', 'groups', 'fieldManagers'] as const;
 
 const pattern = z.string().min(1).max(512);
 const patterns = z.array(pattern).min(1);
-// kustomize turns an unquoted day into its midnight, and chart values often pass through it.
-const day = z
-  .string()
-  .regex(new RegExp(z.regexes.date.source.replace(/\$$/, '(?:T00:00:00Z)?$$')))
-  .overwrite((text) => text.slice(0, 10));
 const mode = z.enum(['enforce', 'warn']);
 
 const requiresOneOf = (keys: readonly string[]): object[] => keys.map((key) => ({ required: [key] }));
@@ -71,6 +67,15 @@ const protectedEntry = z
   .refine((entry) => entry.namespaces ?? entry.names, 'needs namespaces or names')
   .meta({ anyOf: requiresOneOf(['namespaces', 'names']) });
 
+/** The deletion policy, which the API server enforces by itself, could not honour an exception. */
+export const DELEGABLE_RULES = RULES.map(({ id }) => id).filter((id) => id !== 'protected-secret');
+
+const delegation = z.strictObject({
+  namespaces: patterns,
+  rules: z.array(z.enum(DELEGABLE_RULES)).min(1),
+  maxDays: z.int().min(1).max(3650).optional().describe('How far ahead an exception may expire. By default 90.'),
+});
+
 // Lists are nullish, since commenting out the last entry leaves a null behind.
 export const policySchema = z
   .strictObject({
@@ -90,6 +95,10 @@ export const policySchema = z
     allowlist: z.array(allowlistEntry).nullish().describe('Exceptions. An entry matches when all its selectors do.'),
     presets: z.array(z.enum(PRESET_NAMES)).nullish().describe('Ready-made allowlist entries.'),
     protectedSecrets: z.array(protectedEntry).nullish().describe('Secrets that may not be deleted or emptied.'),
+    help: z.string().max(512).nullish().describe('A URL or a short text that every denial ends with.'),
+    exceptions: z
+      .strictObject({ delegated: delegation.nullish().describe('What teams may exempt with a SecretException.') })
+      .nullish(),
     scrubLastApplied: z
       .enum(['stringData', 'all', 'none'])
       .optional()

@@ -28,6 +28,7 @@ export function jsonOfFinding(finding: ReportedFinding): object {
     wouldDeny: wouldDeny === true || undefined,
     hook,
     lastUsed,
+    expected: finding.expected,
     reason: finding.allowlisted,
   };
   return { rule, action, kind, namespace, name, message: messageOf(finding), file, line, ...optional };
@@ -53,6 +54,7 @@ export function json(report: Report): string {
       notChecked,
       errors,
       notes,
+      policy: report.basis,
       summary,
     },
     null,

@@ -12,8 +12,18 @@ export interface ReportedFinding extends Finding {
   /** With --history or --since: the first commit that has it, and whether it is still in the files. */
   readonly commit?: string;
   readonly present?: boolean;
+  /** Why it needs no action, so that the text report only counts it. */
+  readonly expected?: string;
   /** For a suggested allowlist entry. No report shows it. */
   readonly serviceAccount?: string;
+}
+
+/** The policy that an audit went by. */
+export interface Basis {
+  readonly source: 'file' | 'installed' | 'defaults';
+  readonly description: string;
+  /** It may not be what the webhook goes by. */
+  readonly doubtful: boolean;
 }
 
 export type Threshold = Finding['action'];
@@ -31,6 +41,7 @@ export class Report {
   readonly errors: Unchecked[] = [];
   /** What the reader should know, and what changes no exit status. */
   readonly notes: string[] = [];
+  basis?: Basis;
   objects = 0;
   /** Something was read that is a manifest, even if no rule is about its kind. */
   sawManifest = false;

@@ -96,7 +96,7 @@ export class Scan {
         expiresAt,
         ...actor,
       });
-      const metadata = { namespace: secret.namespace, name: secret.name, generateName: '' };
+      const metadata = { namespace: secret.namespace, name: secret.name, generateName: '', uid: secret.uid };
       return { type: 'inventoried', place, kind, metadata, actor, now, file: inPolicy, secret, inventory };
     }
     const referrer =

@@ -5,6 +5,7 @@ import { ownerReader } from '../cluster/owners.ts';
 import { redactError } from '../logging/redact.ts';
 import { SECOND } from '../text/time.ts';
 import { EventQueue } from './events.ts';
+import type { LiveExceptions } from './live-exceptions.ts';
 import type { Telemetry } from './record.ts';
 
 /** Well inside the 5 s that the chart gives a review. */
@@ -13,6 +14,7 @@ const LOOKUP_DEADLINE = 1.5 * SECOND;
 /** What the webhook asks of a cluster, with each failure logged and counted. */
 export function clusterServices(
   cluster: Cluster,
+  exceptions: LiveExceptions,
   { log, metrics }: Telemetry,
 ): { lookups: Lookups; events: EventQueue } {
   const lookupFailed = (error: unknown, object: string): void => {
@@ -22,6 +24,7 @@ export function clusterServices(
   return {
     lookups: {
       decryption: decryptionReader(cluster, lookupFailed, LOOKUP_DEADLINE),
+      exceptions: (namespace) => exceptions.refresh(namespace),
       owner: ownerReader(cluster, lookupFailed, LOOKUP_DEADLINE),
     },
     events: new EventQueue(cluster, (result, error) => {

@@ -1,5 +1,6 @@
 import type { RequestListener } from 'node:http';
 import { lapseOf } from '../policy/allowlist.ts';
+import { standingOf } from '../policy/exceptions.ts';
 import { listenerFor, send } from './router.ts';
 import type { Webhook } from './routes.ts';
 
@@ -7,16 +8,19 @@ const TEXT = 'text/plain';
 
 /** Probes and metrics. They have a port of their own, so that they need no client certificate. */
 export function healthListener(
-  { metrics, policy, clock }: Webhook,
+  { metrics, policy, exceptions, clock }: Webhook,
   notReady: () => string | undefined,
 ): RequestListener {
   function scrape(): Promise<string> {
-    const { mode, digest, entries } = policy();
+    const { mode, digest, entries, delegation } = policy();
     const now = clock();
+    const active = [...(exceptions?.() ?? [])].filter((one) => standingOf(one, delegation, now).state === 'Active');
     metrics.policy.reset();
     metrics.policy.set({ mode, sha256: digest }, 1);
     metrics.nextExpiry.set(
-      entries.map(lapseOf).reduce((next, lapse) => (lapse > now ? Math.min(next, lapse) : next), Infinity) / 1000,
+      [...entries, ...active]
+        .map(lapseOf)
+        .reduce((next, lapse) => (lapse > now ? Math.min(next, lapse) : next), Infinity) / 1000,
     );
     metrics.memory.set(process.memoryUsage.rss());
     return metrics.registry.metrics();

@@ -38,7 +38,7 @@ export class Metrics {
   readonly policyCurrent = this.#gauge('policy_last_reload_successful', '0 while the policy file is broken.', []);
   readonly nextExpiry = this.#gauge(
     'allowlist_next_expiry_timestamp_seconds',
-    'When the next allowlist entry lapses; +Inf if none will.',
+    'When the next allowlist entry or SecretException lapses; +Inf if none will.',
     [],
   );
 

@@ -1,3 +1,4 @@
+import { CANARY_LABEL } from '../admission/canary.ts';
 import type { AdmissionResponse } from '../admission/response.ts';
 import type { AdmissionRequest, Route } from '../admission/review.ts';
 import type { Logger } from '../logging/logger.ts';
@@ -17,6 +18,8 @@ export interface Telemetry {
 export interface ReviewSummary extends Pick<AdmissionRequest, 'uid' | 'operation' | 'dryRun'> {
   readonly route: Route;
   readonly objectUid: string;
+  /** One of `doctor`'s dry runs, which pose as a GitOps source. */
+  readonly isCanary: boolean;
   readonly request: Redacted;
 }
 
@@ -29,6 +32,7 @@ export function summaryOfReview(route: Route, request: AdmissionRequest): Review
     operation,
     dryRun,
     objectUid: objectUid.length <= 128 ? objectUid : '',
+    isCanary: dryRun && request.secret?.metadata.labels.has(CANARY_LABEL) === true,
     request: redactRequest(request),
   };
 }
@@ -43,7 +47,7 @@ export interface Reviewed {
 
 /** Argo CD and Flux show warnings to nobody, so each finding also goes where an operator will see it. */
 function recordFindings(
-  { request, dryRun, objectUid }: ReviewSummary,
+  { request, dryRun, objectUid, isCanary }: ReviewSummary,
   findings: readonly Finding[],
   { log, metrics, events }: Telemetry,
 ): void {
@@ -57,7 +61,7 @@ function recordFindings(
       metrics.errors.inc({ stage: 'rule' });
     } else if (finding.action === 'record') log.info(fields, messageOf(finding));
     else log.warn(fields, messageOf(finding));
-    metrics.findings.inc({ rule, action, source: source ?? 'none', dry_run: String(dryRun) });
+    metrics.findings.inc({ rule, action, source: isCanary ? 'none' : (source ?? 'none'), dry_run: String(dryRun) });
     if (!dryRun) events?.add(finding, objectUid);
   }
 }

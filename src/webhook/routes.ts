@@ -3,8 +3,10 @@ import { mutate, validate } from '../admission/admit.ts';
 import type { Eventually } from '../admission/pending.ts';
 import { responseTo, type Verdict } from '../admission/response.ts';
 import { type AdmissionRequest, parseReview, type Route } from '../admission/review.ts';
+import { withSecondLook } from '../admission/second-look.ts';
 import type { Lookups } from '../cluster/lookups.ts';
 import { LAST_APPLIED } from '../kinds/last-applied.ts';
+import type { SecretException } from '../kinds/secret-exception.ts';
 import { redactError } from '../logging/redact.ts';
 import type { Policy } from '../policy/policy.ts';
 import { Problem } from '../text/problem.ts';
@@ -18,6 +20,7 @@ const JSON_TYPE = 'application/json';
 
 export interface Webhook extends Telemetry {
   readonly policy: () => Policy;
+  readonly exceptions?: () => Iterable<SecretException>;
   readonly lookups: Lookups;
   readonly clock: () => number;
 }
@@ -33,8 +36,8 @@ function requestIn(body: unknown): AdmissionRequest {
 /** Each holds its findings and at most a patch, for as long as a lookup may take. */
 const MAX_WAITING = { reviews: 2000, patchLength: 16 * 1024 * 1024 };
 
-function answered(summary: ReviewSummary, verdict: Verdict, started: number): Reviewed {
-  const response = responseTo(summary.uid, verdict);
+function answered(summary: ReviewSummary, verdict: Verdict, started: number, help?: string): Reviewed {
+  const response = responseTo(summary.uid, verdict, help);
   const json = JSON.stringify({ apiVersion: 'admission.k8s.io/v1', kind: 'AdmissionReview', response });
   return { summary, findings: verdict.findings, response, json, seconds: (performance.now() - started) / 1000 };
 }
@@ -46,12 +49,13 @@ function answeredLater(
   started: number,
   waiting: Waiting,
   size: number,
+  help?: string,
 ): Promise<Reviewed> {
   if (waiting.reviews >= MAX_WAITING.reviews || waiting.patchLength > MAX_WAITING.patchLength) throw overloaded();
   waiting.reviews++;
   waiting.patchLength += size;
   return verdict
-    .then((found) => answered(summary, found, started))
+    .then((found) => answered(summary, found, started, help))
     .finally(() => {
       waiting.reviews--;
       waiting.patchLength -= size;
@@ -68,11 +72,12 @@ function review(
 ): Eventually<Reviewed> {
   const started = performance.now();
   const request = requestIn(body);
-  const verdict = ROUTES[route](request, { policy: policy(), lookups, now: clock() });
+  const context = { policy: policy(), lookups, now: clock() };
+  const verdict = withSecondLook(ROUTES[route](request, context), context);
   const summary = summaryOfReview(route, request);
-  if (!(verdict instanceof Promise)) return answered(summary, verdict, started);
+  if (!(verdict instanceof Promise)) return answered(summary, verdict, started, context.policy.help);
   const patchLength = route === 'mutate' ? (request.secret?.metadata.annotations.get(LAST_APPLIED)?.length ?? 0) : 0;
-  return answeredLater(summary, verdict, started, waiting, patchLength);
+  return answeredLater(summary, verdict, started, waiting, patchLength, context.policy.help);
 }
 
 /** Any status but 200 makes the API server follow the entry's failure policy. */

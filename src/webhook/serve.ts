@@ -1,24 +1,22 @@
 import { createServer } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Cluster } from '../cluster/client.ts';
 import { NO_CLUSTER } from '../cluster/lookups.ts';
 import { clusterServices } from './cluster-services.ts';
 import { healthListener } from './health.ts';
 import { type ClientCheck, TIMEOUTS, TlsServer } from './https.ts';
 import { listen } from './listen.ts';
 import { type CertificateSource, keepCertificate, keepClientCa } from './live-certificate.ts';
-import { livePolicy } from './live-policy.ts';
+import { LiveExceptions } from './live-exceptions.ts';
+import { livePolicy, type PolicySource } from './live-policy.ts';
 import type { Telemetry } from './record.ts';
 import { type Webhook, webhookListener } from './routes.ts';
 
-export interface ServeOptions {
+export interface ServeOptions extends PolicySource {
   readonly host: string;
   readonly port: number;
   readonly metricsPort: number;
-  readonly policyFile?: string;
   readonly certificate: CertificateSource;
   readonly clients?: ClientCheck & { readonly caFile: string };
-  readonly cluster?: Cluster;
 }
 
 /** Stops after `delay` milliseconds, in which it is no longer ready and still answers. */
@@ -27,13 +25,16 @@ export type Stop = (delay: number) => Promise<void>;
 /** Resolves once the webhook answers. */
 export async function serve(settings: ServeOptions, telemetry: Telemetry): Promise<Stop> {
   const { host, cluster, clients } = settings;
+  const exceptions = cluster && new LiveExceptions(cluster, telemetry);
+  const loaded = await livePolicy(settings, telemetry, () => exceptions?.updateStatuses());
+  exceptions?.start(loaded);
   const webhook: Webhook = {
     ...telemetry,
-    ...(cluster ? clusterServices(cluster, telemetry) : { lookups: NO_CLUSTER }),
-    policy: await livePolicy(settings.policyFile, telemetry),
+    ...(cluster && exceptions ? clusterServices(cluster, exceptions, telemetry) : { lookups: NO_CLUSTER }),
+    policy: exceptions ? () => ({ ...loaded(), exceptionsIn: (namespace) => exceptions.in(namespace) }) : loaded,
+    exceptions: () => exceptions?.all() ?? [],
     clock: Date.now,
   };
-
   // Only a replica that keeps the certificate asks the API server often enough to know its time.
   const clock = 'secret' in settings.certificate ? settings.certificate.cluster.now : Date.now;
   const tls = new TlsServer(webhookListener(webhook), telemetry, clock, clients);

@@ -16,7 +16,7 @@ const WAYS = {
 
 async function seen() {
   const read = (container) =>
-    kubectl('exec', 'deploy/web', '-c', container, '--', 'sh', '-c', 'printenv PW || cat /db/pw').catch(() => 'down');
+    kubectl('exec', 'deploy/web', '-c', container, '--', 'sh', '-c', 'echo ${PW:-$(cat /db/pw)}').catch(() => 'down');
   return Object.fromEntries(await Promise.all(Object.keys(WAYS).map(async (way) => [way, (await read(way)).trim()])));
 }
 

@@ -37,9 +37,12 @@
 {{- $_ := set $slots $list (printf "[%s]" (join ", " $names | default "false")) }}
 {{- end }}
 
+{{- /* One line, and without the two phrases on which Flux's force deletes an object. */}}
+{{- $help := regexReplaceAll "(?i)(immutable) (field)" (regexReplaceAll "(?i)(is) (immutable)" (regexReplaceAll "[\\s\\pC\\pZ]+" ($policy.help | default "") " " | trim) "${1}-${2}") "${1}-${2}" }}
 {{- $validations := list }}{{ $expressions := list }}
 {{- range $generated.validations }}
 {{- $message := include "secretgate.fill" (list .message $slots) }}
+{{- if and $help (not (contains "@policyDigest@" .message)) }}{{ $message = printf "%s. Help: %s" (trimSuffix "." $message) $help }}{{ end }}
 {{- $validations = append $validations (dict "expression" (include "secretgate.fill" (list .expression $slots)) "message" $message "reason" .reason) }}
 {{- end }}
 {{- range concat $variables $validations }}{{ $expressions = append $expressions .expression }}{{ end }}

@@ -74,6 +74,8 @@ spec:
             {{- end }}
           env:
             - { name: NODE_OPTIONS, value: {{ .Values.nodeOptions | quote }} }
+            {{- /* Not a flag, which an older image would refuse. */}}
+            - { name: SECRETGATE_POLICY_CONFIG_MAP, value: {{ printf "%s/%s" .Release.Namespace $name | quote }} }
             - name: POD_IP
               valueFrom:
                 fieldRef: { fieldPath: status.podIP }

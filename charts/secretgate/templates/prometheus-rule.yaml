@@ -40,11 +40,12 @@ spec:
           for: 1h
           labels: { severity: warning }
           annotations:
-            summary: An allowlist entry lapses within 14 days. "secretgate doctor" names it.
+            summary: An allowlist entry or a SecretException lapses within 14 days. "secretgate doctor" names it.
         - alert: SecretgateDenyingGitOps
-          expr: sum by (rule, source) (rate(secretgate_findings_total{ {{- $job -}} ,action="deny",source!="none"}[15m])) > 0
-          for: 30m
+          {{- /* Argo CD gives up within minutes, so one denial counts. A series that is new has not increased. */}}
+          {{- $denials := printf "secretgate_findings_total{%s,action=\"deny\",source!=\"none\"}" $job }}
+          expr: sum by (rule, source) (({{ $denials }} unless last_over_time({{ $denials }}[1h] offset 1h)) or increase({{ $denials }}[1h])) > 0
           labels: { severity: warning }
           annotations:
-            summary: A GitOps source keeps being denied, so its sync is stuck. The log names the Secret.
+            summary: A GitOps source was denied within the last hour, so its sync may be stuck. The log names the Secret.
 {{- end }}

@@ -16,6 +16,8 @@ rules:
   - { apiGroups: [kustomize.toolkit.fluxcd.io], resources: [kustomizations], verbs: [get] }
   - { apiGroups: [bitnami.com], resources: [sealedsecrets], verbs: [get] }
   - { apiGroups: [external-secrets.io], resources: [externalsecrets], verbs: [get] }
+  - { apiGroups: [secretgate.internal], resources: [secretexceptions], verbs: [list, watch] }
+  - { apiGroups: [secretgate.internal], resources: [secretexceptions/status], verbs: [patch] }
   {{- if $selfManaged }}
   - apiGroups: [admissionregistration.k8s.io]
     resources: [validatingwebhookconfigurations, mutatingwebhookconfigurations]
@@ -32,17 +34,19 @@ metadata:
 roleRef: { apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $name }} }
 subjects:
   - { kind: ServiceAccount, name: {{ $name }}, namespace: {{ .Release.Namespace | quote }} }
-{{- if $selfManaged }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
   {{- include "secretgate.metadata" . | nindent 2 }}
 rules:
+  - { apiGroups: [""], resources: [configmaps], resourceNames: [{{ $name }}], verbs: [get, list, watch] }
+  {{- if $selfManaged }}
   - apiGroups: [""]
     resources: [secrets]
     resourceNames: [{{ include "secretgate.tlsSecret" . }}]
     verbs: [get, patch]
+  {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -51,4 +55,3 @@ metadata:
 roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ $name }} }
 subjects:
   - { kind: ServiceAccount, name: {{ $name }}, namespace: {{ .Release.Namespace | quote }} }
-{{- end }}

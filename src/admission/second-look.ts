@@ -1,0 +1,28 @@
+import { exceptionFor } from '../policy/exceptions.ts';
+import type { Finding } from '../policy/finding.ts';
+import { detached, type Eventually } from './pending.ts';
+import type { Verdict } from './response.ts';
+import type { AdmissionContext } from './subject.ts';
+
+async function lookAgain(verdict: Verdict, { policy, lookups, now }: AdmissionContext): Promise<Verdict> {
+  await lookups.exceptions?.(verdict.findings[0]?.namespace ?? '');
+  const excused = (finding: Finding): Finding => {
+    const { reason } =
+      finding.action === 'deny' ? exceptionFor({ ...finding, keys: finding.keys ?? [] }, policy, now) : {};
+    return reason === undefined ? finding : { ...finding, action: 'record', allowlisted: reason };
+  };
+  return { ...verdict, findings: verdict.findings.map(excused) };
+}
+
+/**
+ * A sync can apply an exception and its Secret within milliseconds, before the watch has delivered the first. So
+ * before a team is refused what it may exempt, its exceptions are read once more.
+ */
+export function withSecondLook(verdict: Eventually<Verdict>, context: AdmissionContext): Eventually<Verdict> {
+  if (!context.policy.delegation || !context.lookups.exceptions) return verdict;
+  if (verdict instanceof Promise) return verdict.then((found) => withSecondLook(found, context));
+  const findings =
+    verdict.findings.some(({ offer, action }) => offer !== undefined && action === 'deny') &&
+    verdict.findings.map(detached);
+  return findings ? lookAgain({ ...verdict, findings }, context) : verdict;
+}

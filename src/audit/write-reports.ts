@@ -1,0 +1,126 @@
+import { isDeepStrictEqual } from 'node:util';
+import * as z from 'zod';
+import { type Cluster, hasStatus, readIfPresent } from '../cluster/client.ts';
+import { itemsOf } from '../cluster/list.ts';
+import { apiPath, pathTo, type Resource } from '../cluster/paths.ts';
+import { SERVED_KINDS } from '../kinds/index.ts';
+import { metadataSchema } from '../kinds/metadata.ts';
+import { RULES } from '../rules/index.ts';
+import type { Scan } from '../scan/scan.ts';
+import { listOf, parseAs } from '../text/fields.ts';
+import { addTo, groupBy } from '../text/groups.ts';
+import { WITHHELD } from '../text/names.ts';
+import { causeOf, Problem } from '../text/problem.ts';
+import { partsOfResults, type ReportResult, resultSchema, resultsOf } from './report-results.ts';
+
+interface ReportKind extends Resource {
+  readonly kind: string;
+}
+
+/** The newer first. */
+const REPORT_APIS = [
+  ['openreports.io/v1alpha1', 'Report'],
+  ['wgpolicyk8s.io/v1alpha2', 'PolicyReport'],
+] as const;
+
+const MANAGED_BY = 'app.kubernetes.io/managed-by';
+const storedSchema = z.object({ metadata: metadataSchema, results: listOf(resultSchema) });
+type Stored = z.output<typeof storedSchema>;
+
+async function servedKinds(cluster: Cluster): Promise<[namespaced: ReportKind, clusterWide: ReportKind]> {
+  for (const [apiVersion, kind] of REPORT_APIS) {
+    const of = (name: string): ReportKind => ({ apiVersion, kind: name, plural: `${name.toLowerCase()}s` });
+    if ((await readIfPresent(cluster, apiPath(apiVersion))) !== undefined) return [of(kind), of(`Cluster${kind}`)];
+  }
+  throw new Problem(
+    'the cluster serves neither Report (openreports.io) nor PolicyReport (wgpolicyk8s.io); install one of those CRDs',
+  );
+}
+
+/** Whether a result may still hold, although this audit did not find it. */
+function doubtsOf({ report, inventory }: Scan): (result: ReportResult) => boolean {
+  const isPartial = report.incomplete || report.basis?.doubtful === true;
+  return ({ policy: rule, resources: [about] }) => {
+    if (isPartial) return true;
+    const kind = SERVED_KINDS.find(({ name }) => name === about?.kind);
+    const needs = RULES.find(({ id }) => id === rule)?.needs ?? [];
+    return ![...needs, ...(kind ? [kind] : [])].every((needed) => inventory.isComplete(needed));
+  };
+}
+
+/** The new parts are written before the surplus ones go, so that a failure in between loses nothing. */
+async function replaceReports(
+  cluster: Cluster,
+  kind: ReportKind,
+  namespace: string | undefined,
+  results: readonly ReportResult[],
+  stored: readonly Stored[],
+): Promise<void> {
+  const parts = new Map(
+    partsOfResults(results).map((part, index) => [index === 0 ? 'secretgate' : `secretgate-${index + 1}`, part]),
+  );
+  for (const [name, part] of [...parts].reverse()) {
+    if (isDeepStrictEqual(part, stored.find(({ metadata }) => metadata.name === name)?.results)) continue;
+    const summary = Object.fromEntries(
+      ['pass', 'fail', 'warn', 'error', 'skip'].map((grade) => [
+        grade,
+        part.filter(({ result }) => result === grade).length,
+      ]),
+    );
+    await cluster.call(pathTo(kind, namespace, name), {
+      method: 'PATCH',
+      contentType: 'application/apply-patch+yaml',
+      query: { fieldManager: 'secretgate', force: 'true' },
+      body: {
+        apiVersion: kind.apiVersion,
+        kind: kind.kind,
+        metadata: { name, namespace, labels: { [MANAGED_BY]: 'secretgate' } },
+        source: kind.apiVersion.startsWith('openreports') ? 'secretgate' : undefined,
+        summary,
+        results: part,
+      },
+    });
+  }
+  for (const { metadata } of stored)
+    if (!parts.has(metadata.name)) await cluster.call(pathTo(kind, namespace, metadata.name), { method: 'DELETE' });
+}
+
+/** Gives each namespace its findings as Report objects. What cannot be written becomes an error of the report. */
+export async function writeReports(cluster: Cluster, scan: Scan, only: string | undefined, now: number): Promise<void> {
+  const { findings, allowlisted, errors } = scan.report;
+  const isDoubtful = doubtsOf(scan);
+  const byNamespace = groupBy([...findings, ...allowlisted], ({ namespace }) => namespace);
+  const failed =
+    (resource: string) =>
+    (error: unknown): void =>
+      void errors.push({ resource, message: `not written: ${causeOf(error)}` });
+  async function write(kind: ReportKind, isClusterWide: boolean): Promise<void> {
+    const stored = new Map<string, Stored[]>();
+    for await (const item of itemsOf(cluster, pathTo(kind, only), {
+      query: { labelSelector: `${MANAGED_BY}=secretgate` },
+    })) {
+      const one = parseAs(storedSchema, item, kind.kind);
+      addTo(stored, one.metadata.namespace, one);
+    }
+    for (const namespace of new Set([...byNamespace.keys(), ...stored.keys()])) {
+      if ((namespace === '') !== isClusterWide || namespace === WITHHELD) continue;
+      const earlier = stored.get(namespace) ?? [];
+      const results = resultsOf(
+        byNamespace.get(namespace) ?? [],
+        earlier.flatMap((one) => one.results),
+        isDoubtful,
+        now,
+      );
+      await replaceReports(cluster, kind, namespace || undefined, results, earlier).catch((error: unknown) => {
+        const isLeaving =
+          hasStatus(error, 404) ||
+          (hasStatus(error, 403) && JSON.stringify(error.unsafe.body).includes('NamespaceTerminating'));
+        if (!isLeaving) failed(`${kind.plural} ${namespace}`.trim())(error);
+      });
+    }
+  }
+  await servedKinds(cluster).then(async ([namespaced, clusterWide]) => {
+    await write(namespaced, false).catch(failed(namespaced.plural));
+    if (only === undefined) await write(clusterWide, true).catch(failed(clusterWide.plural));
+  }, failed('reports'));
+}
