@@ -5,15 +5,14 @@ WORKDIR /app
 COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts
 COPY tsconfig.json ./
-COPY scripts/build.ts scripts/
+COPY scripts/build.ts scripts/licences.ts scripts/
 COPY src src
-RUN npm run build && npm prune --omit=dev --ignore-scripts
+RUN npm run build
 
 FROM ${NODE_IMAGE}
 ENV NODE_ENV=production
 WORKDIR /app
 COPY LICENSE package.json ./
-COPY --from=build /app/node_modules node_modules
 COPY --from=build /app/dist dist
 # By number, so that the kubelet can verify runAsNonRoot.
 USER 1000:1000

@@ -1,12 +1,10 @@
-import { rmSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
-import manifest from '../package.json' with { type: 'json' };
-
-// Loaded whole, these cost about a second of start-up and 40 MiB. Bundling keeps only the parts in use.
-const TRIMMED = ['@kubernetes/client-node', 'zod', 'js-yaml', '@peculiar/x509'];
+import { licencesOf } from './licences.ts';
 
 rmSync('dist', { recursive: true, force: true });
-await build({
+// Everything is bundled, so the package has no dependencies, and holds only the parts of libraries that are in use.
+const { metafile } = await build({
   entryPoints: { secretgate: 'src/cli/main.ts', 'policy-worker': 'src/webhook/policy-worker.ts' },
   outdir: 'dist',
   bundle: true,
@@ -14,9 +12,15 @@ await build({
   format: 'esm',
   platform: 'node',
   target: 'node20.19',
-  external: Object.keys(manifest.dependencies).filter((name) => !TRIMMED.includes(name)),
+  metafile: true,
+  // Names stay, since a report of a crash gives them.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  legalComments: 'none',
   // client-node's URL polyfill prints a deprecation warning on Node 24.
   alias: { 'whatwg-url': 'node:url' },
   banner: { js: 'import { createRequire as $require } from "node:module"; const require = $require(import.meta.url);' },
   logLevel: 'warning',
 });
+
+writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licencesOf(Object.keys(metafile.inputs)));

@@ -16,7 +16,7 @@ import type { AdmissionRequest } from './review.ts';
 import { type Patch, scrubPatch } from './scrub.ts';
 import { addedOwners, type AdmissionContext, deletionSubject, forcesRecreate, writeSubject } from './subject.ts';
 
-const DECRYPTIONS: readonly Decryption[] = ['configured', 'absent', 'unreadable'];
+const DECRYPTIONS: readonly Decryption[] = ['configured', 'substitutes', 'both', 'absent', 'unreadable'];
 const OWNER_STATES: readonly Owner['state'][] = ['alive', 'terminating', 'gone', 'unreadable'];
 
 /** The rules whose denials the deletion policy would give before /validate is asked. */

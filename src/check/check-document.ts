@@ -16,6 +16,7 @@ import {
   partsOfKustomization,
   partsOfPlugin,
 } from './generators.ts';
+import { usuallySpelt } from './kustomize-case.ts';
 import { folderOf } from './kustomize-folder.ts';
 import { meansSecret, objectsIn, withoutTypedCiphertext } from './objects.ts';
 import { documentsInText, type Located } from './places.ts';
@@ -50,12 +51,12 @@ export function checkSecret(secret: EmbeddedSecret, whole: boolean, recorder: Re
 }
 
 export function checkGenerated(
-  { kind, ...name }: Generated,
+  { kind, builtName, ...name }: Generated,
   entries: readonly GeneratedEntry[],
   file: string,
   recorder: Recorder,
 ): ValueFinding[] {
-  const circumstances = circumstancesOf(kind, metadataSchema.parse(name), file, recorder.scope);
+  const circumstances = { ...circumstancesOf(kind, metadataSchema.parse(name), file, recorder.scope), builtName };
   const lineOf: Located['lineOf'] = ([index], inText = 1) => (entries[Number(index)]?.line ?? 1) + inText - 1;
   const located: Located = { value: undefined, file, origin: 'as written', lineOf };
   if (kind !== SECRET) {
@@ -130,6 +131,12 @@ function* patchedSettings(operations: readonly unknown[]): Generator<Setting> {
 function checkGenerators(parts: Iterable<Literals | NamedFile>, file: string, { recorder, want }: DocumentCheck): void {
   for (const part of parts) {
     if ('use' in part) want(part);
+    else if (part.shell)
+      recorder.record(
+        { ...secretSubject(part.shell, recorder.scope), builtName: part.generated.builtName },
+        part.shell,
+        false,
+      );
     else if (part.entries.length > 0) checkGenerated(part.generated, part.entries, file, recorder);
   }
 }
@@ -227,7 +234,7 @@ export function checkDocument(document: Located, check: DocumentCheck): void {
   const { recorder } = check;
   const isBuild = isKustomization(value, file);
   const objects = isBuild ? [] : [...objectsIn(document)];
-  if (isBuild) guarded(document, check, () => checkKustomization({ ...document, value }, check));
+  if (isBuild) guarded(document, check, () => checkKustomization(usuallySpelt({ ...document, value }), check));
   else if (objects.length === 0 && (isValuesFile(file) || check.isValues()))
     checkSettings(document, HELM_VALUES_KIND, looseMetadata({}), settingsOfPart(value, 'Helm value'), recorder);
   else if (isJsonPatch(value)) checkSettings(document, PATCH_KIND, looseMetadata({}), patchedSettings(value), recorder);

@@ -4,15 +4,29 @@ import { CONFIG_MAP } from '../kinds/config-map.ts';
 import type { KindName } from '../kinds/kind.ts';
 import type { ObjectName } from '../kinds/metadata.ts';
 import { SECRET } from '../kinds/secret.ts';
-import { type Fields, fieldsAt, isFields, listOf, parseAs, text } from '../text/fields.ts';
+import { type Fields, fieldsAt, flag, isFields, listOf, parseAs, text } from '../text/fields.ts';
 import { countLineBreaks, decodeText } from '../text/lines.ts';
 import { Problem } from '../text/problem.ts';
+import { isVersionedName } from '../values/versioned-name.ts';
+import { anyCase } from './kustomize-case.ts';
 import { inside, type Located } from './places.ts';
 
+const SOME_HASH = '-2456789bcd';
 const MAX_ENV_LINES = 100_000;
 
 const strings = listOf(z.string());
+const options = z
+  .object({
+    disableNameSuffixHash: flag,
+    immutable: flag,
+    labels: z.unknown().optional(),
+    annotations: z.unknown().optional(),
+  })
+  .nullish()
+  .catch(undefined);
 const generatorSchema = z.object({
+  type: text.catch(''),
+  options,
   name: text,
   namespace: text,
   literals: strings,
@@ -21,6 +35,9 @@ const generatorSchema = z.object({
   files: strings,
 });
 const kustomizationSchema = z.object({
+  namePrefix: text.catch(''),
+  nameSuffix: text.catch(''),
+  generatorOptions: options,
   namespace: text,
   secretGenerator: listOf(generatorSchema),
   configMapGenerator: listOf(generatorSchema).catch([]),
@@ -35,6 +52,7 @@ export interface GeneratedEntry {
 /** What a generator makes. */
 export interface Generated extends ObjectName {
   readonly kind: KindName;
+  readonly builtName: string;
 }
 
 /** How a kustomization uses another file. */
@@ -55,13 +73,15 @@ export interface NamedFile {
 export interface Literals {
   readonly generated: Generated;
   readonly entries: readonly GeneratedEntry[];
+  /** The Secret that it makes, without its values. */
+  readonly shell?: Located<Fields>;
 }
 
 export function isKustomization(document: unknown, file: string): document is Fields {
   if (!isFields(document)) return false;
   // Flux has a Kustomization of its own, which people also keep in a file of this name.
-  if (document.secretGenerator === undefined && document.spec !== undefined) return false;
-  const { kind = /^kustomization(?:\.ya?ml)?$/i.test(basename(file)) && 'Kustomization' } = document;
+  if (anyCase(document, 'secretGenerator') === undefined && document.spec !== undefined) return false;
+  const kind = anyCase(document, 'kind') ?? (/^kustomization(?:\.ya?ml)?$/i.test(basename(file)) && 'Kustomization');
   return kind === 'Kustomization' || kind === 'Component';
 }
 
@@ -94,9 +114,19 @@ export function envEntries(bytes: Buffer): GeneratedEntry[] {
 
 function* partsOf(
   at: Located,
-  generated: Generated,
-  { literals, envs, env, files }: z.output<typeof generatorSchema>,
+  kind: KindName,
+  generator: z.output<typeof generatorSchema>,
+  { namespace: imposed, namePrefix, nameSuffix, generatorOptions }: z.output<typeof kustomizationSchema>,
 ): Generator<Literals | NamedFile> {
+  const { name, type, literals, envs, env, files } = generator;
+  const given = [generatorOptions, generator.options];
+  const hashed = !given.some((one) => one?.disableNameSuffixHash);
+  const namespace = imposed || generator.namespace;
+  const generated = { kind, name, namespace, builtName: `${namePrefix}${name}${nameSuffix}${hashed ? SOME_HASH : ''}` };
+  const annotations = { ...fieldsAt(generatorOptions?.annotations), ...fieldsAt(generator.options?.annotations) };
+  const immutable = given.some((one) => one?.immutable) && !isVersionedName(generated.builtName);
+  const value = { kind: kind.name, type, immutable, metadata: { name, namespace, annotations } };
+  if (kind === SECRET && (type !== '' || immutable)) yield { generated, entries: [], shell: { ...at, value } };
   const named = (path: string, use: FileUse, ...place: PropertyKey[]): NamedFile => ({
     path: join(dirname(at.file), path),
     use,
@@ -120,8 +150,7 @@ export function* partsOfKustomization(located: Located<Fields>): Generator<Liter
     ['configMapGenerator', CONFIG_MAP],
   ] as const) {
     for (const [index, generator] of kustomization[list].entries()) {
-      const generated = { kind, name: generator.name, namespace: generator.namespace || kustomization.namespace };
-      yield* partsOf(inside(located, [list, index], generator), generated, generator);
+      yield* partsOf(inside(located, [list, index], generator), kind, generator, kustomization);
     }
   }
   for (const list of ['patches', 'patchesJson6902', 'helmCharts']) {
@@ -142,9 +171,5 @@ export function partsOfPlugin(located: Located<Fields>): Iterable<Literals | Nam
   const { apiVersion, kind } = located.value;
   if (apiVersion !== 'builtin' || (kind !== 'SecretGenerator' && kind !== 'ConfigMapGenerator')) return undefined;
   const generator = parseAs(generatorSchema, { ...fieldsAt(located.value, 'metadata'), ...located.value }, kind);
-  return partsOf(
-    located,
-    { kind: kind === 'SecretGenerator' ? SECRET : CONFIG_MAP, name: generator.name, namespace: generator.namespace },
-    generator,
-  );
+  return partsOf(located, kind === 'SecretGenerator' ? SECRET : CONFIG_MAP, generator, kustomizationSchema.parse({}));
 }

@@ -29,5 +29,5 @@ export async function connect(flags: ClusterFlags): Promise<Cluster> {
     import('../cluster/kubeconfig.ts'),
     import('../cluster/client.ts'),
   ]);
-  return clusterAt(credentialsFor({ files, context: flags.context }));
+  return clusterAt(await credentialsFor({ files, context: flags.context }));
 }

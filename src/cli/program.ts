@@ -1,4 +1,4 @@
-import { Command, Option } from 'commander';
+import { Argument, Command, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import type { ObjectName } from '../kinds/metadata.ts';
 import type { AuditFlags } from './audit.ts';
@@ -211,3 +211,15 @@ program
   .description('list the rules, or explain one')
   .argument('[id]')
   .action(async (id?: string) => (await import('./rules.ts')).run(id));
+
+program
+  .command('completion')
+  .description('print a script for shell completion: source <(secretgate completion bash)')
+  .addArgument(new Argument('<shell>').choices(['bash', 'zsh', 'fish']))
+  .argument('[words...]', 'for the script: the words to complete')
+  .action(async (shell: string, words: string[]) => {
+    const { COMPLETION_SCRIPTS, completionsOf } = await import('./completion.ts');
+    process.stdout.write(
+      `${words.length > 0 ? completionsOf(program, words).join('\n') : COMPLETION_SCRIPTS[shell]}\n`,
+    );
+  });

@@ -75,7 +75,7 @@ export function clusterAt({ server, requestOptions }: Credentials): Cluster {
 
   let clockOffset = 0;
 
-  /** The library makes a new agent for each call. Keeping one while the certificate lasts saves the handshakes. */
+  /** Each call comes with a new agent. Keeping one while the certificate lasts saves the handshakes. */
   function agentFor({ agent, cert }: RequestOptions): RequestOptions['agent'] {
     const identity = String(cert);
     if (pool?.identity !== identity && agent instanceof Agent)

@@ -1,12 +1,16 @@
-import { existsSync } from 'node:fs';
-import type { RequestOptions } from 'node:https';
-import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
-import { causeOf, errorCode, Problem } from '../text/problem.ts';
-import { printable, quote } from '../text/words.ts';
+import { Agent as HttpAgent, type OutgoingHttpHeaders } from 'node:http';
+import { Agent as HttpsAgent, type RequestOptions } from 'node:https';
+import { resolve } from 'node:path';
+import { causeOf, Problem } from '../text/problem.ts';
+import { readSettings } from '../text/settings-file.ts';
 import { SECOND } from '../text/time.ts';
+import { quote } from '../text/words.ts';
+import { execPlugin } from './exec-plugin.ts';
+import { type Context, contextIn, contextInPod, type UserEntry } from './kubeconfig-file.ts';
+import { proxyFor } from './proxy.ts';
 
 export interface Access {
-  /** Kubeconfig files. As in kubectl, the first to define a name wins. With none, the Pod's account is used. */
+  /** Kubeconfig files. With none, the Pod's account is used. */
   readonly files: readonly string[];
   readonly context?: string;
 }
@@ -17,57 +21,112 @@ export interface Credentials {
   readonly requestOptions: () => Promise<RequestOptions>;
 }
 
-function load(file: string): KubeConfig {
-  const config = new KubeConfig();
-  try {
-    config.loadFromFile(file, { onInvalidEntry: 'filter' });
-  } catch (error) {
-    throw new Problem(
-      `cannot read ${printable(file)}: ${errorCode(error) ? causeOf(error) : 'not a valid kubeconfig'}`,
-    );
-  }
-  return config;
+function contentOf(folder: string, file: string | null | undefined, base64?: string | null): Buffer | undefined {
+  if (base64) return Buffer.from(base64, 'base64');
+  return file ? readSettings(resolve(folder, file)) : undefined;
 }
 
-function merged(files: readonly string[]): KubeConfig {
-  const present = files.filter((file) => existsSync(file));
-  const parts = (present.length > 0 ? present : files).map(load);
+function impersonation(user: UserEntry): OutgoingHttpHeaders {
+  // A header is sent as Latin-1, and the API server reads its bytes as UTF-8.
+  const asBytes = (name: string): string => Buffer.from(name).toString('latin1');
+  const headers = {
+    'Impersonate-User': user.as ? [user.as] : [],
+    'Impersonate-Uid': user['as-uid'] ? [user['as-uid']] : [],
+    'Impersonate-Group': user['as-groups'],
+    ...Object.fromEntries(
+      Object.entries(user['as-user-extra'] ?? {}).map(([key, values]) => [
+        `Impersonate-Extra-${encodeURIComponent(key)}`,
+        values,
+      ]),
+    ),
+  };
+  return Object.fromEntries(
+    Object.entries(headers).flatMap(([name, values]) => (values.length > 0 ? [[name, values.map(asBytes)]] : [])),
+  );
+}
+
+/** client-node has the proxy agents and the old auth providers. It is large, and so is loaded only for those. */
+async function throughLibrary(
+  { cluster, user }: Context,
+  proxyUrl: string | undefined,
+): Promise<(options: RequestOptions) => Promise<void>> {
+  const { KubeConfig } = await import('@kubernetes/client-node/dist/config.js');
   const config = new KubeConfig();
-  if (parts.length === 0) config.loadFromCluster();
-  else {
-    config.loadFromOptions({
-      clusters: parts.flatMap((part) => part.clusters),
-      users: parts.flatMap((part) => part.users),
-      contexts: parts.flatMap((part) => part.contexts),
-      currentContext: parts.find((part) => part.currentContext)?.currentContext ?? '',
+  const skipTLSVerify = cluster['insecure-skip-tls-verify'] || cluster.server.startsWith('http:');
+  config.loadFromClusterAndUser(
+    { name: 'current', server: cluster.server, skipTLSVerify, proxyUrl },
+    { name: 'current', authProvider: user['auth-provider'] },
+  );
+  return (options) =>
+    config.applyToHTTPSOptions(options).catch((error: unknown) => {
+      throw new Problem(
+        `cannot use the kubeconfig's ${proxyUrl ? 'proxy or ' : ''}auth-provider (${causeOf(error)}); check that kubectl can reach this cluster`,
+      );
     });
-  }
-  return config;
 }
 
-export function credentialsFor({ files, context }: Access): Credentials {
-  const config = merged(files);
-  if (context !== undefined) {
-    if (!config.getContextObject(context)) throw new Problem(`the kubeconfig has no context ${quote(context)}`);
-    config.setCurrentContext(context);
-  }
-  const cluster = config.getCurrentCluster();
-  if (!cluster) throw new Problem('the kubeconfig names no current cluster; pass --context');
+/** The token and the client certificate, as they are now. */
+function identityOf(
+  { cluster, user }: Context,
+  ca: Buffer | undefined,
+): () => Promise<Pick<RequestOptions, 'cert' | 'key'> & { token?: string }> {
+  const config = cluster.extensions.find(({ name }) => name === 'client.authentication.k8s.io/exec')?.extension;
+  const info = {
+    server: cluster.server,
+    'tls-server-name': cluster['tls-server-name'],
+    'insecure-skip-tls-verify': cluster['insecure-skip-tls-verify'],
+    'proxy-url': cluster['proxy-url'],
+    config,
+    'certificate-authority-data': ca?.toString('base64'),
+  };
+  const plugin = user.exec && execPlugin(user.exec, user.folder, info);
+  return async () => {
+    const token = contentOf(user.folder, user.tokenFile)?.toString().trim() ?? user.token ?? undefined;
+    const cert = contentOf(user.folder, user['client-certificate'], user['client-certificate-data']);
+    if (!plugin || token)
+      return { token, cert, key: contentOf(user.folder, user['client-key'], user['client-key-data']) };
+    const issued = await plugin();
+    return {
+      token: issued.token,
+      cert: issued.clientCertificateData || cert,
+      key: issued.clientKeyData || contentOf(user.folder, user['client-key'], user['client-key-data']),
+    };
+  };
+}
+
+export async function credentialsFor({ files, context: wanted }: Access): Promise<Credentials> {
+  if (files.length === 0 && wanted !== undefined)
+    throw new Problem(`there is no kubeconfig, and so no context ${quote(wanted)}`);
+  const context = files.length === 0 ? contextInPod() : contextIn(files, wanted);
+  const { cluster, user } = context;
+  if (!cluster.server.includes('://')) cluster.server = `https://${cluster.server}`;
   if (!URL.canParse(cluster.server)) throw new Problem("the kubeconfig's server is not a URL");
-  // Without a user, the library leaves out the cluster's CA as well.
-  if (!config.getCurrentUser()) config.users.push({ name: config.getContextObject(config.currentContext)?.user ?? '' });
-  // The library refuses plain HTTP, as from `kubectl proxy`, unless this is set. There is no TLS to skip.
-  if (cluster.server.startsWith('http:')) Object.assign(cluster, { skipTLSVerify: true });
+  // A Pod reaches its own API server directly, whatever proxy has been injected into it.
+  const proxyUrl = cluster['proxy-url'] || (files.length === 0 ? undefined : proxyFor(cluster.server, process.env));
+  const library = proxyUrl || user['auth-provider'] ? await throughLibrary(context, proxyUrl) : undefined;
+  const authority = (): Buffer | undefined =>
+    contentOf(cluster.folder, cluster['certificate-authority'], cluster['certificate-authority-data']);
+  const identity = identityOf(context, authority());
   return {
     server: cluster.server.replace(/\/$/, ''),
     async requestOptions() {
-      // Closes idle connections before a load balancer can drop them unannounced, which would stall the next lookup.
-      const options: RequestOptions = { timeout: 30 * SECOND };
-      try {
-        await config.applyToHTTPSOptions(options);
-      } catch (error) {
-        throw new Problem(`cannot get credentials (${causeOf(error)}); check that kubectl can reach this cluster`);
-      }
+      const { token, cert, key } = await identity();
+      // The timeout closes idle connections before a load balancer can drop them unannounced, which would stall a lookup.
+      const tls = {
+        timeout: 30 * SECOND,
+        ca: authority(),
+        cert,
+        key,
+        servername: cluster['tls-server-name'] ?? undefined,
+        rejectUnauthorized: !cluster['insecure-skip-tls-verify'],
+      };
+      const options: RequestOptions = {
+        ...tls,
+        auth: user.username ? `${user.username}:${user.password ?? ''}` : undefined,
+        headers: { ...impersonation(user), ...(token && { Authorization: `Bearer ${token}` }) },
+        agent: cluster.server.startsWith('http:') ? new HttpAgent(tls) : new HttpsAgent(tls),
+      };
+      await library?.(options);
       return options;
     },
   };

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { type Decryption, decryptionOf, FLUX_KUSTOMIZATION } from '../kinds/kustomization.ts';
+import { type Decryption, decryptionOf, FLUX_KUSTOMIZATION, keepsValuesOutOfGit } from '../kinds/kustomization.ts';
 import { SECOND } from '../text/time.ts';
 import { type Cluster, hasStatus } from './client.ts';
 import { pathTo, resourceOf } from './paths.ts';
@@ -32,7 +32,7 @@ export function decryptionReader(
     ignoreFetchAbort: true,
     async fetchMethod(path, last, { options }) {
       const decryption = await read(path, last);
-      if (decryption === 'configured') options.ttl = CACHE_TTL.decrypts;
+      if (keepsValuesOutOfGit(decryption)) options.ttl = CACHE_TTL.decrypts;
       return decryption;
     },
   });

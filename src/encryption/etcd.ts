@@ -13,6 +13,13 @@ export interface Etcd {
 
 const OUT_OF_RANGE = 11;
 
+/** etcdctl speaks gRPC, and so works where the HTTP gateway does not. */
+const GATEWAY_FAULTS: Record<number, string> = {
+  404: 'its HTTP gateway, which etcdctl does not need, is off, as it is by default under --config-file. Set enable-grpc-gateway: true there, or on k3s use port 2382. A peer URL answers the same',
+  503: "its HTTP gateway, which etcdctl does not need, cannot reach etcd itself. It logs in with etcd's server certificate, so issue that with the clientAuth usage too",
+  400: "with etcd's own authentication on, its HTTP gateway refuses a client certificate that has a common name. Use a certificate without one",
+};
+
 const bytes = text.transform((base64) => Buffer.from(base64, 'base64'));
 const rangeSchema = z.object({
   header: z.object({ revision: z.string().regex(/^\d+$/) }),
@@ -38,7 +45,7 @@ async function range({ url, tls }: Etcd, request: object): Promise<Answer> {
   if (fieldsAt(answer.body).code === OUT_OF_RANGE)
     throw new Problem('etcd was compacted before the pass was complete; run it again');
   throw new Problem(
-    `etcd answered ${answer.status}; check that --etcd is a client URL, and that this client may read it`,
+    `etcd answered ${answer.status}; ${GATEWAY_FAULTS[answer.status] ?? 'check that --etcd is a client URL, and that this client may read it'}`,
   );
 }
 

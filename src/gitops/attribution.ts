@@ -1,11 +1,12 @@
 import { and, type Cel, not, or } from '../cel/expression.ts';
 import type { ObjectName } from '../kinds/metadata.ts';
-import { IS_HELM_RELEASE, isHelmRelease } from '../kinds/secret.ts';
+import { IS_HELM_RELEASE, isHelmRelease, type Secret } from '../kinds/secret.ts';
 import { IS_MARKED, markedSource } from './marks.ts';
-import { builtInSource } from './sources/index.ts';
+import { resourceSetOf } from './sources/flux.ts';
+import { BUILT_IN_SOURCES, builtInSource } from './sources/index.ts';
 import { lists, ownedFields, traceFinder } from './trace.ts';
 import type { GitopsWrite, Write } from './write.ts';
-import { IS_SOURCE, type SourceFinder } from './writer.ts';
+import { IS_DERIVED, IS_SOURCE, type SourceFinder } from './writer.ts';
 
 export interface Attribution extends GitopsWrite {
   readonly source: string;
@@ -15,8 +16,9 @@ export interface Attribution extends GitopsWrite {
 }
 
 /** A client that names no field manager still gets an entry, and takes over each value that it changes. */
-function managerOf({ secret, writer, keys: [key = ''] }: Write): string {
+function managerOf({ secret, old, writer, keys }: Write): string {
   if (writer.fieldManager) return writer.fieldManager;
+  const key = keys.find((one) => secret.data.get(one) !== old?.data.get(one)) ?? '';
   const entries = secret.metadata.managedFields;
   return entries.find((entry) => entry.operation === 'Update' && ownedFields(entry).has('data', key))?.manager ?? '';
 }
@@ -26,22 +28,35 @@ export function attribute(write: Write, sourceOf: SourceFinder): Attribution | u
   const { secret } = write;
   if (write.keys.length === 0 || isHelmRelease(secret)) return undefined;
 
-  const traceOf = traceFinder(secret, managerOf(write), write.old);
+  const writer = { user: write.writer.user, groups: write.writer.groups, fieldManager: managerOf(write) };
+  const identified = sourceOf(writer);
+  if (builtInSource(identified)?.notFromGit?.test(secret, writer)) return undefined;
+  const traceOf = traceFinder(secret, writer.fieldManager, write.old);
   const keys = write.asCreate ? write.keys.filter((key) => !traceOf(key) || lists(traceOf(key), key)) : write.keys;
   const stringDataKeys = new Set(
     keys.filter((key) => secret.literal.stringData.has(key) || traceOf(key)?.has('stringData', key)),
   );
-  const identified = sourceOf(write.writer);
   const source = identified ?? markedSource(write, traceOf(keys[0] ?? ''), stringDataKeys.size > 0);
-  if (source === undefined) return undefined;
+  return source === undefined ? undefined : withApp({ source, keys, stringDataKeys }, secret, identified !== undefined);
+}
 
+function withApp(
+  { source, keys, stringDataKeys }: Omit<Attribution, 'app'>,
+  secret: Secret,
+  isIdentified: boolean,
+): Attribution {
   const { appOf, kustomizationOf } = builtInSource(source) ?? {};
   const app = appOf?.(secret.metadata) ?? '';
-  if (!kustomizationOf || identified === undefined || stringDataKeys.size === keys.length)
+  if (!kustomizationOf || !isIdentified || stringDataKeys.size === keys.length)
     return { source, app, keys, stringDataKeys };
   const kustomization = kustomizationOf(secret.metadata);
-  return { source, app, keys, stringDataKeys, kustomization, decryption: kustomization ? 'unreadable' : 'unnamed' };
+  const without = resourceSetOf(secret.metadata) ? 'resource set' : 'unnamed';
+  return { source, app, keys, stringDataKeys, kustomization, decryption: kustomization ? 'unreadable' : without };
 }
 
 /** `attribute`, for a Secret that has data. */
-export const IS_FROM_GITOPS: Cel = and(or(IS_SOURCE, IS_MARKED), not(IS_HELM_RELEASE));
+export const IS_FROM_GITOPS: Cel = and(
+  or(IS_SOURCE, IS_MARKED, IS_DERIVED),
+  not(IS_HELM_RELEASE),
+  ...BUILT_IN_SOURCES.flatMap(({ notFromGit }) => (notFromGit ? not(notFromGit.cel) : [])),
+);

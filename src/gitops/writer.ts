@@ -1,5 +1,5 @@
 import { and, type Cel, matchesAny, not, or, slot } from '../cel/expression.ts';
-import { FIELD_MANAGER, GROUPS, USERNAME } from '../cel/request.ts';
+import { CHANGES_DATA, FIELD_MANAGER, GROUPS, IS_CREATE, type Side, USERNAME } from '../cel/request.ts';
 import { anyOf } from '../text/pattern.ts';
 import { BUILT_IN_SOURCES } from './sources/index.ts';
 import type { SourceIdentity } from './sources/source.ts';
@@ -64,3 +64,35 @@ export const SOURCE_IS_UNDECIDED: Cel = and(
   slot('sources.any'),
   or(not(slot('sources.exact')), not(USERNAME_IS_SHORT), and(slot('sources.hasGroups'), not(GROUPS_ARE_FEW))),
 );
+
+const entriesOf = (side: Side): Cel => `dyn(${side}.metadata).?managedFields.orValue([])`;
+const MANAGER = 'entry.?manager.orValue("")';
+const IS_SOURCES_ENTRY = and(
+  or(
+    matchesAny(
+      MANAGER,
+      BUILT_IN_SOURCES.flatMap(({ fieldManagers = [] }) => fieldManagers),
+    ),
+    and(
+      slot('sources.any'),
+      slot('sources.exact'),
+      `${MANAGER} != ""`,
+      `${MANAGER}.matches(${slot('sources.fieldManagers')})`,
+    ),
+  ),
+  'entry.operation == "Update"',
+  'entry.?fieldsV1[?"f:data"].hasValue()',
+);
+const derived = (...more: Cel[]): Cel =>
+  and(`${FIELD_MANAGER} == ""`, `${entriesOf('object')}.exists(entry, ${and(IS_SOURCES_ENTRY, ...more)})`);
+
+/** A writer that names no field manager, and whose derived one is a source's: this write has moved that entry's time. */
+export const IS_DERIVED: Cel = derived(
+  or(
+    IS_CREATE,
+    `!${entriesOf('oldObject')}.exists(before, before.?manager == entry.?manager && before.?time == entry.?time)`,
+  ),
+);
+
+/** A second write within one second moves no time. */
+export const MAY_BE_DERIVED: Cel = and(CHANGES_DATA, derived());

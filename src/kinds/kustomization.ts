@@ -1,8 +1,16 @@
 import { fieldsAt } from '../text/fields.ts';
 import type { KindName } from './kind.ts';
+import type { Metadata } from './metadata.ts';
 
-/** What is known of the Flux Kustomization behind a write. `unnamed`: the Secret's labels name none. */
-export type Decryption = 'configured' | 'absent' | 'unreadable' | 'unnamed';
+/**
+ * What is known of the Flux Kustomization behind a write.
+ *
+ * - `configured`: it decrypts. `substitutes`: it fills in variables from a Secret. `both`: it does both.
+ * - `disabled`: it does, but the Secret opts out.
+ * - `unnamed`: the Secret's labels name none. `resource set`: they name a ResourceSet, which cannot decrypt.
+ */
+export type Decryption = 'configured' | 'substitutes' | 'both' | Undecrypted;
+export type Undecrypted = 'absent' | 'disabled' | 'unreadable' | 'unnamed' | 'resource set';
 
 export const FLUX_KUSTOMIZATION: KindName = {
   name: 'Kustomization',
@@ -12,5 +20,25 @@ export const FLUX_KUSTOMIZATION: KindName = {
 };
 
 export function decryptionOf(kustomization: unknown): Decryption {
-  return fieldsAt(kustomization, 'spec').decryption ? 'configured' : 'absent';
+  const { substituteFrom } = fieldsAt(kustomization, 'spec', 'postBuild');
+  const substitutes = Array.isArray(substituteFrom) && substituteFrom.some((from) => fieldsAt(from).kind === 'Secret');
+  if (fieldsAt(kustomization, 'spec').decryption) return substitutes ? 'both' : 'configured';
+  return substitutes ? 'substitutes' : 'absent';
+}
+
+export function keepsValuesOutOfGit(decryption: Decryption): decryption is Exclude<Decryption, Undecrypted> {
+  return decryption === 'configured' || decryption === 'substitutes' || decryption === 'both';
+}
+
+/** Why a Secret's values may be readable in Git. Undefined if its Kustomization keeps them out. */
+export function undecryptedOf(
+  decryption: Decryption | undefined,
+  { annotations, labels }: Metadata,
+): Undecrypted | undefined {
+  if (decryption === undefined || !keepsValuesOutOfGit(decryption)) return decryption;
+  const [decrypt, substitute] = ['kustomize.toolkit.fluxcd.io/decrypt', 'kustomize.toolkit.fluxcd.io/substitute'];
+  const decrypts = decryption !== 'substitutes' && annotations.get(decrypt)?.toLowerCase() !== 'disabled';
+  const substitutes =
+    decryption !== 'configured' && ![annotations.get(substitute), labels.get(substitute)].includes('disabled');
+  return decrypts || substitutes ? undefined : 'disabled';
 }

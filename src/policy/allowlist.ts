@@ -8,6 +8,7 @@ import { type AllowlistEntry, type Selector, SELECTORS } from './schema.ts';
 export interface Candidate extends Actor {
   readonly namespace?: string;
   readonly name: string;
+  readonly builtName?: string;
   /** Relative to the policy file. Only what is read from a file has one. */
   readonly file?: string;
   readonly serviceAccount: string;
@@ -39,14 +40,19 @@ function foldersOf(file: string): string[] {
   return paths.flatMap((path) => [path, `${path}/`, `./${path}`, `./${path}/`]);
 }
 
+/** Argo CD tracks an Application outside its own namespace as NAMESPACE_NAME, and shows it as NAMESPACE/NAME. */
+function spellingsOf(app: string, source = 'argocd'): string[] {
+  return source === 'argocd' ? [app.replace('_', '/'), app.replace('/', '_')] : [app];
+}
+
 const SELECTOR_TESTS: Record<Selector, Test> = {
   namespaces: (matches, { namespace }) => known(namespace, matches),
-  names: (matches, { name }) => matches(name),
+  names: (matches, { name, builtName }) => matches(name) || (builtName !== undefined && matches(builtName)),
   paths: (matches, { file }) => file !== undefined && foldersOf(file).some(matches),
   users: (matches, { user }) => known(user, matches),
   groups: (matches, { groups }) => groups?.some(matches),
   sources: (matches, { source }) => known(source, matches),
-  apps: (matches, { app }) => known(app, matches),
+  apps: (matches, { app, source }) => known(app, (name) => spellingsOf(name, source).some(matches)),
   serviceAccounts: (matches, { serviceAccount }) => known(serviceAccount, matches),
   keys: (matches, { keys }) => keys.length > 0 && keys.every(matches),
 };

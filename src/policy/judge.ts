@@ -65,6 +65,7 @@ function matchOf(rule: Rule, subject: Subject, { name, keys }: Claim, policy: Po
     groups: actor.groups,
     source: actor.source,
     app: actor.app,
+    builtName: subject.builtName,
     file: subject.file,
     serviceAccount: subject.type === 'write' ? (subject.metadata.annotations.get(TOKEN_ACCOUNT) ?? '') : '',
     keys,

@@ -1,7 +1,8 @@
 import type { Unchecked } from '../inventory/unchecked.ts';
 import { printable } from '../text/words.ts';
 import type { Report } from './report.ts';
-import { sentenceOf, summaryOf } from './wording.ts';
+import { fromRepositoryRoot } from './repository.ts';
+import { sentenceOf, summaryOf, whereOf } from './wording.ts';
 
 const COMMANDS = { deny: 'error', warn: 'warning', record: 'notice' } as const;
 
@@ -9,11 +10,14 @@ function escaped(text: string, reserved: RegExp): string {
   return printable(text).replace(reserved, encodeURIComponent);
 }
 
-function annotation(command: string, title: string, { file, line, resource, message }: Unchecked): string {
+/** Past the tenth of a kind, GitHub only logs the message, so that says where too. */
+function annotation(command: string, title: string, { file: given, line, resource, message }: Unchecked): string {
+  const file = given === undefined ? undefined : fromRepositoryRoot(given);
   const properties = Object.entries({ file, line, title })
     .flatMap(([name, value]) => (value === undefined ? [] : `${name}=${escaped(String(value), /[%:,]/g)}`))
     .join(',');
-  return `::${command} ${properties}::${escaped(resource === undefined ? message : `${resource}: ${message}`, /%/g)}`;
+  const where = whereOf({ file, line, resource, message });
+  return `::${command} ${properties}::${escaped(where === '' ? message : `${where}: ${message}`, /%/g)}`;
 }
 
 /** Workflow commands, which GitHub Actions shows on the lines of a pull request. */

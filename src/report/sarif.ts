@@ -1,4 +1,4 @@
-import { isAbsolute, sep } from 'node:path';
+import { isAbsolute } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Location, Log, Notification } from 'sarif';
 import manifest from '../../package.json' with { type: 'json' };
@@ -6,6 +6,7 @@ import type { Unchecked } from '../inventory/unchecked.ts';
 import { RULES } from '../rules/index.ts';
 import { printable } from '../text/words.ts';
 import type { Report } from './report.ts';
+import { fromRepositoryRoot } from './repository.ts';
 import { objectOf, sentenceOf } from './wording.ts';
 
 const LEVELS = { deny: 'error', warn: 'warning', record: 'note' } as const;
@@ -15,12 +16,18 @@ function message(text: string): { text: string } {
   return { text: text.replace(/[[\]\\]/g, '\\$&').replace(/[{}]/g, '$&$&') };
 }
 
+/** GitHub refuses a result without a file, so an object in a cluster gets a path that stands for it. */
 function locations(file: string | undefined, line: number | undefined, name: string): Location[] {
-  if (file === undefined) return [{ logicalLocations: [{ fullyQualifiedName: name, kind: 'resource' }] }];
-  const uri = isAbsolute(file)
-    ? pathToFileURL(file).href
-    : printable(file).split(sep).map(encodeURIComponent).join('/');
-  return [{ physicalLocation: { artifactLocation: { uri }, region: { startLine: line ?? 1 } } }];
+  const path = file === undefined ? `cluster/${name.replace(' ', '/')}` : fromRepositoryRoot(file);
+  const uri = isAbsolute(path)
+    ? pathToFileURL(path).href
+    : printable(path).split('/').map(encodeURIComponent).join('/');
+  const physicalLocation = { artifactLocation: { uri }, region: { startLine: line ?? 1 } };
+  return [
+    file === undefined
+      ? { physicalLocation, logicalLocations: [{ fullyQualifiedName: name, kind: 'resource' }] }
+      : { physicalLocation },
+  ];
 }
 
 function notification(level: Notification.level, prefix: string, unchecked: Unchecked): Notification {

@@ -1,5 +1,5 @@
 import { namedKeys } from '../text/words.ts';
-import { adviceOn, GITOPS_FILTER, GITOPS_SELECTORS, keysGivenAs, lacksDecryption, writerOf } from './gitops-writer.ts';
+import { adviceOn, GITOPS_FILTER, GITOPS_SELECTORS, keysGivenAs, undecrypted, writerOf } from './gitops-writer.ts';
 import { aboutKeys, admissionRule } from './rule.ts';
 
 export const gitopsInlineData = admissionRule({
@@ -17,7 +17,7 @@ Set it to deny to close every traceless path, and allowlist the apps that decryp
   filter: GITOPS_FILTER,
   example: { fieldManager: 'argocd-controller', applied: { data: { password: 'eA==' } } },
   check: (subject) =>
-    aboutKeys(lacksDecryption(subject.gitops?.decryption) ? [] : keysGivenAs('data', subject), (keys) => ({
+    aboutKeys(undecrypted(subject) !== undefined ? [] : keysGivenAs('data', subject), (keys) => ({
       cause: `${writerOf(subject)} writes ${namedKeys(keys)} inline, and base64 is no protection.`,
       ...adviceOn(
         keys,

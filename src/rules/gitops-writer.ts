@@ -1,26 +1,28 @@
-import { and } from '../cel/expression.ts';
+import { and, or } from '../cel/expression.ts';
 import { CHANGES_DATA, HAS_DATA } from '../cel/request.ts';
 import { IS_FROM_GITOPS } from '../gitops/attribution.ts';
+import { flux, resourceSetOf } from '../gitops/sources/flux.ts';
 import { builtInSource } from '../gitops/sources/index.ts';
-import { SOURCE_IS_UNDECIDED } from '../gitops/writer.ts';
-import type { Decryption } from '../kinds/kustomization.ts';
+import { MAY_BE_DERIVED, SOURCE_IS_UNDECIDED } from '../gitops/writer.ts';
+import { type Undecrypted, undecryptedOf } from '../kinds/kustomization.ts';
 import { namedKeys, quote } from '../text/words.ts';
 import { isCredential } from '../values/credential.ts';
 import type { RuleFilter, RuleSelector, Violation } from './rule.ts';
-import type { SecretWrite, Subject } from './subject.ts';
+import type { SecretWrite } from './subject.ts';
 
 export const GITOPS_SELECTORS: readonly RuleSelector[] = ['users', 'groups', 'sources', 'apps', 'keys'];
 
 /** The subject of a sentence, such as `Argo CD app "shop"`. */
-export function writerOf({ place, actor: { source = '', app } }: Subject): string {
+export function writerOf({ place, metadata, actor: { source = '', app } }: SecretWrite): string {
   if (place === 'check') return 'the manifest';
   const builtIn = builtInSource(source);
   if (!builtIn) return `GitOps source ${quote(source)}`;
-  return app ? `${builtIn.title} ${builtIn.appNoun} ${quote(app)}` : builtIn.title;
+  const noun = builtIn === flux && resourceSetOf(metadata) ? 'ResourceSet' : builtIn.appNoun;
+  return app ? `${builtIn.title} ${noun} ${quote(app)}` : builtIn.title;
 }
 
-export function lacksDecryption(decryption: Decryption | undefined): decryption is Exclude<Decryption, 'configured'> {
-  return decryption !== undefined && decryption !== 'configured';
+export function undecrypted({ gitops, metadata }: SecretWrite): Undecrypted | undefined {
+  return undecryptedOf(gitops?.decryption, metadata);
 }
 
 /** The keys that a GitOps source writes through one of the two fields, as far as the traces show. */
@@ -32,7 +34,7 @@ export function keysGivenAs(field: 'data' | 'stringData', { gitops }: SecretWrit
 export const GITOPS_FILTER: RuleFilter = {
   writes: and(CHANGES_DATA, IS_FROM_GITOPS),
   creates: and(HAS_DATA, IS_FROM_GITOPS),
-  undecided: and(SOURCE_IS_UNDECIDED, HAS_DATA),
+  undecided: and(HAS_DATA, or(SOURCE_IS_UNDECIDED, MAY_BE_DERIVED)),
   failsClosed: true,
 };
 

@@ -19,12 +19,23 @@ function minting({ place, secret }: SecretWrite): string {
   const cause = 'it is a legacy service account token, which never expires.';
   if (place !== 'audit') return cause;
   const lastUsed = lastUsedOn(secret);
+  const invalidSince = dayLabelled(secret, 'kubernetes.io/legacy-token-invalid-since');
+  // The API server notes a try with an invalidated token as a use, and refuses it.
+  const tries =
+    lastUsed !== undefined && lastUsed >= (invalidSince ?? '')
+      ? `Something still tries it, last on ${lastUsed}, and is refused.`
+      : 'Nothing has tried it since, so it can be deleted.';
+  if (invalidSince !== undefined)
+    return `it is a dead legacy token: Kubernetes invalidated it on ${invalidSince}. ${tries}`;
   return `${cause} ${lastUsed ? `Last used ${lastUsed}.` : 'No use is recorded, so it can go first.'}`;
 }
 
-export function lastUsedOn(secret: Secret): string | undefined {
-  return /^\d{4}-\d\d-\d\d$/.exec(secret.metadata.labels.get('kubernetes.io/legacy-token-last-used') ?? '')?.[0];
+function dayLabelled({ metadata }: Secret, label: string): string | undefined {
+  return /^\d{4}-\d\d-\d\d$/.exec(metadata.labels.get(label) ?? '')?.[0];
 }
+
+export const lastUsedOn = (secret: Secret): string | undefined =>
+  dayLabelled(secret, 'kubernetes.io/legacy-token-last-used');
 
 const IS_TOKEN = `object.type == ${constant(TOKEN_TYPE)}`;
 const CHANGES_ACCOUNT = `${entryText('object', 'annotations', TOKEN_ACCOUNT)} != ${entryText('oldObject', 'annotations', TOKEN_ACCOUNT)}`;

@@ -24,6 +24,8 @@ export interface Circumstances {
   readonly kind: KindName;
   readonly metadata: Identity;
   readonly actor: Actor;
+  /** What kustomize will call a generated object. Any hash in it is a stand-in. */
+  readonly builtName?: string;
   /** The file that it was read from, relative to the policy file. */
   readonly file?: string;
   readonly now: number;

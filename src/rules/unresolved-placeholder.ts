@@ -1,6 +1,6 @@
 import { toBase64, valueOf } from '../kinds/secret.ts';
 import { namedKeys } from '../text/words.ts';
-import { hasPlaceholder } from '../values/placeholder.ts';
+import { isUnresolved } from '../values/placeholder.ts';
 import { GITOPS_FILTER, writerOf } from './gitops-writer.ts';
 import { aboutKeys, admissionRule } from './rule.ts';
 
@@ -18,7 +18,7 @@ Check the decryption, plugin or substitution settings of the app, then sync agai
   filter: GITOPS_FILTER,
   example: { fieldManager: 'argocd-controller', applied: { data: { password: toBase64('${PASSWORD}') } } },
   check(subject) {
-    const unresolved = subject.gitops?.keys.filter((key) => hasPlaceholder(valueOf(subject.secret, key))) ?? [];
+    const unresolved = subject.gitops?.keys.filter((key) => isUnresolved(valueOf(subject.secret, key))) ?? [];
     return aboutKeys(unresolved, (keys) => ({
       cause: `${writerOf(subject)} stores ciphertext or a placeholder in ${namedKeys(keys)}.`,
       fix: 'Check that its decryption, plugin or substitution ran, then sync again.',

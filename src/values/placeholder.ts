@@ -39,3 +39,17 @@ export function isComposed(value: string): boolean {
 export function withoutPlaceholders(text: string): string {
   return text.replace(ANY_PLACEHOLDER, () => '${X}');
 }
+
+const CONNECTION_STRING =
+  /^(?:jdbc:|[a-z][\w+.-]{0,30}:\/\/|[^\s@]{1,300}@tcp\()|^(?:server|host|data source|endpoint|user(?: id)?|dbname|driver|defaultendpointsprotocol)=/i;
+
+/** Whether a stored value still holds a placeholder. A URL or connection string has no other use for `${VAR}`. */
+export function isUnresolved(value: string): boolean {
+  const line = value.trim();
+  return (
+    hasPlaceholder(line) ||
+    (!line.includes('\n') &&
+      CONNECTION_STRING.test(line) &&
+      /\$\{[A-Za-z_]\w{0,100}(?::?[-=?][^{}]{0,200})?\}/.test(line))
+  );
+}

@@ -39,14 +39,13 @@ export async function serve(settings: ServeOptions, telemetry: Telemetry): Promi
   const clock = 'secret' in settings.certificate ? settings.certificate.cluster.now : Date.now;
   const tls = new TlsServer(webhookListener(webhook), telemetry, clock, clients);
   let notReady: string | undefined = 'waiting for a certificate';
-  const health = createServer(
-    TIMEOUTS,
-    healthListener(
-      webhook,
-      () => notReady ?? (tls.isPremature ? 'the certificate is not valid yet; a clock is wrong' : undefined),
-    ),
+  const onHealth = healthListener(
+    webhook,
+    () => notReady ?? (tls.isPremature ? 'the certificate is not valid yet; a clock is wrong' : undefined),
   );
-  const metricsPort = await listen(health, host, settings.metricsPort);
+  const metricsPort = await listen(createServer(TIMEOUTS, onHealth), host, settings.metricsPort);
+  // `kubectl port-forward` dials the Pod's loopback. Where that is taken, or covered by `host`, this fails and is not missed.
+  await listen(createServer(TIMEOUTS, onHealth), '127.0.0.1', metricsPort).catch(() => undefined);
 
   if (clients) await keepClientCa(tls, clients.caFile, telemetry);
   await keepCertificate(tls, settings.certificate, telemetry);

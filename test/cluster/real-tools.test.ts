@@ -104,3 +104,43 @@ onCluster('check beside', () => {
     expect(server.requests).toEqual([]);
   });
 });
+
+onCluster('a generator is judged as what kustomize builds of it', () => {
+  const literals = [`password=${CANARY}`];
+  const allow = (selectors) => ({ allowlist: [{ rules: ['plaintext-in-git'], reason: 'Why', ...selectors }] });
+  const account = { annotations: { 'kubernetes.io/service-account.name': 'robot' } };
+  test.each([
+    [
+      { namespace: 'prod', secretGenerator: [{ name: 'db', namespace: 'sandbox', literals }] },
+      { namespaceModes: [{ namespaces: ['sandbox'], mode: 'warn' }] },
+      ['deny plaintext-in-git'],
+    ],
+    [{ namePrefix: 'shop-', secretGenerator: [{ name: 'db', literals }] }, allow({ names: ['shop-db-*'] }), []],
+    [{ SecretGenerator: [{ Name: 'db', LITERALS: literals }] }, {}, ['deny plaintext-in-git']],
+    [
+      { secretGenerator: [{ name: 'db', type: 'kubernetes.io/service-account-token', options: account }] },
+      {},
+      ['deny legacy-token'],
+    ],
+    [
+      {
+        generatorOptions: { disableNameSuffixHash: true },
+        secretGenerator: [{ name: 'db', options: { immutable: true } }],
+      },
+      {},
+      ['warn immutable-unversioned'],
+    ],
+    [{ secretGenerator: [{ name: 'db', options: { immutable: true } }] }, {}, []],
+    [
+      { secretGenerator: [{ name: 'db', literals: [`sops_age_key=AGE-SECRET-KEY-1${'Q7'.repeat(29)}`] }] },
+      {},
+      ['deny plaintext-in-git'],
+    ],
+  ])('%j', async (source, policy, expected) => {
+    const files = { 'kustomization.yaml': source };
+    const built = (await must(run('kustomize', ['build', scratch(files)]))).stdout;
+    const verdicts = async (given) =>
+      (await checked(given, { policy })).findings.map(({ action, rule }) => `${action} ${rule}`);
+    expect([await verdicts(files), await verdicts({ 'built.yaml': built })]).toEqual([expected, expected]);
+  });
+});

@@ -48,7 +48,7 @@ export function clientFor(kubeconfig) {
       await must(kubectl(['create', 'namespace', name]));
       return name;
     },
-    async define(kind, group, versions = ['v1']) {
+    async define(kind, group, versions = ['v1'], scope = 'Namespaced') {
       const plural = `${kind.toLowerCase()}s`;
       const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
       await client.put({
@@ -57,7 +57,7 @@ export function clientFor(kubeconfig) {
         metadata: { name: `${plural}.${group}` },
         spec: {
           group,
-          scope: 'Namespaced',
+          scope,
           names: { kind, plural },
           versions: versions.map((name, index) => ({ name, served: true, storage: index === 0, schema })),
         },

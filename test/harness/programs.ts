@@ -36,3 +36,6 @@ export function install(packages) {
 export function provide({ programs, packages } = CONTROL_PLANE) {
   if (!programs.every(onPath)) process.env.PATH = install(packages) + delimiter + process.env.PATH;
 }
+
+export const MONITORING_TOOLS = { programs: ['promtool'], packages: ['prometheus=2.34.0'] };
+export const HOOK_TOOLS = { programs: ['pre-commit'], packages: ['pre-commit=4.7'] };

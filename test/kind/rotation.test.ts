@@ -47,7 +47,7 @@ afterAll(() => cluster.kubectl(['delete', 'namespace', namespace, '--wait=false'
 test('rotation agrees with what each container sees', async () => {
   await cluster.namespace(namespace);
   await setPassword('old');
-  const command = ['sh', '-c', 'until [ -e /tmp/end ]; do sleep 2; done'];
+  const command = ['sh', '-c', 'until [ -e /end ]; do sleep 2; done'];
   const containers = Object.entries(WAYS).map(([name, way]) => ({ name, image: busybox, command, ...way }));
   // The second volume names no Secret that exists, and no container mounts it. secret-missing relies on such a Pod starting.
   const volumes = [
@@ -63,7 +63,7 @@ test('rotation agrees with what each container sees', async () => {
   const restart = `kubectl rollout restart deployment/web -n ${namespace}`;
   expect(await said()).toEqual({ status: 1, env: 'behind', subpath: 'behind', volume: 'file updated', restart });
 
-  await kubectl('exec', 'deploy/web', '-c', 'subpath', '--', 'sh', '-c', ': > /tmp/end');
+  await kubectl('exec', 'deploy/web', '-c', 'subpath', '--', 'sh', '-c', ': > /end');
   await expect.poll(seen).toEqual({ env: 'old', subpath: 'new', volume: 'new' });
   await expect.poll(said).toMatchObject({ status: 1, env: 'behind', subpath: 'current' });
 

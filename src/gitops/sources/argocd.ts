@@ -3,6 +3,8 @@ import type { Metadata } from '../../kinds/metadata.ts';
 import { type BuiltInSource, serviceAccounts } from './source.ts';
 
 const TRACKING_ID = 'argocd.argoproj.io/tracking-id';
+/** With Replace=true it names no manager, and the API server derives this one from the program's name. */
+export const ARGOCD_REPLACING = 'argocd-application-controller';
 const APP_NAME = /^[a-z0-9][-a-z0-9._/]{0,316}$/;
 
 /** The Application in a tracking id that names this very Secret. */
@@ -18,7 +20,7 @@ export const argocd: BuiltInSource = {
   title: 'Argo CD',
   appNoun: 'app',
   users: serviceAccounts('*:*argocd-application-controller', 'kube-system:argocd-manager'),
-  fieldManagers: ['argocd-controller'],
+  fieldManagers: ['argocd-controller', ARGOCD_REPLACING],
   mark: {
     in: 'annotations',
     key: TRACKING_ID,
@@ -28,7 +30,9 @@ export const argocd: BuiltInSource = {
     },
   },
   appOf(metadata) {
-    const instance = metadata.labels.get('app.kubernetes.io/instance') ?? '';
+    // Where Argo CD has a label of its own, the common one is the Helm release's.
+    const instance =
+      metadata.labels.get('argocd.argoproj.io/instance') ?? metadata.labels.get('app.kubernetes.io/instance') ?? '';
     return trackedApp(metadata) ?? (APP_NAME.test(instance) ? instance : '');
   },
 };

@@ -1,6 +1,8 @@
 import type { Cel } from '../../cel/expression.ts';
 import { isObjectName, type Metadata, type ObjectName } from '../../kinds/metadata.ts';
+import type { Secret } from '../../kinds/secret.ts';
 import { qualifiedName } from '../../text/words.ts';
+import type { Writer } from '../writer.ts';
 
 /** Who counts as a source: anyone whom one of the three lists matches. */
 export interface SourceIdentity {
@@ -25,6 +27,8 @@ export interface BuiltInSource extends SourceIdentity {
   readonly mark: Mark;
   /** The app that applied an object; empty if it names none. This reaches messages, so it must look like a name. */
   readonly appOf?: (metadata: Metadata) => string;
+  /** What it writes that does not come from Git: the same test in both languages. */
+  readonly notFromGit?: { readonly test: (secret: Secret, writer: Writer) => boolean; readonly cel: Cel };
   /** For a source that leaves no trace of `stringData`: the Kustomization that says whether it decrypts. */
   readonly kustomizationOf?: (metadata: Metadata) => ObjectName | undefined;
 }

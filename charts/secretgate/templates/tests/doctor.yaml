@@ -18,8 +18,11 @@ annotations:
     (dict "apiGroups" (list "") "resources" (list "secrets") "resourceNames" (list (include "secretgate.tlsSecret" .)) "verbs" (list "get"))
     (dict "apiGroups" (list "") "resources" (list "configmaps") "resourceNames" (list $release) "verbs" (list "get"))
     (dict "apiGroups" (list "discovery.k8s.io") "resources" (list "endpointslices") "verbs" (list "list"))))
-  (dict "kind" "Role" "name" (printf "%s-canary" $release) "namespace" .Values.tests.canaryNamespace "rules" (list $canaries))
 }}
+{{- /* "helm test --logs" looks for a Pod under the name of every hook, so all have the Pod's. */}}
+{{- if ne .Values.tests.canaryNamespace .Release.Namespace }}
+{{- $grants = append $grants (dict "kind" "Role" "name" $name "namespace" .Values.tests.canaryNamespace "rules" (list $canaries)) }}
+{{- end }}
 apiVersion: v1
 kind: ServiceAccount
 metadata:
