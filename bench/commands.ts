@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { dump } from 'js-yaml';
 import pLimit from 'p-limit';
 import { startControlPlane } from '../test/harness/control-plane.ts';
-import { LAST_APPLIED, secret, workload } from '../test/harness/manifests.ts';
+import { LAST_APPLIED, objectOf, secret, workload } from '../test/harness/manifests.ts';
 import { must, run, scratch, scratchFile } from '../test/harness/processes.ts';
 import { BINARY } from '../test/harness/secretgate.ts';
 import { NODE } from './contenders.ts';
@@ -22,7 +22,8 @@ const costOf =
     const start = performance.now();
     const { stdout, stderr } = await run(NODE, ['--require', reportPeak, BINARY, ...args, '--format=json']);
     const seconds = (performance.now() - start) / 1000;
-    assert.ok(JSON.parse(stdout).summary.objects >= objects);
+    const { summary, secrets } = JSON.parse(stdout);
+    assert.ok((summary?.objects ?? secrets.length) >= objects);
     return { seconds, memory: Number(stderr) / 1024 };
   };
 
@@ -39,6 +40,23 @@ function manifests(amount: number): string[] {
       { skipInvalid: true },
     );
   });
+}
+
+export async function startup(): Promise<void> {
+  const timed =
+    (...args: string[]) =>
+    async (): Promise<number> => {
+      const start = performance.now();
+      await run(NODE, args);
+      return performance.now() - start;
+    };
+  const { bare, checking } = await alternate<number>(31, {
+    bare: timed('-e', '0'),
+    checking: timed(BINARY, 'check', scratchFile(manifests(1)[0])),
+  });
+  console.log('check of one file');
+  show('time', checking, 0, ' ms');
+  showRatio('against "node -e 0"', checking, bare);
 }
 
 export async function check(): Promise<void> {
@@ -98,6 +116,7 @@ export async function audit(): Promise<void> {
   const sizes = { small: 2000, large: 20_000 };
   for (const [namespace, amount] of Object.entries(sizes)) {
     await cluster.namespace(namespace);
+    await cluster.put(objectOf('v1', 'ServiceAccount', namespace, 'default'));
     const create = async (index: number): Promise<void> => {
       // One in 200 is of 1 MiB. They sort together, which is the worst case for paging.
       const huge = index % 200 === 0;
@@ -107,18 +126,31 @@ export async function audit(): Promise<void> {
       if (!huge && index % 2) manifest.metadata.annotations = { [LAST_APPLIED]: JSON.stringify(manifest) };
       const path = `/api/v1/namespaces/${namespace}/secrets?fieldManager=${index % 2 ? 'argocd-controller' : 'operator'}`;
       assert.equal((await cluster.api('POST', path, manifest)).status, 201);
+      const container = { name: 'app', image: 'app', envFrom: [{ secretRef: { name: manifest.metadata.name } }] };
+      const pod = workload('Pod', { containers: [container] }, { namespace, name: `pod-${index}` });
+      assert.equal((await cluster.api('POST', `/api/v1/namespaces/${namespace}/pods`, pod)).status, 201);
     };
     await Promise.all(Array.from({ length: amount }, (_, index) => inTurn(create, index)));
   }
-  const of = (namespace: keyof typeof sizes): (() => Promise<Cost>) =>
-    costOf(sizes[namespace], 'audit', '-n', namespace, '--kubeconfig', cluster.kubeconfig);
-  const { small, large } = await alternate(3, { small: of('small'), large: of('large') });
+  const of = (namespace: keyof typeof sizes, command = 'audit'): (() => Promise<Cost>) =>
+    costOf(sizes[namespace], command, '-n', namespace, '--kubeconfig', cluster.kubeconfig);
+  const { small, large, listed } = await alternate(3, {
+    small: of('small'),
+    large: of('large'),
+    listed: of('large', 'inventory'),
+  });
   console.log('audit');
-  show('2,000 Secrets, 10 of 1 MiB', seconds(small), 2, ' s');
-  show('20,000 Secrets, 100 of 1 MiB', seconds(large), 2, ' s');
+  show('2,000 Pods and Secrets, 10 of 1 MiB', seconds(small), 2, ' s');
+  show('20,000 Pods and Secrets, 100 of 1 MiB', seconds(large), 2, ' s');
   show(
     'its peak memory',
     large.map(({ memory }) => memory),
+    0,
+    ' MiB',
+  );
+  show(
+    'that of inventory',
+    listed.map(({ memory }) => memory),
     0,
     ' MiB',
   );

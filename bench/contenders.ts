@@ -1,7 +1,10 @@
 import { openSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { load } from 'js-yaml';
+import { DAY, dayOf } from '../src/text/time.ts';
 import { request } from '../test/harness/http.ts';
+import { objectOf } from '../test/harness/manifests.ts';
 import { freePort, scratch, start, until } from '../test/harness/processes.ts';
 import { install, ROOT } from '../test/harness/programs.ts';
 import { CHART } from '../test/harness/release.ts';
@@ -76,4 +79,39 @@ export function startOpa(pin: string[]): Promise<Contender> {
 
 export function startFloor(pin: string[]): Promise<Contender> {
   return launch(pin, '/', (port) => [NODE, join(ROOT, 'bench/floor.js'), String(port)]);
+}
+
+/** Chart values under which `addExceptions` count. The deletion policy is on by default. */
+export const DELEGATING = {
+  policy: { exceptions: { delegated: { namespaces: ['*'], rules: ['gitops-string-data'] } } },
+};
+
+/** 1,000 SecretExceptions in 50 namespaces, the first of which is `home`. None matches a write of the benchmarks. */
+export async function addExceptions(
+  cluster: { put: (...items: object[]) => Promise<unknown> },
+  home: string,
+): Promise<void> {
+  const namespaces = [home, ...Array.from({ length: 49 }, (_, index) => `team-${index}`)];
+  const expires = dayOf(Date.now() + 30 * DAY);
+  const spec = { rules: ['gitops-string-data'], names: ['legacy-*'], reason: 'Benchmark', expires };
+  await cluster.put(
+    ...namespaces.map((name) => objectOf('v1', 'Namespace', undefined, name)),
+    ...Array.from({ length: 1000 }, (_, index) =>
+      objectOf('secretgate.internal/v1', 'SecretException', namespaces[index % 50], `e${index}`, { spec }),
+    ),
+  );
+}
+
+/** Until then the replica is busy writing their statuses. */
+export function statusesWritten(cluster: {
+  kubectl: (args: string[]) => Promise<{ stdout: string }>;
+}): Promise<unknown> {
+  return until(
+    'the statuses',
+    async () => (
+      await sleep(3000),
+      (await cluster.kubectl(['get', 'secretexceptions', '-A'])).stdout.split('Active').length > 1000
+    ),
+    300_000,
+  );
 }

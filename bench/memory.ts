@@ -5,7 +5,7 @@ import { startControlPlane } from '../test/harness/control-plane.ts';
 import { request } from '../test/harness/http.ts';
 import { installRelease, NAMESPACE } from '../test/harness/release.ts';
 import { recorded } from '../test/harness/reviews.ts';
-import { NODE, REVIEWS } from './contenders.ts';
+import { addExceptions, DELEGATING, NODE, REVIEWS, statusesWritten } from './contenders.ts';
 import { memoryOf, show } from './figures.ts';
 
 interface Replica {
@@ -25,8 +25,10 @@ const LARGE = Buffer.from(
 async function withReplicas(rounds: number, use: (replica: Replica) => Promise<void>): Promise<void> {
   const cluster = await startControlPlane();
   for (let round = 0; round < rounds; round++) {
-    const release = await installRelease(cluster, {}, { node: [NODE] });
+    const release = await installRelease(cluster, DELEGATING, { node: [NODE] });
+    if (round === 0) await addExceptions(cluster, 'default');
     const replica = await release.startReplica();
+    await statusesWritten(cluster);
     replica.child.stdout.removeAllListeners('data').resume();
     const ca = atob((await cluster.get('secret', NAMESPACE, 'secretgate-tls')).data['ca.crt']);
     const options = { ca, servername: `secretgate.${NAMESPACE}.svc` };

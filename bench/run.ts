@@ -1,12 +1,21 @@
 // npm run bench [-- SECTION...]. Linux only: it pins cores with taskset and reads /proc.
 import { cpus } from 'node:os';
 import { provide } from '../test/harness/programs.ts';
-import { audit, check, history } from './commands.ts';
+import { audit, check, history, startup } from './commands.ts';
 import { memory, soak } from './memory.ts';
 import { throughput } from './throughput.ts';
 import { writes } from './writes.ts';
 
-const SECTIONS: Record<string, () => Promise<void>> = { throughput, writes, memory, check, history, audit, soak };
+const SECTIONS: Record<string, () => Promise<void>> = {
+  throughput,
+  writes,
+  memory,
+  startup,
+  check,
+  history,
+  audit,
+  soak,
+};
 const chosen =
   process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SECTIONS).filter((name) => name !== 'soak');
 if (!chosen.every((name) => name in SECTIONS)) throw new Error(`The sections are: ${Object.keys(SECTIONS).join(', ')}`);

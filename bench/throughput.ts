@@ -45,6 +45,8 @@ export async function throughput(): Promise<void> {
   for (const name of Object.keys(servers))
     show(`${name} (core ${median(busy[name]).toFixed(0)}% busy)`, rates[name], 0);
   showRatio('against OPA', rates.secretgate, rates.OPA);
+  const perCpu = (name: string): number[] => rates[name].map((rate, round) => rate / busy[name][round]);
+  showRatio('against OPA, by CPU time', perCpu('secretgate'), perCpu('OPA'));
   showRatio('against the floor', rates.secretgate, rates.floor);
   showRatio('1,000 allowlist entries against none', rates.allowlist, rates.secretgate);
 

@@ -4,7 +4,15 @@ import { startControlPlane } from '../test/harness/control-plane.ts';
 import { LAST_APPLIED, secret, tracking } from '../test/harness/manifests.ts';
 import { freePort, must, until } from '../test/harness/processes.ts';
 import { installRelease, NAMESPACE } from '../test/harness/release.ts';
-import { type Contender, NODE, startFloor, startOpa } from './contenders.ts';
+import {
+  addExceptions,
+  type Contender,
+  DELEGATING,
+  NODE,
+  startFloor,
+  startOpa,
+  statusesWritten,
+} from './contenders.ts';
 import { alternate, median, show, showRatio } from './figures.ts';
 
 const [ROUNDS, WRITES] = [9, 150];
@@ -29,10 +37,12 @@ export async function writes(): Promise<void> {
   const port = await freePort();
   const release = await installRelease(
     cluster,
-    { port, service: { port }, namespaceSelector: only('chart', NAMESPACE) },
+    { ...DELEGATING, port, service: { port }, namespaceSelector: only('chart', NAMESPACE) },
     { node: [NODE] },
   );
   const log = (await release.startReplica({ direct: true })).child.stdout;
+  await addExceptions(cluster, 'chart');
+  await statusesWritten(cluster);
   const peers: Record<string, Contender> = { opa: await startOpa([]), floor: await startFloor([]) };
 
   async function copy(kind: string, name: string, entries: number, changes: object): Promise<void> {

@@ -1,11 +1,13 @@
 import { once } from 'node:events';
 import { join } from 'node:path';
+import { HOUR, timeOf } from '../src/text/time.ts';
 import { startControlPlane } from '../test/harness/control-plane.ts';
 import { WRITERS } from '../test/harness/kubectl.ts';
-import { secret, token, tracking } from '../test/harness/manifests.ts';
+import { secret, token, tracking, workload } from '../test/harness/manifests.ts';
+import { until } from '../test/harness/processes.ts';
 import { provide } from '../test/harness/programs.ts';
 import { registerWebhook } from '../test/harness/register.ts';
-import { startWebhook } from '../test/harness/secretgate.ts';
+import { secretgate, startWebhook } from '../test/harness/secretgate.ts';
 
 // Exiting is what ends the control plane and removes its files.
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit());
@@ -34,6 +36,23 @@ await show('A person applies a legacy token', WRITERS.person, token(ns, 'robot')
 await webhook.setPolicy({ mode: 'warn' });
 await show('Argo CD again, in warn mode', WRITERS.argo, fromGit);
 await webhook.setPolicy({ mode: 'enforce' });
+async function command(title: string, ...args: string[]): Promise<void> {
+  const { stdout } = await secretgate(args, { env: { KUBECONFIG: cluster.kubeconfig } });
+  console.log(`\n== ${title}\n$ secretgate ${args.join(' ')}\n${stdout.trim()}`);
+}
+
+// There is no node, so the Pod's status is written here.
+const containers = [{ name: 'web', image: 'web', envFrom: [{ secretRef: { name: 'db' } }] }];
+await until('the Pod', () => cluster.put(workload('Pod', { containers }, { namespace: ns })));
+const state = { running: { startedAt: timeOf(Date.now() - HOUR) } };
+await cluster.api('PATCH', `/api/v1/namespaces/${ns}/pods/web/status`, {
+  status: { phase: 'Running', containerStatuses: [{ name: 'web', image: 'web', state }] },
+});
+await command('What would enforcing refuse?', 'audit', '-n', ns);
+await command('Where does it come from, and who uses it?', 'explain', `${ns}/db`);
+await command('May the old password be revoked?', 'rotation', `${ns}/db`);
+await command('A way out for the team', 'exception', `${ns}/db`, '--rule=gitops-string-data', '--reason=Migration');
+
 console.log('\n== The log, which has key names and no values');
 for (const line of webhook.logs()) if (line.rule) console.log(JSON.stringify(line));
 

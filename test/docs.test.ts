@@ -3,11 +3,17 @@ import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { RULES } from '../src/rules/index.ts';
 import { Metrics } from '../src/webhook/metrics.ts';
+import { blocksOf } from './harness/manual.ts';
 import { policyOf } from './harness/reviews.ts';
 import { secretgate } from './harness/secretgate.ts';
 
 const read = (file) => readFileSync(file, 'utf8');
-const PAGES = ['README.md', ...readdirSync('docs').map((page) => `docs/${page}`)];
+const PAGES = [
+  'README.md',
+  ...readdirSync('docs')
+    .filter((page) => page.endsWith('.md'))
+    .map((page) => `docs/${page}`),
+];
 const anchorsIn = (file) =>
   [...read(file).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
     title
@@ -57,4 +63,12 @@ test('the table of metrics lists exactly those that exist', () => {
       .map(({ name }) => name)
       .sort(),
   );
+});
+
+test('the pages with commands that are not marked are those that a test follows', () => {
+  const followed = [
+    'README.md',
+    ...'audit certificates check deletion install operations secrets teams'.split(' ').map((page) => `docs/${page}.md`),
+  ];
+  expect(PAGES.filter((page) => blocksOf(page).length > 0)).toEqual(followed);
 });

@@ -146,6 +146,13 @@ function usesHelm(object: Fields): boolean {
   return hasHelmExpression(JSON.stringify(meansSecret(object) ? object : (object.metadata ?? {})));
 }
 
+function checkKnown(object: Located<Fields>, recorder: Recorder): void {
+  const subject = knownSubject(object, recorder.scope);
+  if (subject) recorder.record(subject, object, true);
+  if (kindAmong([SECRET_EXCEPTION], object.value))
+    recorder.exceptions.push(parseException(object.value, recorder.scope.namespace));
+}
+
 function checkObject(object: Located<Fields>, check: DocumentCheck): void {
   const { recorder } = check;
   const isTemplate = object.origin === 'literal parts' || (check.mentions.helm && usesHelm(object.value));
@@ -169,10 +176,7 @@ function checkObject(object: Located<Fields>, check: DocumentCheck): void {
       settings,
       recorder,
     );
-    const subject = whole ? knownSubject(typed, recorder.scope) : undefined;
-    if (subject) recorder.record(subject, object, true);
-    if (whole && kindAmong([SECRET_EXCEPTION], object.value))
-      recorder.exceptions.push(parseException(object.value, recorder.scope.namespace));
+    if (whole) checkKnown(typed, recorder);
   }
 }
 

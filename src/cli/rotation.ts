@@ -45,7 +45,7 @@ export async function run(name: ObjectName, flags: RotationFlags): Promise<void>
   const cluster = await connect(flags);
   const policy = loadPolicy(undefined);
   const end = Date.now() + (flags.wait ?? 0);
-  for (let told = ''; ; await sleep(Math.min(PAUSE, Math.max(0, end - Date.now())))) {
+  for (let told = ''; ;) {
     const result = await rotation({ cluster, policy, now: cluster.now() }, name, flags.since);
     const waitingFor = result.steps.find(({ verdict }) => verdict !== 'complete')?.message;
     if (waitingFor === undefined || Date.now() >= end) {
@@ -53,6 +53,8 @@ export async function run(name: ObjectName, flags: RotationFlags): Promise<void>
       process.exitCode = EXIT_STATUS[result.verdict];
       return;
     }
-    if (waitingFor !== told) process.stderr.write(`Waiting: ${(told = waitingFor)}\n`);
+    if (waitingFor !== told) process.stderr.write(`Waiting: ${waitingFor}\n`);
+    told = waitingFor;
+    await sleep(Math.min(PAUSE, Math.max(0, end - Date.now())));
   }
 }

@@ -30,7 +30,7 @@ export async function watchList(
     // An ERROR event has none, and the list is then read again.
     state.version = text.catch('').parse(fieldsAt(object, 'metadata').resourceVersion);
   }
-  for (; ; await sleep(RETRY, undefined, { ref: false })) {
+  for (;;) {
     try {
       await watcher.replace(
         pagesOf(cluster, path, { query, deadline: 10 * SECOND }, (version) => (state.version = version)),
@@ -53,5 +53,6 @@ export async function watchList(
     } catch (error) {
       watcher.failed(error);
     }
+    await sleep(RETRY, undefined, { ref: false });
   }
 }

@@ -6,7 +6,7 @@ import type { ContainerState, Workload } from '../kinds/pod-template.ts';
 import { POD } from '../kinds/pod.ts';
 import type { Protection } from '../kinds/protection.ts';
 import { REPLICA_SET } from '../kinds/replica-set.ts';
-import { readsAllBy } from '../kinds/role.ts';
+import { readsAllBy, type Role } from '../kinds/role.ts';
 import { SECRET, type Secret, TOKEN_TYPE } from '../kinds/secret.ts';
 import type { Sync } from '../kinds/sync.ts';
 import { addTo, groupBy } from '../text/groups.ts';
@@ -154,9 +154,7 @@ export class Inventory {
       .map((one) => ({ kind: one.kind, name: one.name }));
     this.noteDependent(kind, metadata);
     if (owner && (kind === REPLICA_SET || kind === JOB)) this.#owners.set(id, owner);
-    const release =
-      contents?.type === 'role' && contents.rules.some((rule) => readsAllBy(rule).length > 0) && releaseOf(metadata);
-    if (release) this.#readingReleases.add(release);
+    if (contents?.type === 'role') this.#noteRole(metadata, contents);
 
     const references = [...(contents?.references ?? []), ...mentions];
     if (references.length === 0) return undefined;
@@ -174,6 +172,11 @@ export class Inventory {
     if (kind === POD) this.#pods.push(referrer);
     else this.#referrers.set(id, referrer);
     return referrer;
+  }
+
+  #noteRole(metadata: Metadata, { rules }: Role): void {
+    const release = releaseOf(metadata);
+    if (release && rules.some((rule) => readsAllBy(rule).length > 0)) this.#readingReleases.add(release);
   }
 
   noteDependent(kind: KindName, { name, ownerReferences }: Metadata): void {

@@ -23,7 +23,7 @@ interface Candidate {
 
 const SECRET_FIELD = /secret(?:s|-?names?|(?:key)?(?:refs?|selector))?$|^certificateRefs$/i;
 const OTHER_FIELD =
-  /configmap|storeRef$|serviceAccount|^(?:labels|matchLabels|selector|ownerReferences|managedFields|finalizers|image|kind|apiVersion|remoteRef|ignoreDifferences|backend|backendRefs|roleRef|subjects|service|rules)$/i;
+  /configmap|storeRef$|serviceAccount|^(?:labels|matchLabels|selector|image|kind|apiVersion|remoteRef|ignoreDifferences|backend|backendRefs|roleRef|subjects|service|ports)$/i;
 const OWN_ANNOTATION =
   /^(?:kubectl\.kubernetes\.io|meta\.helm\.sh|argocd\.argoproj\.io|kapp\.k14s\.io|objectset\.rio\.cattle\.io)\/|reloader\.stakater\.com/;
 const INJECTS_CA = 'cert-manager.io/inject-ca-from-secret';
@@ -32,7 +32,21 @@ const FREE_TEXT = /^(?:args|command|value|annotations)$/;
 const MAX_DEPTH = 40;
 const NAME = /(?:([a-z0-9][-a-z0-9]{0,62})\/)?([a-z0-9][-a-z0-9.]{0,252})/g;
 
+/** A Service often has the name of its Secret. */
+const ADDRESS =
+  /\b(?:https?|redis|postgres(?:ql)?|mysql|mongodb|amqps?|tcp|grpc):\/\/[^\s/"']{1,512}|(?<![\w.-])[\w.-]{1,253}:\d{2,5}\b/g;
+
 const textOf = (value: unknown): string | undefined => (typeof value === 'string' && value !== '' ? value : undefined);
+
+/** Whether a key of a mapping, which stands in `field`, is known to be about something that is no Secret. */
+function namesSomethingElse(key: string, field: string, mapping: Fields): boolean {
+  if (field === 'annotations') return OWN_ANNOTATION.test(key);
+  if (field === 'metadata') return key !== 'annotations';
+  if (key === 'name') return /ontainers$|^(?:env|volumes|volumeMounts)$/.test(field) || mapping.kind !== undefined;
+  // At the top they are a role's, and further down an Ingress's or a custom resource's.
+  if (key === 'rules') return field === '';
+  return field !== 'data' && OTHER_FIELD.test(key) && !SECRET_FIELD.test(key);
+}
 
 class Finder {
   readonly candidates: Candidate[] = [];
@@ -55,58 +69,37 @@ class Finder {
   }
 
   #mapping(value: Fields, path: Path, field: string): void {
-    const name = textOf(value.name);
+    const [name, namespace, key] = [textOf(value.name), textOf(value.namespace), textOf(value.key)];
     const isSecret = value.kind === 'Secret' || (value.kind === undefined && SECRET_FIELD.test(field));
-    const form = isSecret ? 'field' : textOf(value.key) && 'pair';
-    if (name && form && !this.#onlyFreeText && path.length > 0)
-      this.candidates.push({
-        name,
-        namespace: textOf(value.namespace),
-        key: textOf(value.key),
-        path,
-        form: form === 'field' ? form : 'pair',
-      });
-    const namesOther =
-      field === 'metadata' ||
-      /ontainers$|^(?:env|ports|volumes|volumeMounts)$/.test(field) ||
-      (path.length > 0 && value.kind !== undefined);
-    for (const [key, item] of Object.entries(value)) {
-      const skipped =
-        field === 'annotations'
-          ? OWN_ANNOTATION.test(key)
-          : OTHER_FIELD.test(key) &&
-            !SECRET_FIELD.test(key) &&
-            field !== 'data' &&
-            !(key === 'rules' && path.length > 0);
-      if (
-        !skipped &&
-        !(namesOther && /^(?:name|generateName)$/.test(key)) &&
-        !(field === 'metadata' && key === 'namespace')
-      )
-        this.visit(item, [...path, key], key, value);
-    }
+    if (name && (isSecret || key) && !this.#onlyFreeText)
+      this.candidates.push({ name, namespace, key, path, form: isSecret ? 'field' : 'pair' });
+    for (const [inner, item] of Object.entries(value))
+      if (!namesSomethingElse(inner, field, value)) this.visit(item, [...path, inner], inner, value);
   }
 
   #text(value: string, path: Path, field: string, siblings: Fields): void {
     if (this.#onlyFreeText && !path.some((step) => FREE_TEXT.test(String(step)))) return;
     const isField =
       field === INJECTS_CA || (SECRET_FIELD.test(field) && !path.includes('annotations') && path[0] !== 'data');
-    const namespace = textOf(
-      siblings[field.replace(/(-?)(n)ame$|$/i, (_, dash?: string, n?: string) => `${dash ?? ''}${n ?? 'N'}amespace`)],
-    );
-    if (isField && /\$\{/.test(value + (namespace ?? ''))) return this.#template(value, namespace, path);
-    for (const [whole, before, dotted = ''] of value.matchAll(NAME)) {
+    // secretName goes with secretNamespace, and ...-secret-name with ...-secret-namespace.
+    const namespace = isField
+      ? textOf(siblings[/name$/i.test(field) ? `${field}space` : `${field}Namespace`])
+      : undefined;
+    if (/namespace$/i.test(field)) this.words.add(value);
+    else if (isField && `${value}${namespace ?? ''}`.includes('${')) this.#template(value, namespace, path);
+    else this.#names(value, path, isField, namespace);
+  }
+
+  #names(value: string, path: Path, isField: boolean, namespace: string | undefined): void {
+    const exists = (name: string): boolean => this.#index.named(name).length > 0;
+    for (const [whole, before, dotted = ''] of value.replace(ADDRESS, ' ').matchAll(NAME)) {
       const name = dotted.replace(/[-.]+$/, '');
+      const form = isField && whole === value ? 'field' : 'mention';
       this.words.add(name);
-      if (this.#index.named(name).length > 0) {
-        const form = isField && whole === value ? 'field' : 'mention';
-        if (before) this.candidates.push({ name, namespace: before, path, form });
-        if (whole !== value || !before)
-          this.candidates.push({ name, namespace: isField ? namespace : undefined, path, form });
-      }
+      if (before && exists(name)) this.candidates.push({ name, namespace: before, path, form });
+      if ((!before || whole !== value) && exists(name)) this.candidates.push({ name, namespace, path, form });
       // As in NAME/KEY.
-      if (before && this.#index.named(before).length > 0 && !isField)
-        this.candidates.push({ name: before, path, form: 'mention' });
+      if (before && !isField && exists(before)) this.candidates.push({ name: before, path, form: 'mention' });
     }
   }
 

@@ -1,4 +1,4 @@
-import { builtInSource } from '../gitops/sources/index.ts';
+import { BUILT_IN_SOURCES, builtInSource } from '../gitops/sources/index.ts';
 import { CERTIFICATE, CERTIFICATE_NAME } from '../kinds/certificate.ts';
 import { EXTERNAL_SECRET } from '../kinds/external-secret.ts';
 import { kindAmong, type KindName } from '../kinds/kind.ts';
@@ -68,6 +68,9 @@ export function originOf({ metadata, type }: Secret, gitops: { source?: string; 
     return { type: 'helm', name: releaseOf(metadata) };
   const manager = (valueWriters(metadata).at(-1) ?? metadata.managedFields[0])?.manager;
   if (manager === undefined) return { type: 'unknown' };
+  // A Secret without values has no GitOps write, and still its tool's entry.
+  const source = BUILT_IN_SOURCES.find(({ fieldManagers }) => fieldManagers?.includes(manager));
+  if (source) return { type: 'gitops', source: source.name, name: source.appOf?.(metadata) || undefined };
   if (manager === 'helm') return { type: 'helm', name: releaseOf(metadata) };
   return {
     type: PEOPLES_TOOLS.test(manager) ? 'manual' : 'controller',

@@ -1,5 +1,6 @@
 import { closest, distance } from 'fastest-levenshtein';
 import * as z from 'zod';
+import { RULES } from '../rules/index.ts';
 import { expectation, isFields } from '../text/fields.ts';
 import { type Path, placeOf, quote } from '../text/words.ts';
 import { policySchema } from './schema.ts';
@@ -30,6 +31,7 @@ function valueAt(document: unknown, path: Path): unknown {
 function wrongChoice(given: unknown, choices: string[], isRule: boolean): string {
   const allowed = isRule ? 'is no rule id (see "secretgate rules")' : `must be ${choices.join(' or ')}`;
   if (typeof given !== 'string') return allowed;
+  if (isRule && RULES.some(({ id }) => id === given)) return `is ${given}, which cannot be delegated`;
   const typed = given.slice(0, 80);
   const nearest = closest(typed, choices);
   // Only a near miss is repeated: anything else might be a value pasted into the wrong file.

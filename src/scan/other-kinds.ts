@@ -6,7 +6,7 @@ import { SECOND } from '../text/time.ts';
 
 /** Kinds that name Secrets without using them, or that hold no reference and are large. */
 const PASSED_OVER =
-  /^(?:secrets|events|endpoints|nodes|namespaces|componentstatuses|limitranges|resourcequotas|secretexceptions\.secretgate\.internal|(?:certificaterequests|(?:orders|challenges)\.acme)\.cert-manager\.io)$/;
+  /^(?:secrets|events|endpoints|nodes|namespaces|componentstatuses|(?:ipaddresses|servicecidrs|networkpolicies)\.networking\.k8s\.io|limitranges|resourcequotas|secretexceptions\.secretgate\.internal|(?:certificaterequests|(?:orders|challenges)\.acme)\.cert-manager\.io)$/;
 const PASSED_OVER_GROUP =
   /metrics\.k8s\.io$|^(?:events|discovery|coordination|flowcontrol\.apiserver|rbac\.authorization|certificates|scheduling|node)\.k8s\.io$|^(?:autoscaling|policy|openreports\.io|wgpolicyk8s\.io|reports\.kyverno\.io|aquasecurity\.github\.io)$/;
 

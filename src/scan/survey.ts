@@ -70,11 +70,12 @@ export class Survey {
     const items = itemsOf(this.#of.cluster, pathTo(SECRETS, this.#of.namespace), {
       query: { fieldSelector: `type!=${HELM_RELEASE_TYPE}` },
     });
-    if (await this.#sweep(SECRET, items, (item) => this.#addSecret(item)))
-      return this.scan.inventory.markComplete(SECRET);
+    const complete = await this.#sweep(SECRET, items, (item) => this.#addSecret(item));
+    if (complete) this.scan.inventory.markComplete(SECRET);
     const error = this.unread.get(SECRET.plural);
     // Without a connection or valid credentials, there is no point in going on.
-    if (this.scan.report.objects === 0 && (!(error instanceof ApiError) || error.status === 401)) throw error;
+    if (!complete && this.scan.report.objects === 0 && (!(error instanceof ApiError) || error.status === 401))
+      throw error;
   }
 
   /** Undefined if there is none. */

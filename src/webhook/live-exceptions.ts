@@ -3,7 +3,7 @@ import pLimit from 'p-limit';
 import { type Cluster, hasStatus } from '../cluster/client.ts';
 import { pathTo, resourceOf } from '../cluster/paths.ts';
 import { watchList } from '../cluster/watch.ts';
-import { metadataSchema } from '../kinds/metadata.ts';
+import { metadataSchema, type ObjectName } from '../kinds/metadata.ts';
 import { parseException, SECRET_EXCEPTION, type SecretException } from '../kinds/secret-exception.ts';
 import { redactError } from '../logging/redact.ts';
 import { type Standing, standingOf } from '../policy/exceptions.ts';
@@ -108,26 +108,36 @@ export class LiveExceptions {
 
   async #writeStatuses(): Promise<void> {
     const [policy, now] = [this.#policy?.(), Date.now()];
-    if (!policy) return;
-    for (const [namespace, all] of this.#byNamespace)
-      for (const [name, known] of all) {
-        const status = known.exception ? standingOf(known.exception, policy.delegation, now) : INVALID;
-        if (known.shown === shownOf(status)) continue;
-        const patch = { metadata: { resourceVersion: String(known.version) }, status };
-        try {
-          await this.#cluster.call(`${pathTo(RESOURCE, namespace, name)}/status`, {
-            method: 'PATCH',
-            contentType: 'application/merge-patch+json',
-            body: patch,
-            deadline: 5 * SECOND,
-          });
-          known.shown = shownOf(status);
-          // Replicas that disagree, as they do for a moment after an upgrade, must not flood the API server.
-          await sleep(50);
-        } catch (error) {
-          if (!hasStatus(error, 404, 409)) return this.#telemetry.metrics.errors.inc({ stage: 'lookup' });
-        }
-      }
+    try {
+      for (const [namespace, all] of policy ? this.#byNamespace : [])
+        for (const [name, known] of all)
+          await this.#writeStatus(
+            { namespace, name },
+            known,
+            known.exception ? standingOf(known.exception, policy?.delegation, now) : INVALID,
+          );
+    } catch {
+      this.#telemetry.metrics.errors.inc({ stage: 'lookup' });
+    }
+  }
+
+  async #writeStatus({ namespace, name }: ObjectName, known: Known, status: Standing): Promise<void> {
+    if (known.shown === shownOf(status)) return;
+    const body = { metadata: { resourceVersion: String(known.version) }, status };
+    await this.#cluster
+      .call(`${pathTo(RESOURCE, namespace, name)}/status`, {
+        method: 'PATCH',
+        contentType: 'application/merge-patch+json',
+        body,
+        deadline: 5 * SECOND,
+      })
+      .catch((error: unknown) => {
+        // It has changed or gone, and the watch will say so.
+        if (!hasStatus(error, 404, 409)) throw error;
+      });
+    known.shown = shownOf(status);
+    // Replicas that disagree, as they do for a moment after an upgrade, must not flood the API server.
+    await sleep(20);
   }
 }
 

@@ -93,7 +93,8 @@ onCluster('as the GitOps tools really write', () => {
       account,
       token('lenient', 'old', 'robot', { labels: { 'kubernetes.io/legacy-token-invalid-since': '2026-01-01' } }),
     );
-    const said = async () => (await secretgate(['audit', '-n=lenient', '--kubeconfig', cluster.kubeconfig])).stdout;
+    const said = async () =>
+      (await secretgate(['audit', '--namespace=lenient', '--kubeconfig', cluster.kubeconfig])).stdout;
     expect(await said()).toMatch(/dead legacy token.*Nothing has tried it/);
     const value = await until('the token', async () => (await cluster.get('secret', 'lenient', 'old')).data?.token);
     expect((await cluster.kubectl(['get', 'pods', '--token', atob(value)])).stderr).toContain('logged in');
@@ -120,7 +121,8 @@ onCluster('as the GitOps tools really write', () => {
     expect((await replace('second', 'PUT')).headers.warning).toContain('gitops-inline-data');
     const strict = scratchFile({ rules: { 'gitops-inline-data': 'deny' } });
     expect(
-      (await secretgate(['audit', '-n=default', '--policy', strict, '--kubeconfig', cluster.kubeconfig])).stdout,
+      (await secretgate(['audit', '--namespace=default', '--policy', strict, '--kubeconfig', cluster.kubeconfig]))
+        .stdout,
     ).toMatch(/default\/replaced.*a forced replace deletes it first/);
     expect(
       (await bySelf(impersonated.user, 'operator', secret('default', 'replaced', { data }), 'PUT')).headers.warning,

@@ -2,17 +2,17 @@ import { loadAll } from 'js-yaml';
 import { beforeAll, expect, test } from 'vitest';
 import { Metrics } from '../../src/webhook/metrics.ts';
 import { must, run, scratch } from '../harness/processes.ts';
-import { MONITORING_TOOLS, provide } from '../harness/programs.ts';
+import { onPath } from '../harness/programs.ts';
 import { CHART } from '../harness/release.ts';
 import { onCluster } from '../harness/suite.ts';
 
 const series = (name, labels = '') => `secretgate_${name}{job="secretgate",namespace="gate"${labels}}`;
 const DENIED = series('findings_total', ',action="deny",rule="r",source="argocd"');
 
-onCluster("Prometheus' own tools on the chart", () => {
+// Under CI a missing promtool is a failure.
+onCluster("Prometheus' own tools on the chart", { skip: !onPath('promtool') && !process.env.CI }, () => {
   let rendered;
   beforeAll(async () => {
-    provide(MONITORING_TOOLS);
     const { stdout } = await must(
       run('helm', [
         'template',

@@ -1,3 +1,4 @@
+import { load } from 'js-yaml';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { DAY, dayOf } from '../../src/text/time.ts';
 import { startControlPlane } from '../harness/control-plane.ts';

@@ -46,6 +46,11 @@ export async function followPage(page, { cwd = scratch(), env = {}, before = {} 
   const outputs = stdout.split('=== end of block');
   expect(blocks).not.toEqual([]);
   for (const [index, { shown }] of blocks.entries())
-    for (const line of shown) expect(withoutTimes(outputs[index])).toContain(withoutTimes(line).trim());
+    for (const line of shown)
+      expect(withoutTimes(outputs[index])).toContain(
+        withoutTimes(line)
+          .replace(/^\.\.\.|\.\.\.$/g, '')
+          .trim(),
+      );
   return stdout;
 }

@@ -14,7 +14,8 @@ export const FILE_TOOLS = {
   packages: ['kustomize=5.8.1', 'go-sops=3.13.1', 'age=1.3.1'],
 };
 
-const onPath = (program) => process.env.PATH.split(delimiter).some((folder) => existsSync(join(folder, program)));
+export const onPath = (program) =>
+  process.env.PATH.split(delimiter).some((folder) => existsSync(join(folder, program)));
 
 /** Installs conda-forge packages once into the ignored cache, and returns the folder of their programs. */
 export function install(packages) {
@@ -37,5 +38,4 @@ export function provide({ programs, packages } = CONTROL_PLANE) {
   if (!programs.every(onPath)) process.env.PATH = install(packages) + delimiter + process.env.PATH;
 }
 
-export const MONITORING_TOOLS = { programs: ['promtool'], packages: ['prometheus=2.34.0'] };
 export const HOOK_TOOLS = { programs: ['pre-commit'], packages: ['pre-commit=4.7'] };
