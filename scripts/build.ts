@@ -18,8 +18,8 @@ const { metafile } = await build({
   minifySyntax: true,
   legalComments: 'none',
   // client-node's URL polyfill prints a deprecation warning on Node 24.
-  alias: { 'whatwg-url': 'node:url' },
-  banner: { js: 'import { createRequire as $require } from "node:module"; const require = $require(import.meta.url);' },
+  alias: { 'whatwg-url': 'node:url', express: './scripts/express-router.js' },
+  banner: { js: 'const require = globalThis.process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
   logLevel: 'warning',
 });
 

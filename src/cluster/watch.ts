@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fieldsAt, parseJson, text } from '../text/fields.ts';
 import { SECOND } from '../text/time.ts';
-import type { Call, Cluster } from './client.ts';
+import { type Call, type Cluster, hasStatus } from './client.ts';
 import { pagesOf } from './list.ts';
 
 export interface Watcher {
@@ -52,6 +52,8 @@ export async function watchList(
       }
     } catch (error) {
       watcher.failed(error);
+      // A missing CRD or right does not come back in a second.
+      if (hasStatus(error, 403, 404)) await sleep(4 * RETRY, undefined, { ref: false });
     }
     await sleep(RETRY, undefined, { ref: false });
   }

@@ -1,5 +1,5 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
-import express from 'express';
+import { Router } from 'express';
 
 type Handler = (request: IncomingMessage, response: ServerResponse) => void | Promise<void>;
 
@@ -16,7 +16,7 @@ export function listenerFor(
   routes: Readonly<Record<string, Handler>>,
   otherwise: (request: IncomingMessage, response: ServerResponse, error: unknown) => void,
 ): RequestListener {
-  const router = express.Router();
+  const router = Router();
   for (const [path, route] of Object.entries(routes)) router[method](path, route);
   return (request, response) => {
     // express's types ask for its extended objects, which the Router itself never uses.
