@@ -22,8 +22,10 @@ interface Candidate {
 }
 
 const SECRET_FIELD = /secret(?:s|-?names?|(?:key)?(?:refs?|selector))?$|^certificateRefs$/i;
-const OTHER_FIELD =
-  /configmap|storeRef$|serviceAccount|^(?:labels|matchLabels|selector|image|kind|apiVersion|remoteRef|ignoreDifferences|backend|backendRefs|roleRef|subjects|service|ports)$/i;
+const OTHER_FIELD = /configmap|storeRef$|^(?:labels|matchLabels|remoteRef|ignoreDifferences|roleRef|subjects)$/i;
+/** Their text and their `name` are something else's, but a Secret may be named further down, as in `image.pullSecrets`. */
+const OTHER_NAME =
+  /ontainers$|^serviceAccount(?:Name|Ref)?$|^(?:env|volumes|volumeMounts|image|kind|apiVersion|backendRefs|service|ports|targetPort)$/;
 const OWN_ANNOTATION =
   /^(?:kubectl\.kubernetes\.io|meta\.helm\.sh|argocd\.argoproj\.io|kapp\.k14s\.io|objectset\.rio\.cattle\.io)\/|reloader\.stakater\.com/;
 const INJECTS_CA = 'cert-manager.io/inject-ca-from-secret';
@@ -42,7 +44,8 @@ const textOf = (value: unknown): string | undefined => (typeof value === 'string
 function namesSomethingElse(key: string, field: string, mapping: Fields): boolean {
   if (field === 'annotations') return OWN_ANNOTATION.test(key);
   if (field === 'metadata') return key !== 'annotations';
-  if (key === 'name') return /ontainers$|^(?:env|volumes|volumeMounts)$/.test(field) || mapping.kind !== undefined;
+  if (key === 'name') return OTHER_NAME.test(field) || mapping.kind !== undefined;
+  if (field === 'selector' || (field !== 'data' && OTHER_NAME.test(key))) return typeof mapping[key] === 'string';
   // At the top they are a role's, and further down an Ingress's or a custom resource's.
   if (key === 'rules') return field === '';
   return field !== 'data' && OTHER_FIELD.test(key) && !SECRET_FIELD.test(key);

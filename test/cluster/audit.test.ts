@@ -39,7 +39,8 @@ const TABLE = [
     tracked('hook', { stringData: values, annotations: { 'argocd.argoproj.io/hook': 'PreSync' } }),
     'deny gitops-string-data',
   ],
-  [argo, tracked('empty', { stringData: { password: '' } }), 'allow'],
+  [argo, tracked('empty', { stringData: { token: '' } }), 'allow'],
+  [argo, tracked('no-password', { stringData: { password: '' } }), 'allow malformed-value'],
   [argo, tracked('repo-a', { stringData: { url: 'x' } }), 'allow'],
   [
     argo,

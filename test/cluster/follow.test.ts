@@ -126,6 +126,7 @@ onCluster('following a Secret', () => {
       storage: (name) => storageClass('fixed', name),
       flux: (name) => kustomization(ns, 'apps', { postBuild: { substituteFrom: [{ kind: 'Secret', name }] } }),
       pair: widget((name) => ({ basicAuth: { password: { name, key: 'password' } } })),
+      nested: widget((name) => ({ image: { name: 'web', pullSecrets: [name] }, service: { name: 'web' } })),
       listed: widget((name) => ({ secrets: [name] })),
       injected: (name) =>
         objectOf('v1', 'ConfigMap', other, 'ca', {

@@ -100,7 +100,8 @@ export function verdictTable(clusterOf) {
     test.each([
       ['values', 'plain', stringData, 'deny gitops-untraced-value'],
       ['values, when it does not exist', 'missing', stringData, 'deny gitops-untraced-value'],
-      ['no values', 'plain', { password: '' }, 'allow'],
+      ['no values', 'plain', { token: '' }, 'allow'],
+      ['an empty password', 'plain', { password: '' }, 'allow malformed-value'],
       ['values, when it decrypts', 'sops', stringData, 'allow gitops-inline-data'],
     ])('from a Flux Kustomization with %s', async (_, name, data, verdict) => {
       expect(await apply(flux, 'flux', { labels: fluxLabels(ns, name), data }, '--dry-run=server')).toBe(verdict);

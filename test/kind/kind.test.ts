@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, describe, expect, inject, test } from 'vitest';
 import { TABLE_POLICY, verdictOf, verdictTable } from '../cluster/verdict-table.ts';
 import { request } from '../harness/http.ts';
@@ -45,6 +46,8 @@ async function underLoad(work) {
         secret('default', 'load', { data: { a: `${writes++}` } }),
       );
       if (status !== 0) failures.push(stderr);
+      // Leaves an emulated node some of the processor.
+      await sleep(400);
     }
   })();
   await work().finally(() => (running = false));

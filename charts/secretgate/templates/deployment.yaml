@@ -82,6 +82,12 @@ spec:
           ports:
             - { name: https, containerPort: {{ .Values.port }} }
             - { name: metrics, containerPort: {{ .Values.metricsPort }} }
+          {{- /* On a starved node the start can outlast the liveness probe, and each restart would begin it anew. */}}
+          startupProbe:
+            httpGet: { path: /healthz, port: metrics }
+            periodSeconds: 2
+            timeoutSeconds: 5
+            failureThreshold: 150
           readinessProbe:
             httpGet: { path: /readyz, port: metrics }
             periodSeconds: 3
