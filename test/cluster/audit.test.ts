@@ -58,7 +58,7 @@ const TABLE = [
   [person, secret('shop', 'personal', { stringData: values }), 'allow', 'deny gitops-string-data'],
 ];
 const POLICY = {
-  rules: { 'last-applied-values': 'ignore' },
+  rules: { 'last-applied-values': 'ignore', 'secret-unused': 'ignore' },
   allowlist: [{ rules: ['gitops-string-data'], names: ['repo-*'], keys: ['url'], reason: 'Addresses' }],
 };
 
@@ -75,7 +75,8 @@ onCluster('audit', () => {
   const audit = (policy, ...flags) =>
     secretgate(['audit', '--kubeconfig', cluster.kubeconfig, '--policy', scratchFile(policy), ...flags]);
   const findingsIn = async (namespace) =>
-    JSON.parse((await audit({}, '-n', namespace, '--format=json')).stdout).findings;
+    JSON.parse((await audit({ rules: { 'secret-unused': 'ignore' } }, '-n', namespace, '--format=json')).stdout)
+      .findings;
   async function admitAll(...flags) {
     const verdicts = [];
     for (const [writer, manifest] of TABLE) verdicts.push(verdictOf(await cluster.apply(writer, manifest, ...flags)));
@@ -153,7 +154,7 @@ onCluster('audit', () => {
 
   test('plain-configuration means the same at admission, in audit and in check', async () => {
     const ns = await cluster.namespace();
-    const policy = { presets: ['plain-configuration'], rules: { 'last-applied-values': 'ignore' } };
+    const policy = { presets: ['plain-configuration'], rules: POLICY.rules };
     const manifests = [
       secret(ns, 'settings', { stringData: { url: 'https://example.com' }, data: { user: 'app' } }),
       secret(ns, 'mixed', { stringData: { url: 'x', ...values } }),
