@@ -80,6 +80,7 @@ onCluster('audit beyond Secrets', () => {
     expect(JSON.parse(stdout).findings.map(({ kind, rule }) => `${kind} ${rule}`)).toEqual([
       'Deployment secret-sub-path',
       'Deployment secret-env',
+      'Deployment secret-missing',
       'ExternalSecret external-secret-immutable',
       'ExternalSecret sync-failing',
     ]);

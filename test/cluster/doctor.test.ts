@@ -123,11 +123,17 @@ onCluster('doctor', () => {
       '--kubeconfig',
       await cluster.kubeconfigOf(NAMESPACE, 'secretgate'),
     ]);
-    expect([status, stdout]).toEqual([2, expect.stringMatching(/unknown +policy: the API server answered 403/)]);
+    expect([status, stdout]).toEqual([2, expect.stringMatching(/unknown +canary: .* the API server answered 403/)]);
   });
 
   test('notices a policy that the replicas have not loaded, and an entry about to lapse', async () => {
     const expires = dayOf(Date.now() + 5 * DAY);
+    // These wait for the file, as replicas do that cannot watch the ConfigMap.
+    const { length } = release.replicas;
+    await release.stopAll();
+    const nodeFlags = ['--import=data:text/javascript,delete process.env.SECRETGATE_POLICY_CONFIG_MAP'];
+    while (release.replicas.length < length) await release.startReplica({ nodeFlags });
+    await release.settled();
     await release.upgrade({
       policy: { allowlist: [{ rules: ['legacy-token'], names: ['a'], reason: 'Migration', expires }] },
     });

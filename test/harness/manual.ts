@@ -46,11 +46,7 @@ export async function followPage(page, { cwd = scratch(), env = {}, before = {} 
   const outputs = stdout.split('=== end of block');
   expect(blocks).not.toEqual([]);
   for (const [index, { shown }] of blocks.entries())
-    for (const line of shown)
-      expect(withoutTimes(outputs[index])).toContain(
-        withoutTimes(line)
-          .replace(/^\.\.\.|\.\.\.$/g, '')
-          .trim(),
-      );
+    for (const part of shown.flatMap((line) => line.split('...')))
+      expect(withoutTimes(outputs[index])).toContain(withoutTimes(part).trim());
   return stdout;
 }
