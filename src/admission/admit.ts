@@ -1,5 +1,5 @@
 import jsonpatch from 'jsonpatch';
-import type { Decryption } from '../kinds/kustomization.ts';
+import { type Decryption, undecryptedOf } from '../kinds/kustomization.ts';
 import type { Owner } from '../kinds/metadata.ts';
 import { PROTECTED_LABEL, protectionOf } from '../kinds/protection.ts';
 import type { Finding } from '../policy/finding.ts';
@@ -28,6 +28,15 @@ function denialsAmong(findings: Finding[]): { findings: Finding[]; foreseen: Fin
   return { findings: findings.filter(isDenial), foreseen: findings.filter(({ wouldDeny }) => wouldDeny) };
 }
 
+function meaningOf(
+  answer: Eventually<Decryption>,
+  meanings: ReadonlyMap<Decryption, Decryption>,
+): Eventually<Decryption> {
+  return typeof answer === 'string'
+    ? (meanings.get(answer) ?? answer)
+    : answer.then((found) => meanings.get(found) ?? found);
+}
+
 function writeFindings(
   subject: ReturnType<typeof writeSubject>,
   { policy, lookups }: AdmissionContext,
@@ -36,8 +45,14 @@ function writeFindings(
   const { gitops } = subject;
   if (!gitops?.kustomization) return judge(subject, policy).filter(keep);
   const { namespace, name } = gitops.kustomization;
-  return judgedForAnswer(lookups.decryption(namespace, name), DECRYPTIONS, (decryption) =>
-    judge({ ...subject, gitops: { ...gitops, decryption } }, policy).filter(keep),
+  // Each outcome costs a run of the rules, so answers that mean the same for this Secret share one.
+  const meanings = new Map(
+    DECRYPTIONS.map((one): [Decryption, Decryption] => [one, undecryptedOf(one, subject.metadata) ?? 'both']),
+  );
+  return judgedForAnswer(
+    meaningOf(lookups.decryption(namespace, name), meanings),
+    [...new Set(meanings.values())],
+    (decryption) => judge({ ...subject, gitops: { ...gitops, decryption } }, policy).filter(keep),
   );
 }
 
