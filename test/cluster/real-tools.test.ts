@@ -98,7 +98,11 @@ onCluster('check beside', () => {
     );
     server.stop();
     expect(report).toMatchObject({
-      found: ['base/kustomization.yaml:1 plaintext-in-git', 'prod/c.yaml:5 gitops-string-data'],
+      found: [
+        'base/db.yaml:6 malformed-value',
+        'base/kustomization.yaml:1 plaintext-in-git',
+        'prod/c.yaml:5 gitops-string-data',
+      ],
       skipped: ['plugin', 'remote'],
     });
     expect(server.requests).toEqual([]);
