@@ -31,6 +31,12 @@ function faultsInFile({ literal: { data, stringData } }: Secret): (readonly [str
   });
 }
 
+function firstWritten({ data }: Secret, old: Secret | undefined): [string, string][] {
+  const written: [string, string][] = [];
+  for (const [key, value] of data) if (value !== old?.data.get(key) && written.push([key, value]) === MAX_KEYS) break;
+  return written;
+}
+
 export const malformedValue = admissionRule({
   id: 'malformed-value',
   defaultAction: 'warn',
@@ -49,15 +55,11 @@ Correct the value at its source. If the program wants it that way, add an allowl
   check({ secret, old, place, gitops, byGitops }) {
     if (place === 'admission' && !gitops && !byGitops) return [];
     const inFile = new Map(place === 'check' ? faultsInFile(secret) : []);
-    const faults = [...secret.data]
-      .filter(([key, value]) => value !== old?.data.get(key))
-      .slice(0, MAX_KEYS)
-      .flatMap(([key, value]) => {
-        const fault =
-          inFile.get(key) ??
-          (isBase64(value) ? faultOfValue(secret.type, key, Buffer.from(value, 'base64')) : undefined);
-        return fault ? [{ key, fault }] : [];
-      });
+    const faults = firstWritten(secret, old).flatMap(([key, value]) => {
+      const fault =
+        inFile.get(key) ?? (isBase64(value) ? faultOfValue(secret.type, key, Buffer.from(value, 'base64')) : undefined);
+      return fault ? [{ key, fault }] : [];
+    });
     return [...groupBy(faults, ({ fault }) => fault)].flatMap(([fault, same]) =>
       aboutKeys(
         same.map(({ key }) => key),

@@ -90,7 +90,7 @@ test('github has one command for each finding, and none that a manifest wrote', 
   const commands = (await output('github')).split('\n').filter((line) => line.startsWith('::'));
   expect(commands).toHaveLength(9);
   expect(commands[0]).toMatch(
-    /^::error file=%3A%3Aodd%2C file%25.yaml,line=1,title=secret-read-access::Role shop\/.*\?::error/,
+    /^::error file=%3A%3Aodd%2C file%25.yaml,line=1,title=secret-read-access::\.\/::odd, file%25.yaml:1: Role shop\/.*\?::error/,
   );
   expect(
     github({ findings: [], notChecked: [{ message: '%0A' }], errors: [], notes: [], allowlisted: [], tally: () => 0 }),

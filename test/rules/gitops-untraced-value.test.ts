@@ -7,7 +7,7 @@ const reading = (answer) => ({
 });
 
 test.each([
-  ['absent', 'the Kustomization has no spec.decryption'],
+  ['absent', 'the Kustomization has no spec.decryption and substitutes from no Secret'],
   ['unreadable', 'the Kustomization could not be read, so it is not known to decrypt'],
 ])('says what it could not see when decryption is %s', async (answer, words) => {
   expect((await findingOf(RULE, recorded('flux-data'), reading(answer))).cause).toBe(

@@ -21,9 +21,9 @@ test('many writes of one Kustomization cost one read', async () => {
   await startWith(() => ({ body: { spec: SOPS } }));
   const responses = await Promise.all(Array.from({ length: 20 }, () => verdict(recorded('flux-data'))));
   expect(responses.every(({ allowed }) => allowed)).toBe(true);
-  expect(api.requests.filter(({ method }) => method === 'GET').map(({ url }) => url.pathname)).toEqual([
-    '/apis/kustomize.toolkit.fluxcd.io/v1/namespaces/flux-system/kustomizations/apps',
-  ]);
+  expect(
+    api.requests.filter(({ url }) => url.pathname.includes('/kustomizations/')).map(({ url }) => url.pathname),
+  ).toEqual(['/apis/kustomize.toolkit.fluxcd.io/v1/namespaces/flux-system/kustomizations/apps']);
 });
 
 test('an API server that never answers holds up no review, and the Event queue stays bounded', async () => {

@@ -66,7 +66,10 @@ test('reviews of 6.5 MB that wait for a Kustomization fit in the heap', async ()
 
 test('a large review is answered while others wait for their lookups', async () => {
   const waiting = times(8, (index) => post(fromFlux(`apps-${index}`, { a: 'x'.repeat(100_000) })));
-  await until('all lookups', () => api.requests.filter(({ method }) => method === 'GET').length === 8);
+  await until(
+    'all lookups',
+    () => api.requests.filter(({ url }) => url.pathname.includes('/kustomizations/')).length === 8,
+  );
   expect((await post(padded(100_000))).status).toBe(200);
   answerLookups();
   expect((await waiting).map(({ status }) => status)).toEqual(Array(8).fill(200));
