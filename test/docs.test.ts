@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { program } from '../src/cli/program.ts';
 import { RULES } from '../src/rules/index.ts';
 import { Metrics } from '../src/webhook/metrics.ts';
 import { blocksOf } from './harness/manual.ts';
@@ -49,10 +50,25 @@ test('every link leads to a file and a heading', () => {
   );
 });
 
-test.each(['docs/policy.md', 'docs/gitops.md'])('the policies in %s are valid', (page) => {
-  const examples = [...read(page).matchAll(/```yaml\n([^]*?)```/g)];
+test.each(['policy', 'gitops', 'deletion', 'teams'])('the policies in docs/%s.md are valid', (page) => {
+  const examples = [...read(`docs/${page}.md`).matchAll(/```yaml\n(?!apiVersion)([^]*?)```/g)];
   expect(examples).not.toEqual([]);
-  for (const [, text] of examples) expect(policyOf(text).entries).not.toEqual([]);
+  for (const [, text] of examples) expect(() => policyOf(text)).not.toThrow();
+});
+
+test('each command and flag that is named in running text exists', () => {
+  const named = PAGES.flatMap((page) => [...read(page).matchAll(/`secretgate ([^`]+)`/g)].map(([, line]) => line));
+  const exists = (line) => {
+    const words = line.split(/\s+/);
+    const command = words.reduce(
+      (parent, word) => parent.commands.find((one) => one.name() === word) ?? parent,
+      program,
+    );
+    const flags = words.filter((word) => word.startsWith('--'));
+    return command !== program && flags.every((flag) => command.options.some(({ long }) => long === flag));
+  };
+  expect(named.length).toBeGreaterThan(5);
+  expect([...named, 'audit --nonsense'].filter((line) => !exists(line))).toEqual(['audit --nonsense']);
 });
 
 test('the table of metrics lists exactly those that exist', () => {
@@ -68,7 +84,9 @@ test('the table of metrics lists exactly those that exist', () => {
 test('the pages with commands that are not marked are those that a test follows', () => {
   const followed = [
     'README.md',
-    ...'audit certificates check deletion install operations secrets teams'.split(' ').map((page) => `docs/${page}.md`),
+    ...'audit certificates check deletion encryption install operations policy secrets teams upgrading'
+      .split(' ')
+      .map((page) => `docs/${page}.md`),
   ];
   expect(PAGES.filter((page) => blocksOf(page).length > 0)).toEqual(followed);
 });

@@ -5,8 +5,7 @@ import { troubleOf } from '../kinds/sync.ts';
 import type { ReportedFinding } from '../report/report.ts';
 import { Survey, type Surveyed } from '../scan/survey.ts';
 import { showName } from '../text/names.ts';
-import { Problem } from '../text/problem.ts';
-import { namedSecrets, qualifiedName } from '../text/words.ts';
+import { namedSecrets } from '../text/words.ts';
 import { rowOf, type SecretRow, titleOfUser } from './rows.ts';
 
 export interface Explanation extends SecretRow {
@@ -29,7 +28,6 @@ export async function explain(of: Surveyed, name: ObjectName): Promise<Explanati
   const survey = new Survey({ ...of, namespace: name.namespace });
   const { inventory, report } = survey.scan;
   const secret = await survey.secret(name);
-  if (!secret) throw new Problem(`there is no Secret ${qualifiedName(name)}`);
   await survey.known();
   await survey.references();
   await survey.dependentSecrets(secret);

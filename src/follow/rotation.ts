@@ -13,9 +13,9 @@ import { REPLICATION_CONTROLLER } from '../kinds/replication-controller.ts';
 import { troubleOf } from '../kinds/sync.ts';
 import { Survey, type Surveyed } from '../scan/survey.ts';
 import { showKey, showName } from '../text/names.ts';
-import { causeOf, Problem } from '../text/problem.ts';
+import { causeOf } from '../text/problem.ts';
 import { orderOf, timeOf } from '../text/time.ts';
-import { count, qualifiedName } from '../text/words.ts';
+import { count } from '../text/words.ts';
 import { timeOrNull } from './rows.ts';
 
 export type RotationVerdict = 'complete' | 'behind' | 'unknown';
@@ -130,7 +130,6 @@ export async function rotation(of: Surveyed, name: ObjectName, since?: number): 
   const survey = new Survey({ ...of, namespace: name.namespace });
   const { inventory, report } = survey.scan;
   const secret = await survey.secret(name);
-  if (!secret) throw new Problem(`there is no Secret ${qualifiedName(name)}`);
   await survey.known([POD, ...SECRET_OWNERS, CERTIFICATE]);
   const pods = [...new Set(inventory.usesOf(name).map(({ referrer }) => referrer))];
   const readings = pods.flatMap((pod) => readingsOf(pod, secret));

@@ -10,6 +10,9 @@ import { DEFAULT_MAX_DAYS, type Delegation, type ExceptionFinder } from './excep
 import { PLAIN_CONFIGURATION, presetExemption } from './presets.ts';
 import type { AllowlistEntry, Mode, PolicyDocument } from './schema.ts';
 
+/** Where the chart keeps the policy in its ConfigMap. */
+export const POLICY_KEY = 'policy.yaml';
+
 export interface Policy {
   /** SHA-256 of the file, by which `doctor` tells what a replica has loaded. */
   readonly digest: string;

@@ -38,9 +38,10 @@ export const GITOPS_FILTER: RuleFilter = {
   failsClosed: true,
 };
 
-/** So many keys are looked into. Any more count as credentials, so that no review takes long. */
-const MAX_KEYS_JUDGED = 500;
+/** So many values of one Secret are looked into, so that no review takes long. */
+export const MAX_KEYS_JUDGED = 500;
 
+/** Those that are not looked into count as credentials. */
 function credentialsAmong(keys: readonly string[], { secret }: SecretWrite): string[] {
   return keys.filter(
     (key, index) => index >= MAX_KEYS_JUDGED || isCredential(key, Buffer.from(secret.data.get(key) ?? '', 'base64')),

@@ -4,7 +4,7 @@ import { namedKeys } from '../text/words.ts';
 import { faultOfValue, isBase64, type ValueFault } from '../values/malformed.ts';
 import { isComposed } from '../values/placeholder.ts';
 import { isStandIn } from '../values/stand-in.ts';
-import { GITOPS_FILTER } from './gitops-writer.ts';
+import { GITOPS_FILTER, MAX_KEYS_JUDGED } from './gitops-writer.ts';
 import { aboutKeys, admissionRule } from './rule.ts';
 
 type Fault = ValueFault | 'not base64' | 'both';
@@ -19,9 +19,6 @@ const FAULTS: Record<Fault, readonly [string, string]> = {
   both: ['data and stringData both set', 'Remove one: stringData wins.'],
 };
 
-/** So many keys are looked into, so that no review takes long. */
-const MAX_KEYS = 500;
-
 function faultsInFile({ literal: { data, stringData } }: Secret): (readonly [string, Fault])[] {
   return [...data].flatMap(([key, value]): (readonly [string, Fault])[] => {
     if (stringData.has(key)) return [[key, 'both']];
@@ -33,7 +30,8 @@ function faultsInFile({ literal: { data, stringData } }: Secret): (readonly [str
 
 function firstWritten({ data }: Secret, old: Secret | undefined): [string, string][] {
   const written: [string, string][] = [];
-  for (const [key, value] of data) if (value !== old?.data.get(key) && written.push([key, value]) === MAX_KEYS) break;
+  for (const [key, value] of data)
+    if (value !== old?.data.get(key) && written.push([key, value]) === MAX_KEYS_JUDGED) break;
   return written;
 }
 
@@ -47,13 +45,13 @@ export const malformedValue = admissionRule({
   explanation: `The API server takes all of these, and the program fails to log in. Files such as PEM, known_hosts and
 configuration may end in a newline, and empty keys other than passwords are quiet, since controllers fill them in. In
 files the rule also reports data that is not base64, and a key in both data and stringData. At admission it judges only
-what GitOps sources write.
+what GitOps sources write. Everywhere it looks at the first ${MAX_KEYS_JUDGED} keys of a Secret.
 
 Correct the value at its source. If the program wants it that way, add an allowlist entry with the key.`,
   filter: GITOPS_FILTER,
   example: { fieldManager: 'argocd-controller', applied: { data: { password: toBase64('x\n') } } },
-  check({ secret, old, place, gitops, byGitops }) {
-    if (place === 'admission' && !gitops && !byGitops) return [];
+  check({ secret, old, place, byGitops }) {
+    if (place === 'admission' && !byGitops) return [];
     const inFile = new Map(place === 'check' ? faultsInFile(secret) : []);
     const faults = firstWritten(secret, old).flatMap(([key, value]) => {
       const fault =

@@ -7,7 +7,7 @@ import { CONFIG_MAP } from '../kinds/config-map.ts';
 import type { ObjectName } from '../kinds/metadata.ts';
 import { parseException, SECRET_EXCEPTION, type SecretException } from '../kinds/secret-exception.ts';
 import { withExceptions } from '../policy/exceptions.ts';
-import { loadPolicy, parsePolicy, type Policy } from '../policy/policy.ts';
+import { loadPolicy, parsePolicy, type Policy, POLICY_KEY } from '../policy/policy.ts';
 import type { Basis } from '../report/report.ts';
 import { pathOf } from '../report/wording.ts';
 import { parseAs, ShapeProblem, textMap } from '../text/fields.ts';
@@ -18,7 +18,7 @@ import { count, qualifiedName } from '../text/words.ts';
 export async function readInstalledPolicy(cluster: Cluster, configMap: ObjectName): Promise<Policy> {
   const { body } = await cluster.call(pathTo(resourceOf(CONFIG_MAP), configMap.namespace, configMap.name));
   const { data } = parseAs(z.object({ data: textMap }), body, 'ConfigMap');
-  return parsePolicy(Buffer.from(data.get('policy.yaml') ?? ''), `ConfigMap ${qualifiedName(configMap)}`);
+  return parsePolicy(Buffer.from(data.get(POLICY_KEY) ?? ''), `ConfigMap ${qualifiedName(configMap)}`);
 }
 
 /** One that is malformed has no effect, and is left out. */

@@ -7,6 +7,7 @@ import type { Lookups } from '../cluster/lookups.ts';
 import { ownerReader } from '../cluster/owners.ts';
 import { pathTo, resourceOf, SECRETS } from '../cluster/paths.ts';
 import { renewalReader } from '../cluster/renewals.ts';
+import { unreadableSecret } from '../cluster/secrets.ts';
 import { EVERY_KIND, type InventoriedSecret } from '../inventory/inventory.ts';
 import { mentionsIn } from '../inventory/mentions.ts';
 import { seemsUnused } from '../inventory/users.ts';
@@ -78,15 +79,16 @@ export class Survey {
       throw error;
   }
 
-  /** Undefined if there is none. */
-  async secret(name: ObjectName): Promise<InventoriedSecret | undefined> {
+  async secret(name: ObjectName): Promise<InventoriedSecret> {
     const item = await readIfPresent(this.#of.cluster, pathTo(SECRETS, name.namespace, name.name)).catch(
       (error: unknown) => {
-        throw new Problem(`cannot read Secret ${qualifiedName(name)}: ${causeOf(error)}`);
+        throw unreadableSecret(name, error);
       },
     );
     if (item !== undefined) await this.#addSecret(item);
-    return this.scan.inventory.secret(name);
+    const secret = this.scan.inventory.secret(name);
+    if (!secret) throw new Problem(`there is no Secret ${qualifiedName(name)}`);
+    return secret;
   }
 
   /** Notes which of a Secret's neighbours it owns, without asking for their data. */

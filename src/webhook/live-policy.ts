@@ -5,14 +5,12 @@ import { watchList } from '../cluster/watch.ts';
 import { CONFIG_MAP } from '../kinds/config-map.ts';
 import type { ObjectName } from '../kinds/metadata.ts';
 import { redactError } from '../logging/redact.ts';
-import { compilePolicy, type Policy } from '../policy/policy.ts';
+import { compilePolicy, type Policy, POLICY_KEY } from '../policy/policy.ts';
 import { fieldsAt } from '../text/fields.ts';
 import { qualifiedName } from '../text/words.ts';
 import { parsePolicyApart } from './parse-policy.ts';
 import type { Telemetry } from './record.ts';
 import { watchFiles } from './watch-files.ts';
-
-const POLICY_KEY = 'policy.yaml';
 
 export interface PolicySource {
   readonly policyFile?: string;

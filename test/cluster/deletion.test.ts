@@ -3,7 +3,8 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { startControlPlane } from '../harness/control-plane.ts';
 import { WRITERS } from '../harness/kubectl.ts';
 import { CANARY, encoded, leaksIn, objectOf, ownerReference, secret } from '../harness/manifests.ts';
-import { must, scratchFile, until } from '../harness/processes.ts';
+import { followPage } from '../harness/manual.ts';
+import { must, scratch, scratchFile, until } from '../harness/processes.ts';
 import { installRelease } from '../harness/release.ts';
 import { secretgate } from '../harness/secretgate.ts';
 import { onCluster } from '../harness/suite.ts';
@@ -164,27 +165,23 @@ onCluster('deletion, with the real garbage collector', () => {
         .toEqual(['db', 'key']);
     });
 
-    test('the migration in docs/deletion.md keeps the Secret and its values', async () => {
-      const { ns } = await sealed();
-      // External Secrets cannot run here. Its part is to fill a Secret, and later to adopt the old one.
-      await cluster.put(secret(ns, 'db-next', { data }));
-      const [, recipe] = /## Moving from Sealed Secrets[^]*?```sh\n([^]*?)```/.exec(
-        readFileSync('docs/deletion.md', 'utf8'),
+    test('docs/deletion.md protects a Secret, and its migration keeps the values', async () => {
+      const ns = await cluster.namespace('shop');
+      // External Secrets cannot run here. Its part is to fill db-next, and later to adopt the old Secret.
+      await cluster.put(
+        secret(ns, 'db', { data }),
+        secret(ns, 'db-copy', { data: { ...data, username: 'shop' } }),
+        secret(ns, 'db-next', { data }),
       );
-      const lines = recipe
-        .replaceAll('shop', ns)
-        .split('\n')
-        .filter((line) => /^[a-z]/.test(line));
-      expect(lines.length).toBeGreaterThan(3);
-      for (const line of lines) {
-        const [program, ...args] = line.split(' ');
-        if (line.endsWith('external-secret.yaml'))
-          await must(adopt(ns, await owner(ns, 'external-secrets.io/v1', 'ExternalSecret')));
-        else
-          await must(
-            program === 'kubectl' ? cluster.kubectl(args) : secretgate([...args, '--kubeconfig', cluster.kubeconfig]),
-          );
-      }
+      await followPage('docs/deletion.md', {
+        cwd: scratch({ 'external-secret.yaml': objectOf('external-secrets.io/v1', 'ExternalSecret', ns, 'db') }),
+        env: { KUBECONFIG: cluster.kubeconfig },
+        before: {
+          'cascade=orphan': async () => must(adopt(ns, await owner(ns, 'bitnami.com/v1alpha1', 'SealedSecret'))),
+        },
+      });
+      expect((await stored(ns)).metadata.ownerReferences).toBeUndefined();
+      await must(adopt(ns, ownerReference(await cluster.get('externalsecret', ns, 'db'))));
       expect(await stored(ns)).toMatchObject({
         data: encoded(data),
         metadata: { ownerReferences: [{ kind: 'ExternalSecret' }] },

@@ -3,7 +3,8 @@ import { CORE_SCHEMA, load } from 'js-yaml';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { startControlPlane } from '../harness/control-plane.ts';
 import { encoded } from '../harness/manifests.ts';
-import { must, run, scratch } from '../harness/processes.ts';
+import { besideRelease, followPage } from '../harness/manual.ts';
+import { must, run, scratch, until } from '../harness/processes.ts';
 import { installRelease, NAMESPACE } from '../harness/release.ts';
 import { certificate } from '../harness/secretgate.ts';
 import { onCluster } from '../harness/suite.ts';
@@ -46,8 +47,12 @@ onCluster('what was released', () => {
     const path = `/api/v1/namespaces/${NAMESPACE}/secrets/secretgate-tls`;
     const { body: before } = await cluster.api('PATCH', `${path}?fieldManager=secretgate`, { data });
 
-    await release.upgrade({ ...values, tls: { selfManaged: { caLifetime: '8760h' } } });
-    await release.startReplica();
+    const mine = { 'my-values.yaml': { ...values, tls: { selfManaged: { caLifetime: '8760h' } } } };
+    const isUpgraded = async () => (await cluster.get('deployment', NAMESPACE, 'secretgate')).metadata.generation > 1;
+    await Promise.all([
+      followPage('docs/upgrading.md', besideRelease(cluster, release, mine)),
+      until('the upgrade', isUpgraded).then(() => release.startReplica()),
+    ]);
     await release.settled();
     expect((await cluster.api('GET', path)).body).toMatchObject({ metadata: { uid: before.metadata.uid }, data });
   });

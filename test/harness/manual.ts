@@ -1,7 +1,7 @@
-import { chmodSync, readFileSync } from 'node:fs';
+import { chmodSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { must, run, scratch } from './processes.ts';
+import { must, run, scratch, scratchFile } from './processes.ts';
 import { ROOT } from './programs.ts';
 import { BINARY } from './secretgate.ts';
 
@@ -27,26 +27,41 @@ export function blocksOf(page) {
 
 const withoutTimes = (text) => text.replace(/\d{4}-\d\d-\d\d(?:T[\d:]+Z)?/g, 'TIME').replace(/\s+/g, ' ');
 
-/** Runs a page's commands in one shell, as its reader would. Each must succeed, or print what the page shows. */
-export async function followPage(page, { cwd = scratch(), env = {}, before = {} } = {}) {
+/**
+ * Runs a page's commands as its reader would. Each must succeed, or print what the page shows. `before` has what the
+ * reader does in between, under some text of the block that comes next. `replace` puts in this machine's addresses.
+ */
+export async function followPage(page, { cwd = scratch(), env = {}, functions = '', before = {}, replace = {} } = {}) {
   const blocks = blocksOf(page);
+  expect(blocks).not.toEqual([]);
   const bin = scratch({ secretgate: `#!/bin/sh\nexec '${process.execPath}' '${BINARY}' "$@"\n` });
   chmodSync(join(bin, 'secretgate'), 0o755);
-  const waitFor = (script) =>
-    Object.entries(before).flatMap(([text, prelude]) => (script.includes(text) ? [prelude] : []));
-  const script = blocks
-    .flatMap((block) => [...waitFor(block.script), block.script, 'echo "=== end of block"'])
-    .join('\n');
-  const { stdout } = await must(
-    run('bash', ['-eo', 'pipefail', '-c', `exec 2>&1\n${script}`], {
-      cwd,
-      env: { PATH: `${bin}:${process.env.PATH}`, ...env },
-    }),
-  );
-  const outputs = stdout.split('=== end of block');
-  expect(blocks).not.toEqual([]);
-  for (const [index, { shown }] of blocks.entries())
+  const variables = scratchFile('');
+  const outputs = [];
+  for (const { script, shown } of blocks) {
+    for (const [text, step] of Object.entries(before)) if (script.includes(text)) await step();
+    const commands = Object.entries(replace).reduce((text, pair) => text.replaceAll(...pair), script);
+    const lines = ['exec 2>&1', `source '${variables}'`, functions, 'set -a', commands, `export -p > '${variables}'`];
+    const { stdout } = await must(
+      run('bash', ['-eo', 'pipefail', '-c', lines.join('\n')], {
+        cwd,
+        env: { PATH: `${bin}:${process.env.PATH}`, ...env },
+      }),
+    );
     for (const part of shown.flatMap((line) => line.split('...')))
-      expect(withoutTimes(outputs[index])).toContain(withoutTimes(part).trim());
-  return stdout;
+      expect(withoutTimes(stdout), `${page}: ${script}`).toContain(withoutTimes(part).trim());
+    outputs.push(stdout);
+  }
+  return outputs.join('');
+}
+
+/** A clone's folder in which Helm manages this release. No Pod becomes ready without a node, so --wait asks `doctor`. */
+export function besideRelease(cluster, release, files) {
+  const cwd = scratch(files);
+  symlinkSync(join(ROOT, 'charts'), join(cwd, 'charts'));
+  const functions = `helm() {
+    if [ "$1" = upgrade ]; then command helm \${@/--wait/} -f '${scratchFile(release.ports)}'; else command helm "$@"; fi
+    while [[ "$*" = *--wait* ]] && ! secretgate doctor >/dev/null; do [ $SECONDS -lt 90 ]; done
+  }`;
+  return { cwd, functions, env: { KUBECONFIG: cluster.kubeconfig } };
 }
