@@ -4,7 +4,7 @@ export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 
 const UNITS: Record<string, number> = { ns: 1e-6, us: 1e-3, µs: 1e-3, ms: 1, s: SECOND, m: MINUTE, h: HOUR };
-const TERM = /(\d{1,12}(?:\.\d{1,12})?)(ns|us|µs|ms|s|m|h)/g;
+const TERM = /(\d{1,12}(?:\.\d{1,12})?)(ns|us|\u00b5s|ms|s|m|h)/g;
 
 /** Milliseconds in a duration as Kubernetes writes them, such as `1h30m`. */
 export function parseDuration(text: string): number | undefined {

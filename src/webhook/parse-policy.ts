@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { compilePolicy, type Policy } from '../policy/policy.ts';
 import type { PolicyDocument } from '../policy/schema.ts';
@@ -12,7 +13,7 @@ export type WorkerAnswer = { readonly document: PolicyDocument } | { readonly pr
  */
 export async function parsePolicyApart(bytes: Buffer, file: string): Promise<Policy> {
   const answer = await new Promise<WorkerAnswer>((resolve) => {
-    new Worker(new URL('policy-worker.js', import.meta.url), { workerData: { bytes, file } })
+    new Worker(join(import.meta.dirname, 'policy-worker.js'), { workerData: { bytes, file } })
       .on('message', resolve)
       .on('error', (error) => {
         const cause =
