@@ -5,8 +5,8 @@ import { startControlPlane } from '../test/harness/control-plane.ts';
 import { request } from '../test/harness/http.ts';
 import { installRelease, NAMESPACE } from '../test/harness/release.ts';
 import { recorded } from '../test/harness/reviews.ts';
-import { addExceptions, DELEGATING, NODE, REVIEWS, statusesWritten } from './contenders.ts';
-import { memoryOf, show } from './figures.ts';
+import { addExceptions, DELEGATING, NODE, REVIEWS, startFloor, statusesWritten } from './contenders.ts';
+import { memoryOf, show, showRatio } from './figures.ts';
 
 interface Replica {
   readonly pid: number;
@@ -42,16 +42,21 @@ async function withReplicas(rounds: number, use: (replica: Replica) => Promise<v
 }
 
 export async function memory(): Promise<void> {
-  const [resting, peak]: number[][] = [[], []];
+  const [resting, bare, peak]: number[][] = [[], [], []];
+  const floor = await startFloor([]);
   await withReplicas(3, async ({ pid, post }) => {
     for (const review of REVIEWS) await post(review);
     await sleep(20_000);
     resting.push(memoryOf(pid, 'VmRSS'));
+    bare.push(memoryOf(floor.pid, 'VmRSS'));
     for (let wave = 0; wave < 10; wave++) await Promise.all(Array.from({ length: 50 }, () => post(LARGE)));
     peak.push(memoryOf(pid, 'VmHWM'));
   });
+  await floor.stop();
   console.log("Memory in the chart's configuration");
   show('at rest', resting, 0, ' MiB');
+  show('the floor, at rest', bare, 0, ' MiB');
+  showRatio('against the floor', resting, bare);
   show(`peak, with 50 concurrent reviews of ${(LARGE.length / 1e6).toFixed(1)} MB`, peak, 0, ' MiB');
 }
 

@@ -94,6 +94,7 @@ export async function writes(): Promise<void> {
         .reduce((total, row) => total + Number(row.split(' ').at(-1)), 0);
     return {
       "time in the chart's conditions": sum('match_condition_evaluation', '.secretgate.'),
+      'time in the empty conditions': sum('match_condition_evaluation', '.inert.'),
       'call of secretgate': sum('webhook_admission_duration', '.secretgate.'),
       'time in its rules': await release.metric('admission_review_duration_seconds_sum'),
       'call of the floor': sum('webhook_admission_duration', '.floor.'),
@@ -119,6 +120,8 @@ export async function writes(): Promise<void> {
     for (const [name, title] of Object.entries(CONTENDERS)) show(title, of(name), 2, ' ms');
     for (const name of ['chart', 'inert', 'floor']) showRatio(`${name} against no webhook`, of(name), of('none'));
     showRatio('chart against OPA', of('chart'), of('opa'));
+    const above = rounds.map(({ chart, inert, none }) => (median(chart) - median(inert)) / median(none));
+    show('chart above the empty conditions', above, 3);
     for (const [label, total] of Object.entries(await timers()))
       show(`mean ${label}`, [(1000 * (total - before[label])) / (ROUNDS * WRITES)], 2, ' ms');
   }

@@ -19,6 +19,8 @@ import { addedOwners, type AdmissionContext, deletionSubject, forcesRecreate, wr
 const DECRYPTIONS: readonly Decryption[] = ['configured', 'substitutes', 'both', 'absent', 'unreadable'];
 const OWNER_STATES: readonly Owner['state'][] = ['alive', 'terminating', 'gone', 'unreadable'];
 
+const ON_WRITES = RULES.filter(({ places, takes }) => places.includes('admission') && takes.includes('write'));
+
 /** The rules whose denials the deletion policy would give before /validate is asked. */
 const REFUSED_EARLY = RULES.filter(({ filter }) => filter?.refusals);
 
@@ -43,7 +45,7 @@ function writeFindings(
   keep: (finding: Finding) => boolean = () => true,
 ): Eventually<Finding[]> {
   const { gitops } = subject;
-  if (!gitops?.kustomization) return judge(subject, policy).filter(keep);
+  if (!gitops?.kustomization) return judge(subject, policy, ON_WRITES).filter(keep);
   const { namespace, name } = gitops.kustomization;
   // Each outcome costs a run of the rules, so answers that mean the same for this Secret share one.
   const meanings = new Map(
@@ -52,7 +54,7 @@ function writeFindings(
   return judgedForAnswer(
     meaningOf(lookups.decryption(namespace, name), meanings),
     [...new Set(meanings.values())],
-    (decryption) => judge({ ...subject, gitops: { ...gitops, decryption } }, policy).filter(keep),
+    (decryption) => judge({ ...subject, gitops: { ...gitops, decryption } }, policy, ON_WRITES).filter(keep),
   );
 }
 

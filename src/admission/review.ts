@@ -23,6 +23,8 @@ const reviewSchema = z.object({
   }),
 });
 
+const compiled = { review: z.compile(reviewSchema), secret: z.compile(secretSchema) };
+
 export type Route = 'validate' | 'mutate';
 
 export interface AdmissionRequest {
@@ -45,7 +47,7 @@ export interface AdmissionRequest {
 
 function secretIn(document: unknown, field: string, namespace: string, name: string): Secret | undefined {
   if (document === undefined || document === null) return undefined;
-  const secret = parseAs(secretSchema, document, `Secret in request.${field}`);
+  const secret = parseAs(compiled.secret, document, `Secret in request.${field}`);
   secret.metadata.namespace ||= namespace;
   secret.metadata.name ||= name;
   return secret;
@@ -58,7 +60,7 @@ function namespaceIn(document: unknown): Metadata {
 }
 
 export function parseReview(body: unknown): AdmissionRequest {
-  const { request } = parseAs(reviewSchema, body, 'AdmissionReview');
+  const { request } = parseAs(compiled.review, body, 'AdmissionReview');
   const { uid, operation, dryRun, namespace, name, userInfo } = request;
   const kind = request.kind.group === '' ? request.kind.kind : '';
   const isSecret = kind === SECRET.name && operation !== 'CONNECT';

@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { setFlagsFromString } from 'node:v8';
 import type { Cluster } from '../cluster/client.ts';
 import type { ObjectName } from '../kinds/metadata.ts';
 import { createLogger, type LogLevel } from '../logging/logger.ts';
@@ -76,9 +75,6 @@ async function exit(stdout: Stdout, status: number): Promise<void> {
 }
 
 export async function run(flags: ServeFlags): Promise<void> {
-  // Loading a large policy teaches V8 that what the parsers allocate is long-lived. It then puts every review in the
-  // old generation, and full collections halve the rate.
-  setFlagsFromString('--no-allocation-site-pretenuring');
   const metrics = new Metrics();
   const stdout = boundedStdout(() => metrics.droppedLogLines.inc());
   const log = createLogger(flags.logLevel, stdout);

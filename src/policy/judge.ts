@@ -181,6 +181,7 @@ export function judge(subject: Subject, policy: Policy, rules: readonly Rule[] =
     for (const violation of violationsOf(rule, subject).flatMap((found) => narrowed(found, policy, eachKey)))
       all.push({ rule, wanted, violation, finding: decide(rule, wanted, violation, subject, policy) });
   }
+  if (all.length < 2) return all.map(({ finding }) => finding);
   const reportedBy = reportedIn(all);
   return all.flatMap((judged) => remainderOf(judged, reportedBy, subject, policy));
 }

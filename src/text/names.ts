@@ -12,6 +12,7 @@ const isBase64Line = (run: string): boolean => run.length >= 32 && run.replace(/
 
 /** Whether letters and digits alternate faster than words do. */
 function isScrambled(run: string): boolean {
+  if (run.length < 16 && !/[A-Z]/.test(run)) return false;
   const rest = run.replace(NUMERONYMS, '').replace(SHORT_NUMERONYMS, '');
   const words = rest.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g)?.length ?? 0;
   const mixed = /[a-z]/.test(rest) && /[A-Z]/.test(rest) && /\d/.test(rest);
