@@ -82,6 +82,25 @@ warnings contains message("immutable-unversioned", "it can never be rotated in p
 	not regex.match(`[.-](v\d+|ver-\d+|20\d{6}|[0-9a-f]{8}|[2456789bcdfghkmt]{10})$`, secret.metadata.name)
 }
 
+malformed contains key if {
+	some key in written
+	regex.match(`^\S+\r?\n$`, base64.decode(secret.data[key]))
+	not regex.match(`\.(pem|crt|key|conf|ya?ml|json|env|txt)$|known_hosts|^\.`, key)
+}
+
+malformed contains key if {
+	some key in written
+	text := base64.decode(secret.data[key])
+	count(text) >= 8
+	base64.is_valid(text)
+	regex.match(`^[ -~\r\n\t]+$`, base64.decode(text))
+}
+
+warnings contains message("malformed-value", sprintf("%v ends in a newline, or is base64 twice", [malformed])) if {
+	count(writers) > 0
+	count(malformed) > 0
+}
+
 default status := {}
 
 status := {"status": {"code": 403, "reason": "Forbidden", "message": concat("; ", denials)}} if count(denials) > 0

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { availableParallelism } from 'node:os';
+import { recorded } from '../test/harness/reviews.ts';
 import { REVIEWS, startFloor, startOpa, startSecretgate } from './contenders.ts';
 import { alternate, cpuOf, median, quantile, show, showRatio } from './figures.ts';
 import { latenciesAt, topRate } from './load.ts';
@@ -15,6 +16,11 @@ const allowlist = Array.from({ length: 1000 }, (_, index) => ({
   reason: 'Benchmark',
 }));
 
+/** For the comparison of verdicts only. */
+const MALFORMED = ['example-only\n', btoa('example-only')].map((value) =>
+  JSON.stringify(recorded('argocd-data', ({ object }) => (object.data.password = btoa(value)))),
+);
+
 export async function throughput(): Promise<void> {
   const cores = availableParallelism();
   const pinSelf = (list: string): unknown => execFileSync('taskset', ['-apc', list, String(process.pid)]);
@@ -25,7 +31,7 @@ export async function throughput(): Promise<void> {
     OPA: await startOpa(pin),
     floor: await startFloor(pin),
   };
-  for (const review of REVIEWS)
+  for (const review of [...REVIEWS, ...MALFORMED])
     assert.equal(await servers.OPA.verdict(review), await servers.secretgate.verdict(review));
   pinSelf('1');
   for (const server of Object.values(servers)) await topRate(server, REVIEWS, 6);

@@ -11,6 +11,7 @@ import {
   NODE,
   startFloor,
   startOpa,
+  startSecretgate,
   statusesWritten,
 } from './contenders.ts';
 import { alternate, median, show, showRatio } from './figures.ts';
@@ -23,6 +24,7 @@ const CONTENDERS = {
   none: 'no webhook',
   inert: 'the chart\'s entries with "false" as conditions',
   chart: 'the chart',
+  direct: 'secretgate, sent every write',
   floor: 'the floor, sent every write',
   opa: 'OPA, sent every write',
 };
@@ -43,7 +45,11 @@ export async function writes(): Promise<void> {
   const log = (await release.startReplica({ direct: true })).child.stdout;
   await addExceptions(cluster, 'chart');
   await statusesWritten(cluster);
-  const peers: Record<string, Contender> = { opa: await startOpa([]), floor: await startFloor([]) };
+  const peers: Record<string, Contender> = {
+    opa: await startOpa([]),
+    floor: await startFloor([]),
+    direct: await startSecretgate([]),
+  };
 
   async function copy(kind: string, name: string, entries: number, changes: object): Promise<void> {
     const path = `${API}/${kind}webhookconfigurations`;
@@ -61,7 +67,7 @@ export async function writes(): Promise<void> {
   for (const [name, peer] of Object.entries(peers)) {
     await copy('validating', name, 1, {
       matchConditions: [],
-      clientConfig: { url: `https://127.0.0.1:${peer.port}/`, caBundle: btoa(peer.ca) },
+      clientConfig: { url: `https://127.0.0.1:${peer.port}${peer.path}`, caBundle: btoa(peer.ca) },
     });
   }
   await until('doctor to pass', () => must(release.doctor('--canary-namespace=chart')));
@@ -81,7 +87,7 @@ export async function writes(): Promise<void> {
       manifest,
     );
     const time = performance.now() - start;
-    assert.deepEqual([status, 'warning' in headers], [201, judged && ['chart', 'opa'].includes(namespace)]);
+    assert.deepEqual([status, 'warning' in headers], [201, judged && ['chart', 'direct', 'opa'].includes(namespace)]);
     return time;
   };
 
@@ -103,7 +109,7 @@ export async function writes(): Promise<void> {
   }
 
   // In a cluster that has been up for a while, the webhooks' code is compiled and their connections are open.
-  await alternate(1500, { chart: create('chart', true), floor: create('floor', true) });
+  await alternate(1500, { chart: create('chart', true), direct: create('direct', true), floor: create('floor', true) });
   for (const judged of [true, false]) {
     const rounds: Record<string, number[]>[] = [];
     const turns = Object.fromEntries(Object.keys(CONTENDERS).map((name) => [name, create(name, judged)]));
@@ -120,6 +126,7 @@ export async function writes(): Promise<void> {
     for (const [name, title] of Object.entries(CONTENDERS)) show(title, of(name), 2, ' ms');
     for (const name of ['chart', 'inert', 'floor']) showRatio(`${name} against no webhook`, of(name), of('none'));
     showRatio('chart against OPA', of('chart'), of('opa'));
+    showRatio('secretgate against OPA, both sent every write', of('direct'), of('opa'));
     const above = rounds.map(({ chart, inert, none }) => (median(chart) - median(inert)) / median(none));
     show('chart above the empty conditions', above, 3);
     for (const [label, total] of Object.entries(await timers()))

@@ -1,6 +1,7 @@
 import { Argument, Command, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import type { ObjectName } from '../kinds/metadata.ts';
+import { SUGGESTED_DAYS } from '../policy/exception-days.ts';
 import type { AuditFlags } from './audit.ts';
 import type { CheckFlags } from './check.ts';
 import type { CompareFlags } from './compare.ts';
@@ -120,7 +121,7 @@ program
   .requiredOption('--rule <id>', 'the rule to exempt it from; may be repeated', repeated)
   .option('--key <key>', 'only for this key; may be repeated', repeated)
   .requiredOption('--reason <text>', 'why it is needed')
-  .option('--days <number>', 'how long it lasts', wholeNumber(0, 3650), 30)
+  .option('--days <number>', 'how long it lasts', wholeNumber(0, 3650), SUGGESTED_DAYS)
   .action(async (secret: ObjectName, flags: ExceptionFlags) => (await import('./exception.ts')).run(secret, flags));
 
 withClusterFlags(program.command('explain'))

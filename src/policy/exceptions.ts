@@ -5,6 +5,7 @@ import { anyOf, type Matcher } from '../text/pattern.ts';
 import { DAY, dayOf } from '../text/time.ts';
 import { count, named, printable, quoteName } from '../text/words.ts';
 import { lapseOf } from './allowlist.ts';
+import { SUGGESTED_DAYS } from './exception-days.ts';
 import type { Policy } from './policy.ts';
 
 /** What the policy leaves to the teams. */
@@ -21,8 +22,6 @@ export interface Standing {
   readonly state: 'Active' | 'Expired' | 'TooLong' | 'NotDelegated' | 'Invalid';
   readonly message: string;
 }
-
-export const DEFAULT_MAX_DAYS = 90;
 
 export function isDelegated(
   delegation: Delegation | undefined,
@@ -93,9 +92,6 @@ export function offerOf({ rule, namespace, name, keys }: Claim, { maxDays }: Del
   const days = maxDays < SUGGESTED_DAYS ? ` --days ${maxDays}` : '';
   return `Your team may exempt it for up to ${count(maxDays, 'day')} with a SecretException, which this prints: "secretgate exception ${object} --rule ${rule}${pinned}${days} --reason WHY"`;
 }
-
-/** How long an exception lasts unless its author says otherwise. */
-export const SUGGESTED_DAYS = 30;
 
 export function withExceptions(policy: Policy, exceptions: readonly SecretException[]): Policy {
   const byNamespace = groupBy(exceptions, ({ namespace }) => namespace);

@@ -6,7 +6,8 @@ import { readSettings } from '../text/settings-file.ts';
 import { printable } from '../text/words.ts';
 import { type Allowlist, compileAllowlist } from './allowlist.ts';
 import { parsePolicyDocument } from './document.ts';
-import { DEFAULT_MAX_DAYS, type Delegation, type ExceptionFinder } from './exceptions.ts';
+import { DEFAULT_MAX_DAYS } from './exception-days.ts';
+import type { Delegation, ExceptionFinder } from './exceptions.ts';
 import { PLAIN_CONFIGURATION, presetExemption } from './presets.ts';
 import type { AllowlistEntry, Mode, PolicyDocument } from './schema.ts';
 
