@@ -46,7 +46,7 @@ export async function memory(): Promise<void> {
   const floor = await startFloor([]);
   await withReplicas(3, async ({ pid, post }) => {
     for (const review of REVIEWS) await post(review);
-    await sleep(20_000);
+    await sleep(30_000);
     resting.push(memoryOf(pid, 'VmRSS'));
     bare.push(memoryOf(floor.pid, 'VmRSS'));
     for (let wave = 0; wave < 10; wave++) await Promise.all(Array.from({ length: 50 }, () => post(LARGE)));

@@ -14,6 +14,12 @@ const APART = [
   'reflect-metadata',
 ];
 
+/** Of these, only some parts are taken. */
+const PARTS: Record<string, string> = {
+  express: './scripts/express-router.js',
+  'prom-client': './scripts/prom-client-metrics.js',
+};
+
 /** The rules import these two and seldom call them, so each is read when this export of it is first used. */
 const READ_ON_USE: Record<string, string> = { croner: 'Cron', re2js: 'RE2JS' };
 
@@ -63,9 +69,9 @@ const inputs = await Promise.all([
     define: { 'import.meta.dirname': '__dirname' },
   }),
   bundle({
-    entryPoints: Object.fromEntries(APART.map((library) => [fileOf(library), library])),
+    entryPoints: Object.fromEntries(APART.map((library) => [fileOf(library), PARTS[library] ?? library])),
     // client-node's URL polyfill prints a deprecation warning on Node 24.
-    alias: { 'whatwg-url': 'node:url', express: './scripts/express-router.js' },
+    alias: { 'whatwg-url': 'node:url' },
   }),
 ]);
 writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');

@@ -30,15 +30,6 @@ function denialsAmong(findings: Finding[]): { findings: Finding[]; foreseen: Fin
   return { findings: findings.filter(isDenial), foreseen: findings.filter(({ wouldDeny }) => wouldDeny) };
 }
 
-function meaningOf(
-  answer: Eventually<Decryption>,
-  meanings: ReadonlyMap<Decryption, Decryption>,
-): Eventually<Decryption> {
-  return typeof answer === 'string'
-    ? (meanings.get(answer) ?? answer)
-    : answer.then((found) => meanings.get(found) ?? found);
-}
-
 function writeFindings(
   subject: ReturnType<typeof writeSubject>,
   { policy, lookups }: AdmissionContext,
@@ -46,16 +37,20 @@ function writeFindings(
 ): Eventually<Finding[]> {
   const { gitops } = subject;
   if (!gitops?.kustomization) return judge(subject, policy, ON_WRITES).filter(keep);
-  const { namespace, name } = gitops.kustomization;
+  const judgeFor = (decryption: Decryption): Finding[] =>
+    judge({ ...subject, gitops: { ...gitops, decryption } }, policy, ON_WRITES).filter(keep);
+  const answer = lookups.decryption(gitops.kustomization.namespace, gitops.kustomization.name);
+  if (typeof answer === 'string') return judgeFor(answer);
   // Each outcome costs a run of the rules, so answers that mean the same for this Secret share one.
   const meanings = new Map(
     DECRYPTIONS.map((one): [Decryption, Decryption] => [one, undecryptedOf(one, subject.metadata) ?? 'both']),
   );
-  return judgedForAnswer(
-    meaningOf(lookups.decryption(namespace, name), meanings),
-    [...new Set(meanings.values())],
-    (decryption) => judge({ ...subject, gitops: { ...gitops, decryption } }, policy, ON_WRITES).filter(keep),
-  );
+  return judgedForAnswer(meaningOf(answer, meanings), [...new Set(meanings.values())], judgeFor);
+}
+
+/** Apart from `writeFindings`, so that what waits has no way to reach the review. */
+function meaningOf(answer: Promise<Decryption>, meanings: ReadonlyMap<Decryption, Decryption>): Promise<Decryption> {
+  return answer.then((found) => meanings.get(found) ?? found);
 }
 
 function adoptionFindings(subject: SecretWrite, { policy, lookups }: AdmissionContext): Eventually<Finding[]>[] {

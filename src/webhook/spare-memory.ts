@@ -1,6 +1,6 @@
 import { SECOND } from '../text/time.ts';
 
-const QUIET = 5 * SECOND;
+const QUIET = 10 * SECOND;
 const GROWTH = 2 * 1024 * 1024;
 
 /**

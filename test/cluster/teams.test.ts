@@ -131,6 +131,16 @@ onCluster('a cluster that teams share', () => {
     expect((await sync('other', 'away')).stderr).not.toContain('secretgate exception');
   });
 
+  test('a value that has slipped into an exception shows in neither its status nor doctor', async () => {
+    const slipped = { rules: ['gitops-string-data', CANARY], names: [CANARY], keys: [CANARY], expires: inDays(1) };
+    await cluster.put(exception('team-b', 'slipped', slipped));
+    const status = async () => (await cluster.get('secretexception', 'team-b', 'slipped')).status?.message;
+    await expect.poll(status).toContain('does not delegate');
+    const { output } = await release.doctor();
+    expect(output).toContain('slipped');
+    expect(leaksIn(`${await status()} ${output} ${replica.output}`)).toEqual([]);
+  });
+
   test('an exception and its Secret pass in one apply, and a deleted one stops counting', async () => {
     const items = Array.from({ length: 10 }, (_, index) => [
       exception('team-b', `s${index}`),

@@ -13,7 +13,10 @@ export function blocksOf(page) {
   return [...blocks]
     .filter(([, skipped]) => !skipped)
     .map(([, , kind, text]) => {
-      const lines = text.replaceAll('\\\n', '').split('\n');
+      const lines = text
+        .replaceAll('\\\n', '')
+        .split('\n')
+        .map((line) => line.trim());
       if (kind === 'sh') return { script: text, shown: [] };
       return {
         script: lines

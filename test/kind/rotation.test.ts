@@ -20,10 +20,10 @@ async function seen() {
   return Object.fromEntries(await Promise.all(Object.keys(WAYS).map(async (way) => [way, (await read(way)).trim()])));
 }
 
-async function said() {
+async function said(name = 'db') {
   const { status, stdout } = await secretgate([
     'rotation',
-    `${namespace}/db`,
+    `${namespace}/${name}`,
     '--kubeconfig',
     kubeconfig,
     '--format=json',
@@ -70,4 +70,38 @@ test('rotation agrees with what each container sees', async () => {
   await kubectl(...restart.split(' ').slice(1));
   await expect.poll(said).toEqual({ status: 0, env: 'current', subpath: 'current', volume: 'current' });
   expect(await seen()).toEqual({ env: 'new', subpath: 'new', volume: 'new' });
+});
+
+test('the volume of an immutable Secret keeps its value when the Secret is replaced, and rotation says so', async () => {
+  const frozen = (pw) => secret(namespace, 'frozen-v1', { stringData: { pw }, immutable: true });
+  const file = (name) => kubectl('exec', 'deploy/cold', '--', 'cat', `/${name}/pw`).catch(() => 'down');
+  const names = ['frozen-v1', 'db'];
+  const container = {
+    name: 'app',
+    image: busybox,
+    command: ['sleep', '3600'],
+    volumeMounts: names.map((name) => ({ name, mountPath: `/${name}` })),
+  };
+  const volumes = names.map((name) => ({ name, secret: { secretName: name } }));
+  await cluster.put(
+    frozen('old'),
+    workload(
+      'Deployment',
+      { containers: [container], volumes, terminationGracePeriodSeconds: 1 },
+      { namespace, name: 'cold' },
+    ),
+  );
+  await expect.poll(() => file('frozen-v1')).toBe('old');
+
+  await setPassword('first');
+  await kubectl('delete', 'secret', 'frozen-v1');
+  await cluster.put(frozen('new'));
+  // Two changes of its neighbour show that the kubelet has been over this Pod's volumes since.
+  for (const pw of ['second', 'third']) {
+    await setPassword(pw);
+    await kubectl('annotate', 'pod', '--all', '--overwrite', `sync=${pw}`);
+    await expect.poll(() => file('db')).toBe(pw);
+  }
+  expect(await file('frozen-v1')).toBe('old');
+  expect(await said('frozen-v1')).toMatchObject({ status: 1, app: 'behind' });
 });

@@ -51,9 +51,9 @@ test('the canary is found in the log as soon as the redactor is bypassed', async
 test.each(['enforce', 'warn'])('in %s mode no log line, response, Event or metric holds the canary', async (mode) => {
   const api = await fakeServer(() => ({ status: 500, body: { kind: 'Status', message: CANARY, reason: CANARY } }));
   const webhook = await startWebhook({
-    policy: { mode },
+    policy: { mode, exceptions: { delegated: { namespaces: ['*'], rules: ['gitops-string-data'] } } },
     kubeconfig: kubeconfigFor(api.url),
-    args: ['--log-level', 'trace'],
+    args: ['--log-level', 'trace', '--policy-config-map', 'secretgate/secretgate'],
   });
   const outputs = [];
   for (const route of ['/validate', '/mutate']) {
@@ -72,6 +72,8 @@ test.each(['enforce', 'warn'])('in %s mode no log line, response, Event or metri
   for (const words of [
     'cannot create an Event',
     'cannot read an object',
+    'cannot watch SecretExceptions',
+    "cannot watch the policy's ConfigMap",
     'policy file is broken',
     'cannot load the certificate',
   ]) {

@@ -37,6 +37,10 @@ const fromFlux = (name, data) =>
       reviewOf({ ...WRITERS.flux, object: secret('shop', 'db', { data, labels: fluxLabels('shop', name) }) }),
     ),
   );
+const lookupOf = (name) =>
+  until('the lookup', () => api.requests.some(({ url }) => url.pathname.endsWith(`/kustomizations/${name}`))).catch(
+    () => {},
+  );
 const padded = (bytes) => Buffer.from(JSON.stringify(recorded('argocd-data')).padEnd(bytes));
 
 /** A connection that has sent the start of a request. */
@@ -60,8 +64,13 @@ test('500 reviews of 2,400 keys at once are all answered, while their lookup han
 
 test('reviews of 6.5 MB that wait for a Kustomization fit in the heap', async () => {
   const data = keys(280_000);
-  const statuses = await times(4, async (index) => (await post(fromFlux(`apps-${index}`, data))).status);
-  expect(statuses).toEqual([200, 200, 200, 200]);
+  const answers = [];
+  // Each starts as the one before it begins to wait, so that on a slow machine no upload runs out of time.
+  for (const name of ['a', 'b', 'c', 'd']) {
+    answers.push(post(fromFlux(name, data)));
+    await Promise.race([answers.at(-1), lookupOf(name)]);
+  }
+  expect((await Promise.all(answers)).map(({ status }) => status)).toEqual([200, 200, 200, 200]);
 });
 
 test('a large review is answered while others wait for their lookups', async () => {
