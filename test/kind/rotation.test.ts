@@ -74,7 +74,7 @@ test('rotation agrees with what each container sees', async () => {
 
 test('the volume of an immutable Secret keeps its value when the Secret is replaced, and rotation says so', async () => {
   const frozen = (pw) => secret(namespace, 'frozen-v1', { stringData: { pw }, immutable: true });
-  const file = (name) => kubectl('exec', 'deploy/cold', '--', 'cat', `/${name}/pw`).catch(() => 'down');
+  const file = (name) => kubectl('exec', 'cold', '--', 'cat', `/${name}/pw`).catch(() => 'down');
   const names = ['frozen-v1', 'db'];
   const container = {
     name: 'app',
@@ -86,7 +86,7 @@ test('the volume of an immutable Secret keeps its value when the Secret is repla
   await cluster.put(
     frozen('old'),
     workload(
-      'Deployment',
+      'Pod',
       { containers: [container], volumes, terminationGracePeriodSeconds: 1 },
       { namespace, name: 'cold' },
     ),
@@ -99,7 +99,7 @@ test('the volume of an immutable Secret keeps its value when the Secret is repla
   // Two changes of its neighbour show that the kubelet has been over this Pod's volumes since.
   for (const pw of ['second', 'third']) {
     await setPassword(pw);
-    await kubectl('annotate', 'pod', '--all', '--overwrite', `sync=${pw}`);
+    await kubectl('annotate', 'pod', 'cold', '--overwrite', `sync=${pw}`);
     await expect.poll(() => file('db')).toBe(pw);
   }
   expect(await file('frozen-v1')).toBe('old');
