@@ -51,14 +51,14 @@ export function checkSecret(secret: EmbeddedSecret, whole: boolean, recorder: Re
 }
 
 export function checkGenerated(
-  { kind, builtName, ...name }: Generated,
+  { kind, builtName, definedIn, ...name }: Generated,
   entries: readonly GeneratedEntry[],
   file: string,
   recorder: Recorder,
 ): ValueFinding[] {
   const circumstances = { ...circumstancesOf(kind, metadataSchema.parse(name), file, recorder.scope), builtName };
   const lineOf: Located['lineOf'] = ([index], inText = 1) => (entries[Number(index)]?.line ?? 1) + inText - 1;
-  const located: Located = { value: undefined, file, origin: 'as written', lineOf };
+  const located = { value: undefined, file, definedIn, origin: 'as written', lineOf } as const;
   if (kind !== SECRET) {
     const settings = entries.map(({ key, value }, index): Setting => ({
       noun: 'key',
@@ -150,7 +150,7 @@ function checkKnown(object: Located<Fields>, recorder: Recorder): void {
   const subject = knownSubject(object, recorder.scope);
   if (subject) recorder.record(subject, object, true);
   if (kindAmong([SECRET_EXCEPTION], object.value))
-    recorder.exceptions.push(parseException(object.value, recorder.scope.namespace));
+    recorder.exceptions.push({ file: object.file, exception: parseException(object.value, recorder.scope.namespace) });
 }
 
 function checkObject(object: Located<Fields>, check: DocumentCheck): void {

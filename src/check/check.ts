@@ -8,6 +8,7 @@ import { FileChecker, isOtherJson } from './file-checker.ts';
 import { findFiles } from './find-files.ts';
 import { isIgnored, rulesAbove, withGitignoreOf } from './ignore-rules.ts';
 import { readNamed, readRegularFile, readStream } from './read.ts';
+import type { Recorder } from './recorder.ts';
 import { SopsRules } from './sops.ts';
 import type { Scope } from './subjects.ts';
 import { TrackedFiles } from './tracked-files.ts';
@@ -43,17 +44,30 @@ function checkWantedFiles(checker: FileChecker, tracked: TrackedFiles): void {
 
 export type Checked = Report & { readonly wanted: FileChecker['wanted']; readonly scope: Scope };
 
+/**
+ * An exception, or an overlay that sets a namespace, may stand in the last file and count for the first. Undefined if
+ * the files held nothing that could change a verdict.
+ */
+function scopeAfter({ scope, scan, exceptions }: Recorder): Scope | undefined {
+  const { builds } = scan.inventory;
+  if (!scope.policy.variesByNamespace || (exceptions.length === 0 && !builds.setsNamespaces)) return undefined;
+  const builtInto = (file: string): string[] => builds.namespacesOf(file);
+  const built = exceptions.flatMap(({ file, exception }) => {
+    const copies = builtInto(file).map((namespace) => ({ ...exception, namespace: namespace || exception.namespace }));
+    return copies.length > 0 ? copies : [exception];
+  });
+  return { ...scope, builtInto, policy: scope.policy.delegation ? withExceptions(scope.policy, built) : scope.policy };
+}
+
 /** Judges files, folders and, for the path `-`, standard input. A file that fails does not stop the others. */
 export async function checkPaths(options: CheckOptions, scope: Scope): Promise<Checked> {
   // A pipe can be read only once.
   const pipes = new Map<string, Promise<Buffer>>();
   const once = (name: string, read: () => Promise<Buffer>): Promise<Buffer> =>
     pipes.get(name) ?? pipes.set(name, read()).get(name) ?? read();
-  const first = await checkOnce(options, scope, scope.policy.delegation ? once : (_, read) => read());
-  const { exceptions } = first.recorder;
-  // An exception may stand in the last file, and counts for the first.
-  const policy = exceptions.length > 0 && scope.policy.delegation && withExceptions(scope.policy, exceptions);
-  const checker = policy ? await checkOnce(options, { ...scope, policy }, once) : first;
+  const first = await checkOnce(options, scope, scope.policy.variesByNamespace ? once : (_, read) => read());
+  const informed = scopeAfter(first.recorder);
+  const checker = informed ? await checkOnce(options, informed, once) : first;
   return Object.assign(checker.finish(), { wanted: checker.wanted, scope: checker.recorder.scope });
 }
 

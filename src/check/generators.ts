@@ -53,6 +53,8 @@ export interface GeneratedEntry {
 export interface Generated extends ObjectName {
   readonly kind: KindName;
   readonly builtName: string;
+  /** The file that has the generator. Its values may be in another. */
+  readonly definedIn: string;
 }
 
 /** How a kustomization uses another file. */
@@ -122,9 +124,10 @@ function* partsOf(
   const given = [generatorOptions, generator.options];
   const hashed = !given.some((one) => one?.disableNameSuffixHash);
   const namespace = imposed || generator.namespace;
-  const generated = { kind, name, namespace, builtName: `${namePrefix}${name}${nameSuffix}${hashed ? SOME_HASH : ''}` };
+  const builtName = `${namePrefix}${name}${nameSuffix}${hashed ? SOME_HASH : ''}`;
+  const generated = { kind, name, namespace, builtName, definedIn: at.file };
   const annotations = { ...fieldsAt(generatorOptions?.annotations), ...fieldsAt(generator.options?.annotations) };
-  const immutable = given.some((one) => one?.immutable) && !isVersionedName(generated.builtName);
+  const immutable = given.some((one) => one?.immutable) && !isVersionedName(builtName);
   const value = { kind: kind.name, type, immutable, metadata: { name, namespace, annotations } };
   if (kind === SECRET && (type !== '' || immutable)) yield { generated, entries: [], shell: { ...at, value } };
   const named = (path: string, use: FileUse, ...place: PropertyKey[]): NamedFile => ({

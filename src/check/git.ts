@@ -124,7 +124,8 @@ export class Repository {
     const child = spawn('git', ['-C', this.root, 'cat-file', '--buffer', '--batch='], {
       stdio: ['pipe', 'pipe', 'ignore'],
     });
-    child.stdin.end(request(versions.filter((_, index) => fits(index))));
+    // If git has gone, reading says so. Unhandled, the broken pipe would pass for that of our own output.
+    child.stdin.on('error', () => undefined).end(request(versions.filter((_, index) => fits(index))));
     const take = reader(child.stdout);
     for (const [index, version] of versions.entries()) {
       // Each comes between an empty header line and a newline.

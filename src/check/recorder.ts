@@ -24,7 +24,7 @@ export class Recorder {
   readonly scan: Scan;
   readonly scope: Scope;
   /** Those among the files. */
-  readonly exceptions: SecretException[] = [];
+  readonly exceptions: { readonly file: string; readonly exception: SecretException }[] = [];
   readonly #tracksValues: boolean;
   /** What the file at hand has been reported for, since several readings of a document may find the same. */
   #reported = new Set<string>();
@@ -67,12 +67,15 @@ export class Recorder {
    */
   record(
     subject: ObjectSubject,
-    located: Located,
+    located: Located & { readonly definedIn?: string },
     whole: boolean,
     lineOfKey: (key: string) => number | undefined = () => undefined,
   ): ValueFinding[] {
     const digestOf = this.#tracksValues ? digester(subject) : undefined;
-    const findings = judge(subject, this.scope.policy, RULES, this.#tracksValues || located.origin === 'hidden')
+    const eachKey = this.#tracksValues || located.origin === 'hidden';
+    const findings = this.#asBuilt(subject, located.definedIn ?? located.file, whole)
+      .map((built) => judge(built, this.scope.policy, RULES, eachKey))
+      .reduce((one, other) => (weightOf(other) > weightOf(one) ? other : one))
       .map((finding) => ({ ...placed(finding, located, lineOfKey), valueDigest: digestOf?.(finding) }))
       .filter((finding) => (this.#inSources ? this.#isNewInSources(finding) : this.#isNew(finding, lineOfKey)))
       .map((finding) => (located.origin === 'hidden' ? { ...finding, cause: finding.cause + HIDDEN } : finding));
@@ -80,6 +83,15 @@ export class Recorder {
     if (whole) this.scan.add(subject, findings, located);
     else this.scan.addPart(findings);
     return findings;
+  }
+
+  /** The subject in each namespace that kustomize builds it into. A Secret inside another object keeps its own. */
+  #asBuilt(subject: ObjectSubject, file: string, whole: boolean): ObjectSubject[] {
+    const isEmbedded = subject.type === 'write' && !whole && subject.builtName === undefined;
+    const stays = isEmbedded || subject.kind.scope === 'Cluster' || this.#inSources !== undefined;
+    const namespaces = stays ? [] : (this.scope.builtInto?.(file) ?? []);
+    if (namespaces.length === 0) return [subject];
+    return namespaces.map((namespace) => movedTo(namespace || subject.metadata.namespace, subject));
   }
 
   #isNew(
@@ -91,6 +103,15 @@ export class Recorder {
     for (const place of places) this.#reported.add(`${rule} ${kind} ${name} ${place}`);
     return this.#reported.size > before;
   }
+}
+
+function movedTo<Moved extends ObjectSubject>(namespace: string, subject: Moved): Moved {
+  return { ...subject, metadata: { ...subject.metadata, namespace } };
+}
+
+/** Of an object's builds, the one that the policy is strictest with is reported. */
+function weightOf(findings: readonly Finding[]): number {
+  return findings.reduce((sum, { action }) => sum + 1000 ** SEVERITY[action], 0);
 }
 
 /** Keys whose names cannot be shown are given by their lines instead. */

@@ -19,6 +19,8 @@ export interface Scope {
   /** What the `paths` of allowlist entries are relative to. */
   readonly policyFolder?: string;
   readonly namespace?: string;
+  /** The namespaces that kustomize builds a file's objects into. */
+  readonly builtInto?: (file: string) => readonly string[];
   readonly actor: Actor;
   readonly now: number;
 }

@@ -1,4 +1,4 @@
-import { dirname, resolve } from 'node:path';
+import { basename, dirname, resolve } from 'node:path';
 import type { ObjectName } from '../kinds/metadata.ts';
 import { addTo } from '../text/groups.ts';
 
@@ -50,6 +50,16 @@ export class KustomizeBuilds {
   /** Whether a file stands beside a kustomization that does not build from it, as a patch does. */
   leavesOut(file = ''): boolean {
     return this.#byFolder.has(dirname(resolve(file))) && !this.#parents.has(resolve(file));
+  }
+
+  get setsNamespaces(): boolean {
+    return [...this.#byFolder.values()].some(({ namespace }) => namespace !== '');
+  }
+
+  /** The namespaces into which the builds put what a file defines. An empty one leaves it where the file says. */
+  namespacesOf(file: string): string[] {
+    const path = /^kustomization(?:\.ya?ml)?$/i.test(basename(file)) ? dirname(file) : file;
+    return [...new Set(this.#buildsOf(resolve(path)).map(({ namespace }) => namespace))];
   }
 
   /** Whether every build of a file gives a Secret that it names a suffix that changes with the values. */

@@ -22,6 +22,8 @@ export interface Policy {
   readonly entries: readonly AllowlistEntry[];
   readonly allowlist: Allowlist;
   readonly passesConfiguration: boolean;
+  /** Whether one object can get different verdicts in two namespaces. */
+  readonly variesByNamespace: boolean;
   readonly help?: string;
   readonly delegation?: Delegation;
   readonly exceptionsIn: ExceptionFinder;
@@ -35,6 +37,7 @@ export interface Policy {
 export function compilePolicy(document: PolicyDocument, bytes: Uint8Array): Policy {
   const mode = document.mode ?? 'enforce';
   const entries = document.allowlist ?? [];
+  const exemptions = [...entries, ...(document.presets ?? []).flatMap(presetExemption)];
   const delegated = document.exceptions?.delegated;
   const modes = (document.namespaceModes ?? []).map((entry) => ({ ...entry, matches: anyOf(entry.namespaces) }));
   const guarded = (document.protectedSecrets ?? []).map(({ namespaces = ['*'], names = ['*'] }) => ({
@@ -55,8 +58,9 @@ export function compilePolicy(document: PolicyDocument, bytes: Uint8Array): Poli
       : undefined,
     exceptionsIn: () => [],
     scrubLastApplied: document.scrubLastApplied ?? 'stringData',
-    allowlist: compileAllowlist([...entries, ...(document.presets ?? []).flatMap(presetExemption)]),
+    allowlist: compileAllowlist(exemptions),
     passesConfiguration: document.presets?.includes(PLAIN_CONFIGURATION) ?? false,
+    variesByNamespace: modes.length > 0 || Boolean(delegated) || exemptions.some(({ namespaces }) => namespaces),
     modeIn: (namespace) => modes.find(({ matches }) => matches(namespace))?.mode ?? mode,
     actionOf: (rule) => document.rules?.[rule.id] ?? rule.defaultAction,
     sourceOf: sourceFinder(document.gitopsSources ?? []),

@@ -1,7 +1,7 @@
 import { CONFIG_MAP } from '../kinds/config-map.ts';
 import { type KnownKind, WORKLOAD_KINDS } from '../kinds/index.ts';
-import { kindAmong } from '../kinds/kind.ts';
-import { metadataSchema } from '../kinds/metadata.ts';
+import { kindAmong, type KindName } from '../kinds/kind.ts';
+import { type Metadata, metadataSchema } from '../kinds/metadata.ts';
 import { settingsOfObject } from '../kinds/settings.ts';
 import type { Actor, KnownSubject, SettingsSubject } from '../rules/subject.ts';
 import { fieldsAt, parseAs } from '../text/fields.ts';
@@ -30,4 +30,13 @@ export function settingsSubjects(
       settings: [...settingsOfObject({ ...fieldsAt(item), kind: kind.name })],
     },
   ];
+}
+
+/** The env and arguments in a kind without a parser, such as a Knative Service. What a controller made repeats its owner's. */
+export function containerSettings(item: unknown, kind: KindName, metadata: Metadata, now: number): SettingsSubject[] {
+  if (metadata.ownerReferences.some(({ controller }) => controller)) return [];
+  const settings = [...settingsOfObject({ ...fieldsAt(item), kind: kind.name })].filter(
+    ({ noun }) => noun === 'env' || noun === 'argument',
+  );
+  return [{ type: 'settings', place: 'audit', kind, metadata, actor: NO_SOURCE, now, settings }];
 }

@@ -21,7 +21,7 @@ import { fieldsAt, parseAs } from '../text/fields.ts';
 import { groupBy } from '../text/groups.ts';
 import { causeOf, Problem } from '../text/problem.ts';
 import { printable, qualifiedName } from '../text/words.ts';
-import { listedSubject, settingsSubjects } from './listed-object.ts';
+import { containerSettings, listedSubject, settingsSubjects } from './listed-object.ts';
 import { otherKinds } from './other-kinds.ts';
 import { Scan } from './scan.ts';
 import { storedSecretFindings, storedSecretSubject } from './stored-secret.ts';
@@ -181,6 +181,9 @@ export class Survey {
     await this.#sweep({ ...kind, plural: resource }, itemsOfKind(this.#of.cluster, kind, namespace, call), (item) => {
       const metadata = parseAs(metadataSchema, fieldsAt(item, 'metadata'), kind.name);
       if (metadata.namespace === apartFrom) return;
+      if (apartFrom === undefined)
+        for (const subject of containerSettings(item, kind, metadata, this.#of.now))
+          this.scan.addPart(judge(subject, this.#of.policy));
       const contents = known?.parse(item);
       const mentions = mentionsIn(item, metadata.namespace, contents, inventory.index);
       if (mentions.length > 0 || contents?.type === 'role')

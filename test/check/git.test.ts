@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { CANARY, leaksIn } from '../harness/manifests.ts';
@@ -54,6 +54,21 @@ test('what Git tracks is read even if a .gitignore covers it, and the rest is no
   });
   write({ 'private/out.yaml': manifest('b', { b: 'x' }), 'out.env': 'PASSWORD=x' });
   expect((await check()).found).toEqual(['private/in.yaml a', 'in.env TOKEN']);
+});
+
+test('a git that dies while it is being asked for files gives no clean exit', async () => {
+  const { cwd, commit } = await repository();
+  // More than a pipe holds, so that the writing fails.
+  await commit(Object.fromEntries(Array.from({ length: 8000 }, (_, index) => [`a/${index}.yaml`, 'a: b'])));
+  const git = (await must(run('sh', ['-c', 'command -v git']))).stdout.trim();
+  const bin = scratch({
+    git: `#!/bin/sh\ncase "$*" in *--buffer*) exec <&-; sleep 1; exit 1;; esac\nexec '${git}' "$@"\n`,
+  });
+  chmodSync(join(bin, 'git'), 0o755);
+  expect(await secretgate(['check', '--history'], { cwd, env: { PATH: `${bin}:${process.env.PATH}` } })).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('git ended before'),
+  });
 });
 
 describe('--since', () => {

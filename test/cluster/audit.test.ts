@@ -169,6 +169,18 @@ onCluster('audit', () => {
     expect((await checked({ 'a.json': manifests }, { policy })).findings).toMatchObject(expected);
   });
 
+  test('finds a credential in the Pod template of a kind that it does not know', async () => {
+    const ns = await cluster.namespace();
+    await cluster.define('Function', 'example.com');
+    const template = { spec: { containers: [{ name: 'a', env: [{ name: 'PASSWORD', value: CANARY }] }] } };
+    const made = (name, metadata) => objectOf('example.com/v1', 'Function', ns, name, { metadata, spec: { template } });
+    await cluster.put(made('a'));
+    await cluster.put(made('a-1', { ownerReferences: [ownerReference(await cluster.get('function', ns, 'a'))] }));
+    const findings = await findingsIn(ns);
+    expect(findings).toMatchObject([{ kind: 'Function', name: 'a', rule: 'plaintext-outside-secret' }]);
+    expect(leaksIn(JSON.stringify(findings))).toEqual([]);
+  });
+
   test('finds a credential outside a Secret once, and passes an account that may not list the kinds for that', async () => {
     const ns = await cluster.namespace();
     const spec = {

@@ -147,4 +147,16 @@ onCluster('a generator is judged as what kustomize builds of it', () => {
       (await checked(given, { policy })).findings.map(({ action, rule }) => `${action} ${rule}`);
     expect([await verdicts(files), await verdicts({ 'built.yaml': built })]).toEqual([expected, expected]);
   });
+
+  test('also through two overlays, of which the outer one decides', async () => {
+    const files = {
+      'base/kustomization.yaml': { namespace: 'sandbox', secretGenerator: [{ name: 'db', literals }] },
+      'middle/kustomization.yaml': { namespace: 'sandbox-2', resources: ['../base'] },
+      'top/kustomization.yaml': { namespace: 'prod', resources: ['../middle'] },
+    };
+    const built = (await must(run('kustomize', ['build', `${scratch(files)}/top`]))).stdout;
+    const policy = { namespaceModes: [{ namespaces: ['sandbox*'], mode: 'warn' }] };
+    for (const given of [files, { 'built.yaml': built }])
+      expect((await checked(given, { policy })).findings).toMatchObject([{ action: 'deny', namespace: 'prod' }]);
+  });
 });
