@@ -2,6 +2,7 @@
 import { cpus } from 'node:os';
 import { provide } from '../test/harness/programs.ts';
 import { audit, check, history, startup } from './commands.ts';
+import { delays } from './delays.ts';
 import { memory, soak } from './memory.ts';
 import { throughput } from './throughput.ts';
 import { writes } from './writes.ts';
@@ -10,6 +11,7 @@ const SECTIONS: Record<string, () => Promise<void>> = {
   throughput,
   writes,
   memory,
+  delays,
   startup,
   check,
   history,

@@ -3,8 +3,10 @@ import * as z from 'zod';
 import { type Cluster, hasStatus, readIfPresent } from '../cluster/client.ts';
 import { itemsOf } from '../cluster/list.ts';
 import { apiPath, pathTo, type Resource } from '../cluster/paths.ts';
+import { OTHER_KINDS } from '../inventory/inventory.ts';
 import { SERVED_KINDS } from '../kinds/index.ts';
 import { metadataSchema } from '../kinds/metadata.ts';
+import { SECRET } from '../kinds/secret.ts';
 import { RULES } from '../rules/index.ts';
 import type { Scan } from '../scan/scan.ts';
 import { listOf, parseAs } from '../text/fields.ts';
@@ -42,9 +44,9 @@ function doubtsOf({ report, inventory }: Scan): (result: ReportResult) => boolea
   const isPartial = report.incomplete || report.basis?.doubtful === true;
   return ({ policy: rule, resources: [about] }) => {
     if (isPartial) return true;
-    const kind = SERVED_KINDS.find(({ name }) => name === about?.kind);
+    const kind = [SECRET, ...SERVED_KINDS].find(({ name }) => name === about?.kind) ?? OTHER_KINDS;
     const needs = RULES.find(({ id }) => id === rule)?.needs ?? [];
-    return ![...needs, ...(kind ? [kind] : [])].every((needed) => inventory.isComplete(needed));
+    return ![...needs, kind].every((needed) => inventory.isComplete(needed));
   };
 }
 

@@ -69,6 +69,9 @@ export interface SecretUse {
 /** Stands for every kind that the cluster serves, once each has been searched for references. */
 export const EVERY_KIND: KindName = { name: '*', plural: '*', scope: 'Cluster', apiVersions: [''] };
 
+/** Stands for the kinds without a parser, in the namespaces that were asked for. */
+export const OTHER_KINDS: KindName = { ...EVERY_KIND };
+
 const keyOf = ({ namespace, name }: ObjectName): string => `${namespace}/${name}`;
 const MAX_GENERATIONS = 5;
 /** Annotations by which a Secret asks a controller for further keys. */

@@ -32,6 +32,7 @@ function wrongChoice(given: unknown, choices: string[], isRule: boolean): string
   const allowed = isRule ? 'is no rule id (see "secretgate rules")' : `must be ${choices.join(' or ')}`;
   if (typeof given !== 'string') return allowed;
   if (isRule && RULES.some(({ id }) => id === given)) return `is ${given}, which cannot be delegated`;
+  if (choices.includes(given)) return `${allowed}, without quotes`;
   const typed = given.slice(0, 80);
   const nearest = closest(typed, choices);
   // Only a near miss is repeated: anything else might be a value pasted into the wrong file.

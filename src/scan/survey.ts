@@ -8,7 +8,7 @@ import { ownerReader } from '../cluster/owners.ts';
 import { pathTo, resourceOf, SECRETS } from '../cluster/paths.ts';
 import { renewalReader } from '../cluster/renewals.ts';
 import { unreadableSecret } from '../cluster/secrets.ts';
-import { EVERY_KIND, type InventoriedSecret } from '../inventory/inventory.ts';
+import { EVERY_KIND, type InventoriedSecret, OTHER_KINDS } from '../inventory/inventory.ts';
 import { mentionsIn } from '../inventory/mentions.ts';
 import { seemsUnused } from '../inventory/users.ts';
 import { type KnownKind, SERVED_KINDS } from '../kinds/index.ts';
@@ -125,10 +125,12 @@ export class Survey {
   async references(): Promise<void> {
     const { cluster, namespace } = this.#of;
     const { inventory } = this.scan;
+    const unreadBefore = this.unread.size;
     const others = await otherKinds(cluster, (resource, error) => this.unread.set(resource, error));
     const reachesAcross = (kind: KindName): boolean => kind.scope === 'Cluster' || kind.name === 'Gateway';
     for (const kind of others.filter((one) => namespace === undefined || one.scope === 'Namespaced'))
       await this.#search(kind, namespace);
+    if (this.unread.size === unreadBefore) inventory.markComplete(OTHER_KINDS);
     if (namespace !== undefined) {
       const all = [...SERVED_KINDS, ...others];
       for (const kind of all.filter(reachesAcross)) await this.#search(kind, undefined, namespace);

@@ -4,7 +4,7 @@ import { DAY, dayOf } from '../../src/text/time.ts';
 import { startControlPlane } from '../harness/control-plane.ts';
 import { WRITERS } from '../harness/kubectl.ts';
 import { CANARY, leaksIn, objectOf, secret, tracking } from '../harness/manifests.ts';
-import { must } from '../harness/processes.ts';
+import { must, scratchFile } from '../harness/processes.ts';
 import { installRelease } from '../harness/release.ts';
 import { secretgate } from '../harness/secretgate.ts';
 import { onCluster } from '../harness/suite.ts';
@@ -112,6 +112,29 @@ onCluster('a cluster that teams share', () => {
     expect(await results('team-a')).toEqual(['fail gitops-string-data db']);
     await cronJob();
     expect(await reportsOf('team-a')).toEqual([]);
+  });
+
+  test('a result about a custom resource outlasts an audit that may not list its kind', async () => {
+    const ns = await cluster.namespace();
+    await cluster.define('Function', 'example.com');
+    const apiGroups = ['', 'apps', 'batch', 'rbac.authorization.k8s.io', 'openreports.io'];
+    await cluster.put(
+      objectOf('example.com/v1', 'Function', ns, 'f', { spec: { env: [{ name: 'PASSWORD', value: CANARY }] } }),
+      objectOf('v1', 'ServiceAccount', ns, 'narrow'),
+      objectOf('rbac.authorization.k8s.io/v1', 'Role', ns, 'narrow', {
+        rules: [{ apiGroups, resources: ['*'], verbs: ['*'] }],
+      }),
+    );
+    await must(
+      cluster.kubectl(['create', 'rolebinding', 'narrow', '-n', ns, '--role=narrow', `--serviceaccount=${ns}:narrow`]),
+    );
+    const policy = scratchFile({ rules: { 'secret-read-access': 'ignore' } });
+    const resultsAfter = (kubeconfig) =>
+      must(audit(kubeconfig, '--write-reports', '-n', ns, '--policy', policy)).then(() => results(ns));
+    for (const kubeconfig of [auditor, await cluster.kubeconfigOf(ns, 'narrow')])
+      expect(await resultsAfter(kubeconfig)).toEqual(['warn plaintext-outside-secret f']);
+    await must(cluster.kubectl(['delete', 'function', 'f', '-n', ns]));
+    expect(await resultsAfter(auditor)).toEqual([]);
   });
 
   test('an exception beyond the delegation has no effect, and kubectl and doctor say why', async () => {

@@ -17,6 +17,7 @@ test.each([
   [{ rules: { 'legacy-tokens': 'warn' } }, 'rules.legacy-tokens is an unknown rule id; did you mean "legacy-token"?'],
   [{ rules: { 'legacy-token': 'block' } }, 'rules.legacy-token must be deny or warn or record or ignore'],
   [{ version: 2 }, 'version must be 1'],
+  [{ version: '1' }, 'version must be 1, without quotes'],
   [{ presets: ['valero'] }, 'did you mean "velero"?'],
   [{ gitopsSources: [{ name: 'ci', users: [] }] }, 'gitopsSources[0] needs users, groups or fieldManagers'],
   [{ protectedSecrets: [{}] }, 'protectedSecrets[0] needs namespaces or names'],
