@@ -24,6 +24,7 @@ onCluster('rotating the key of more than Secrets', () => {
   const rewrite = (...flags) => command('rewrite', '--yes', '--rate=2000', ...flags);
   const load = async (file) =>
     expect(await cluster.restartApiServer({ 'encryption-provider-config': (loaded = file) })).toBe(true);
+  const namesItsFile = async () => (await cluster.minorVersion()) >= 34;
   const resourcesOf = async (...flags) => JSON.parse((await status('--format=json', ...flags)).stdout).resources;
   const keysIn = (resources) => [...new Set(resources.flatMap(({ stored }) => stored.map(({ key }) => key)))].sort();
 
@@ -52,6 +53,11 @@ onCluster('rotating the key of more than Secrets', () => {
 
   test('rewrite refuses while no file is loaded, and while another one is', async () => {
     const file = covering(NAMED, key1, IDENTITY);
+    if (!(await namesItsFile())) {
+      await load(file);
+      expect((await must(rewrite('--config', file))).stdout).toContain('Not proved');
+      return;
+    }
     expect(await rewrite('--config', file)).toMatchObject({
       status: 2,
       stderr: expect.stringContaining('has loaded no EncryptionConfiguration'),
@@ -84,7 +90,8 @@ onCluster('rotating the key of more than Secrets', () => {
     await must(status('--config', covering(NAMED, key2)));
   });
 
-  test('another API server that this address does not reach is named as not proved', async () => {
+  test('another API server that this address does not reach is named as not proved', async ({ skip }) => {
+    skip(!(await namesItsFile()), 'nothing can be proved of this API server');
     const labels = { 'apiserver.kubernetes.io/identity': 'kube-apiserver', 'kubernetes.io/hostname': 'second' };
     const spec = { renewTime: new Date().toISOString().replace('Z', '000Z'), leaseDurationSeconds: 3600 };
     await cluster.put(

@@ -74,7 +74,7 @@ onCluster('encryption check agrees with the API server on a file with', () => {
   let cluster, minor;
   beforeAll(async () => {
     cluster = await startControlPlane({ apiServerFlags: { 'feature-gates': 'KMSv1=true' } });
-    minor = parseInt((await cluster.api('GET', '/version')).body.gitVersion.split('.')[1]);
+    minor = await cluster.minorVersion();
   });
   afterAll(() => cluster?.stop());
 

@@ -10,7 +10,12 @@ const HEAD = 'apiVersion: v1\nkind: Secret\nmetadata:\n  name: db\n';
 const CHART_YAML = 'apiVersion: v2\nname: shop\nversion: 1.0.0\n';
 
 onCluster('check beside', () => {
-  test.each(Object.entries(ODD_YAML))('kubectl, on %s', async (_, text) => {
+  test.for(Object.entries(ODD_YAML))('kubectl, on %s', async ([name, text], { skip }) => {
+    const { gitVersion } = JSON.parse((await run('kubectl', ['version', '--client', '-o=json'])).stdout).clientVersion;
+    skip(
+      name === 'JSON documents with separators' && parseInt(gitVersion.split('.')[1]) < 34,
+      'this kubectl may refuse them',
+    );
     const { status, stdout } = await run('kubectl', ['label', '--local', '-f', scratchFile(text), 'a=b', '-o=name']);
     const { found, failed } = await checked({ 'a.yaml': text });
     expect([found.length, failed.length]).toEqual(status === 0 ? [stdout.trim().split('\n').length, 0] : [0, 1]);

@@ -66,7 +66,13 @@ onCluster('the manual', () => {
     const { cert, key, ca } = await certificate([`secretgate.${NAMESPACE}.svc`]);
     for (const [name, text] of Object.entries({ 'tls.crt': cert, 'tls.key': key, 'ca.crt': ca }))
       writeFileSync(join(place.cwd, name), text);
-    await followPage('docs/certificates.md', { ...place, before: { 'tls.mode=existing': () => release.stopAll() } });
+    const isHelm3 = (await cluster.helm(['version', '--short'])).stdout.startsWith('v3');
+    const replace = isHelm3 ? { '--force-conflicts': '' } : {};
+    await followPage('docs/certificates.md', {
+      ...place,
+      replace,
+      before: { 'tls.mode=existing': () => release.stopAll() },
+    });
     await release.startReplica();
     await release.settled();
   }

@@ -127,6 +127,7 @@ export async function startControlPlane({ controllers = false, etcdTls, apiServe
     url,
     api,
     etcd,
+    minorVersion: async () => parseInt((await api('GET', '/version')).body.gitVersion.split('.')[1]),
     apiServerLog: () => apiServer.output,
     restartApiServer,
     startControllers,
