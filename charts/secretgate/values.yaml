@@ -73,7 +73,7 @@ resources:
   requests: { cpu: 50m, memory: 128Mi }
   limits: { cpu: '1', memory: 384Mi }
 # Left alone, V8 lets garbage grow to several times what is in use. Keep the heap at half the memory limit.
-# A semi-space below 16 costs both throughput and p99.
+# A smaller semi-space costs throughput.
 # With --expose-gc, an idle replica gives memory back.
 nodeOptions: --max-semi-space-size=16 --max-old-space-size=192 --expose-gc
 
