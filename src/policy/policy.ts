@@ -33,12 +33,18 @@ export interface Policy {
   readonly protects: (namespace: string, name: string) => boolean;
 }
 
+function delegationOf({ exceptions }: PolicyDocument): Delegation | undefined {
+  if (!exceptions?.delegated) return undefined;
+  const { namespaces, rules, maxDays = DEFAULT_MAX_DAYS } = exceptions.delegated;
+  return { inNamespace: anyOf(namespaces), rules, maxDays };
+}
+
 /** `bytes` are those that the document was read from. */
 export function compilePolicy(document: PolicyDocument, bytes: Uint8Array): Policy {
   const mode = document.mode ?? 'enforce';
   const entries = document.allowlist ?? [];
   const exemptions = [...entries, ...(document.presets ?? []).flatMap(presetExemption)];
-  const delegated = document.exceptions?.delegated;
+  const delegation = delegationOf(document);
   const modes = (document.namespaceModes ?? []).map((entry) => ({ ...entry, matches: anyOf(entry.namespaces) }));
   const guarded = (document.protectedSecrets ?? []).map(({ namespaces = ['*'], names = ['*'] }) => ({
     isNamespace: anyOf(namespaces),
@@ -49,18 +55,12 @@ export function compilePolicy(document: PolicyDocument, bytes: Uint8Array): Poli
     mode,
     entries,
     help: printable(document.help?.replace(/\s+/g, ' ').trim() ?? '') || undefined,
-    delegation: delegated
-      ? {
-          inNamespace: anyOf(delegated.namespaces),
-          rules: delegated.rules,
-          maxDays: delegated.maxDays ?? DEFAULT_MAX_DAYS,
-        }
-      : undefined,
+    delegation,
     exceptionsIn: () => [],
     scrubLastApplied: document.scrubLastApplied ?? 'stringData',
     allowlist: compileAllowlist(exemptions),
     passesConfiguration: document.presets?.includes(PLAIN_CONFIGURATION) ?? false,
-    variesByNamespace: modes.length > 0 || Boolean(delegated) || exemptions.some(({ namespaces }) => namespaces),
+    variesByNamespace: modes.length > 0 || delegation !== undefined || exemptions.some(({ namespaces }) => namespaces),
     modeIn: (namespace) => modes.find(({ matches }) => matches(namespace))?.mode ?? mode,
     actionOf: (rule) => document.rules?.[rule.id] ?? rule.defaultAction,
     sourceOf: sourceFinder(document.gitopsSources ?? []),
