@@ -1,5 +1,6 @@
 import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
+import { isNamedKustomization } from '../inventory/kustomize-builds.ts';
 import { CONFIG_MAP } from '../kinds/config-map.ts';
 import type { KindName } from '../kinds/kind.ts';
 import type { ObjectName } from '../kinds/metadata.ts';
@@ -83,7 +84,7 @@ export function isKustomization(document: unknown, file: string): document is Fi
   if (!isFields(document)) return false;
   // Flux has a Kustomization of its own, which people also keep in a file of this name.
   if (anyCase(document, 'secretGenerator') === undefined && document.spec !== undefined) return false;
-  const kind = anyCase(document, 'kind') ?? (/^kustomization(?:\.ya?ml)?$/i.test(basename(file)) && 'Kustomization');
+  const kind = anyCase(document, 'kind') ?? (isNamedKustomization(file) && 'Kustomization');
   return kind === 'Kustomization' || kind === 'Component';
 }
 

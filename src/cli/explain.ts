@@ -42,7 +42,8 @@ function readerLines({ readers }: Explanation): string[] {
       readers.filter((grant) => !grant.builtIn && grant.direct === direct).map(({ subject }) => titleOfRbac(subject)),
     ),
   ];
-  const [direct, indirect] = [subjects(true), subjects(false).filter((one) => !subjects(true).includes(one))];
+  const direct = subjects(true);
+  const indirect = subjects(false).filter((one) => !direct.includes(one));
   const rest = `${indirect.length > 0 ? `${indirect.length} more by way of a Pod or another identity, and ` : ''}Kubernetes' own accounts`;
   return readers.length === 0 ? [] : [...capped(direct), `${rest}: see "secretgate audit --who-can"`];
 }

@@ -23,6 +23,8 @@ interface Build {
   readonly namespace: string;
 }
 
+export const isNamedKustomization = (file: string): boolean => /^kustomization(?:\.ya?ml)?$/i.test(basename(file));
+
 /** Which kustomization includes what, so that a generator counts only for the files that are built with it. */
 export class KustomizeBuilds {
   readonly #byFolder = new Map<string, KustomizeFolder>();
@@ -58,7 +60,7 @@ export class KustomizeBuilds {
 
   /** The namespaces into which the builds put what a file defines. An empty one leaves it where the file says. */
   namespacesOf(file: string): string[] {
-    const path = /^kustomization(?:\.ya?ml)?$/i.test(basename(file)) ? dirname(file) : file;
+    const path = isNamedKustomization(file) ? dirname(file) : file;
     return [...new Set(this.#buildsOf(resolve(path)).map(({ namespace }) => namespace))];
   }
 

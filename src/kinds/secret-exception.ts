@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { fieldsAt, parseAs } from '../text/fields.ts';
+import { fieldsAt, parseAs, ShapeProblem } from '../text/fields.ts';
 import type { KindName } from './kind.ts';
 import { metadataSchema, type ObjectName } from './metadata.ts';
 
@@ -37,4 +37,14 @@ export function parseException(object: unknown, namespace = ''): SecretException
     name: metadata.name,
     ...parseAs(exceptionSpec, fieldsAt(object).spec, SECRET_EXCEPTION.name, ['spec']),
   };
+}
+
+/** Undefined for one that is malformed, and so has no effect. */
+export function wellFormedException(object: unknown): SecretException | undefined {
+  try {
+    return parseException(object);
+  } catch (error) {
+    if (error instanceof ShapeProblem) return undefined;
+    throw error;
+  }
 }

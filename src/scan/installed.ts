@@ -5,12 +5,12 @@ import { pathTo, resourceOf } from '../cluster/paths.ts';
 import { listInstalled } from '../cluster/webhook-configurations.ts';
 import { CONFIG_MAP } from '../kinds/config-map.ts';
 import type { ObjectName } from '../kinds/metadata.ts';
-import { parseException, SECRET_EXCEPTION, type SecretException } from '../kinds/secret-exception.ts';
+import { SECRET_EXCEPTION, type SecretException, wellFormedException } from '../kinds/secret-exception.ts';
 import { withExceptions } from '../policy/exceptions.ts';
 import { loadPolicy, parsePolicy, type Policy, POLICY_KEY } from '../policy/policy.ts';
 import type { Basis } from '../report/report.ts';
 import { pathOf } from '../report/wording.ts';
-import { parseAs, ShapeProblem, textMap } from '../text/fields.ts';
+import { parseAs, textMap } from '../text/fields.ts';
 import { causeOf, Problem } from '../text/problem.ts';
 import { count, qualifiedName } from '../text/words.ts';
 
@@ -25,11 +25,8 @@ export async function readInstalledPolicy(cluster: Cluster, configMap: ObjectNam
 export async function readExceptions(cluster: Cluster, namespace?: string): Promise<SecretException[]> {
   const exceptions: SecretException[] = [];
   for await (const item of itemsOfKind(cluster, SECRET_EXCEPTION, namespace)) {
-    try {
-      exceptions.push(parseException(item));
-    } catch (error) {
-      if (!(error instanceof ShapeProblem)) throw error;
-    }
+    const exception = wellFormedException(item);
+    if (exception) exceptions.push(exception);
   }
   return exceptions;
 }

@@ -4,7 +4,7 @@ import { type Cluster, hasStatus } from '../cluster/client.ts';
 import { pathTo, resourceOf } from '../cluster/paths.ts';
 import { watchList } from '../cluster/watch.ts';
 import { metadataSchema, type ObjectName } from '../kinds/metadata.ts';
-import { parseException, SECRET_EXCEPTION, type SecretException } from '../kinds/secret-exception.ts';
+import { SECRET_EXCEPTION, type SecretException, wellFormedException } from '../kinds/secret-exception.ts';
 import { redactError } from '../logging/redact.ts';
 import { type Standing, standingOf } from '../policy/exceptions.ts';
 import type { Policy } from '../policy/policy.ts';
@@ -141,14 +141,6 @@ export class LiveExceptions {
   }
 }
 
-function parsedOrNot(object: unknown): SecretException | undefined {
-  try {
-    return parseException(object);
-  } catch {
-    return undefined;
-  }
-}
-
 /** The watch and a fresh read overtake each other, so the later version wins. */
 function note(byNamespace: Map<string, Map<string, Known>>, object: unknown, isDeleted = false): void {
   const { namespace, name, resourceVersion } = metadataSchema.parse(fieldsAt(object).metadata);
@@ -156,7 +148,7 @@ function note(byNamespace: Map<string, Map<string, Known>>, object: unknown, isD
   const version = Number(resourceVersion);
   if (version < (all.get(name)?.version ?? 0)) return;
   if (isDeleted) all.delete(name);
-  else all.set(name, { exception: parsedOrNot(object), version, shown: shownOf(fieldsAt(object, 'status')) });
+  else all.set(name, { exception: wellFormedException(object), version, shown: shownOf(fieldsAt(object, 'status')) });
   if (all.size > 0) byNamespace.set(namespace, all);
   else byNamespace.delete(namespace);
 }
