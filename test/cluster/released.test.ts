@@ -1,44 +1,50 @@
 import { join } from 'node:path';
-import { CORE_SCHEMA, load } from 'js-yaml';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { startControlPlane } from '../harness/control-plane.ts';
-import { encoded } from '../harness/manifests.ts';
+import { WRITERS } from '../harness/kubectl.ts';
+import { encoded, secret, tracking } from '../harness/manifests.ts';
 import { besideRelease, followPage } from '../harness/manual.ts';
 import { must, run, scratch, until } from '../harness/processes.ts';
 import { installRelease, NAMESPACE } from '../harness/release.ts';
 import { certificate } from '../harness/secretgate.ts';
 import { onCluster } from '../harness/suite.ts';
 import { expectStillHolding } from '../released/facts.ts';
-import { clusterCommands, POLICY, renderedValues } from '../released/observe.ts';
-
-const RELEASED = '4d63343';
+import { clusterCommands } from '../released/observe-cluster.ts';
+import { renderedValues } from '../released/observe.ts';
+import { releasedException, RELEASES } from '../released/releases.ts';
+import { verdictOf } from './verdict-table.ts';
 
 /** The chart as it was released, out of the repository's history. */
-async function releasedChart() {
+async function chartAt(commit) {
   const folder = scratch();
-  await must(run('git', ['archive', '-o', join(folder, 'chart.tar'), RELEASED, 'charts']));
+  await must(run('git', ['archive', '-o', join(folder, 'chart.tar'), commit, 'charts']));
   await must(run('tar', ['-xf', 'chart.tar'], { cwd: folder }));
   return join(folder, 'charts/secretgate');
 }
 
-onCluster('what was released', () => {
+onCluster.each(RELEASES)('what was released as $version', (released) => {
   let cluster, release;
-  const values = { policy: load(POLICY, { schema: CORE_SCHEMA }) };
+  const values = { policy: released.policy };
+  const hasExceptions = released.policy.exceptions !== undefined;
+  const exception = releasedException(30);
   beforeAll(async () => {
     cluster = await startControlPlane();
-    release = await installRelease(cluster, values, { chart: await releasedChart() });
+    release = await installRelease(cluster, values, { chart: await chartAt(released.commit) });
+    if (!hasExceptions) return;
+    await cluster.namespace('team-a');
+    await until('the released CRD to be served', () => cluster.put(exception));
   });
   afterAll(() => Promise.all([release?.stopAll(), cluster?.stop()]));
 
   test('a values file with every key has the same effects', async () => {
-    const facts = await renderedValues();
-    // The role that exists only during "helm test" now has the test Pod's name, which "helm test --logs" needs.
-    const asReleased = facts
-      .filter((fact) => /^Role(?:Binding)?\/gate-doctor\./.test(fact))
+    const facts = await renderedValues(released);
+    // The role that exists only during "helm test" has had the test Pod's name since 0.2.0, as "helm test --logs" needs.
+    const asIn010 = facts
+      .filter((fact) => released.version === '0.1.0' && /^Role(?:Binding)?\/gate-doctor\./.test(fact))
       .map((fact) =>
         fact.replace('gate-doctor', 'gate-canary').replace(/((?:metadata|roleRef)\.name: gate)-doctor/, '$1-canary'),
       );
-    expectStillHolding('renderedValues', [...facts, ...asReleased]);
+    expectStillHolding(released, 'renderedValues', [...facts, ...asIn010]);
   });
 
   test('a certificate Secret in format version 1 is kept through an upgrade, and served', async () => {
@@ -57,7 +63,30 @@ onCluster('what was released', () => {
     expect((await cluster.api('GET', path)).body).toMatchObject({ metadata: { uid: before.metadata.uid }, data });
   });
 
+  if (hasExceptions)
+    test('a SecretException with every key is whole after the upgrade, and exempts the same writes', async () => {
+      const stored = () => cluster.get('secretexception', 'team-a', exception.metadata.name);
+      await expect.poll(async () => (await stored()).status?.state).toBe('Active');
+      const { spec, status } = await stored();
+      expect([spec, status.message]).toEqual([exception.spec, `good through ${exception.spec.expires}`]);
+
+      const crd = await cluster.get('crd', 'default', 'secretexceptions.secretgate.internal');
+      expect(Object.keys(crd.spec.versions[0].schema.openAPIV3Schema.properties.spec.properties)).toEqual(
+        expect.arrayContaining(Object.keys(spec)),
+      );
+      async function sync(name, section, key) {
+        const fields = { [section]: { [key]: 'example-only' }, annotations: tracking('team-a', name) };
+        return verdictOf(await cluster.apply(WRITERS.argo, secret('team-a', name, fields), '--dry-run=server'));
+      }
+      expect([
+        await sync('db-1', 'stringData', 'password'),
+        await sync('cache', 'data', 'token-a'),
+        await sync('mail', 'stringData', 'password'),
+        await sync('cache', 'data', 'api-key'),
+      ]).toEqual(['allow', 'allow', 'deny gitops-string-data', 'deny gitops-inline-data']);
+    });
+
   test('the commands that need a cluster keep their JSON fields and exit statuses', async () => {
-    expectStillHolding('clusterCommands', await clusterCommands(cluster));
+    expectStillHolding(released, 'clusterCommands', await clusterCommands(cluster, released));
   });
 });

@@ -1,14 +1,16 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect } from 'vitest';
 
-/** Fails for each released fact that no longer holds. At a release, PIN=1 adds today's facts to the released ones. */
-export function expectStillHolding(name, facts) {
-  const file = `test/released/facts/${name}.json`;
-  const read = () => JSON.parse(readFileSync(file, 'utf8'));
-  if (process.env.PIN === '1') {
-    const all = new Set([...(existsSync(file) ? read() : []), ...facts]);
-    writeFileSync(file, `${JSON.stringify([...all], null, 2)}\n`);
-  }
-  expect(read()).not.toEqual([]);
-  expect(read().filter((fact) => !facts.includes(fact))).toEqual([]);
+const fileOf = ({ folder }, name) => join(folder, 'facts', `${name}.json`);
+
+export const pinnedFacts = (release, name) => JSON.parse(readFileSync(fileOf(release, name), 'utf8'));
+
+/** Fails for each fact of a release that no longer holds. At the release's own commit, PIN=VERSION writes them down. */
+export function expectStillHolding(release, name, facts) {
+  if (process.env.PIN === release.version)
+    writeFileSync(fileOf(release, name), `${JSON.stringify([...new Set(facts)], null, 2)}\n`);
+  const pinned = pinnedFacts(release, name);
+  expect(pinned).not.toEqual([]);
+  expect(pinned.filter((fact) => !facts.includes(fact))).toEqual([]);
 }

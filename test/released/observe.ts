@@ -2,7 +2,7 @@
 // facts. A later release may add facts, and may lose none.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { CORE_SCHEMA, load, loadAll } from 'js-yaml';
+import { load, loadAll } from 'js-yaml';
 import { forSecrets, IDENTITY, keyed } from '../harness/encryption.ts';
 import { WRITERS } from '../harness/kubectl.ts';
 import * as manifests from '../harness/manifests.ts';
@@ -11,22 +11,21 @@ import { ROOT } from '../harness/programs.ts';
 import { CHART } from '../harness/release.ts';
 import { reviewOf } from '../harness/reviews.ts';
 import { secretgate, startWebhook } from '../harness/secretgate.ts';
+import { releasedException } from './releases.ts';
 
 const { LAST_APPLIED, objectOf, secret, token, tracking, workload } = manifests;
 const { argo, flux, person, velero } = WRITERS;
 const read = (file) => readFileSync(join(ROOT, file), 'utf8');
-// The webhook runs on the real clock, so the entry that is meant to hold must outlive any run of this test.
-export const POLICY = read('test/released/policy.yaml').replace('2027-06-30', '2999-06-30');
 
 /** A line for each leaf. Items of a list are told apart by name if they have one, never by position. */
-function leaves(value, describe, path = '') {
+export function leaves(value, describe, path = '') {
   if (typeof value !== 'object' || value === null) return [`${path}: ${describe(value)}`];
   return Object.entries(value).flatMap(([key, item]) =>
     leaves(item, describe, Array.isArray(value) ? `${path}[${item?.alert ?? ''}]` : `${path}.${key}`),
   );
 }
 
-const fieldsOf = (title, { stdout }) => leaves(JSON.parse(stdout), (value) => typeof value, title);
+export const fieldsOf = (title, { stdout }) => leaves(JSON.parse(stdout), (value) => typeof value, title);
 
 async function commands(path = []) {
   const help = (await must(secretgate([...path, '--help']))).stdout.replace(/\n {6,}/g, ' ');
@@ -90,16 +89,21 @@ const WRITES = {
   'a new owner': { old: secret('shop', 'db'), object: secret('shop', 'db', { metadata: owned }) },
   'a protected deletion': { old: secret('shop', 'vault-keys') },
   'an allowlisted deletion': { user: 'operator', old: secret('shop', 'vault-keys') },
+  'plain configuration': fromArgo('shop', 'settings', { stringData: { host: 'db.example.com' } }),
+  'a stray newline': fromArgo('shop', 'db', { data: { host: 'db\n' } }),
+  'where teams may exempt': fromArgo('team-a', 'db', { stringData }),
   'an ordinary deletion': { old: secret('shop', 'db') },
 };
 
-async function webhook() {
-  const server = await startWebhook({ policy: POLICY });
+async function webhook({ policyText }) {
+  const server = await startWebhook({ policy: policyText });
   const facts = [];
   for (const [title, write] of Object.entries(WRITES)) {
     const { allowed, status, auditAnnotations = {} } = (await server.post('/validate', reviewOf(write))).body.response;
     const outcomes = Object.entries(auditAnnotations).map(([rule, note]) => `${rule} ${note.split(':')[0]}`);
     facts.push(`${title}: ${allowed ? 'allowed' : status.code}`, ...outcomes.map((outcome) => `${title}: ${outcome}`));
+    const pointers = status?.message.match(/secretgate exception [^"]+|Help: .*/g) ?? [];
+    facts.push(...pointers.map((pointer) => `${title}: ${pointer}`));
   }
   facts.push(`patch ${atob((await server.post('/mutate', reviewOf(WRITES['a person']))).body.response.patch)}`);
   await server.post('/validate', '{');
@@ -138,13 +142,47 @@ export const FILES = {
   'broken.yaml': 'kind: Secret\nstringData: "',
 };
 
-async function check() {
-  const flags = ['--policy', scratchFile(POLICY), '--source=argocd', '--app=shop', '--format=json'];
-  const result = await secretgate(['check', ...flags], { cwd: scratch(FILES) });
+const inTeam = (name, values = stringData) => secret('team-a', name, { stringData: values });
+
+/** A file for each key and rule that came with 0.2.0. */
+const MORE_FILES = {
+  'examples/db.json': secret('shop', 'example', { stringData }),
+  'settings.json': secret('shop', 'settings', { stringData: { host: 'db.example.com' } }),
+  'newline.json': secret('shop', 'host', { data: { host: 'db\n' } }),
+  'outside.json': objectOf('v1', 'ConfigMap', 'shop', 'mail', { data: { password: 'hunter2' } }),
+  'plain.sops.yaml': { password: 'hunter2' },
+  'audit.json': { apiVersion: 'audit.k8s.io/v1', kind: 'Policy', rules: [{ level: 'RequestResponse' }] },
+  'pod.json': workload('Pod', { containers: [{ env: [{ valueFrom: { secretKeyRef: { name: 'api', key: 'x' } } }] }] }),
+  'team/exception.json': releasedException(30),
+  'team/covered.json': inTeam('db-1'),
+  'team/other-name.json': inTeam('mail'),
+  'team/other-key.json': inTeam('cache', { 'api-key': 'example-only' }),
+  'team/too-long.json': { ...releasedException(60), metadata: { namespace: 'team-b', name: 'long' } },
+  'team/not-covered.json': secret('team-b', 'db-1', { stringData }),
+};
+
+/** The fields that `--history` adds, and what `exception` prints. */
+async function historyAndException() {
+  const cwd = scratch({ 'db.json': FILES['string-data.json'] });
+  const author = ['-c', 'user.name=test', '-c', 'user.email=test@example.com'];
+  for (const line of ['init', 'add .', 'commit -m first'])
+    await must(run('git', [...author, ...line.split(' ')], { cwd }));
+  const printed = await secretgate(['exception', 'a/b', '--rule=legacy-token', '--key=token', '--reason=Old']);
+  return [
+    ...fieldsOf('history', await secretgate(['check', '--history', '--format=json'], { cwd })),
+    ...leaves(load(printed.stdout), String, 'exception').filter((fact) => !fact.includes('expires')),
+  ];
+}
+
+async function check({ policyText }) {
+  const flags = ['--source=argocd', '--app=shop', '--format=json'];
+  const cwd = scratch({ ...FILES, ...MORE_FILES, '.secretgate.yaml': policyText });
+  const result = await secretgate(['check', ...flags], { cwd });
   const { findings, allowlisted } = JSON.parse(result.stdout);
   return [
     ...[...findings, ...allowlisted].map(({ file, rule, action }) => `${file}: ${rule} ${action}`),
     ...fieldsOf('check', result),
+    ...(await historyAndException()),
     ...fieldsOf('encryption check', await secretgate(['encryption', 'check', forSecrets(IDENTITY), '--format=json'])),
   ];
 }
@@ -164,7 +202,7 @@ async function exitStatuses() {
 }
 
 export const OFFLINE = {
-  commands,
+  commands: () => commands(),
   rules,
   exitStatuses,
   policyKeys: () => keysOf(JSON.parse(read('schema/policy.schema.json'))),
@@ -174,46 +212,23 @@ export const OFFLINE = {
   check,
 };
 
-/** What is free to change: the filter's text, the release's version, and the wording and queries of alerts. */
-const INTERNAL = /matchConditions|filter-sha256|kubernetes\.io\/version|\.expr:|\.for:|\.summary:/;
+/** What is free to change: the text of expressions, the release's version, the dashboard, and the wording and queries of alerts. */
+const INTERNAL = [
+  /matchConditions|filter-sha256/,
+  /^ValidatingAdmissionPolicy\/.*\.spec\.(?:variables|validations)\[\]\.(?:name|expression|message):/,
+  /kubernetes\.io\/version/,
+  /^ConfigMap\/gate-dashboard\.data\./,
+  /\.(?:expr|for|summary|description):/,
+];
 
 /** What each value does to the objects, in each TLS mode. */
-export async function renderedValues() {
-  const values = [
-    '-f',
-    join(ROOT, 'test/released/values.yaml'),
-    '-f',
-    scratchFile({ policy: load(POLICY, { schema: CORE_SCHEMA }) }),
-  ];
+export async function renderedValues({ folder, policy }) {
+  const values = ['-f', join(folder, 'values.yaml'), '-f', scratchFile({ policy })];
   const facts = [];
   for (const mode of ['self-managed', 'cert-manager', 'existing']) {
     const args = ['template', 'gate', CHART, '--kube-version=1.30.0', ...values, `--set=tls.mode=${mode}`];
     for (const { kind, ...object } of loadAll((await must(run('helm', args))).stdout).filter(Boolean))
       facts.push(...leaves(object, String, `${kind}/${object.metadata.name}`));
   }
-  return facts.filter((fact) => !INTERNAL.test(fact));
-}
-
-/** The JSON fields and exit statuses of the commands that need a cluster. The chart must be installed and settled. */
-export async function clusterCommands(cluster) {
-  await cluster.namespace('sandbox-a');
-  const hook = { ...tracking('sandbox-a', 'db'), 'helm.sh/hook': 'pre-install' };
-  await must(cluster.apply(argo, secret('sandbox-a', 'db', { stringData, annotations: hook })));
-  const labels = { 'kubernetes.io/legacy-token-last-used': '2026-03-01' };
-  await cluster.put(token('sandbox-a', 'robot', 'robot', { labels }), token('sandbox-a', 'builder', 'builder'));
-  const lines = {
-    audit: ['audit', '-n', 'sandbox-a', '--policy', scratchFile(POLICY), '--fail-on=warn'],
-    suggest: ['audit', '-n', 'sandbox-a', '--policy', scratchFile({}), '--suggest-allowlist'],
-    'who-can': ['audit', '--who-can', 'sandbox-a/db'],
-    compare: ['compare', 'sandbox-a/db', 'sandbox-a/robot'],
-    doctor: ['doctor'],
-    status: ['encryption', 'status', '--etcd', cluster.etcd.url, '--config', forSecrets(keyed('secretbox', 'a'))],
-    rewrite: ['encryption', 'rewrite', '--yes'],
-  };
-  const facts = [];
-  for (const [title, args] of Object.entries(lines)) {
-    const result = await secretgate([...args, '--format=json'], { env: { KUBECONFIG: cluster.kubeconfig } });
-    facts.push(`${title} exits with ${result.status}`, ...fieldsOf(title, result));
-  }
-  return facts;
+  return facts.filter((fact) => !INTERNAL.some((pattern) => pattern.test(fact)));
 }
