@@ -6,16 +6,19 @@ import typescript from 'typescript-eslint';
 /** The folders of src/. One imports only from the rows below its own. */
 const LAYERS = [
   ['cli'],
-  ['webhook', 'check', 'audit', 'doctor', 'encryption', 'compare', 'follow'],
-  ['scan', 'logging'],
-  ['report', 'admission'],
+  ['webhook', 'check', 'audit', 'follow', 'doctor', 'encryption'],
+  ['report', 'logging'],
+  ['repository'],
+  ['survey'],
+  ['admission', 'scan'],
   ['policy'],
   ['rules'],
-  ['inventory'],
+  ['inventory', 'access'],
   ['cluster'],
   ['gitops'],
   ['kinds'],
   ['values', 'cel'],
+  ['yaml'],
   ['text'],
 ];
 

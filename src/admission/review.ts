@@ -2,7 +2,8 @@ import * as z from 'zod';
 import { type Metadata, metadataSchema } from '../kinds/metadata.ts';
 import { NAMESPACE } from '../kinds/namespace.ts';
 import { SECRET, type Secret, secretSchema } from '../kinds/secret.ts';
-import { boundedListOf, fieldsAt, flag, orElse, parseAs, text } from '../text/fields.ts';
+import { boundedListOf, flag, orElse, parseAs, text } from '../kinds/shape.ts';
+import { fieldsAt } from '../text/fields.ts';
 import { Problem } from '../text/problem.ts';
 
 // `userInfo.extra` can hold cloud credentials. It is not in the schema, so it ends here.

@@ -1,6 +1,6 @@
 import { refuseMissingNamespace } from '../cluster/namespaces.ts';
 import type { Scan } from '../scan/scan.ts';
-import { Survey, type Surveyed } from '../scan/survey.ts';
+import { Survey, type Surveyed } from '../survey/survey.ts';
 import { markExpected } from './expected.ts';
 
 /** Reads and judges everything in a cluster, or in one namespace. */

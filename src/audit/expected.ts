@@ -1,14 +1,14 @@
-import { readRbac } from '../inventory/bindings.ts';
-import { titleOfRbac } from '../inventory/readers.ts';
+import { readRbac } from '../access/bindings.ts';
+import { titleOfRbac } from '../access/readers.ts';
 import { ROLE_BINDING } from '../kinds/role-binding.ts';
 import { type PolicyRule, ROLE } from '../kinds/role.ts';
-import type { Report } from '../report/report.ts';
 import { objectOf } from '../report/wording.ts';
 import { lastAppliedValues } from '../rules/last-applied-values.ts';
 import { secretReadAccess } from '../rules/secret-read-access.ts';
-import type { Surveyed } from '../scan/survey.ts';
+import type { Report } from '../scan/report.ts';
+import type { Surveyed } from '../survey/survey.ts';
 import { groupBy } from '../text/groups.ts';
-import { WITHHELD } from '../text/names.ts';
+import { WITHHELD } from '../values/names.ts';
 
 /** Controllers that hold no lease and write no status. */
 const KNOWN_CONTROLLERS =

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import * as z from 'zod';
+import { listOf, orElse, text } from '../kinds/shape.ts';
 import { messageOf, type Outcome, outcomeOf } from '../policy/finding.ts';
-import type { ReportedFinding } from '../report/report.ts';
 import { objectOf } from '../report/wording.ts';
-import { listOf, orElse, text } from '../text/fields.ts';
+import type { ReportedFinding } from '../scan/report.ts';
 import { groupBy } from '../text/groups.ts';
 import { SECOND } from '../text/time.ts';
 

@@ -1,10 +1,10 @@
 import { isObjectName } from '../kinds/metadata.ts';
 import type { AllowlistEntry } from '../policy/schema.ts';
-import { reaches, type ReportedFinding, type Threshold } from '../report/report.ts';
 import { RULES } from '../rules/index.ts';
 import type { RuleSelector } from '../rules/rule.ts';
-import { WITHHELD } from '../text/names.ts';
+import { reaches, type ReportedFinding, type Threshold } from '../scan/report.ts';
 import { DAY, dayOf } from '../text/time.ts';
+import { WITHHELD } from '../values/names.ts';
 
 const SUGGESTED_LIFETIME = 90 * DAY;
 

@@ -7,12 +7,12 @@ import { OTHER_KINDS } from '../inventory/inventory.ts';
 import { SERVED_KINDS } from '../kinds/index.ts';
 import { metadataSchema } from '../kinds/metadata.ts';
 import { SECRET } from '../kinds/secret.ts';
+import { listOf, parseAs } from '../kinds/shape.ts';
 import { RULES } from '../rules/index.ts';
 import type { Scan } from '../scan/scan.ts';
-import { listOf, parseAs } from '../text/fields.ts';
 import { addTo, groupBy } from '../text/groups.ts';
-import { WITHHELD } from '../text/names.ts';
 import { causeOf, Problem } from '../text/problem.ts';
+import { WITHHELD } from '../values/names.ts';
 import { partsOfResults, type ReportResult, resultSchema, resultsOf } from './report-results.ts';
 
 interface ReportKind extends Resource {

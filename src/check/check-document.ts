@@ -5,8 +5,10 @@ import { type Metadata, metadataSchema } from '../kinds/metadata.ts';
 import { parseException, SECRET_EXCEPTION } from '../kinds/secret-exception.ts';
 import { SECRET } from '../kinds/secret.ts';
 import { type Setting, settingsIn, settingsOfObject } from '../kinds/settings.ts';
-import { type Fields, fieldsAt, isFields, ShapeProblem } from '../text/fields.ts';
-import { type EmbeddedSecret, holdsSecretText, isEmbeddedSecret, salvaged, secretsIn } from './embedded.ts';
+import { ShapeProblem } from '../kinds/shape.ts';
+import { type EmbeddedSecret, holdsSecretText, isEmbeddedSecret, salvaged, secretsIn } from '../repository/embedded.ts';
+import { hasHelmExpression } from '../repository/helm/templates.ts';
+import { folderOf } from '../repository/kustomize/folder.ts';
 import {
   type Generated,
   type GeneratedEntry,
@@ -15,14 +17,13 @@ import {
   type NamedFile,
   partsOfKustomization,
   partsOfPlugin,
-} from './generators.ts';
-import { usuallySpelt } from './kustomize-case.ts';
-import { folderOf } from './kustomize-folder.ts';
-import { meansSecret, objectsIn, withoutTypedCiphertext } from './objects.ts';
-import { documentsInText, type Located } from './places.ts';
+} from '../repository/kustomize/generators.ts';
+import { usuallySpelt } from '../repository/kustomize/letter-case.ts';
+import { documentsInText, type Located } from '../repository/located.ts';
+import { meansSecret, objectsIn, withoutTypedCiphertext } from '../repository/objects.ts';
+import { type Fields, fieldsAt, isFields } from '../text/fields.ts';
 import type { Recorder, ValueFinding } from './recorder.ts';
 import { circumstancesOf, knownSubject, looseMetadata, secretSubject, unlistedKind } from './subjects.ts';
-import { hasHelmExpression } from './templates.ts';
 
 const VALUES_FILE =
   /(?:^|[/\\])(?:(?:[\w.-]+[-_.])?values(?:[-_.][\w.-]+)?|values[/\\](?:[\w.-]+[/\\])*[\w.-]+)\.ya?ml$/i;

@@ -1,17 +1,17 @@
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { withExceptions } from '../policy/exceptions.ts';
-import type { Report } from '../report/report.ts';
+import { withExceptions } from '../policy/policy.ts';
+import { findFiles } from '../repository/find-files.ts';
+import { isIgnored, rulesAbove, withGitignoreOf } from '../repository/git/ignore-rules.ts';
+import { TrackedFiles } from '../repository/git/tracked-files.ts';
+import { readNamed, readRegularFile, readStream } from '../repository/read.ts';
+import { SopsRules } from '../repository/sops/marks.ts';
+import type { Report } from '../scan/report.ts';
 import { decodeText } from '../text/lines.ts';
 import { causeOf, Problem } from '../text/problem.ts';
 import { FileChecker, isOtherJson } from './file-checker.ts';
-import { findFiles } from './find-files.ts';
-import { isIgnored, rulesAbove, withGitignoreOf } from './ignore-rules.ts';
-import { readNamed, readRegularFile, readStream } from './read.ts';
 import type { Recorder } from './recorder.ts';
-import { SopsRules } from './sops.ts';
 import type { Scope } from './subjects.ts';
-import { TrackedFiles } from './tracked-files.ts';
 
 const STDIN = '<stdin>';
 

@@ -1,16 +1,16 @@
 import { basename, dirname, join } from 'node:path';
-import type { Report } from '../report/report.ts';
+import { documentsIn, type Unread } from '../repository/documents.ts';
+import { secretsInPatch } from '../repository/embedded.ts';
+import { chartOf, hasHelmExpression, UNRENDERED } from '../repository/helm/templates.ts';
+import { envEntries, type FileUse, type NamedFile } from '../repository/kustomize/generators.ts';
+import { isMarkedByName, type SopsRules, sopsStateOf } from '../repository/sops/marks.ts';
+import type { Report } from '../scan/report.ts';
 import { addTo, groupBy } from '../text/groups.ts';
 import { decodeText } from '../text/lines.ts';
 import { count } from '../text/words.ts';
 import { checkDocument, checkGenerated, checkSecret, type DocumentCheck, isValuesFile } from './check-document.ts';
-import { documentsIn, type Unread } from './documents.ts';
-import { secretsInPatch } from './embedded.ts';
-import { envEntries, type FileUse, type NamedFile } from './generators.ts';
 import { Recorder } from './recorder.ts';
-import { isMarkedByName, type SopsRules, sopsStateOf } from './sops.ts';
 import { circumstancesOf, looseMetadata, type Scope, unlistedKind } from './subjects.ts';
-import { chartOf, hasHelmExpression, UNRENDERED } from './templates.ts';
 
 const FILE_KIND = unlistedKind('File', 'Cluster');
 

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
-import { repositoryRoot } from './git.ts';
+import { repositoryRoot } from '../repository/git/root.ts';
 
 const POLICY_NAME = '.secretgate.yaml';
 

@@ -1,17 +1,18 @@
 import { basename, join, relative, resolve, sep } from 'node:path';
-import type { Unchecked } from '../inventory/unchecked.ts';
 import { SEVERITY } from '../policy/finding.ts';
-import { Report, type ReportedFinding } from '../report/report.ts';
+import { MANIFEST_NAME } from '../repository/find-files.ts';
+import { isIgnored, rulesOf } from '../repository/git/ignore-rules.ts';
+import { Repository, type Version } from '../repository/git/repository.ts';
+import { repositoryRoot } from '../repository/git/root.ts';
+import { fileTooLarge, MAX_FILE_BYTES } from '../repository/read.ts';
+import { Report, type ReportedFinding } from '../scan/report.ts';
 import { addTo, groupBy } from '../text/groups.ts';
 import { decodeText } from '../text/lines.ts';
 import { causeOf, Problem } from '../text/problem.ts';
+import type { Unchecked } from '../text/unchecked.ts';
 import { quote } from '../text/words.ts';
 import type { CheckOptions, checkPaths } from './check.ts';
 import { FileChecker, isOtherJson } from './file-checker.ts';
-import { MANIFEST_NAME } from './find-files.ts';
-import { Repository, repositoryRoot, type Version } from './git.ts';
-import { isIgnored, rulesOf } from './ignore-rules.ts';
-import { fileTooLarge, MAX_FILE_BYTES } from './read.ts';
 import type { ValueFinding } from './recorder.ts';
 import type { Scope } from './subjects.ts';
 

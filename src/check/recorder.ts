@@ -3,12 +3,12 @@ import type { SecretException } from '../kinds/secret-exception.ts';
 import { literalValues } from '../kinds/secret.ts';
 import { type Finding, SEVERITY } from '../policy/finding.ts';
 import { judge } from '../policy/judge.ts';
-import type { ReportedFinding } from '../report/report.ts';
+import type { Located } from '../repository/located.ts';
 import { RULES } from '../rules/index.ts';
 import type { ObjectSubject } from '../rules/subject.ts';
+import type { ReportedFinding } from '../scan/report.ts';
 import { Scan } from '../scan/scan.ts';
-import { showKey, WITHHELD } from '../text/names.ts';
-import type { Located } from './places.ts';
+import { showKey, WITHHELD } from '../values/names.ts';
 import type { Scope } from './subjects.ts';
 
 const HIDDEN = ' A repeated key, or a missing "---", hides this from Kubernetes, but it is in Git.';

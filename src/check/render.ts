@@ -6,21 +6,27 @@ import { KINDS } from '../kinds/index.ts';
 import { kindAmong } from '../kinds/kind.ts';
 import { literalValues, type Secret, secretSchema, toBase64 } from '../kinds/secret.ts';
 import { settingsOfObject } from '../kinds/settings.ts';
+import { documentsIn } from '../repository/documents.ts';
+import { salvaged } from '../repository/embedded.ts';
+import type { Located } from '../repository/located.ts';
+import { meansSecret } from '../repository/objects.ts';
+import { MAX_FILE_BYTES, readRegularFile } from '../repository/read.ts';
+import {
+  KUSTOMIZATION_NAMES,
+  MissingProgram,
+  renderChart,
+  renderKustomization,
+  sourcesOf,
+} from '../repository/renderers.ts';
 import { type Fields, fieldsAt, isFields } from '../text/fields.ts';
 import { decodeText } from '../text/lines.ts';
 import { causeOf } from '../text/problem.ts';
 import { qualifiedName } from '../text/words.ts';
-import { documentTexts } from '../text/yaml-stream.ts';
 import { credentialLine } from '../values/credential.ts';
+import { documentTexts } from '../yaml/stream.ts';
 import { checkSecret } from './check-document.ts';
-import { documentsIn } from './documents.ts';
-import { salvaged } from './embedded.ts';
 import type { FileChecker } from './file-checker.ts';
-import { meansSecret } from './objects.ts';
-import type { Located } from './places.ts';
-import { MAX_FILE_BYTES, readRegularFile } from './read.ts';
 import type { Recorder } from './recorder.ts';
-import { KUSTOMIZATION_NAMES, MissingProgram, renderChart, renderKustomization, sourcesOf } from './renderers.ts';
 import { circumstancesOf, knownSubject, looseMetadata, secretSubject, unlistedKind } from './subjects.ts';
 
 const AT_ONCE = 4;

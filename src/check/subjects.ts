@@ -4,14 +4,15 @@ import { KINDS } from '../kinds/index.ts';
 import { kindAmong, type KindName } from '../kinds/kind.ts';
 import { type Metadata, metadataSchema } from '../kinds/metadata.ts';
 import { isHelmRelease, SECRET, secretSchema } from '../kinds/secret.ts';
+import { parseAs } from '../kinds/shape.ts';
 import type { Policy } from '../policy/policy.ts';
+import type { EmbeddedSecret } from '../repository/embedded.ts';
+import type { Located } from '../repository/located.ts';
 import type { Actor, Circumstances, KnownSubject, SecretWrite } from '../rules/subject.ts';
-import { type Fields, fieldsAt, parseAs } from '../text/fields.ts';
-import { showKey } from '../text/names.ts';
+import { type Fields, fieldsAt } from '../text/fields.ts';
 import { isCredential } from '../values/credential.ts';
+import { showKey } from '../values/names.ts';
 import { hasPlaceholder, isComposed, TEMPLATED } from '../values/placeholder.ts';
-import type { EmbeddedSecret } from './embedded.ts';
-import type { Located } from './places.ts';
 
 /** What a file does not say, and the flags do. */
 export interface Scope {

@@ -1,10 +1,10 @@
 import { dump } from 'js-yaml';
 import { suggestAllowlist } from '../audit/suggest.ts';
 import { writeReports } from '../audit/write-reports.ts';
-import { htmlReport } from '../follow/html/page.ts';
-import { rowsOf } from '../follow/rows.ts';
+import { rowsOf } from '../inventory/rows.ts';
 import type { ObjectName } from '../kinds/metadata.ts';
-import type { Report } from '../report/report.ts';
+import { htmlReport } from '../report/html/page.ts';
+import type { Report } from '../scan/report.ts';
 import { auditWith, type SurveyFlags } from './audit-with.ts';
 import { printReport, printUnchecked, type ReportFlags } from './report.ts';
 

@@ -3,8 +3,8 @@ import { checkPaths } from '../check/check.ts';
 import { findPolicy } from '../check/find-policy.ts';
 import { checkHistory, checkSince, repositoryOf } from '../check/history.ts';
 import { loadPolicy } from '../policy/policy.ts';
-import type { Report } from '../report/report.ts';
-import { pathOf } from '../report/wording.ts';
+import type { Report } from '../scan/report.ts';
+import { showPath } from '../text/words.ts';
 import { printReport, type ReportFlags } from './report.ts';
 
 export interface CheckFlags extends ReportFlags {
@@ -40,6 +40,6 @@ export async function run(given: string[], flags: CheckFlags): Promise<void> {
     report = await (since === undefined ? checkHistory(now, options) : checkSince(since, now, options));
   }
   if (flags.policy === undefined && policyFile !== undefined)
-    report.notes.push(`Using the policy ${pathOf(policyFile)}.`);
+    report.notes.push(`Using the policy ${showPath(policyFile)}.`);
   printReport(report, flags);
 }

@@ -1,8 +1,8 @@
 import { readSecret } from '../cluster/secrets.ts';
-import { compareSecrets } from '../compare/compare.ts';
+import { compareSecrets } from '../follow/compare.ts';
 import type { ObjectName } from '../kinds/metadata.ts';
-import { showField } from '../text/names.ts';
 import { clip, count, quote } from '../text/words.ts';
+import { showField } from '../values/names.ts';
 import { connect } from './connect.ts';
 import type { ClusterFlags } from './options.ts';
 import { printResult, type ResultFlags } from './output.ts';

@@ -1,8 +1,8 @@
 import { effectiveChain } from '../encryption/configuration.ts';
-import { loadConfiguration, loadValidConfiguration } from '../encryption/load.ts';
 import { titleOf } from '../encryption/file-finding.ts';
-import { weaknesses } from '../encryption/weaknesses.ts';
+import { loadConfiguration, loadValidConfiguration } from '../encryption/load.ts';
 import { peerFindings, stepFindings } from '../encryption/transition.ts';
+import { weaknesses } from '../encryption/weaknesses.ts';
 import { count, printable } from '../text/words.ts';
 import { printResult, type ResultFlags } from './output.ts';
 

@@ -1,12 +1,12 @@
+import { titleOfRbac } from '../access/readers.ts';
 import { explain, type Explanation } from '../follow/explain.ts';
-import { titleOfUser, wordingOfUses } from '../follow/rows.ts';
 import { titleOfOrigin } from '../inventory/origin.ts';
-import { titleOfRbac } from '../inventory/readers.ts';
 import type { User } from '../inventory/users.ts';
 import type { ObjectName } from '../kinds/metadata.ts';
 import { jsonOfFinding } from '../report/json.ts';
+import { titleOfUser, wordingOfUses } from '../report/users.ts';
 import { objectOf } from '../report/wording.ts';
-import { choosePolicy } from '../scan/installed.ts';
+import { choosePolicy } from '../survey/installed.ts';
 import { ageOf } from '../text/time.ts';
 import { count, qualifiedName } from '../text/words.ts';
 import { connect } from './connect.ts';

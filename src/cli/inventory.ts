@@ -1,7 +1,8 @@
-import { htmlReport } from '../follow/html/page.ts';
-import { rowsOf, type SecretRow, titleOfUser, totalsOf } from '../follow/rows.ts';
 import { titleOfOrigin } from '../inventory/origin.ts';
+import { rowsOf, type SecretRow, totalsOf } from '../inventory/rows.ts';
 import type { User } from '../inventory/users.ts';
+import { htmlReport } from '../report/html/page.ts';
+import { titleOfUser } from '../report/users.ts';
 import { ageOf } from '../text/time.ts';
 import { clip, count, printable } from '../text/words.ts';
 import { auditWith } from './audit-with.ts';

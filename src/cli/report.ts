@@ -3,10 +3,10 @@ import { auditText } from '../report/audit-text.ts';
 import { github } from '../report/github.ts';
 import { json } from '../report/json.ts';
 import { junit } from '../report/junit.ts';
-import type { Report, Threshold } from '../report/report.ts';
 import { sarif } from '../report/sarif.ts';
 import { type Paint, textReport } from '../report/text.ts';
 import { whereOf } from '../report/wording.ts';
+import type { Report, Threshold } from '../scan/report.ts';
 
 export interface ReportFlags {
   readonly policy?: string;

@@ -1,7 +1,7 @@
 import { closest } from 'fastest-levenshtein';
-import { Problem } from '../text/problem.ts';
 import { RULES } from '../rules/index.ts';
 import type { Rule } from '../rules/rule.ts';
+import { Problem } from '../text/problem.ts';
 import { quote } from '../text/words.ts';
 
 function row({ id, defaultAction, places, summary }: Rule): string {

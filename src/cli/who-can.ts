@@ -1,4 +1,4 @@
-import { type Grant, titleOfRbac, whoCan } from '../inventory/readers.ts';
+import { type Grant, titleOfRbac, whoCan } from '../access/readers.ts';
 import type { ObjectName } from '../kinds/metadata.ts';
 import { groupBy } from '../text/groups.ts';
 import { Problem } from '../text/problem.ts';

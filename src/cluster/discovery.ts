@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { groupOf } from '../kinds/metadata.ts';
-import { flag, listOf, parseAs, text } from '../text/fields.ts';
+import { flag, listOf, parseAs, text } from '../kinds/shape.ts';
 import { groupBy } from '../text/groups.ts';
 import type { Cluster } from './client.ts';
 import { apiPath, type Resource } from './paths.ts';

@@ -1,8 +1,8 @@
 import http from 'node:http';
 import https from 'node:https';
 import { createInterface } from 'node:readline';
-import { parseJson } from '../text/fields.ts';
 import { Problem } from '../text/problem.ts';
+import { parseJson } from '../yaml/json.ts';
 
 /** Above any single object, and low enough that a page of large Secrets cannot fill the memory. */
 const MAX_ANSWER_BYTES = 8 * 1024 * 1024;

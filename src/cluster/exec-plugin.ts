@@ -5,9 +5,10 @@ import { text as textOf } from 'node:stream/consumers';
 import { isatty } from 'node:tty';
 import pLimit from 'p-limit';
 import * as z from 'zod';
-import { parseJson, text } from '../text/fields.ts';
+import { text } from '../kinds/shape.ts';
 import { causeOf, Problem } from '../text/problem.ts';
 import { clip, quote } from '../text/words.ts';
+import { parseJson } from '../yaml/json.ts';
 import type { ExecEntry } from './kubeconfig-file.ts';
 
 const credentialSchema = z.object({

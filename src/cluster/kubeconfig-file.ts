@@ -1,10 +1,12 @@
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import * as z from 'zod';
-import { type Fields, fieldsAt, flag, listOf, parseAs, text } from '../text/fields.ts';
+import { flag, listOf, parseAs, text } from '../kinds/shape.ts';
+import { type Fields, fieldsAt } from '../text/fields.ts';
 import { Problem } from '../text/problem.ts';
-import { parseSettings, readSettings } from '../text/settings-file.ts';
+import { readSettings } from '../text/settings-file.ts';
 import { printable, quote } from '../text/words.ts';
+import { parseSettings } from '../yaml/settings.ts';
 
 const optional = z.string().nullish();
 const clusterSchema = z.object({

@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { fieldsAt, listOf, parseAs, text } from '../text/fields.ts';
+import { listOf, parseAs, text } from '../kinds/shape.ts';
+import { fieldsAt } from '../text/fields.ts';
 import { type Call, type Cluster, hasStatus } from './client.ts';
 import { PageSize } from './page-size.ts';
 

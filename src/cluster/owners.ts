@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { SECRET_OWNERS } from '../kinds/index.ts';
 import { kindAmong } from '../kinds/kind.ts';
 import { metadataSchema, type Owner, type OwnerReference } from '../kinds/metadata.ts';
-import { parseAs } from '../text/fields.ts';
+import { parseAs } from '../kinds/shape.ts';
 import { Problem } from '../text/problem.ts';
 import { qualifiedName } from '../text/words.ts';
 import { ApiError, type Cluster, hasStatus } from './client.ts';

@@ -1,6 +1,6 @@
 import type { ObjectName } from '../kinds/metadata.ts';
 import { type Secret, secretSchema } from '../kinds/secret.ts';
-import { parseAs } from '../text/fields.ts';
+import { parseAs } from '../kinds/shape.ts';
 import { causeOf, Problem } from '../text/problem.ts';
 import { qualifiedName } from '../text/words.ts';
 import type { Cluster } from './client.ts';

@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fieldsAt, parseJson, text } from '../text/fields.ts';
+import { text } from '../kinds/shape.ts';
+import { fieldsAt } from '../text/fields.ts';
 import { SECOND } from '../text/time.ts';
+import { parseJson } from '../yaml/json.ts';
 import { type Call, type Cluster, hasStatus } from './client.ts';
 import { pagesOf } from './list.ts';
 

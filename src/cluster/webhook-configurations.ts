@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { listOf, orElse, parseAs, text } from '../text/fields.ts';
 import { metadataSchema } from '../kinds/metadata.ts';
+import { listOf, orElse, parseAs, text } from '../kinds/shape.ts';
 import { type Cluster, readIfPresent } from './client.ts';
 import { pathTo, type Resource } from './paths.ts';
 

@@ -2,7 +2,8 @@ import * as z from 'zod';
 import type { Cluster } from '../cluster/client.ts';
 import { pathTo } from '../cluster/paths.ts';
 import type { ObjectName } from '../kinds/metadata.ts';
-import { fieldsAt, listOf, parseAs } from '../text/fields.ts';
+import { listOf, parseAs } from '../kinds/shape.ts';
+import { fieldsAt } from '../text/fields.ts';
 import { count, qualifiedName } from '../text/words.ts';
 import { diagnoses, type Diagnosis } from './diagnosis.ts';
 

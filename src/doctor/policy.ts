@@ -4,7 +4,7 @@ import { SECRET_EXCEPTION } from '../kinds/secret-exception.ts';
 import { lapseOf } from '../policy/allowlist.ts';
 import { standingOf } from '../policy/exceptions.ts';
 import type { Policy } from '../policy/policy.ts';
-import { readExceptions } from '../scan/installed.ts';
+import { readExceptions } from '../survey/installed.ts';
 import { causeOf } from '../text/problem.ts';
 import { DAY } from '../text/time.ts';
 import { clip, count, qualifiedName, quote } from '../text/words.ts';

@@ -1,5 +1,5 @@
 import { ApiError, type Cluster } from '../cluster/client.ts';
-import { readInstalledPolicy } from '../scan/installed.ts';
+import { readInstalledPolicy } from '../survey/installed.ts';
 import { fieldsAt } from '../text/fields.ts';
 import { causeOf } from '../text/problem.ts';
 import { runCanaries } from './canaries.ts';

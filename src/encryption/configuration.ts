@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { listOf, text } from '../text/fields.ts';
+import { listOf, text } from '../kinds/shape.ts';
 import type { Path } from '../text/words.ts';
 
 const keys = z.strictObject({ keys: listOf(z.strictObject({ name: text, secret: text })) }).nullish();

@@ -4,7 +4,8 @@ import { itemsOf } from '../cluster/list.ts';
 import { pathTo, type Resource } from '../cluster/paths.ts';
 import { metadataSchema, type ObjectName } from '../kinds/metadata.ts';
 import { SECRET } from '../kinds/secret.ts';
-import { fieldsAt, parseAs } from '../text/fields.ts';
+import { parseAs } from '../kinds/shape.ts';
+import { fieldsAt } from '../text/fields.ts';
 import { chainFor, type EncryptionConfiguration, qualified } from './configuration.ts';
 
 export const METADATA_ONLY = {

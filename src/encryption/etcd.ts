@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { type Answer, exchange } from '../cluster/exchange.ts';
 import { PageSize } from '../cluster/page-size.ts';
-import { fieldsAt, flag, listOf, parseAs, text } from '../text/fields.ts';
+import { flag, listOf, parseAs, text } from '../kinds/shape.ts';
+import { fieldsAt } from '../text/fields.ts';
 import { causeOf, Problem } from '../text/problem.ts';
 import { MINUTE } from '../text/time.ts';
 import type { StoredValue } from './stored-value.ts';

@@ -1,8 +1,9 @@
-import { ShapeProblem } from '../text/fields.ts';
+import { ShapeProblem } from '../kinds/shape.ts';
 import { Problem } from '../text/problem.ts';
-import { parseSettings, readSettings } from '../text/settings-file.ts';
+import { readSettings } from '../text/settings-file.ts';
 import { printable } from '../text/words.ts';
-import type { YamlDocument } from '../text/yaml.ts';
+import type { YamlDocument } from '../yaml/parse.ts';
+import { parseSettings } from '../yaml/settings.ts';
 import { configurationSchema, type EncryptionConfiguration } from './configuration.ts';
 import { error, type FileFinding } from './file-finding.ts';
 import { validationErrors } from './validity.ts';

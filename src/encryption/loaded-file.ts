@@ -4,10 +4,12 @@ import { type Cluster, hasStatus } from '../cluster/client.ts';
 import { itemsOf } from '../cluster/list.ts';
 import { pathTo } from '../cluster/paths.ts';
 import { metadataSchema } from '../kinds/metadata.ts';
-import { fieldsAt, parseAs } from '../text/fields.ts';
+import { parseAs } from '../kinds/shape.ts';
+import { fieldsAt } from '../text/fields.ts';
 import { causeOf, Problem } from '../text/problem.ts';
 import { MINUTE } from '../text/time.ts';
-import { named, printable } from '../text/words.ts';
+import { printable } from '../text/words.ts';
+import { named } from '../values/naming.ts';
 
 const METRIC = 'apiserver_encryption_config_controller_last_config_info';
 const LINES = new RegExp(

@@ -3,7 +3,7 @@ import { type Call, type Cluster, hasStatus } from '../cluster/client.ts';
 import { pagesOf } from '../cluster/list.ts';
 import { NAMESPACES } from '../cluster/namespaces.ts';
 import { pathTo, type Resource, SECRETS } from '../cluster/paths.ts';
-import { parseAs } from '../text/fields.ts';
+import { parseAs } from '../kinds/shape.ts';
 import { causeOf, Problem } from '../text/problem.ts';
 
 /** A Table without its objects. A metadata-only answer would still carry the last-applied annotation, values and all. */

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { ApiError, type Call, type Cluster, hasStatus } from '../cluster/client.ts';
 import { pathTo, type Resource, SECRETS } from '../cluster/paths.ts';
 import type { ObjectName } from '../kinds/metadata.ts';
-import { parseAs } from '../text/fields.ts';
+import { parseAs } from '../kinds/shape.ts';
 import { METADATA_ONLY } from './covered-objects.ts';
 import { NO_CONTENT } from './secret-names.ts';
 

@@ -1,4 +1,5 @@
-import { named, printable } from '../text/words.ts';
+import { printable } from '../text/words.ts';
+import { named } from '../values/naming.ts';
 import { effectiveChain, type EncryptionConfiguration, type Method } from './configuration.ts';
 import { advice, error, type FileFinding, titleOf } from './file-finding.ts';
 

@@ -1,5 +1,6 @@
 import { parseDuration } from '../text/time.ts';
-import { type Path, placeOf } from '../text/words.ts';
+import type { Path } from '../text/words.ts';
+import { placeOf } from '../values/naming.ts';
 import { CIPHERS, type EncryptionConfiguration, type Provider, qualified, wildcardsOver } from './configuration.ts';
 import { error, type FileFinding } from './file-finding.ts';
 

@@ -1,12 +1,13 @@
+import { type Grant, whoCan } from '../access/readers.ts';
 import { titleOfOrigin } from '../inventory/origin.ts';
-import { type Grant, whoCan } from '../inventory/readers.ts';
+import { rowOf, type SecretRow } from '../inventory/rows.ts';
 import type { ObjectName } from '../kinds/metadata.ts';
 import { troubleOf } from '../kinds/sync.ts';
-import type { ReportedFinding } from '../report/report.ts';
-import { Survey, type Surveyed } from '../scan/survey.ts';
-import { showName } from '../text/names.ts';
-import { namedSecrets } from '../text/words.ts';
-import { rowOf, type SecretRow, titleOfUser } from './rows.ts';
+import { titleOfUser } from '../report/users.ts';
+import type { ReportedFinding } from '../scan/report.ts';
+import { Survey, type Surveyed } from '../survey/survey.ts';
+import { showName } from '../values/names.ts';
+import { namedSecrets } from '../values/naming.ts';
 
 export interface Explanation extends SecretRow {
   /** What is wrong with the sync that feeds it. */

@@ -2,6 +2,7 @@ import { changedAt } from '../inventory/changes.ts';
 import { type Freshness, readingsOf, restartCommandOf } from '../inventory/freshness.ts';
 import type { InventoriedSecret, Referrer } from '../inventory/inventory.ts';
 import { originFrom, PRODUCER_KINDS, titleOfOrigin } from '../inventory/origin.ts';
+import { timeOrNull } from '../inventory/rows.ts';
 import { CERTIFICATE } from '../kinds/certificate.ts';
 import { CRON_JOB } from '../kinds/cron-job.ts';
 import { EXTERNAL_SECRET } from '../kinds/external-secret.ts';
@@ -11,12 +12,11 @@ import type { ObjectName } from '../kinds/metadata.ts';
 import { POD } from '../kinds/pod.ts';
 import { REPLICATION_CONTROLLER } from '../kinds/replication-controller.ts';
 import { troubleOf } from '../kinds/sync.ts';
-import { Survey, type Surveyed } from '../scan/survey.ts';
-import { showKey, showName } from '../text/names.ts';
+import { Survey, type Surveyed } from '../survey/survey.ts';
 import { causeOf } from '../text/problem.ts';
 import { orderOf, timeOf } from '../text/time.ts';
 import { count } from '../text/words.ts';
-import { timeOrNull } from './rows.ts';
+import { showKey, showName } from '../values/names.ts';
 
 export type RotationVerdict = 'complete' | 'behind' | 'unknown';
 

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Fields, fieldsAt } from '../text/fields.ts';
 import { describes, LAST_APPLIED, manifestIn } from '../kinds/last-applied.ts';
 import type { ManagedFieldsEntry } from '../kinds/metadata.ts';
 import type { Secret } from '../kinds/secret.ts';
+import { type Fields, fieldsAt } from '../text/fields.ts';
 
 /** What is left of a manifest after an apply: the last-applied annotation, or an Apply entry of `managedFields`. */
 export interface Trace {

@@ -1,6 +1,6 @@
 import type { Decryption } from '../kinds/kustomization.ts';
 import type { Secret } from '../kinds/secret.ts';
-import type { Writer } from './writer.ts';
+import type { Writer } from './sources/source.ts';
 
 export interface Write {
   readonly secret: Secret;

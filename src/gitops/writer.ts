@@ -2,13 +2,7 @@ import { and, type Cel, matchesAny, not, or, slot } from '../cel/expression.ts';
 import { CHANGES_DATA, FIELD_MANAGER, GROUPS, IS_CREATE, type Side, USERNAME } from '../cel/request.ts';
 import { anyOf } from '../text/pattern.ts';
 import { BUILT_IN_SOURCES } from './sources/index.ts';
-import type { SourceIdentity } from './sources/source.ts';
-
-export interface Writer {
-  readonly user?: string;
-  readonly groups?: readonly string[];
-  readonly fieldManager?: string;
-}
+import type { SourceIdentity, Writer } from './sources/source.ts';
 
 /** Names the source that a writer belongs to. */
 export type SourceFinder = (writer: Writer) => string | undefined;

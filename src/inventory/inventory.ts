@@ -2,19 +2,18 @@ import { type KnownContents, LONG_RUNNING, WORKLOAD_KINDS } from '../kinds/index
 import { JOB } from '../kinds/job.ts';
 import { kindAmong, type KindName, type Reference } from '../kinds/kind.ts';
 import type { Metadata, ObjectName, Owner } from '../kinds/metadata.ts';
-import type { ContainerState, Workload } from '../kinds/pod-template.ts';
 import { POD } from '../kinds/pod.ts';
+import type { ContainerState, Workload } from '../kinds/pod-template.ts';
 import type { Protection } from '../kinds/protection.ts';
 import { REPLICA_SET } from '../kinds/replica-set.ts';
 import { readsAllBy, type Role } from '../kinds/role.ts';
 import { SECRET, type Secret, TOKEN_TYPE } from '../kinds/secret.ts';
 import type { Sync } from '../kinds/sync.ts';
 import { addTo, groupBy } from '../text/groups.ts';
-import { showField } from '../text/names.ts';
+import { showField } from '../values/names.ts';
 import { type Changes, changesOf } from './changes.ts';
 import { foundUnnamedBy } from './found-unnamed.ts';
 import { KustomizeBuilds } from './kustomize-builds.ts';
-import type { SecretIndex } from './mentions.ts';
 import { type Origin, originOf, releaseOf } from './origin.ts';
 import { type ReloaderMark, reloaderMarkOf, type Reloading, reloadingOf } from './reloader.ts';
 
@@ -38,6 +37,12 @@ export interface InventoriedSecret extends ObjectName, Changes {
   /** In a file: nothing says that it gets further keys from elsewhere. */
   readonly whole: boolean;
   readonly file?: string;
+}
+
+/** The Secrets that exist. */
+export interface SecretIndex {
+  readonly named: (name: string) => readonly InventoriedSecret[];
+  readonly all: () => Iterable<InventoriedSecret>;
 }
 
 /** An object that refers to Secrets. */

@@ -4,13 +4,7 @@ import { type Fields, fieldsAt, isFields } from '../text/fields.ts';
 import { groupBy } from '../text/groups.ts';
 import { anyOf, type Matcher } from '../text/pattern.ts';
 import type { Path } from '../text/words.ts';
-import type { InventoriedSecret } from './inventory.ts';
-
-/** The Secrets that exist. */
-export interface SecretIndex {
-  readonly named: (name: string) => readonly InventoriedSecret[];
-  readonly all: () => Iterable<InventoriedSecret>;
-}
+import type { SecretIndex } from './inventory.ts';
 
 interface Candidate {
   readonly name: string;

@@ -5,8 +5,8 @@ import { kindAmong, type KindName } from '../kinds/kind.ts';
 import type { Metadata } from '../kinds/metadata.ts';
 import { SEALED_SECRET } from '../kinds/sealed-secret.ts';
 import { HELM_RELEASE_TYPE, type Secret } from '../kinds/secret.ts';
-import { showKey, showName, showRbacName } from '../text/names.ts';
 import { clip, printable } from '../text/words.ts';
+import { showKey, showName, showRbacName } from '../values/names.ts';
 import { valueWriters } from './changes.ts';
 
 export interface Origin {

@@ -1,8 +1,8 @@
 import type { How, Reference } from '../kinds/kind.ts';
 import type { ObjectName } from '../kinds/metadata.ts';
 import { groupBy } from '../text/groups.ts';
-import { showKey, showName, showRbacName } from '../text/names.ts';
-import { placeOf } from '../text/words.ts';
+import { showKey, showName, showRbacName } from '../values/names.ts';
+import { placeOf } from '../values/naming.ts';
 import type { InventoriedSecret, Inventory, KindAndName, SecretUse } from './inventory.ts';
 import { type Origin, originFrom } from './origin.ts';
 

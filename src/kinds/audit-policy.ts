@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { listOf, parseAs, text } from '../text/fields.ts';
 import type { Contents, Kind } from './kind.ts';
+import { listOf, parseAs, text } from './shape.ts';
 
 const strings = listOf(z.string());
 const auditRule = z.object({

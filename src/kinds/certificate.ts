@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { parseAs, text } from '../text/fields.ts';
 import { instantOf } from '../text/time.ts';
 import type { Contents, Kind } from './kind.ts';
+import { parseAs, text } from './shape.ts';
 import { conditionOf, conditions } from './sync.ts';
 
 /** cert-manager puts the Certificate's name on the Secret that it issues. */

@@ -1,9 +1,10 @@
 import * as z from 'zod';
-import { fieldsAt, flag, orElse, parseAs, text } from '../text/fields.ts';
-import { showKey, showName } from '../text/names.ts';
+import { fieldsAt } from '../text/fields.ts';
 import { HOUR, instantOf, parseDuration } from '../text/time.ts';
+import { showKey, showName } from '../values/names.ts';
 import type { Contents, Kind } from './kind.ts';
 import { metadataSchema } from './metadata.ts';
+import { flag, orElse, parseAs, text } from './shape.ts';
 import { syncWindows } from './sync-windows.ts';
 import { conditionOf, conditions, stateOf, type Sync } from './sync.ts';
 

@@ -1,7 +1,7 @@
 import { type Cel, constant } from '../cel/expression.ts';
 import { entryText, type Side } from '../cel/request.ts';
-import { type Fields, fieldsAt, isFields, parseJson } from '../text/fields.ts';
-import { jsonExcess } from '../text/json-limits.ts';
+import { type Fields, fieldsAt, isFields } from '../text/fields.ts';
+import { jsonExcess, parseJson } from '../yaml/json.ts';
 import type { Secret } from './secret.ts';
 
 export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { boundedListOf, flag, text, textMap } from '../text/fields.ts';
+import { boundedListOf, flag, text, textMap } from './shape.ts';
 
 const ownerReference = z.object({ apiVersion: text, kind: text, name: text, uid: text, controller: flag });
 

@@ -1,7 +1,8 @@
 import * as z from 'zod';
-import { fieldsAt, flag, listOf, parseAs, text, textMap } from '../text/fields.ts';
+import { fieldsAt } from '../text/fields.ts';
 import type { Path } from '../text/words.ts';
 import type { Contents, How, Reference } from './kind.ts';
+import { flag, listOf, parseAs, text, textMap } from './shape.ts';
 
 /** An object that runs containers. */
 export interface Workload extends Contents {

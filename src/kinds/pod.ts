@@ -1,8 +1,9 @@
 import * as z from 'zod';
-import { fieldsAt, listOf, parseAs, text } from '../text/fields.ts';
+import { fieldsAt } from '../text/fields.ts';
 import { instantOf } from '../text/time.ts';
 import type { Kind } from './kind.ts';
 import { type ContainerState, parseWorkload, type Workload } from './pod-template.ts';
+import { listOf, parseAs, text } from './shape.ts';
 
 const started = z.object({ startedAt: text }).nullish();
 const statuses = listOf(z.object({ name: text, state: z.object({ running: started, terminated: started }).nullish() }));

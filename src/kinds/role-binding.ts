@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { listOf, text } from '../text/fields.ts';
 import type { KindName } from './kind.ts';
 import { metadataSchema } from './metadata.ts';
 import { ROLE } from './role.ts';
+import { listOf, text } from './shape.ts';
 
 export const bindingSchema = z.object({
   metadata: metadataSchema,

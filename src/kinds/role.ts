@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { listOf, parseAs } from '../text/fields.ts';
-import { showRbacName } from '../text/names.ts';
+import { showRbacName } from '../values/names.ts';
 import type { Contents, Kind, Reference } from './kind.ts';
 import { type Metadata, metadataSchema } from './metadata.ts';
+import { listOf, parseAs } from './shape.ts';
 
 const strings = listOf(z.string());
 const policyRule = z.object({ apiGroups: strings, resources: strings, verbs: strings, resourceNames: strings });

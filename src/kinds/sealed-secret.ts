@@ -1,8 +1,9 @@
 import * as z from 'zod';
-import { fieldsAt, parseAs } from '../text/fields.ts';
+import { fieldsAt } from '../text/fields.ts';
 import { instantOf } from '../text/time.ts';
 import type { Contents, Kind } from './kind.ts';
 import { metadataSchema } from './metadata.ts';
+import { parseAs } from './shape.ts';
 import { conditionOf, conditions, stateOf, type Sync } from './sync.ts';
 
 export interface SealedSecret extends Contents, Sync {

@@ -1,7 +1,8 @@
 import * as z from 'zod';
-import { fieldsAt, parseAs, ShapeProblem } from '../text/fields.ts';
+import { fieldsAt } from '../text/fields.ts';
 import type { KindName } from './kind.ts';
 import { metadataSchema, type ObjectName } from './metadata.ts';
+import { parseAs, ShapeProblem } from './shape.ts';
 
 export const SECRET_EXCEPTION: KindName = {
   name: 'SecretException',

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { and, type Cel, constant } from '../cel/expression.ts';
-import { flag, text, textMap } from '../text/fields.ts';
 import { isBase64 } from '../values/malformed.ts';
 import type { KindName } from './kind.ts';
 import { type Metadata, metadataSchema } from './metadata.ts';
+import { flag, text, textMap } from './shape.ts';
 
 export const SECRET: KindName = { name: 'Secret', plural: 'secrets', scope: 'Namespaced', apiVersions: ['v1'] };
 

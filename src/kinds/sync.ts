@@ -1,7 +1,8 @@
 // A condition's message is left out on purpose: providers' errors can quote a value.
 import * as z from 'zod';
-import { fieldsAt, listOf, text } from '../text/fields.ts';
+import { fieldsAt } from '../text/fields.ts';
 import { MINUTE } from '../text/time.ts';
+import { listOf, text } from './shape.ts';
 import { isOpenThroughout, type SyncWindows } from './sync-windows.ts';
 
 export const conditions = listOf(z.object({ type: text, status: text, reason: text, lastUpdateTime: text }));

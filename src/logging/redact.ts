@@ -1,7 +1,7 @@
 import type { AdmissionRequest } from '../admission/review.ts';
-import { showField, showKey, showName } from '../text/names.ts';
 import { causeOf } from '../text/problem.ts';
 import { clip } from '../text/words.ts';
+import { showField, showKey, showName } from '../values/names.ts';
 
 const MAX_KEYS = 50;
 const MAX_FRAMES = 8;

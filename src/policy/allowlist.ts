@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { Actor } from '../rules/subject.ts';
-import { DAY } from '../text/time.ts';
 import { anyOf, type Matcher } from '../text/pattern.ts';
+import { DAY } from '../text/time.ts';
 import { type AllowlistEntry, type Selector, SELECTORS } from './schema.ts';
 
 /** What entries select on. An absent field cannot be known here. */

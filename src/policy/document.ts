@@ -1,6 +1,6 @@
 import { Problem } from '../text/problem.ts';
-import { parseSettings } from '../text/settings-file.ts';
 import { printable } from '../text/words.ts';
+import { parseSettings } from '../yaml/settings.ts';
 import { mistakesIn } from './mistakes.ts';
 import { type PolicyDocument, policySchema } from './schema.ts';
 

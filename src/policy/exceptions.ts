@@ -1,12 +1,11 @@
 import { SECRET_EXCEPTION, type SecretException } from '../kinds/secret-exception.ts';
-import { groupBy } from '../text/groups.ts';
-import { showKey, showName } from '../text/names.ts';
 import { anyOf, type Matcher } from '../text/pattern.ts';
 import { DAY, dayOf } from '../text/time.ts';
-import { count, named, printable, quoteName } from '../text/words.ts';
+import { count, printable } from '../text/words.ts';
+import { showKey, showName } from '../values/names.ts';
+import { named, quoteName } from '../values/naming.ts';
 import { lapseOf } from './allowlist.ts';
 import { SUGGESTED_DAYS } from './exception-days.ts';
-import type { Policy } from './policy.ts';
 
 /** What the policy leaves to the teams. */
 export interface Delegation {
@@ -17,6 +16,12 @@ export interface Delegation {
 
 /** The exceptions of a namespace. */
 export type ExceptionFinder = (namespace: string) => Iterable<SecretException>;
+
+/** The part of a policy that decides about exceptions. */
+export interface Exceptions {
+  readonly delegation?: Delegation;
+  readonly exceptionsIn: ExceptionFinder;
+}
 
 export interface Standing {
   readonly state: 'Active' | 'Expired' | 'TooLong' | 'NotDelegated' | 'Invalid';
@@ -64,7 +69,7 @@ export interface Claim {
 /** `reason` if an exception lets a finding pass. Otherwise `note` tells of one that would, and has no effect. */
 export function exceptionFor(
   { rule, namespace, name, keys }: Claim,
-  { delegation, exceptionsIn }: Policy,
+  { delegation, exceptionsIn }: Exceptions,
   now: number,
 ): { reason?: string; note?: string } {
   let note: string | undefined;
@@ -91,9 +96,4 @@ export function offerOf({ rule, namespace, name, keys }: Claim, { maxDays }: Del
       : '';
   const days = maxDays < SUGGESTED_DAYS ? ` --days ${maxDays}` : '';
   return `Your team may exempt it for up to ${count(maxDays, 'day')} with a SecretException, which this prints: "secretgate exception ${object} --rule ${rule}${pinned}${days} --reason WHY"`;
-}
-
-export function withExceptions(policy: Policy, exceptions: readonly SecretException[]): Policy {
-  const byNamespace = groupBy(exceptions, ({ namespace }) => namespace);
-  return { ...policy, exceptionsIn: (namespace) => byNamespace.get(namespace) ?? [] };
 }

@@ -2,13 +2,13 @@ import { TOKEN_ACCOUNT } from '../kinds/secret.ts';
 import { RULES } from '../rules/index.ts';
 import type { Rule, Violation } from '../rules/rule.ts';
 import type { Place, Subject } from '../rules/subject.ts';
-import { showName } from '../text/names.ts';
 import { printable } from '../text/words.ts';
+import { showName } from '../values/names.ts';
 import type { AllowlistMatch, Candidate } from './allowlist.ts';
 import { type Claim, exceptionFor, isDelegated, offerOf } from './exceptions.ts';
 import { type Finding, SEVERITY } from './finding.ts';
 import type { Policy } from './policy.ts';
-import { PLAIN_CONFIGURATION } from './presets.ts';
+import { PLAIN_CONFIGURATION } from './preset-names.ts';
 import type { Selector } from './schema.ts';
 
 const FLAGS: Partial<Record<Selector, string>> = { namespaces: '--namespace', sources: '--source', apps: '--app' };

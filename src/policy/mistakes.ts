@@ -1,8 +1,10 @@
 import { closest, distance } from 'fastest-levenshtein';
 import * as z from 'zod';
+import { expectation } from '../kinds/shape.ts';
 import { RULES } from '../rules/index.ts';
-import { expectation, isFields } from '../text/fields.ts';
-import { type Path, placeOf, quote } from '../text/words.ts';
+import { isFields } from '../text/fields.ts';
+import { type Path, quote } from '../text/words.ts';
+import { placeOf } from '../values/naming.ts';
 import { policySchema } from './schema.ts';
 
 export interface Mistake {

@@ -1,20 +1,23 @@
 import { createHash } from 'node:crypto';
 import { type SourceFinder, sourceFinder } from '../gitops/writer.ts';
+import type { SecretException } from '../kinds/secret-exception.ts';
 import type { Action, Rule } from '../rules/rule.ts';
+import { groupBy } from '../text/groups.ts';
 import { anyOf } from '../text/pattern.ts';
 import { readSettings } from '../text/settings-file.ts';
 import { printable } from '../text/words.ts';
 import { type Allowlist, compileAllowlist } from './allowlist.ts';
 import { parsePolicyDocument } from './document.ts';
 import { DEFAULT_MAX_DAYS } from './exception-days.ts';
-import type { Delegation, ExceptionFinder } from './exceptions.ts';
-import { PLAIN_CONFIGURATION, presetExemption } from './presets.ts';
+import type { Delegation, Exceptions } from './exceptions.ts';
+import { PLAIN_CONFIGURATION } from './preset-names.ts';
+import { presetExemption } from './presets.ts';
 import type { AllowlistEntry, Mode, PolicyDocument } from './schema.ts';
 
 /** Where the chart keeps the policy in its ConfigMap. */
 export const POLICY_KEY = 'policy.yaml';
 
-export interface Policy {
+export interface Policy extends Exceptions {
   /** SHA-256 of the file, by which `doctor` tells what a replica has loaded. */
   readonly digest: string;
   readonly mode: Mode;
@@ -25,8 +28,6 @@ export interface Policy {
   /** Whether one object can get different verdicts in two namespaces. */
   readonly variesByNamespace: boolean;
   readonly help?: string;
-  readonly delegation?: Delegation;
-  readonly exceptionsIn: ExceptionFinder;
   readonly modeIn: (namespace: string) => Mode;
   readonly actionOf: (rule: Rule) => Action;
   readonly sourceOf: SourceFinder;
@@ -75,4 +76,9 @@ export function parsePolicy(bytes: Uint8Array, file: string): Policy {
 /** Without a file, the defaults apply. */
 export function loadPolicy(file: string | undefined): Policy {
   return parsePolicy(file === undefined ? new Uint8Array() : readSettings(file), file ?? '');
+}
+
+export function withExceptions(policy: Policy, exceptions: readonly SecretException[]): Policy {
+  const byNamespace = groupBy(exceptions, ({ namespace }) => namespace);
+  return { ...policy, exceptionsIn: (namespace) => byNamespace.get(namespace) ?? [] };
 }

@@ -1,21 +1,5 @@
 import type { Exemption } from './allowlist.ts';
-
-const TOKEN_PRESETS = [
-  'argocd-cluster-add',
-  'argocd-operator',
-  'argo-workflows',
-  'rancher',
-  'istio',
-  'openshift',
-  'velero',
-] as const;
-
-type TokenPreset = (typeof TOKEN_PRESETS)[number];
-
-/** With it, the three gitops rules pass the keys that hold no credential. */
-export const PLAIN_CONFIGURATION = 'plain-configuration';
-
-export const PRESET_NAMES = [...TOKEN_PRESETS, PLAIN_CONFIGURATION] as const;
+import { PLAIN_CONFIGURATION, PRESET_NAMES, type TokenPreset } from './preset-names.ts';
 
 // Anyone can choose a Secret's name, so each preset also pins the writer or the token's account.
 // A released preset is never widened: that would open clusters whose policy did not change.

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { day } from '../kinds/secret-exception.ts';
 import { RULES } from '../rules/index.ts';
 import { ACTIONS, RULE_SELECTORS } from '../rules/rule.ts';
-import { PRESET_NAMES } from './presets.ts';
+import { PRESET_NAMES } from './preset-names.ts';
 
 export const SELECTORS = ['namespaces', 'names', 'paths', ...RULE_SELECTORS] as const;
 export type Selector = (typeof SELECTORS)[number];

@@ -1,7 +1,7 @@
+import { reaches, type Report, type ReportedFinding, type Threshold } from '../scan/report.ts';
 import { groupBy } from '../text/groups.ts';
 import { count, printable } from '../text/words.ts';
 import { byApp } from './groups.ts';
-import { reaches, type Report, type ReportedFinding, type Threshold } from './report.ts';
 import { type Paint, type Section, textOf, verdictWordOf } from './text.ts';
 import { objectOf } from './wording.ts';
 

@@ -1,6 +1,6 @@
-import type { Unchecked } from '../inventory/unchecked.ts';
+import type { Report } from '../scan/report.ts';
+import type { Unchecked } from '../text/unchecked.ts';
 import { printable } from '../text/words.ts';
-import type { Report } from './report.ts';
 import { fromRepositoryRoot } from './repository.ts';
 import { sentenceOf, summaryOf, whereOf } from './wording.ts';
 

@@ -1,5 +1,5 @@
+import type { ReportedFinding } from '../scan/report.ts';
 import { groupBy } from '../text/groups.ts';
-import type { ReportedFinding } from './report.ts';
 
 export interface FindingGroup {
   readonly namespace: string;

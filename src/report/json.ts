@@ -1,6 +1,6 @@
 import { messageOf } from '../policy/finding.ts';
+import type { Report, ReportedFinding } from '../scan/report.ts';
 import { byApp } from './groups.ts';
-import type { Report, ReportedFinding } from './report.ts';
 
 export function jsonOfFinding(finding: ReportedFinding): object {
   const {

@@ -1,6 +1,6 @@
-import type { Unchecked } from '../inventory/unchecked.ts';
+import { reaches, type Report, type ReportedFinding, type Threshold } from '../scan/report.ts';
+import type { Unchecked } from '../text/unchecked.ts';
 import { printable } from '../text/words.ts';
-import { reaches, type Report, type ReportedFinding, type Threshold } from './report.ts';
 import { objectOf, sentenceOf, summaryOf, whereOf } from './wording.ts';
 
 const ENTITIES: Record<string, string> = { '<': '&lt;', '>': '&gt;', '&': '&amp;', '"': '&quot;', "'": '&apos;' };

@@ -2,10 +2,10 @@ import { isAbsolute } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Location, Log, Notification } from 'sarif';
 import manifest from '../../package.json' with { type: 'json' };
-import type { Unchecked } from '../inventory/unchecked.ts';
 import { RULES } from '../rules/index.ts';
+import type { Report } from '../scan/report.ts';
+import type { Unchecked } from '../text/unchecked.ts';
 import { printable } from '../text/words.ts';
-import type { Report } from './report.ts';
 import { fromRepositoryRoot } from './repository.ts';
 import { objectOf, sentenceOf } from './wording.ts';
 

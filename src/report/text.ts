@@ -1,7 +1,8 @@
-import type { Unchecked } from '../inventory/unchecked.ts';
+import type { Report, ReportedFinding } from '../scan/report.ts';
 import { groupBy } from '../text/groups.ts';
-import type { Report, ReportedFinding } from './report.ts';
-import { objectOf, pathOf, summaryOf, whereOf } from './wording.ts';
+import type { Unchecked } from '../text/unchecked.ts';
+import { showPath } from '../text/words.ts';
+import { objectOf, summaryOf, whereOf } from './wording.ts';
 
 export type Paint = (style: 'red' | 'yellow' | 'dim' | 'bold', text: string) => string;
 
@@ -40,7 +41,7 @@ export function textOf(sections: readonly Section[], report: Report, paint: Pain
 
 /** By file. */
 export function textReport(report: Report, paint: Paint): string {
-  const files = groupBy(report.findings, ({ file = '' }) => pathOf(file));
+  const files = groupBy(report.findings, ({ file = '' }) => showPath(file));
   return textOf(
     [...files].map(([file, findings]) => [file, findings.map((finding) => entry(finding, paint))]),
     report,

@@ -1,7 +1,7 @@
-import type { Unchecked } from '../inventory/unchecked.ts';
 import { messageOf } from '../policy/finding.ts';
-import { count, printable, qualifiedName } from '../text/words.ts';
-import type { Report, ReportedFinding } from './report.ts';
+import type { Report, ReportedFinding } from '../scan/report.ts';
+import type { Unchecked } from '../text/unchecked.ts';
+import { count, printable, qualifiedName, showPath } from '../text/words.ts';
 
 export function objectOf(finding: ReportedFinding): string {
   return `${finding.kind} ${qualifiedName(finding)}`.trimEnd();
@@ -11,15 +11,8 @@ export function sentenceOf(finding: ReportedFinding): string {
   return `${finding.wouldDeny ? 'Would be denied: ' : ''}${objectOf(finding)}: ${messageOf(finding)}`;
 }
 
-/** GitHub Actions would run a line that starts with `::` as a command. */
-export function pathOf(file: string): string {
-  return printable(file)
-    .replace(/^(?=\s*::)/, './')
-    .replaceAll('##[', '##?');
-}
-
 export function whereOf({ file, line, resource = '' }: Unchecked): string {
-  return file === undefined ? printable(resource) : `${pathOf(file)}${line === undefined ? '' : `:${line}`}`;
+  return file === undefined ? printable(resource) : `${showPath(file)}${line === undefined ? '' : `:${line}`}`;
 }
 
 export function summaryOf(report: Report): string {

@@ -1,4 +1,4 @@
-import { namedKeys } from '../text/words.ts';
+import { namedKeys } from '../values/naming.ts';
 import { aboutKeys, offlineRule } from './rule.ts';
 
 export const generatedValue = offlineRule({

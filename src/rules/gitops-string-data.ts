@@ -1,4 +1,4 @@
-import { namedKeys } from '../text/words.ts';
+import { namedKeys } from '../values/naming.ts';
 import { adviceOn, GITOPS_FILTER, GITOPS_SELECTORS, keysGivenAs, writerOf } from './gitops-writer.ts';
 import { plaintextInGit } from './plaintext-in-git.ts';
 import { aboutKeys, admissionRule } from './rule.ts';

@@ -1,5 +1,5 @@
 import type { Undecrypted } from '../kinds/kustomization.ts';
-import { namedKeys } from '../text/words.ts';
+import { namedKeys } from '../values/naming.ts';
 import { adviceOn, GITOPS_FILTER, GITOPS_SELECTORS, keysGivenAs, undecrypted, writerOf } from './gitops-writer.ts';
 import { aboutKeys, admissionRule } from './rule.ts';
 

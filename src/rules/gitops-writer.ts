@@ -5,8 +5,9 @@ import { flux, resourceSetOf } from '../gitops/sources/flux.ts';
 import { builtInSource } from '../gitops/sources/index.ts';
 import { MAY_BE_DERIVED, SOURCE_IS_UNDECIDED } from '../gitops/writer.ts';
 import { type Undecrypted, undecryptedOf } from '../kinds/kustomization.ts';
-import { namedKeys, quote } from '../text/words.ts';
+import { quote } from '../text/words.ts';
 import { isCredential } from '../values/credential.ts';
+import { namedKeys } from '../values/naming.ts';
 import type { RuleFilter, RuleSelector, Violation } from './rule.ts';
 import type { SecretWrite } from './subject.ts';
 

@@ -2,8 +2,8 @@ import { and, not, or } from '../cel/expression.ts';
 import { IS_CREATE, isImmutable } from '../cel/request.ts';
 import { originOf, titleOfOrigin } from '../inventory/origin.ts';
 import { isGeneratedName } from '../kinds/metadata.ts';
-import { showName } from '../text/names.ts';
 import { quote } from '../text/words.ts';
+import { showName } from '../values/names.ts';
 import { isVersionedName } from '../values/versioned-name.ts';
 import { admissionRule } from './rule.ts';
 

@@ -1,6 +1,6 @@
 import { isReadable, LAST_APPLIED, manifestIn } from '../kinds/last-applied.ts';
 import { fieldsAt } from '../text/fields.ts';
-import { named } from '../text/words.ts';
+import { named } from '../values/naming.ts';
 import { offlineRule } from './rule.ts';
 
 const MANIFEST_COPIES = [LAST_APPLIED, 'kapp.k14s.io/original'];

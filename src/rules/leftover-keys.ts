@@ -1,7 +1,7 @@
 import { entryOf, lists, ownedFields, traceFinder } from '../gitops/trace.ts';
 import { LAST_APPLIED } from '../kinds/last-applied.ts';
 import { type Secret, TOKEN_TYPE } from '../kinds/secret.ts';
-import { namedKeys } from '../text/words.ts';
+import { namedKeys } from '../values/naming.ts';
 import { aboutKeys, offlineRule } from './rule.ts';
 
 /** A key that another manager has written is that manager's, and was never in the manifest. */

@@ -1,7 +1,7 @@
 import { type Secret, toBase64 } from '../kinds/secret.ts';
 import { groupBy } from '../text/groups.ts';
-import { namedKeys } from '../text/words.ts';
 import { faultOfValue, isBase64, type ValueFault } from '../values/malformed.ts';
+import { namedKeys } from '../values/naming.ts';
 import { isComposed } from '../values/placeholder.ts';
 import { isStandIn } from '../values/stand-in.ts';
 import { GITOPS_FILTER, MAX_KEYS_JUDGED } from './gitops-writer.ts';

@@ -1,6 +1,6 @@
 import { literalValues } from '../kinds/secret.ts';
-import { namedKeys } from '../text/words.ts';
 import { isCredential } from '../values/credential.ts';
+import { namedKeys } from '../values/naming.ts';
 import { aboutKeys, offlineRule } from './rule.ts';
 
 export const plaintextInGit = offlineRule({

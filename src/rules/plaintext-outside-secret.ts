@@ -1,6 +1,6 @@
-import { showField } from '../text/names.ts';
-import { named } from '../text/words.ts';
 import { credentialLine } from '../values/credential.ts';
+import { showField } from '../values/names.ts';
+import { named } from '../values/naming.ts';
 import { offlineRule, type Violation } from './rule.ts';
 
 export const plaintextOutsideSecret = offlineRule({

@@ -1,8 +1,8 @@
 import { EXTERNAL_SECRET } from '../kinds/external-secret.ts';
 import { hasProtectedLabel, isSealingKey, PROTECTED_LABEL, type Protection } from '../kinds/protection.ts';
 import { type Secret, writtenKeys } from '../kinds/secret.ts';
-import { showKey } from '../text/names.ts';
-import { namedKeys, quoteName } from '../text/words.ts';
+import { showKey } from '../values/names.ts';
+import { namedKeys, quoteName } from '../values/naming.ts';
 import { detachAdvice, disownAdvice, liftAdvice, WHY_PROTECTED } from './protection-advice.ts';
 import { PROTECTION_FILTER } from './protection-filter.ts';
 import { aboutKeys, admissionRule, type AdmissionViolation } from './rule.ts';

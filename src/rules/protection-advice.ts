@@ -8,7 +8,7 @@ import {
   SEALING_KEY_NAME,
 } from '../kinds/protection.ts';
 import { SECRET } from '../kinds/secret.ts';
-import { showName } from '../text/names.ts';
+import { showName } from '../values/names.ts';
 import type { Circumstances, Deletion, SecretWrite } from './subject.ts';
 
 export const WHY_PROTECTED: Record<Protection, string> = {

@@ -2,7 +2,7 @@ import { and, constant, or } from '../cel/expression.ts';
 import { CHANGES_DATA, HAS_DATA, MAX_KEYS_IN_LOOP } from '../cel/request.ts';
 import { MARKER } from '../kinds/last-applied.ts';
 import { toBase64, writtenKeys } from '../kinds/secret.ts';
-import { namedKeys } from '../text/words.ts';
+import { namedKeys } from '../values/naming.ts';
 import { aboutKeys, admissionRule } from './rule.ts';
 
 /** The marker as it arrives from `data`, and from `stringData`. */

@@ -1,4 +1,4 @@
-import { namedSecrets } from '../text/words.ts';
+import { namedSecrets } from '../values/naming.ts';
 import { offlineRule } from './rule.ts';
 import { staleSecrets } from './stale-references.ts';
 

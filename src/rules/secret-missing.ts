@@ -2,7 +2,7 @@ import type { InventoriedSecret } from '../inventory/inventory.ts';
 import type { Reference } from '../kinds/kind.ts';
 import { SECRET } from '../kinds/secret.ts';
 import { groupBy } from '../text/groups.ts';
-import { namedKeys, namedSecrets, quoteName } from '../text/words.ts';
+import { namedKeys, namedSecrets, quoteName } from '../values/naming.ts';
 import { isComposed } from '../values/placeholder.ts';
 import { offlineRule, type Violation } from './rule.ts';
 import type { ReferrerSubject } from './subject.ts';

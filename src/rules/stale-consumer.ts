@@ -1,6 +1,7 @@
 import { readingsOf, restartCommandOf } from '../inventory/freshness.ts';
 import { timeOf } from '../text/time.ts';
-import { count, namedSecrets } from '../text/words.ts';
+import { count } from '../text/words.ts';
+import { namedSecrets } from '../values/naming.ts';
 import { offlineRule } from './rule.ts';
 
 export const staleConsumer = offlineRule({

@@ -1,7 +1,7 @@
 import { and, type Cel, constant, not, or } from '../cel/expression.ts';
 import { IS_UPDATE, type Side } from '../cel/request.ts';
 import { SECRET_OWNERS } from '../kinds/index.ts';
-import { quoteName } from '../text/words.ts';
+import { quoteName } from '../values/naming.ts';
 import { admissionRule } from './rule.ts';
 
 const ownersOf = (side: Side): Cel => `${side}.metadata.?ownerReferences.orValue([])`;

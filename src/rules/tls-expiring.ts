@@ -2,8 +2,8 @@ import type { X509Certificate } from 'node:crypto';
 import { certificatesOf, decisiveOf } from '../kinds/secret-certificates.ts';
 import { type Secret, valueOf } from '../kinds/secret.ts';
 import { DAY, dayOf, MINUTE } from '../text/time.ts';
-import { namedKeys } from '../text/words.ts';
 import { expiryOf, keyMatches } from '../values/certificate.ts';
+import { namedKeys } from '../values/naming.ts';
 import { offlineRule } from './rule.ts';
 import type { SecretWrite } from './subject.ts';
 

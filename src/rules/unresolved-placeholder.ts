@@ -1,5 +1,5 @@
 import { toBase64, valueOf } from '../kinds/secret.ts';
-import { namedKeys } from '../text/words.ts';
+import { namedKeys } from '../values/naming.ts';
 import { isUnresolved } from '../values/placeholder.ts';
 import { GITOPS_FILTER, writerOf } from './gitops-writer.ts';
 import { aboutKeys, admissionRule } from './rule.ts';

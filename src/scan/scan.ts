@@ -3,9 +3,9 @@ import type { Reference } from '../kinds/kind.ts';
 import { soonestExpiryOf } from '../kinds/secret-certificates.ts';
 import { judge } from '../policy/judge.ts';
 import type { Policy } from '../policy/policy.ts';
-import { Report, type ReportedFinding } from '../report/report.ts';
 import type { InventoriedSubject, ObjectSubject, ReferrerSubject } from '../rules/subject.ts';
 import type { Path } from '../text/words.ts';
+import { Report, type ReportedFinding } from './report.ts';
 
 /** Where an object was read, and how to find a line in it. */
 export interface FilePlace {

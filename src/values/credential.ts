@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
-import { parseJson } from '../text/fields.ts';
 import { countLineBreaks } from '../text/lines.ts';
+import { parseJson } from '../yaml/json.ts';
 import { hintOf } from './credential-name.ts';
 import { isComposed, withoutPlaceholders } from './placeholder.ts';
 import { isStandIn } from './stand-in.ts';

@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
-import { fieldsAt, isFields, parseJson } from '../text/fields.ts';
+import { fieldsAt, isFields } from '../text/fields.ts';
+import { parseJson } from '../yaml/json.ts';
 import { hintOf } from './credential-name.ts';
 import { isComposed } from './placeholder.ts';
 

@@ -2,8 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import type { Eventually } from '../admission/pending.ts';
-import { parseJson } from '../text/fields.ts';
-import { jsonExcess } from '../text/json-limits.ts';
+import { jsonExcess, parseJson } from '../yaml/json.ts';
 import { BadRequest, MAX_BODY_BYTES, SMALL_BODY_BYTES, tooLarge, Uploads } from './uploads.ts';
 
 /** Below this, a body can do no harm however it is nested. */

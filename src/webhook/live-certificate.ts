@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { CertificateKeeper, type SelfManaged } from './certificates/self-managed.ts';
 import { redactError } from '../logging/redact.ts';
+import { CertificateKeeper, type SelfManaged } from './certificates/self-managed.ts';
 import type { TlsServer } from './https.ts';
 import type { Telemetry } from './record.ts';
 import { type Reload, watchFiles } from './watch-files.ts';

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { parseJson } from '../../src/text/fields.ts';
 import { timeOf } from '../../src/text/time.ts';
+import { parseJson } from '../../src/yaml/json.ts';
 import { startControlPlane } from '../harness/control-plane.ts';
 import { WRITERS } from '../harness/kubectl.ts';
 import { CANARY, kustomization, leaksIn, objectOf, ownerReference, secret, workload } from '../harness/manifests.ts';

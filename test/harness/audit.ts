@@ -1,4 +1,4 @@
-import { storedSecretFindings, storedSecretSubject } from '../../src/scan/stored-secret.ts';
+import { storedSecretFindings, storedSecretSubject } from '../../src/survey/stored-secret.ts';
 import { NO_CLUSTER } from '../../src/cluster/lookups.ts';
 import { NOW, policyOf } from './reviews.ts';
 

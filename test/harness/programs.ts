@@ -1,8 +1,12 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 
 export const ROOT = resolve(import.meta.dirname, '../..');
+
+/** The paths of the TypeScript files in src/, from there. */
+export const sourceFiles = () =>
+  readdirSync(join(ROOT, 'src'), { recursive: true }).filter((file) => file.endsWith('.ts'));
 
 const CONTROL_PLANE = {
   programs: ['etcd', 'kube-apiserver', 'kube-controller-manager', 'kubectl', 'helm'],

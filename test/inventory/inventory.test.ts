@@ -1,6 +1,6 @@
 import { inspect } from 'node:util';
 import { expect, test } from 'vitest';
-import { listedSubject } from '../../src/scan/listed-object.ts';
+import { listedSubject } from '../../src/survey/listed-object.ts';
 import { Inventory } from '../../src/inventory/inventory.ts';
 import { DEPLOYMENT } from '../../src/kinds/deployment.ts';
 import { secretSchema } from '../../src/kinds/secret.ts';

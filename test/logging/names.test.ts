@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { showKey, WITHHELD } from '../../src/text/names.ts';
+import { showKey, WITHHELD } from '../../src/values/names.ts';
 import { fakeServer } from '../harness/http.ts';
 import { WRITERS } from '../harness/kubectl.ts';
 import { CANARY, leaksIn, secret, workload } from '../harness/manifests.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { storedSecretSubject } from '../../src/scan/stored-secret.ts';
+import { storedSecretSubject } from '../../src/survey/stored-secret.ts';
 import { NO_CLUSTER } from '../../src/cluster/lookups.ts';
 import { Inventory } from '../../src/inventory/inventory.ts';
 import { SECRET } from '../../src/kinds/secret.ts';

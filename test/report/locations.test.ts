@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { Report } from '../../src/report/report.ts';
+import { Report } from '../../src/scan/report.ts';
 import { sarif } from '../../src/report/sarif.ts';
 import { secret } from '../harness/manifests.ts';
 import { scratch } from '../harness/processes.ts';

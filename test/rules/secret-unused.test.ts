@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { EVERY_KIND } from '../../src/inventory/inventory.ts';
 import { ROLE } from '../../src/kinds/role.ts';
 import { SECRET, secretSchema } from '../../src/kinds/secret.ts';
-import { listedSubject } from '../../src/scan/listed-object.ts';
+import { listedSubject } from '../../src/survey/listed-object.ts';
 import { Scan } from '../../src/scan/scan.ts';
 import { objectOf, secret } from '../harness/manifests.ts';
 import { NOW, policyOf } from '../harness/reviews.ts';

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { NO_CLUSTER } from '../../src/cluster/lookups.ts';
 import { POD } from '../../src/kinds/pod.ts';
-import { listedSubject } from '../../src/scan/listed-object.ts';
+import { listedSubject } from '../../src/survey/listed-object.ts';
 import { Scan } from '../../src/scan/scan.ts';
-import { storedSecretSubject } from '../../src/scan/stored-secret.ts';
+import { storedSecretSubject } from '../../src/survey/stored-secret.ts';
 import { HOUR, timeOf } from '../../src/text/time.ts';
 import { secret, workload } from '../harness/manifests.ts';
 import { NOW, policyOf } from '../harness/reviews.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { listedSubject } from '../../src/scan/listed-object.ts';
+import { listedSubject } from '../../src/survey/listed-object.ts';
 import { KINDS } from '../../src/kinds/index.ts';
 import { judge } from '../../src/policy/judge.ts';
 import { HOUR } from '../../src/text/time.ts';

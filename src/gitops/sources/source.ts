@@ -2,7 +2,13 @@ import type { Cel } from '../../cel/expression.ts';
 import { isObjectName, type Metadata, type ObjectName } from '../../kinds/metadata.ts';
 import type { Secret } from '../../kinds/secret.ts';
 import { qualifiedName } from '../../text/words.ts';
-import type { Writer } from '../writer.ts';
+
+/** Who makes a request. */
+export interface Writer {
+  readonly user?: string;
+  readonly groups?: readonly string[];
+  readonly fieldManager?: string;
+}
 
 /** Who counts as a source: anyone whom one of the three lists matches. */
 export interface SourceIdentity {

@@ -1,0 +1,101 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Cluster } from '../cluster/client.ts';
+import type { ObjectName } from '../kinds/metadata.ts';
+import type { PolicyRule } from '../kinds/role.ts';
+import { groupBy } from '../text/groups.ts';
+import type { Unchecked } from '../text/unchecked.ts';
+import { qualifiedName } from '../text/words.ts';
+import { type Bound, type Rbac, type RbacName, readRbac } from './bindings.ts';
+import { directWays, waysThroughNodes, waysToBecome, waysToGrant, waysToRun } from './ways-to-read.ts';
+
+export interface Grant extends Omit<Bound, 'rules'> {
+  /** Verbs such as `get` return the Secret. Others, such as `create pods` or `exec`, lead to it. */
+  readonly ways: readonly string[];
+  readonly direct: boolean;
+}
+
+export interface Readers {
+  /** The direct ones first. */
+  readonly grants: readonly Grant[];
+  readonly notChecked: readonly Unchecked[];
+  /** What limits the answer without making it fail. */
+  readonly notes: readonly string[];
+}
+
+export function titleOfRbac({ kind, namespace = '', name }: RbacName): string {
+  return `${kind} ${qualifiedName({ namespace, name })}`;
+}
+
+/** A subject under each name by which someone could become it. */
+function identitiesOf(subject: RbacName): RbacName[] {
+  const { kind, name, namespace = '' } = subject;
+  if (kind === 'ServiceAccount') return [subject];
+  const [, home, account = '*'] = /^system:serviceaccounts?:([^:]+)(?::(.+))?$/.exec(name) ?? [];
+  return home === undefined || namespace !== ''
+    ? [subject]
+    : [subject, { kind: 'ServiceAccount', namespace: home, name: account }];
+}
+
+/** The ways that need no other identity. */
+function ownWays({ bound, roles }: Rbac, { namespace, name }: ObjectName): Map<Bound, string[]> {
+  const inReach = bound.filter(({ binding }) => (binding.namespace ?? namespace) === namespace);
+  const held = groupBy(inReach, ({ subject }) => titleOfRbac(subject));
+  const leading = (rules: readonly PolicyRule[]): string[] => [...directWays(rules, name), ...waysToRun(rules)];
+  const readingRoles = roles.filter(
+    (role) => (role.namespace === '' || role.namespace === namespace) && leading(role.rules).length > 0,
+  );
+  return new Map(
+    inReach.map((one) => {
+      const all = (held.get(titleOfRbac(one.subject)) ?? []).flatMap(({ rules }) => rules);
+      const onNodes = one.binding.namespace === undefined ? waysThroughNodes(one.rules) : [];
+      return [one, [...leading(one.rules), ...onNodes, ...waysToGrant(one.rules, all, readingRoles)]];
+    }),
+  );
+}
+
+/** Adds those who can become a reader, those who can become one of them, and so on. Each way names its first example. */
+function addBorrowedWays(ways: Map<Bound, string[]>, bound: readonly Bound[], namespace: string): void {
+  const readers = new Map<string, RbacName>();
+  const addReader = ({ subject }: Bound): void => {
+    for (const identity of identitiesOf(subject)) readers.set(titleOfRbac(identity), identity);
+  };
+  for (const [one, found] of ways) if (found.length > 0) addReader(one);
+  // A Map's iteration takes in what is added meanwhile.
+  for (const [title, reader] of readers) {
+    for (const one of bound.filter(
+      ({ subject, binding }) =>
+        (binding.namespace ?? reader.namespace) === reader.namespace && !isDeepStrictEqual(subject, reader),
+    )) {
+      const known = ways.get(one) ?? [];
+      // Whoever can run a Pod beside the Secret is listed for that already.
+      const saysMore = (way: string): boolean =>
+        !known.some((other) => other.startsWith(way)) &&
+        !(way === 'run a Pod as' && (one.binding.namespace ?? namespace) === namespace);
+      const added = waysToBecome(one.rules, one.binding.namespace, reader).filter(saysMore);
+      if (added.length === 0) continue;
+      ways.set(one, [...known, ...added.map((way) => `${way} ${title}`)]);
+      addReader(one);
+    }
+  }
+}
+
+export async function whoCan(cluster: Cluster, secret: ObjectName): Promise<Readers> {
+  const rbac = await readRbac(cluster, secret.namespace);
+  const ways = ownWays(rbac, secret);
+  addBorrowedWays(ways, rbac.bound, secret.namespace);
+  const all = [...ways].map(([{ rules, ...one }, found]): Grant => ({
+    ...one,
+    ways: found,
+    direct: found.some((way) => directWays(rules, secret.name).includes(way)),
+  }));
+  const order = (grant: Grant): string => `${grant.direct ? 0 : 1} ${titleOfRbac(grant.subject)}`;
+  return {
+    grants: all.filter((grant) => grant.ways.length > 0).sort((one, other) => order(one).localeCompare(order(other))),
+    notChecked: rbac.notChecked,
+    notes: rbac.local
+      ? [
+          "Roles and bindings of other namespaces may not be listed, so who can borrow a reader's account there is not shown.",
+        ]
+      : [],
+  };
+}

@@ -1,0 +1,56 @@
+import type { ObjectName } from '../kinds/metadata.ts';
+import type { Protection } from '../kinds/protection.ts';
+import { groupBy } from '../text/groups.ts';
+import { timeOf } from '../text/time.ts';
+import { showKey, showName } from '../values/names.ts';
+import { changedAt } from './changes.ts';
+import type { InventoriedSecret, Inventory } from './inventory.ts';
+import type { Origin } from './origin.ts';
+import { fullOriginOf, type User, usersOf } from './users.ts';
+
+/** One Secret, as `inventory` and `explain` show it. */
+export interface SecretRow extends ObjectName {
+  readonly type: string;
+  readonly origin: Origin;
+  readonly keys: readonly string[];
+  readonly createdAt: string | null;
+  /** The values changed no later than this. */
+  readonly changedAt: string | null;
+  readonly expiresAt: string | null;
+  readonly protection: Protection | null;
+  readonly users: readonly User[];
+  readonly possibleUsers: readonly User[];
+  /** How a program may find it without a reference. */
+  readonly foundBy: string | null;
+}
+
+export const timeOrNull = (instant: number | undefined): string | null =>
+  instant === undefined ? null : timeOf(instant);
+
+export function rowOf(inventory: Inventory, secret: InventoriedSecret): SecretRow {
+  const users = usersOf(inventory, secret);
+  return {
+    namespace: secret.namespace,
+    name: showName(secret.name),
+    type: secret.type,
+    origin: fullOriginOf(inventory, secret),
+    keys: secret.keys.map(showKey),
+    createdAt: timeOrNull(secret.createdAt),
+    changedAt: timeOrNull(changedAt(secret)),
+    expiresAt: timeOrNull(secret.expiresAt),
+    protection: secret.protection ?? null,
+    users: users.filter(({ sure }) => sure),
+    possibleUsers: users.filter(({ sure }) => !sure),
+    foundBy: secret.foundBy ?? (inventory.readsSecrets(secret.release) ? 'a role of its release' : null),
+  };
+}
+
+export function rowsOf(inventory: Inventory): SecretRow[] {
+  return [...inventory.index.all()].map((secret) => rowOf(inventory, secret));
+}
+
+/** The commonest origin first. */
+export function totalsOf(rows: readonly SecretRow[]): Record<string, number> {
+  const totals = [...groupBy(rows, ({ origin }) => origin.type)].map(([type, same]) => [type, same.length] as const);
+  return Object.fromEntries(totals.sort(([, one], [, other]) => other - one));
+}

@@ -1,0 +1,38 @@
+import { groupOf } from '../kinds/metadata.ts';
+import { type Fields, isFields } from '../text/fields.ts';
+import { inside, type Located } from './located.ts';
+
+/** The Kubernetes objects in a document, with lists unpacked. Other YAML has none. */
+export function* objectsIn(located: Located): Generator<Located<Fields>> {
+  const { value } = located;
+  if (Array.isArray(value)) {
+    for (const [index, item] of value.entries())
+      if (isFields(item) && 'apiVersion' in item) yield* objectsIn(inside(located, [index], item));
+  }
+  if (!isFields(value) || typeof value.kind !== 'string') return;
+  const { apiVersion, kind, items } = value;
+  if (!kind.endsWith('List') || !Array.isArray(items)) {
+    yield { ...located, value };
+    return;
+  }
+  // The items of a SecretList, as the API server gives it, do not repeat their kind.
+  const implied = { apiVersion, kind: kind.slice(0, -'List'.length) };
+  for (const [index, item] of items.entries())
+    if (isFields(item)) yield* objectsIn(inside(located, ['items', index], { ...implied, ...item }));
+}
+
+/** A mistyped kind would never apply, but its values are in Git all the same. Other API groups have Secrets of their own. */
+export function meansSecret({ apiVersion, kind }: Fields): boolean {
+  const inOtherGroup = typeof apiVersion === 'string' && groupOf(apiVersion).includes('.');
+  return !inOtherGroup && typeof kind === 'string' && /^\W*secrets?\W*$/i.test(kind.normalize('NFKC'));
+}
+
+/** SOPS turns a value of any type into text, and a comment in a list into an item. Those read as absent. */
+export function withoutTypedCiphertext(value: unknown): unknown {
+  if (typeof value === 'string') return /^ENC\[.*,type:(?:bool|int|float|comment)\]$/.test(value) ? null : value;
+  if (Array.isArray(value))
+    return value.map(withoutTypedCiphertext).filter((item, index) => item !== null || value[index] === null);
+  return isFields(value)
+    ? Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, withoutTypedCiphertext(inner)]))
+    : value;
+}

@@ -1,0 +1,73 @@
+import { type Lookups, withDecryption } from '../cluster/lookups.ts';
+import { readOwners } from '../cluster/owners.ts';
+import { lastGitopsWrite } from '../gitops/last-writer.ts';
+import { ARGOCD_REPLACING } from '../gitops/sources/argocd.ts';
+import type { Metadata } from '../kinds/metadata.ts';
+import { protectionOf } from '../kinds/protection.ts';
+import { soonestExpiryOf } from '../kinds/secret-certificates.ts';
+import { SECRET, secretSchema, TOKEN_ACCOUNT } from '../kinds/secret.ts';
+import { parseAs } from '../kinds/shape.ts';
+import { judge } from '../policy/judge.ts';
+import type { Policy } from '../policy/policy.ts';
+import { lastUsedOn } from '../rules/legacy-token.ts';
+import type { SecretWrite } from '../rules/subject.ts';
+import { EXPIRY_NOTICE } from '../rules/tls-expiring.ts';
+import type { ReportedFinding } from '../scan/report.ts';
+
+/** How a Secret's tool deletes it before writing it, if it does. */
+function deletedFirst({ annotations, managedFields }: Metadata): string | undefined {
+  if (annotations.has('argocd.argoproj.io/hook') || annotations.has('helm.sh/hook'))
+    return 'It is a hook, deleted and created again at each sync, so the next sync would lose it.';
+  const forced =
+    /\bForce=true\b/.test(annotations.get('argocd.argoproj.io/sync-options') ?? '') ||
+    annotations.get('kapp.k14s.io/update-strategy')?.endsWith('replace') === true ||
+    annotations.get('strategy.spinnaker.io/recreate') === 'true';
+  if (forced) return 'Its tool deletes it before writing it, so the next sync would lose it.';
+  return managedFields.some(({ manager }) => manager === ARGOCD_REPLACING)
+    ? 'Argo CD replaces it, and a forced replace deletes it first, so such a sync would lose it.'
+    : undefined;
+}
+
+/** A stored Secret, as if its last writer created it again. */
+export async function storedSecretSubject(
+  item: unknown,
+  policy: Policy,
+  lookups: Lookups,
+  now: number,
+): Promise<SecretWrite> {
+  const secret = parseAs(secretSchema, item, 'Secret');
+  const { metadata } = secret;
+  const gitops = await withDecryption(lastGitopsWrite(secret, policy.sourceOf), lookups);
+  const actor = { source: gitops?.source ?? '', app: gitops?.app ?? '' };
+  const protection = protectionOf(metadata, policy.protects);
+  const owners = protection && (await readOwners(lookups.owner, metadata.namespace, metadata.ownerReferences));
+  const endsSoon = (soonestExpiryOf(secret) ?? Infinity) - now < EXPIRY_NOTICE;
+  const renewsAt = endsSoon ? await lookups.renewal?.(secret) : undefined;
+  return {
+    type: 'write',
+    place: 'audit',
+    kind: SECRET,
+    metadata,
+    actor,
+    now,
+    secret,
+    gitops,
+    protection,
+    owners,
+    renewsAt,
+  };
+}
+
+export function storedSecretFindings(subject: SecretWrite, policy: Policy): ReportedFinding[] {
+  const { secret, metadata } = subject;
+  const danger = deletedFirst(metadata);
+  return judge(subject, policy).map((finding) => ({
+    ...finding,
+    cause: finding.cause + (danger && (finding.action === 'deny' || finding.wouldDeny) ? ` ${danger}` : ''),
+    hook: danger === undefined ? undefined : true,
+    ...(finding.rule === 'legacy-token' && {
+      lastUsed: lastUsedOn(secret),
+      serviceAccount: metadata.annotations.get(TOKEN_ACCOUNT),
+    }),
+  }));
+}

@@ -1,0 +1,24 @@
+// Names as they stand in a sentence, each withheld if it may be a value.
+import { clip, type Path, quote } from '../text/words.ts';
+import { showField, showKey, showName, WITHHELD } from './names.ts';
+
+const LISTED = 5;
+
+const quoteShown = (shown: string): string => (shown === WITHHELD ? shown : quote(shown));
+
+/** `key "a"`, or `keys "a", "b" and 7 more`. */
+export function named(noun: string, names: readonly string[], show: (name: string) => string = String): string {
+  const more = names.length > LISTED ? ` and ${names.length - LISTED} more` : '';
+  const listed = names.slice(0, LISTED).map((name) => quoteShown(show(name)));
+  return `${noun}${names.length === 1 ? '' : 's'} ${listed.join(', ')}${more}`;
+}
+
+export const namedKeys = (keys: readonly string[]): string => named('key', keys, showKey);
+export const namedSecrets = (names: readonly string[]): string => named('Secret', names, showName);
+export const quoteName = (name: string): string => quoteShown(showName(name));
+
+/** A place in a document, as `allowlist[0].rules`. */
+export function placeOf(path: Path): string {
+  const steps = path.map((step) => (typeof step === 'number' ? `[${step}]` : `.${clip(showField(String(step)), 80)}`));
+  return steps.join('').replace(/^\./, '');
+}

@@ -1,0 +1,43 @@
+/** JSON.parse's errors quote their input, so they are dropped here. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+const MAX_DEPTH = 100;
+const MAX_ELEMENTS = 500_000;
+
+const [QUOTE, BACKSLASH, COMMA, OPEN_LIST, CLOSE_LIST, OPEN_MAP, CLOSE_MAP] = Buffer.from('"\\,[]{}');
+
+function endOfString(json: Buffer, start: number): number {
+  for (let end = json.indexOf(0x22, start + 1); end !== -1; end = json.indexOf(0x22, end + 1)) {
+    let slashes = 0;
+    while (json[end - 1 - slashes] === BACKSLASH) slashes++;
+    if (slashes % 2 === 0) return end;
+  }
+  return json.length;
+}
+
+/**
+ * Names the limit that a JSON text exceeds. It has to be known before parsing: a few megabytes of brackets
+ * become hundreds of megabytes of objects, and JSON.parse takes no limits.
+ */
+export function jsonExcess(json: Buffer): string | undefined {
+  let depth = 0;
+  let elements = 0;
+  for (let at = 0; at < json.length; at++) {
+    const byte = json[at];
+    if (byte === QUOTE) at = endOfString(json, at);
+    else if (byte === CLOSE_LIST || byte === CLOSE_MAP) depth--;
+    else if (byte === COMMA) elements++;
+    else if (byte === OPEN_LIST || byte === OPEN_MAP) {
+      elements++;
+      if (++depth > MAX_DEPTH) return `is nested more than ${MAX_DEPTH} levels deep`;
+    }
+    if (elements > MAX_ELEMENTS) return `has more than ${MAX_ELEMENTS} fields and items`;
+  }
+  return undefined;
+}

@@ -1,0 +1,164 @@
+import { loadAll, YAMLException } from 'js-yaml';
+import { isFields } from '../text/fields.ts';
+import { countLineBreaks, lineFinder } from '../text/lines.ts';
+import { Problem } from '../text/problem.ts';
+import type { Path } from '../text/words.ts';
+import { type AliasBudget, type Entry, Layout, LayoutProblem } from './layout.ts';
+import { KUBECTL_SCHEMA } from './schema.ts';
+
+const MAX_DEPTH = 100;
+const MAX_MERGED_KEYS = 1_000_000;
+const MAX_REPEATS = 16;
+
+const BLANKS = /(?:\s+|#.*)*/y;
+const BLOCK_SCALAR = /\s*(?:[!&]\S+\s+){0,2}\|/y;
+
+export class YamlProblem extends Problem {
+  readonly line: number;
+  /** The text may be valid, and is too much to read. */
+  readonly isLimit: boolean;
+
+  constructor(cause: string, line: number, isLimit = false) {
+    super(cause);
+    this.line = line;
+    this.isLimit = isLimit;
+  }
+}
+
+export interface YamlDocument {
+  readonly value: unknown;
+  /** The line of a path, or of the nearest part of it that exists. With `inText`, that of a line of the text at the path. */
+  readonly lineOf: (path: Path, inText?: number) => number;
+}
+
+export interface ParsedDocument extends YamlDocument {
+  /** The document as it would be if repeated keys had their earlier values. Kubernetes sees only the last. */
+  readonly hidden: () => YamlDocument[];
+  readonly firstRepeat?: number;
+}
+
+/** The parser names tags and aliases, which is what an unquoted password starting with `!` or `*` looks like. */
+function withoutInput(reason: string): string {
+  if (reason.includes('alias')) return 'an alias names no anchor; quote a value that starts with *';
+  if (/\btag\b/i.test(reason)) return 'a tag cannot be read; quote a value that starts with !';
+  if (reason.includes('maxDepth')) return `nested more than ${MAX_DEPTH} levels deep`;
+  if (reason.includes('maxTotalMergeKeys')) return `merge keys copy more than ${MAX_MERGED_KEYS} fields`;
+  return reason;
+}
+
+function endOf(pattern: RegExp, text: string, offset: number): number | undefined {
+  pattern.lastIndex = offset;
+  return pattern.test(text) ? pattern.lastIndex : undefined;
+}
+
+/** Most documents have no finding, so nothing is indexed until a line is asked for. */
+function locator({ entries }: Layout, text: string, firstLine: number): (root: unknown) => YamlDocument {
+  let lineAt: ((offset: number) => number) | undefined;
+  const indexes = new Map<object, Map<PropertyKey, Entry>>();
+  function entryOf(parent: unknown, step: PropertyKey): Entry | undefined {
+    if (typeof parent !== 'object' || parent === null) return undefined;
+    const list = entries.get(parent)?.list ?? [];
+    if (list.length < 16) return list.findLast(({ key }) => key === step);
+    if (!indexes.has(parent)) indexes.set(parent, new Map(list.map((entry) => [entry.key, entry])));
+    return indexes.get(parent)?.get(step);
+  }
+  return (root) => ({
+    value: root,
+    lineOf(path, inText) {
+      lineAt ??= lineFinder(text);
+      let found: Entry = { key: 0, value: root, offset: 0, valueOffset: 0 };
+      for (const step of path) {
+        const entry = entryOf(found.value, step);
+        if (!entry) break;
+        found = entry;
+      }
+      const offset = typeof found.key === 'number' ? (endOf(BLANKS, text, found.offset) ?? 0) : found.offset;
+      const inBlock = inText !== undefined && endOf(BLOCK_SCALAR, text, found.valueOffset) !== undefined;
+      return firstLine - 1 + lineAt(offset) + (inBlock ? inText : 0);
+    },
+  });
+}
+
+/** A mapping's entries, cut wherever a key comes again. */
+function runsOf(list: readonly Entry[]): Entry[][] {
+  const runs: Entry[][] = [[]];
+  const keys = new Set<PropertyKey>();
+  for (const entry of list) {
+    if (keys.has(entry.key)) {
+      runs.push([]);
+      keys.clear();
+    }
+    keys.add(entry.key);
+    runs.at(-1)?.push(entry);
+  }
+  return runs;
+}
+
+function hiddenValues(root: unknown, { entries, repeating }: Layout, tooMany: () => Error): unknown[] {
+  function collect(list: readonly Entry[], asList: boolean): object {
+    const copy = asList
+      ? list.map(({ value }) => value)
+      : Object.fromEntries(list.map(({ key, value }) => [key, value]));
+    entries.set(copy, { list, size: 0 });
+    return copy;
+  }
+  const listOfEntries = (value: unknown): readonly Entry[] =>
+    typeof value === 'object' && value !== null ? (entries.get(value)?.list ?? []) : [];
+
+  /** `value` with the nth run of each repeating mapping. Unchanged parts are shared. */
+  function withRun(value: unknown, nth: number): unknown {
+    const all = listOfEntries(value);
+    const run = isFields(value) && repeating.has(value) ? runsOf(all).slice(0, -1)[nth] : undefined;
+    const list = run ? [...new Map([...all, ...run].map((entry) => [entry.key, entry])).values()] : all;
+    const inner = list.map((entry) => ({ ...entry, value: withRun(entry.value, nth) }));
+    return run || inner.some((entry, index) => !Object.is(entry.value, list[index]?.value))
+      ? collect(inner, Array.isArray(value))
+      : value;
+  }
+
+  // A repeated `kind` means that a `---` is missing, so each run is a document.
+  const joined = listOfEntries(root).filter(({ key }) => key === 'kind').length > 1;
+  return (joined ? runsOf(listOfEntries(root)).map((run) => collect(run, false)) : [root]).flatMap((document) => {
+    const found: unknown[] = joined ? [document] : [];
+    for (let nth = 0, next; (next = withRun(document, nth)) !== document; nth++) {
+      if (nth === MAX_REPEATS) throw tooMany();
+      found.push(next);
+    }
+    return found;
+  });
+}
+
+/** Throws a YamlProblem. `firstLine` is where the text starts in its file. */
+export function parseYaml(text: string, firstLine = 1, budget: AliasBudget = { expansion: 0 }): ParsedDocument[] {
+  const layout = new Layout(budget);
+  const lineAt = (offset: number): number => firstLine + countLineBreaks(text.slice(0, offset));
+  let values;
+  try {
+    values = loadAll(text, null, {
+      schema: KUBECTL_SCHEMA,
+      json: true,
+      listener: layout.listener,
+      maxDepth: MAX_DEPTH,
+      maxTotalMergeKeys: MAX_MERGED_KEYS,
+    });
+  } catch (error) {
+    if (error instanceof LayoutProblem) throw new YamlProblem(error.message, lineAt(error.offset), error.isLimit);
+    if (!(error instanceof YAMLException)) throw error;
+    throw new YamlProblem(
+      `not valid YAML: ${withoutInput(error.reason)}`,
+      firstLine + error.mark.line,
+      error.reason.includes(' max'),
+    );
+  }
+  const documentOf = locator(layout, text, firstLine);
+  const [repeating] = layout.repeating;
+  const repeat = repeating && runsOf(layout.entries.get(repeating)?.list ?? [])[1]?.[0];
+  const firstRepeat = repeat && lineAt(repeat.offset);
+  const tooMany = (): Error =>
+    new YamlProblem(`a key is repeated more than ${MAX_REPEATS} times`, firstRepeat ?? firstLine, true);
+  return values.map((value) => ({
+    ...documentOf(value),
+    firstRepeat,
+    hidden: () => (repeat ? hiddenValues(value, layout, tooMany).map(documentOf) : []),
+  }));
+}
