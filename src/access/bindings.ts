@@ -36,9 +36,12 @@ export interface Rbac {
   readonly local: boolean;
 }
 
+/** `system:kube-scheduler`, `system:nodes` */
+const COMPONENT_NAME = /^system:(?:kube-[a-z-]+|nodes)$/;
+
 function isComponent({ kind, name, namespace }: RbacName): boolean {
   if (kind === 'ServiceAccount') return namespace === 'kube-system';
-  return /^system:(?:kube-[a-z-]+|nodes)$/.test(name);
+  return COMPONENT_NAME.test(name);
 }
 
 /** Aggregated roles need no care here: the controller manager writes their rules into them. */

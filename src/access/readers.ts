@@ -6,11 +6,12 @@ import { groupBy } from '../text/groups.ts';
 import type { Unchecked } from '../text/unchecked.ts';
 import { qualifiedName } from '../text/words.ts';
 import { type Bound, type Rbac, type RbacName, readRbac } from './bindings.ts';
+import type { Way } from './way.ts';
 import { directWays, waysThroughNodes, waysToBecome, waysToGrant, waysToRun } from './ways-to-read.ts';
 
 export interface Grant extends Omit<Bound, 'rules'> {
-  /** Verbs such as `get` return the Secret. Others, such as `create pods` or `exec`, lead to it. */
-  readonly ways: readonly string[];
+  readonly ways: readonly Way[];
+  /** One of the ways is a verb on the Secret itself. */
   readonly direct: boolean;
 }
 
@@ -18,29 +19,32 @@ export interface Readers {
   /** The direct ones first. */
   readonly grants: readonly Grant[];
   readonly notChecked: readonly Unchecked[];
-  /** What limits the answer without making it fail. */
-  readonly notes: readonly string[];
+  /** Roles and bindings could be listed only in the Secret's namespace. */
+  readonly isLocal: boolean;
 }
 
 export function titleOfRbac({ kind, namespace = '', name }: RbacName): string {
   return `${kind} ${qualifiedName({ namespace, name })}`;
 }
 
+/** A service account as a user, or all of a namespace's as a group: `system:serviceaccount:shop:web`, `system:serviceaccounts:shop` */
+const SERVICE_ACCOUNT_NAME = /^system:serviceaccounts?:([^:]+)(?::(.+))?$/;
+
 /** A subject under each name by which someone could become it. */
 function identitiesOf(subject: RbacName): RbacName[] {
   const { kind, name, namespace = '' } = subject;
   if (kind === 'ServiceAccount') return [subject];
-  const [, home, account = '*'] = /^system:serviceaccounts?:([^:]+)(?::(.+))?$/.exec(name) ?? [];
+  const [, home, account = '*'] = SERVICE_ACCOUNT_NAME.exec(name) ?? [];
   return home === undefined || namespace !== ''
     ? [subject]
     : [subject, { kind: 'ServiceAccount', namespace: home, name: account }];
 }
 
 /** The ways that need no other identity. */
-function ownWays({ bound, roles }: Rbac, { namespace, name }: ObjectName): Map<Bound, string[]> {
+function ownWays({ bound, roles }: Rbac, { namespace, name }: ObjectName): Map<Bound, Way[]> {
   const inReach = bound.filter(({ binding }) => (binding.namespace ?? namespace) === namespace);
   const held = groupBy(inReach, ({ subject }) => titleOfRbac(subject));
-  const leading = (rules: readonly PolicyRule[]): string[] => [...directWays(rules, name), ...waysToRun(rules)];
+  const leading = (rules: readonly PolicyRule[]): Way[] => [...directWays(rules, name), ...waysToRun(rules)];
   const readingRoles = roles.filter(
     (role) => (role.namespace === '' || role.namespace === namespace) && leading(role.rules).length > 0,
   );
@@ -54,26 +58,26 @@ function ownWays({ bound, roles }: Rbac, { namespace, name }: ObjectName): Map<B
 }
 
 /** Adds those who can become a reader, those who can become one of them, and so on. Each way names its first example. */
-function addBorrowedWays(ways: Map<Bound, string[]>, bound: readonly Bound[], namespace: string): void {
+function addBorrowedWays(ways: Map<Bound, Way[]>, bound: readonly Bound[], namespace: string): void {
   const readers = new Map<string, RbacName>();
   const addReader = ({ subject }: Bound): void => {
     for (const identity of identitiesOf(subject)) readers.set(titleOfRbac(identity), identity);
   };
   for (const [one, found] of ways) if (found.length > 0) addReader(one);
   // A Map's iteration takes in what is added meanwhile.
-  for (const [title, reader] of readers) {
+  for (const reader of readers.values()) {
     for (const one of bound.filter(
       ({ subject, binding }) =>
         (binding.namespace ?? reader.namespace) === reader.namespace && !isDeepStrictEqual(subject, reader),
     )) {
       const known = ways.get(one) ?? [];
       // Whoever can run a Pod beside the Secret is listed for that already.
-      const saysMore = (way: string): boolean =>
-        !known.some((other) => other.startsWith(way)) &&
-        !(way === 'run a Pod as' && (one.binding.namespace ?? namespace) === namespace);
+      const saysMore = ({ type }: Way): boolean =>
+        !known.some((other) => other.type === type) &&
+        !(type === 'run a Pod as' && (one.binding.namespace ?? namespace) === namespace);
       const added = waysToBecome(one.rules, one.binding.namespace, reader).filter(saysMore);
       if (added.length === 0) continue;
-      ways.set(one, [...known, ...added.map((way) => `${way} ${title}`)]);
+      ways.set(one, [...known, ...added]);
       addReader(one);
     }
   }
@@ -83,19 +87,18 @@ export async function whoCan(cluster: Cluster, secret: ObjectName): Promise<Read
   const rbac = await readRbac(cluster, secret.namespace);
   const ways = ownWays(rbac, secret);
   addBorrowedWays(ways, rbac.bound, secret.namespace);
-  const all = [...ways].map(([{ rules, ...one }, found]): Grant => ({
-    ...one,
+  const all = [...ways].map(([{ subject, binding, role, builtIn }, found]): Grant => ({
+    subject,
+    binding,
+    role,
+    builtIn,
     ways: found,
-    direct: found.some((way) => directWays(rules, secret.name).includes(way)),
+    direct: found.some(({ type }) => type === 'direct'),
   }));
   const order = (grant: Grant): string => `${grant.direct ? 0 : 1} ${titleOfRbac(grant.subject)}`;
   return {
     grants: all.filter((grant) => grant.ways.length > 0).sort((one, other) => order(one).localeCompare(order(other))),
     notChecked: rbac.notChecked,
-    notes: rbac.local
-      ? [
-          "Roles and bindings of other namespaces may not be listed, so who can borrow a reader's account there is not shown.",
-        ]
-      : [],
+    isLocal: rbac.local,
   };
 }

@@ -1,9 +1,10 @@
 import { LONG_RUNNING } from '../kinds/index.ts';
 import { groupOf } from '../kinds/metadata.ts';
-import { CLUSTER_ROLE_BINDING, ROLE_BINDING } from '../kinds/role-binding.ts';
 import { CLUSTER_ROLE, grants, type PolicyRule, READ_VERBS, ROLE } from '../kinds/role.ts';
+import { CLUSTER_ROLE_BINDING, ROLE_BINDING } from '../kinds/role-binding.ts';
 import { SECRET } from '../kinds/secret.ts';
 import type { RbacName } from './bindings.ts';
+import type { Way } from './way.ts';
 
 const WORKLOADS: readonly (readonly [group: string, plural: string])[] = [
   ...LONG_RUNNING.map(({ apiVersions: [version], plural }) => [groupOf(version), plural] as const),
@@ -20,6 +21,8 @@ const STREAMS = ['create', 'get'];
 /** Besides the three reads: an empty patch, and a dry run of either deletion, answer with the whole Secret. */
 const RETURNS_VALUES = [...READ_VERBS, 'patch', 'delete', 'deletecollection'];
 
+const ANY_NAME = Symbol('any name');
+
 /** Whether some rule grants one of the verbs. Without a name, that is on all objects; with `ANY_NAME`, on at least one. */
 function allows(
   rules: readonly PolicyRule[],
@@ -33,51 +36,41 @@ function allows(
   return rules.some((rule) => covers(rule) && verbs.some((verb) => grants(rule, verb, group, resource)));
 }
 
-const ANY_NAME = Symbol('any name');
-
 /** A list or watch that is limited by name works with a field selector. A `deletecollection` has no name. */
-export function directWays(rules: readonly PolicyRule[], name: string): string[] {
+export function directWays(rules: readonly PolicyRule[], name: string): Way[] {
   return RETURNS_VALUES.filter((verb) =>
     allows(rules, [verb], '', SECRET.plural, verb === 'deletecollection' ? undefined : name),
-  );
+  ).map((verb) => ({ type: 'direct', verb }));
 }
 
+/** `way`, if the rules grant one of the verbs on all objects of a resource or on some. */
 function wayOn(
   rules: readonly PolicyRule[],
   verbs: readonly string[],
   [group, resource]: readonly [string, string],
-  all: string,
-  named: string,
-): string[] {
-  if (allows(rules, verbs, group, resource)) return [all];
-  return allows(rules, verbs, group, resource, ANY_NAME) ? [named] : [];
+  way: Extract<Way, { named?: boolean }>,
+): Way[] {
+  if (allows(rules, verbs, group, resource)) return [way];
+  return allows(rules, verbs, group, resource, ANY_NAME) ? [{ ...way, named: true }] : [];
 }
 
 /** The ways to run something in a namespace, where it can mount any Secret and act as any service account. */
-export function waysToRun(rules: readonly PolicyRule[]): string[] {
+export function waysToRun(rules: readonly PolicyRule[]): Way[] {
+  const creatable = WORKLOADS.filter(([group, plural]) => allows(rules, ['create'], group, plural));
+  // A Job's template cannot be changed.
+  const editable = WORKLOADS.filter(([, plural]) => plural !== 'jobs');
   return [
-    ...WORKLOADS.filter(([group, plural]) => allows(rules, ['create'], group, plural)).map(
-      ([, plural]) => `create ${plural}`,
-    ),
-    // A Job's template cannot be changed.
-    ...WORKLOADS.flatMap((workload) =>
-      workload[1] === 'jobs' ? [] : wayOn(rules, EDITS, workload, `edit ${workload[1]}`, `edit named ${workload[1]}`),
-    ),
-    ...wayOn(
-      rules,
-      EDITS,
-      ['', 'pods/ephemeralcontainers'],
-      'ephemeral containers',
-      'ephemeral containers in named pods',
-    ),
-    ...wayOn(rules, STREAMS, ['', 'pods/exec'], 'exec', 'exec in named pods'),
-    ...wayOn(rules, STREAMS, ['', 'pods/attach'], 'attach', 'attach to named pods'),
+    ...creatable.map(([, plural]): Way => ({ type: 'create', workloads: plural })),
+    ...editable.flatMap(([group, plural]) => wayOn(rules, EDITS, [group, plural], { type: 'edit', workloads: plural })),
+    ...wayOn(rules, EDITS, ['', 'pods/ephemeralcontainers'], { type: 'ephemeral containers' }),
+    ...wayOn(rules, STREAMS, ['', 'pods/exec'], { type: 'exec' }),
+    ...wayOn(rules, STREAMS, ['', 'pods/attach'], { type: 'attach' }),
   ];
 }
 
 /** The kubelet's API runs commands in any container of its node. */
-export function waysThroughNodes(rules: readonly PolicyRule[]): string[] {
-  return wayOn(rules, STREAMS, ['', 'nodes/proxy'], 'nodes/proxy', 'nodes/proxy of named nodes');
+export function waysThroughNodes(rules: readonly PolicyRule[]): Way[] {
+  return wayOn(rules, STREAMS, ['', 'nodes/proxy'], { type: 'nodes/proxy' });
 }
 
 /**
@@ -88,34 +81,34 @@ export function waysToGrant(
   rules: readonly PolicyRule[],
   held: readonly PolicyRule[],
   readingRoles: readonly RbacName[],
-): string[] {
+): Way[] {
   const pluralOf = ({ kind }: RbacName): string => (kind === ROLE.name ? ROLE : CLUSTER_ROLE).plural;
   const writes = (plural: string): boolean => allows(held, ['create', ...EDITS], RBAC_GROUP, plural, ANY_NAME);
   const binds = readingRoles.some((role) => allows(rules, ['bind'], RBAC_GROUP, pluralOf(role), role.name));
   const escalates = [ROLE, CLUSTER_ROLE].some(
     ({ plural }) => allows(rules, ['escalate'], RBAC_GROUP, plural, ANY_NAME) && writes(plural),
   );
-  return [
-    ...(binds && [ROLE_BINDING, CLUSTER_ROLE_BINDING].some(({ plural }) => writes(plural)) ? ['bind'] : []),
-    ...(escalates ? ['escalate'] : []),
-  ];
+  const ways: Way[] = [];
+  if (binds && [ROLE_BINDING, CLUSTER_ROLE_BINDING].some(({ plural }) => writes(plural))) ways.push({ type: 'bind' });
+  if (escalates) ways.push({ type: 'escalate' });
+  return ways;
 }
 
 /** The ways to become a subject that can read. `namespace` is that of the binding, if it has one. */
-export function waysToBecome(
-  rules: readonly PolicyRule[],
-  namespace: string | undefined,
-  { kind, name, namespace: home }: RbacName,
-): string[] {
+export function waysToBecome(rules: readonly PolicyRule[], namespace: string | undefined, reader: RbacName): Way[] {
+  const { kind, name } = reader;
   if (kind !== 'ServiceAccount') {
     const plural = kind === 'User' ? 'users' : 'groups';
-    return namespace === undefined && allows(rules, ['impersonate'], '', plural, name) ? ['impersonate'] : [];
+    return namespace === undefined && allows(rules, ['impersonate'], '', plural, name)
+      ? [{ type: 'impersonate', reader }]
+      : [];
   }
-  if (namespace !== undefined && namespace !== home) return [];
+  if (namespace !== undefined && namespace !== reader.namespace) return [];
   const account = name === '*' ? ANY_NAME : name;
-  return [
-    ...(allows(rules, ['impersonate'], '', 'serviceaccounts', account) ? ['impersonate'] : []),
-    ...(allows(rules, ['create'], '', 'serviceaccounts/token', account) ? ['create a token for'] : []),
-    ...(waysToRun(rules).length > 0 ? ['run a Pod as'] : []),
-  ];
+  const ways: Way[] = [];
+  if (allows(rules, ['impersonate'], '', 'serviceaccounts', account)) ways.push({ type: 'impersonate', reader });
+  if (allows(rules, ['create'], '', 'serviceaccounts/token', account))
+    ways.push({ type: 'create a token for', reader });
+  if (waysToRun(rules).length > 0) ways.push({ type: 'run a Pod as', reader });
+  return ways;
 }

@@ -2,7 +2,7 @@ import jsonpatch from 'jsonpatch';
 import { type Decryption, undecryptedOf } from '../kinds/kustomization.ts';
 import type { Owner } from '../kinds/metadata.ts';
 import { PROTECTED_LABEL, protectionOf } from '../kinds/protection.ts';
-import type { Finding } from '../policy/finding.ts';
+import { enforcedActionOf, type Finding } from '../policy/finding.ts';
 import { judge } from '../policy/judge.ts';
 import type { Policy } from '../policy/policy.ts';
 import { RULES } from '../rules/index.ts';
@@ -111,7 +111,7 @@ export function mutate(request: AdmissionRequest, context: AdmissionContext): Ev
       ? writeFindings(
           writeSubject(request, secret, context, true),
           context,
-          (finding) => isDenial(finding) || finding.wouldDeny === true,
+          (finding) => enforcedActionOf(finding) === 'deny',
         )
       : [];
   const scrubs = policy.modeIn(secret.metadata.namespace) === 'enforce';

@@ -1,9 +1,12 @@
 import { toBase64 } from '../kinds/secret.ts';
-import { type Finding, fullMessageOf, messageOf, outcomeOf } from '../policy/finding.ts';
+import { type Finding, outcomeOf } from '../policy/finding.ts';
+import { fullMessageOf, messageOf } from '../policy/wording.ts';
 import { clip } from '../text/words.ts';
 import type { Patch } from './scrub.ts';
 
+/** Kubernetes advises warnings of at most this length. */
 const WARNING_LENGTH = 120;
+const MIN_NAME_IN_WARNING = 12;
 
 export interface Verdict {
   readonly findings: readonly Finding[];
@@ -24,14 +27,17 @@ export interface AdmissionResponse {
   patch?: string;
 }
 
-/** Flux with `force` deletes an object when an error holds either phrase, so not even users' text may. */
+/** The gap in `is immutable` or `immutable field`. Flux with `force` deletes an object when an error holds either phrase. */
+const GAP_IN_FORCE_PHRASE = /(?<=is)\s+(?=immutable)|(?<=immutable)\s+(?=field)/gi;
+
+/** Users' text, such as the policy's `help`, could bring in such a phrase. */
 function withoutForcePhrases(message: string): string {
-  return message.replace(/(?<=is)\s+(?=immutable)|(?<=immutable)\s+(?=field)/gi, '-');
+  return message.replace(GAP_IN_FORCE_PHRASE, '-');
 }
 
 function warningOf({ rule, wouldDeny, kind, name, brief = '' }: Finding): string {
   const head = `[${rule}] ${wouldDeny ? 'would be denied: ' : ''}${kind} `;
-  const room = Math.max(12, WARNING_LENGTH - head.length - brief.length - 3);
+  const room = Math.max(MIN_NAME_IN_WARNING, WARNING_LENGTH - `${head}"" ${brief}`.length);
   return clip(`${head}"${clip(name, room)}" ${brief}`, WARNING_LENGTH);
 }
 

@@ -1,8 +1,9 @@
 import { isObjectName } from '../kinds/metadata.ts';
+import { enforcedActionOf, SEVERITY } from '../policy/finding.ts';
 import type { AllowlistEntry } from '../policy/schema.ts';
 import { RULES } from '../rules/index.ts';
 import type { RuleSelector } from '../rules/rule.ts';
-import { reaches, type ReportedFinding, type Threshold } from '../scan/report.ts';
+import type { ReportedFinding, Threshold } from '../scan/report.ts';
 import { DAY, dayOf } from '../text/time.ts';
 import { WITHHELD } from '../values/names.ts';
 
@@ -34,7 +35,7 @@ export function suggestAllowlist(
 ): AllowlistEntry[] {
   return (
     findings
-      .filter((finding) => reaches(finding, threshold) || finding.wouldDeny)
+      .filter((finding) => SEVERITY[enforcedActionOf(finding)] >= SEVERITY[threshold])
       // An entry for this rule would let the garbage collector have the Secret.
       .filter(({ rule }) => rule !== 'protected-secret')
       .filter(({ name }) => name !== WITHHELD)

@@ -8,8 +8,10 @@ import { SERVED_KINDS } from '../kinds/index.ts';
 import { metadataSchema } from '../kinds/metadata.ts';
 import { SECRET } from '../kinds/secret.ts';
 import { listOf, parseAs } from '../kinds/shape.ts';
+import { isDoubtful } from '../policy/origin.ts';
+import { describePolicy } from '../report/policy.ts';
 import { RULES } from '../rules/index.ts';
-import type { Scan } from '../scan/scan.ts';
+import type { Survey } from '../survey/survey.ts';
 import { addTo, groupBy } from '../text/groups.ts';
 import { causeOf, Problem } from '../text/problem.ts';
 import { WITHHELD } from '../values/names.ts';
@@ -26,13 +28,15 @@ const REPORT_APIS = [
 ] as const;
 
 const MANAGED_BY = 'app.kubernetes.io/managed-by';
+const JUDGED_BY = 'secretgate/judged-by';
 const storedSchema = z.object({ metadata: metadataSchema, results: listOf(resultSchema) });
 type Stored = z.output<typeof storedSchema>;
 
 async function servedKinds(cluster: Cluster): Promise<[namespaced: ReportKind, clusterWide: ReportKind]> {
   for (const [apiVersion, kind] of REPORT_APIS) {
-    const of = (name: string): ReportKind => ({ apiVersion, kind: name, plural: `${name.toLowerCase()}s` });
-    if ((await readIfPresent(cluster, apiPath(apiVersion))) !== undefined) return [of(kind), of(`Cluster${kind}`)];
+    const kindNamed = (name: string): ReportKind => ({ apiVersion, kind: name, plural: `${name.toLowerCase()}s` });
+    if ((await readIfPresent(cluster, apiPath(apiVersion))) !== undefined)
+      return [kindNamed(kind), kindNamed(`Cluster${kind}`)];
   }
   throw new Problem(
     'the cluster serves neither Report (openreports.io) nor PolicyReport (wgpolicyk8s.io); install one of those CRDs',
@@ -40,8 +44,8 @@ async function servedKinds(cluster: Cluster): Promise<[namespaced: ReportKind, c
 }
 
 /** Whether a result may still hold, although this audit did not find it. */
-function doubtsOf({ report, inventory }: Scan): (result: ReportResult) => boolean {
-  const isPartial = report.incomplete || report.basis?.doubtful === true;
+function doubtsOf({ report, inventory }: Survey): (result: ReportResult) => boolean {
+  const isPartial = report.incomplete || isDoubtful(report.policy);
   return ({ policy: rule, resources: [about] }) => {
     if (isPartial) return true;
     const kind = [SECRET, ...SERVED_KINDS].find(({ name }) => name === about?.kind) ?? OTHER_KINDS;
@@ -57,12 +61,14 @@ async function replaceReports(
   namespace: string | undefined,
   results: readonly ReportResult[],
   stored: readonly Stored[],
+  policy: string,
 ): Promise<void> {
   const parts = new Map(
     partsOfResults(results).map((part, index) => [index === 0 ? 'secretgate' : `secretgate-${index + 1}`, part]),
   );
   for (const [name, part] of [...parts].reverse()) {
-    if (isDeepStrictEqual(part, stored.find(({ metadata }) => metadata.name === name)?.results)) continue;
+    const before = stored.find(({ metadata }) => metadata.name === name);
+    if (isDeepStrictEqual(part, before?.results) && before?.metadata.annotations.get(JUDGED_BY) === policy) continue;
     const summary = Object.fromEntries(
       ['pass', 'fail', 'warn', 'error', 'skip'].map((grade) => [
         grade,
@@ -76,7 +82,7 @@ async function replaceReports(
       body: {
         apiVersion: kind.apiVersion,
         kind: kind.kind,
-        metadata: { name, namespace, labels: { [MANAGED_BY]: 'secretgate' } },
+        metadata: { name, namespace, labels: { [MANAGED_BY]: 'secretgate' }, annotations: { [JUDGED_BY]: policy } },
         source: kind.apiVersion.startsWith('openreports') ? 'secretgate' : undefined,
         summary,
         results: part,
@@ -88,9 +94,15 @@ async function replaceReports(
 }
 
 /** Gives each namespace its findings as Report objects. What cannot be written becomes an error of the report. */
-export async function writeReports(cluster: Cluster, scan: Scan, only: string | undefined, now: number): Promise<void> {
-  const { findings, allowlisted, errors } = scan.report;
-  const isDoubtful = doubtsOf(scan);
+export async function writeReports(
+  cluster: Cluster,
+  survey: Survey,
+  only: string | undefined,
+  now: number,
+): Promise<void> {
+  const { findings, allowlisted, errors } = survey.report;
+  const policy = describePolicy(survey.report.policy);
+  const mayStillHold = doubtsOf(survey);
   const byNamespace = groupBy([...findings, ...allowlisted], ({ namespace }) => namespace);
   const failed =
     (resource: string) =>
@@ -110,10 +122,10 @@ export async function writeReports(cluster: Cluster, scan: Scan, only: string | 
       const results = resultsOf(
         byNamespace.get(namespace) ?? [],
         earlier.flatMap((one) => one.results),
-        isDoubtful,
+        mayStillHold,
         now,
       );
-      await replaceReports(cluster, kind, namespace || undefined, results, earlier).catch((error: unknown) => {
+      await replaceReports(cluster, kind, namespace || undefined, results, earlier, policy).catch((error: unknown) => {
         const isLeaving =
           hasStatus(error, 404) ||
           (hasStatus(error, 403) && JSON.stringify(error.unsafe.body).includes('NamespaceTerminating'));

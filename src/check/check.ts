@@ -63,8 +63,11 @@ function scopeAfter({ scope, scan, exceptions }: Recorder): Scope | undefined {
 export async function checkPaths(options: CheckOptions, scope: Scope): Promise<Checked> {
   // A pipe can be read only once.
   const pipes = new Map<string, Promise<Buffer>>();
-  const once = (name: string, read: () => Promise<Buffer>): Promise<Buffer> =>
-    pipes.get(name) ?? pipes.set(name, read()).get(name) ?? read();
+  function once(name: string, read: () => Promise<Buffer>): Promise<Buffer> {
+    const bytes = pipes.get(name) ?? read();
+    pipes.set(name, bytes);
+    return bytes;
+  }
   const first = await checkOnce(options, scope, scope.policy.variesByNamespace ? once : (_, read) => read());
   const informed = scopeAfter(first.recorder);
   const checker = informed ? await checkOnce(options, informed, once) : first;

@@ -1,5 +1,5 @@
 import { basename, join, relative, resolve, sep } from 'node:path';
-import { SEVERITY } from '../policy/finding.ts';
+import { objectIdOf, SEVERITY, substanceOf, withRemark } from '../policy/finding.ts';
 import { MANIFEST_NAME } from '../repository/find-files.ts';
 import { isIgnored, rulesOf } from '../repository/git/ignore-rules.ts';
 import { Repository, type Version } from '../repository/git/repository.ts';
@@ -33,6 +33,9 @@ export function repositoryOf(paths: readonly string[]): Repository {
   return repository;
 }
 
+/** A finding in a version of a file, with the commit that brought that version. */
+type PastFinding = ValueFinding & { readonly commit?: string };
+
 /** Judges each version of a file once. A file that a generator ever names is judged as that generator's in every version. */
 async function checkVersions(
   all: readonly Version[],
@@ -40,7 +43,7 @@ async function checkVersions(
   now: WorkingTree,
   { repository, scope, paths, exclude }: HistoryOptions,
   isTree = false,
-): Promise<{ findings: ValueFinding[]; report: Report }> {
+): Promise<{ findings: PastFinding[]; report: Report }> {
   const localPath = (path: string): string => relative('.', join(repository.root, path));
   const excluded = rulesOf('.', exclude);
   const roots = paths.map((path) => resolve(path));
@@ -54,7 +57,7 @@ async function checkVersions(
   );
 
   const checker = new FileChecker(scope, { exists: (path) => charts.has(relative('.', path)), tracksValues: true });
-  const findings: ValueFinding[] = [];
+  const findings: PastFinding[] = [];
   const judging =
     (check: (file: string, bytes: Buffer) => void) =>
     ({ path, commit }: Version, bytes: Buffer | undefined): void => {
@@ -67,8 +70,7 @@ async function checkVersions(
         errors.push({ file: path, message: causeOf(error) });
       }
       if (isTree) return;
-      for (const error of errors.splice(before))
-        errors.push({ ...error, message: `in commit ${commit.slice(0, 12)}: ${error.message}` });
+      for (const error of errors.splice(before)) errors.push({ ...error, commit });
       for (const finding of checker.recorder.scan.takeFindings()) findings.push({ ...finding, commit });
     };
 
@@ -96,16 +98,7 @@ const isAboutCredential = ({ valueDigest, credentialKeys, allowlisted }: ValueFi
   valueDigest !== undefined && credentialKeys?.length !== 0 && allowlisted === undefined;
 
 function fromCommit(finding: ValueFinding, commit: string | undefined, present: boolean): ReportedFinding {
-  const origin = commit === undefined ? 'It is not committed yet' : `It came with commit ${commit.slice(0, 12)}`;
-  const fate = present ? 'is still there' : 'has been removed, but history keeps it';
-  const fix = present ? finding.fix : 'If that commit was ever pushed, rotate the value. If not, rewrite the commit.';
-  return {
-    ...finding,
-    commit,
-    present,
-    fix,
-    cause: `${finding.cause} ${origin}${commit === undefined ? '' : ` and ${fate}`}.`,
-  };
+  return withRemark(finding, { type: 'history', commit, present });
 }
 
 /** A report like `now`, with other findings. An old version that cannot be read cannot be mended, so it fails nothing. */
@@ -115,7 +108,7 @@ function reportOf(
   errors: readonly Unchecked[],
   unread: readonly Unchecked[],
 ): Report {
-  const report = Object.assign(new Report('check'), { objects: now.objects, sawManifest: true });
+  const report = Object.assign(new Report('check', now.policy), { objects: now.objects, sawManifest: true });
   report.add([...findings, ...now.allowlisted].map((finding) => ({ ...finding, valueDigest: undefined })));
   report.errors.push(...errors);
   report.notChecked.push(
@@ -126,7 +119,7 @@ function reportOf(
 }
 
 /** The most severe finding about each value, and the first of those. */
-function onePerValue(findings: readonly ValueFinding[]): Map<string | undefined, ValueFinding> {
+function onePerValue(findings: readonly PastFinding[]): Map<string | undefined, PastFinding> {
   const groups = [...groupBy(findings.filter(isAboutCredential), ({ valueDigest }) => valueDigest)];
   return new Map(
     groups.map(([digest, same]) => {
@@ -153,20 +146,29 @@ export async function checkHistory(now: WorkingTree, options: HistoryOptions): P
   return reportOf(now, findings, now.errors, past.report.errors);
 }
 
-/** What a finding is about, wherever it stands and whichever rule words it. */
-const contentOf = ({ valueDigest, keys, rule, cause }: ValueFinding): string =>
-  JSON.stringify(valueDigest === undefined ? [rule, cause] : [keys, valueDigest]);
-const identityOf = (finding: ValueFinding): string =>
-  `${finding.kind} ${finding.namespace}/${finding.name} ${finding.name ? '' : resolve(finding.file ?? '')} ${contentOf(finding)}`;
+/** What a finding is about, in whichever object. Several rules can report one value, so for a value the rule is left out. */
+function contentOf(finding: ValueFinding): string {
+  return finding.valueDigest === undefined ? substanceOf(finding) : JSON.stringify([finding.keys, finding.valueDigest]);
+}
 
-/** Those that `before` does not have, in the same object or in one from which it has gone. */
+/** `identityOf`, but a new value is a new finding. An object without a name is known by its file. */
+function identityAcrossCommits(finding: ValueFinding): string {
+  return objectIdOf(finding) + (finding.name ? '' : resolve(finding.file ?? '')) + contentOf(finding);
+}
+
+/** The findings that `before` does not have. One that has only moved, from an object that has lost it, is not new. */
 function newAmong(now: readonly ValueFinding[], before: readonly ValueFinding[]): ValueFinding[] {
-  const [was, is] = [new Set(before.map(identityOf)), new Set(now.map(identityOf))];
+  const [was, is] = [new Set(before.map(identityAcrossCommits)), new Set(now.map(identityAcrossCommits))];
   const gone = groupBy(
-    before.filter((finding) => !is.has(identityOf(finding))),
+    before.filter((finding) => !is.has(identityAcrossCommits(finding))),
     contentOf,
   );
-  return now.filter((finding) => !was.has(identityOf(finding)) && !gone.get(contentOf(finding))?.pop());
+  return now.filter((finding) => {
+    if (was.has(identityAcrossCommits(finding))) return false;
+    // Each that has gone accounts for one move only.
+    const movedFrom = gone.get(contentOf(finding))?.pop();
+    return movedFrom === undefined;
+  });
 }
 
 /** What is new since a revision: in the files now, or in a commit between and removed again. */

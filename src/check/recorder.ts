@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import type { SecretException } from '../kinds/secret-exception.ts';
 import { literalValues } from '../kinds/secret.ts';
-import { type Finding, SEVERITY } from '../policy/finding.ts';
+import type { SecretException } from '../kinds/secret-exception.ts';
+import { type Finding, identityOf, SEVERITY, withRemark } from '../policy/finding.ts';
 import { judge } from '../policy/judge.ts';
 import type { Located } from '../repository/located.ts';
 import { RULES } from '../rules/index.ts';
@@ -11,8 +11,7 @@ import { Scan } from '../scan/scan.ts';
 import { showKey, WITHHELD } from '../values/names.ts';
 import type { Scope } from './subjects.ts';
 
-const HIDDEN = ' A repeated key, or a missing "---", hides this from Kubernetes, but it is in Git.';
-const MAX_LINES = 5;
+const MAX_LINES_NAMED = 5;
 
 /** A finding about a value, when findings are compared between revisions. The digest goes into no report. */
 export interface ValueFinding extends ReportedFinding {
@@ -23,7 +22,7 @@ export interface ValueFinding extends ReportedFinding {
 export class Recorder {
   readonly scan: Scan;
   readonly scope: Scope;
-  /** Those among the files. */
+  /** The SecretExceptions that stand in the checked files. */
   readonly exceptions: { readonly file: string; readonly exception: SecretException }[] = [];
   readonly #tracksValues: boolean;
   /** What the file at hand has been reported for, since several readings of a document may find the same. */
@@ -51,67 +50,84 @@ export class Recorder {
     for (const finding of this.scan.findings) this.#isNewInSources(finding);
   }
 
-  /** A rendering changes an object's name and may change a key's, so a finding is known by its line or by its file and key. */
-  #isNewInSources({ rule, action, file = '', line, keys }: ValueFinding): boolean {
-    const marks = keys
-      ? [`${file}:${line} ${line === 1 ? keys.join() : ''}`, ...keys.map((key) => `${file} ${key}`)]
-      : [`${file} ${rule}`];
-    const isNew = marks.every((mark) => (this.#inSources?.get(mark) ?? -1) < SEVERITY[action]);
-    for (const mark of marks) this.#inSources?.set(mark, Math.max(SEVERITY[action], this.#inSources.get(mark) ?? -1));
+  /** Notes a finding, and says whether it is more severe than all that has been reported for its place in the sources. */
+  #isNewInSources(finding: ValueFinding): boolean {
+    const severity = SEVERITY[finding.action];
+    let isNew = true;
+    for (const place of placesInSources(finding)) {
+      const before = this.#inSources?.get(place);
+      if (before !== undefined && before >= severity) isNew = false;
+      else this.#inSources?.set(place, severity);
+    }
     return isNew;
   }
 
   /**
-   * `lineOfKey` finds a key of a Secret. Only a subject that is `whole` counts as an object and goes into the inventory;
-   * the others are parts of one, or what could be read of one.
+   * `lineOfKey` finds a key of a Secret. A subject that `isObject` is counted and goes into the inventory;
+   * the others are parts of an object, or what could be read of one.
    */
   record(
     subject: ObjectSubject,
     located: Located & { readonly definedIn?: string },
-    whole: boolean,
+    isObject: boolean,
     lineOfKey: (key: string) => number | undefined = () => undefined,
   ): ValueFinding[] {
     const digestOf = this.#tracksValues ? digester(subject) : undefined;
     const eachKey = this.#tracksValues || located.origin === 'hidden';
-    const findings = this.#asBuilt(subject, located.definedIn ?? located.file, whole)
+    const findings = this.#asBuilt(subject, located.definedIn ?? located.file, isObject)
       .map((built) => judge(built, this.scope.policy, RULES, eachKey))
-      .reduce((one, other) => (weightOf(other) > weightOf(one) ? other : one))
+      .reduce((one, other) => (isStricter(other, one) ? other : one))
       .map((finding) => ({ ...placed(finding, located, lineOfKey), valueDigest: digestOf?.(finding) }))
       .filter((finding) => (this.#inSources ? this.#isNewInSources(finding) : this.#isNew(finding, lineOfKey)))
-      .map((finding) => (located.origin === 'hidden' ? { ...finding, cause: finding.cause + HIDDEN } : finding));
+      .map((finding) => (located.origin === 'hidden' ? withRemark(finding, { type: 'hidden' }) : finding));
     this.#findingsWithKeys += findings.filter(({ keys }) => keys).length;
-    if (whole) this.scan.add(subject, findings, located);
+    if (isObject) this.scan.add(subject, findings, located);
     else this.scan.addPart(findings);
     return findings;
   }
 
   /** The subject in each namespace that kustomize builds it into. A Secret inside another object keeps its own. */
-  #asBuilt(subject: ObjectSubject, file: string, whole: boolean): ObjectSubject[] {
-    const isEmbedded = subject.type === 'write' && !whole && subject.builtName === undefined;
+  #asBuilt(subject: ObjectSubject, file: string, isObject: boolean): ObjectSubject[] {
+    const isEmbedded = subject.type === 'write' && !isObject && subject.builtName === undefined;
     const stays = isEmbedded || subject.kind.scope === 'Cluster' || this.#inSources !== undefined;
     const namespaces = stays ? [] : (this.scope.builtInto?.(file) ?? []);
     if (namespaces.length === 0) return [subject];
     return namespaces.map((namespace) => movedTo(namespace || subject.metadata.namespace, subject));
   }
 
-  #isNew(
-    { rule, kind, name, keys, line, path }: ValueFinding,
-    lineOfKey: (key: string) => number | undefined,
-  ): boolean {
-    const places = keys && !path ? keys.map((key) => `${key} ${lineOfKey(key)}`) : [`${keys?.join() ?? ''} ${line}`];
-    const before = this.#reported.size;
-    for (const place of places) this.#reported.add(`${rule} ${kind} ${name} ${place}`);
-    return this.#reported.size > before;
+  /** Notes a finding, and says whether it is about a key or a line that this file has not been reported for. */
+  #isNew(finding: ValueFinding, lineOfKey: (key: string) => number | undefined): boolean {
+    const { keys, line, path } = finding;
+    const parts =
+      keys && !path
+        ? keys.map((key) => `${identityOf({ ...finding, keys: [key] })} ${lineOfKey(key)}`)
+        : [`${identityOf(finding)} ${line}`];
+    const unreported = parts.filter((part) => !this.#reported.has(part));
+    for (const part of unreported) this.#reported.add(part);
+    return unreported.length > 0;
   }
+}
+
+/** A rendering changes an object's name and may change a key's, so there a finding is known by its line, or by its file and key. */
+function placesInSources({ rule, file = '', line, keys }: ValueFinding): string[] {
+  if (!keys) return [`${file} ${rule}`];
+  // What could not be traced to a line is put on the first, where only the keys tell findings apart.
+  const byLine = line === 1 ? `${file}:1 ${keys.join()}` : `${file}:${line}`;
+  return [byLine, ...keys.map((key) => `${file} ${key}`)];
 }
 
 function movedTo<Moved extends ObjectSubject>(namespace: string, subject: Moved): Moved {
   return { ...subject, metadata: { ...subject.metadata, namespace } };
 }
 
-/** Of an object's builds, the one that the policy is strictest with is reported. */
-function weightOf(findings: readonly Finding[]): number {
-  return findings.reduce((sum, { action }) => sum + 1000 ** SEVERITY[action], 0);
+/** Whether one build of an object has more denials than another; if equally many, more warnings; and so on. */
+function isStricter(findings: readonly Finding[], than: readonly Finding[]): boolean {
+  for (const action of ['deny', 'warn', 'record']) {
+    const has = (finding: Finding): boolean => finding.action === action;
+    const surplus = findings.filter(has).length - than.filter(has).length;
+    if (surplus !== 0) return surplus > 0;
+  }
+  return false;
 }
 
 /** Keys whose names cannot be shown are given by their lines instead. */
@@ -124,13 +140,10 @@ function placed(
   if (path || keys[0] === undefined) return { ...finding, file, line: lineOf(path ?? [], lineInText) };
   const lines = keys
     .filter((key) => showKey(key) === WITHHELD)
-    .slice(0, MAX_LINES)
-    .map(lineOfKey);
-  const note =
-    lines.length === 0
-      ? ''
-      : ` A name is withheld if it may be a value: see ${lines.length === 1 ? 'line' : 'lines'} ${lines.join(', ')}.`;
-  return { ...finding, cause: finding.cause + note, file, line: lineOfKey(keys[0]) };
+    .slice(0, MAX_LINES_NAMED)
+    .flatMap((key) => lineOfKey(key) ?? []);
+  const remarked = lines.length === 0 ? finding : withRemark(finding, { type: 'withheld keys', lines });
+  return { ...remarked, file, line: lineOfKey(keys[0]) };
 }
 
 function digester(subject: ObjectSubject): (finding: Finding) => string | undefined {

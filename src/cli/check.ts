@@ -1,13 +1,13 @@
 import { dirname } from 'node:path';
 import { checkPaths } from '../check/check.ts';
-import { findPolicy } from '../check/find-policy.ts';
+import { policyFor } from '../check/find-policy.ts';
 import { checkHistory, checkSince, repositoryOf } from '../check/history.ts';
-import { loadPolicy } from '../policy/policy.ts';
+import type { ReportOptions } from '../report/formats.ts';
 import type { Report } from '../scan/report.ts';
-import { showPath } from '../text/words.ts';
-import { printReport, type ReportFlags } from './report.ts';
+import { printReport } from './report.ts';
 
-export interface CheckFlags extends ReportFlags {
+export interface CheckFlags extends ReportOptions {
+  readonly policy?: string;
   readonly namespace?: string;
   readonly source?: string;
   readonly app?: string;
@@ -20,10 +20,10 @@ export interface CheckFlags extends ReportFlags {
 export async function run(given: string[], flags: CheckFlags): Promise<void> {
   const { namespace, source, app, exclude = [], since, render } = flags;
   const paths = given.length > 0 ? given : ['.'];
-  const policyFile = flags.policy ?? findPolicy(paths);
+  const policy = policyFor(paths, flags.policy);
   const scope = {
-    policy: loadPolicy(policyFile),
-    policyFolder: policyFile && dirname(policyFile),
+    policy,
+    policyFolder: policy.origin.source === 'file' ? dirname(policy.origin.file) : undefined,
     namespace,
     actor: { source, app },
     now: Date.now(),
@@ -39,7 +39,5 @@ export async function run(given: string[], flags: CheckFlags): Promise<void> {
     const options = { paths, exclude, scope: now.scope, repository };
     report = await (since === undefined ? checkHistory(now, options) : checkSince(since, now, options));
   }
-  if (flags.policy === undefined && policyFile !== undefined)
-    report.notes.push(`Using the policy ${showPath(policyFile)}.`);
   printReport(report, flags);
 }

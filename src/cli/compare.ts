@@ -1,8 +1,7 @@
 import { readSecret } from '../cluster/secrets.ts';
 import { compareSecrets } from '../follow/compare.ts';
 import type { ObjectName } from '../kinds/metadata.ts';
-import { clip, count, quote } from '../text/words.ts';
-import { showField } from '../values/names.ts';
+import { renderComparison } from '../report/compare.ts';
 import { connect } from './connect.ts';
 import type { ClusterFlags } from './options.ts';
 import { printResult, type ResultFlags } from './output.ts';
@@ -20,19 +19,7 @@ export async function run(firstName: ObjectName, secondName: ObjectName, flags: 
       : { kubeconfig: secondKubeconfig, context: secondContext };
   const first = await readSecret(await connect(flags), firstName);
   const second = await readSecret(await connect(secondAccess), secondName);
-  const keys = compareSecrets(first, second);
-  const differing = keys.filter(({ result }) => result !== 'same').length;
-  const sameType = first.type === second.type;
-  printResult(flags, { same: differing === 0, sameType, keys }, [
-    ...keys.map(({ key, result }) => `${result.padEnd(16)}${clip(key)}`),
-    differing === 0
-      ? `The same values in ${count(keys.length, 'key')}.`
-      : `Not the same in ${differing} of ${count(keys.length, 'key')}.`,
-    ...(sameType
-      ? []
-      : [
-          `Their types differ: ${quote(showField(first.type))} and ${quote(showField(second.type))}. A type cannot be changed in place.`,
-        ]),
-  ]);
-  if (differing > 0) process.exitCode = 1;
+  const comparison = compareSecrets(first, second);
+  printResult(flags, renderComparison(comparison));
+  if (!comparison.same) process.exitCode = 1;
 }

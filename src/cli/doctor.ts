@@ -1,5 +1,5 @@
-import type { Diagnosis } from '../doctor/diagnosis.ts';
 import { runChecks } from '../doctor/run-checks.ts';
+import { type Diagnosis, renderDiagnoses } from '../report/doctor.ts';
 import { connect } from './connect.ts';
 import type { ClusterFlags } from './options.ts';
 import { printResult, type ResultFlags } from './output.ts';
@@ -11,13 +11,9 @@ export interface DoctorFlags extends ClusterFlags, ResultFlags {
   readonly failOn: 'deny' | 'warn' | 'record';
 }
 
-function line({ status, check, message, fix }: Diagnosis): string {
-  return `${status.padEnd(9)}${check}: ${message}${fix === undefined ? '' : `\n${' '.repeat(9)}${fix}`}`;
-}
-
 export async function run(flags: DoctorFlags): Promise<void> {
   const checks = await runChecks(await connect(flags), { ...flags, now: Date.now() });
-  printResult(flags, { checks }, checks.map(line));
+  printResult(flags, renderDiagnoses(checks));
   const has = (status: Diagnosis['status']): boolean => checks.some((check) => check.status === status);
   if (has('fail') || (flags.failOn !== 'deny' && has('warn'))) process.exitCode = 1;
   else if (has('unknown')) process.exitCode = 2;

@@ -25,12 +25,15 @@ export function run(file: string, flags: EncryptionCheckFlags): void {
   const errors = findings.filter(({ action }) => action === 'deny').length;
   const [writer] = configuration ? effectiveChain(configuration, 'secrets') : [];
   const verdict = writer ? `Secrets are written with ${titleOf(writer)}.` : 'The API server would refuse this file.';
-  printResult(flags, { valid: configuration !== undefined, findings }, [
-    ...findings.map(
-      ({ line, action, rule, message }) =>
-        `${printable(file)}:${line}: ${action === 'deny' ? 'error' : 'advice'} [${rule}] ${message}`,
-    ),
-    `${count(errors, 'error')}. ${verdict}`,
-  ]);
+  printResult(flags, {
+    json: { valid: configuration !== undefined, findings },
+    lines: [
+      ...findings.map(
+        ({ line, action, rule, message }) =>
+          `${printable(file)}:${line}: ${action === 'deny' ? 'error' : 'advice'} [${rule}] ${message}`,
+      ),
+      `${count(errors, 'error')}. ${verdict}`,
+    ],
+  });
   if (errors > 0 || (flags.failOn !== 'deny' && findings.length > 0)) process.exitCode = 1;
 }

@@ -98,10 +98,13 @@ export async function run(flags: EncryptionRewriteFlags): Promise<void> {
   const mayBeUnloaded =
     !dryRun && (!file || doubt !== undefined) && resources.every(({ rewritten }) => rewritten === 0);
   const note = finished && mayBeUnloaded ? NOTHING_REWRITTEN : undefined;
-  printResult(flags, { ...byResource.get(SECRET.plural), interrupted, dryRun, finished, note, notProved, resources }, [
-    ...[...byResource].flatMap(([resource, totals]) => linesOf(resource, totals, flags)),
-    ...closingLines(flags, finished, interrupted),
-    ...[note, notProved].filter((line) => line !== undefined),
-  ]);
+  printResult(flags, {
+    json: { ...byResource.get(SECRET.plural), interrupted, dryRun, finished, note, notProved, resources },
+    lines: [
+      ...[...byResource].flatMap(([resource, totals]) => linesOf(resource, totals, flags)),
+      ...closingLines(flags, finished, interrupted),
+      ...[note, notProved].filter((line) => line !== undefined),
+    ],
+  });
   if (!finished) process.exitCode = interrupted ? 2 : 1;
 }

@@ -81,12 +81,15 @@ export async function run(flags: EncryptionStatusFlags): Promise<void> {
   const status = await encryptionStatus(etcdFrom(flags), flags.prefix, configuration, (total) =>
     show(`${total} objects read`),
   ).finally(clear);
-  printResult(flags, status, [
-    ...otherResources(status),
-    `${count(status.total, 'Secret')} at revision ${status.revision}:`,
-    ...rows(status),
-    ...verdict(status, configuration !== undefined),
-    'Backups of etcd still need the old keys that they were written with: keep those for as long as the backups.',
-  ]);
+  printResult(flags, {
+    json: status,
+    lines: [
+      ...otherResources(status),
+      `${count(status.total, 'Secret')} at revision ${status.revision}:`,
+      ...rows(status),
+      ...verdict(status, configuration !== undefined),
+      'Backups of etcd still need the old keys that they were written with: keep those for as long as the backups.',
+    ],
+  });
   if (status.resources.some(({ unreadable }) => unreadable.length > 0)) process.exitCode = 1;
 }

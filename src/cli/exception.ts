@@ -1,10 +1,11 @@
-import { dump } from 'js-yaml';
 import type { ObjectName } from '../kinds/metadata.ts';
 import { parseException, SECRET_EXCEPTION } from '../kinds/secret-exception.ts';
 import { DELEGABLE_RULES } from '../policy/schema.ts';
+import { renderManifest } from '../report/manifests.ts';
 import { Problem } from '../text/problem.ts';
 import { DAY, dayOf } from '../text/time.ts';
 import { quote } from '../text/words.ts';
+import { print } from './output.ts';
 
 export interface ExceptionFlags {
   readonly rule: string[];
@@ -17,7 +18,8 @@ export function run({ namespace, name }: ObjectName, { rule: rules, key: keys, r
   const other = rules.find((rule) => !DELEGABLE_RULES.includes(rule));
   if (other !== undefined)
     throw new Problem(`${quote(other)} is no rule that can be delegated; see "secretgate rules"`);
-  if (/^\s*(?:WHY)?\s*$/.test(reason)) throw new Problem('--reason must say why the exception is needed');
+  // WHY is what a denial's sample command has.
+  if (['', 'WHY'].includes(reason.trim())) throw new Problem('--reason must say why the exception is needed');
   const exception = {
     apiVersion: SECRET_EXCEPTION.apiVersions[0],
     kind: SECRET_EXCEPTION.name,
@@ -26,5 +28,5 @@ export function run({ namespace, name }: ObjectName, { rule: rules, key: keys, r
     spec: { rules, names: [name], keys, reason, expires: dayOf(Date.now() + days * DAY) },
   };
   parseException(exception);
-  process.stdout.write(dump(exception, { lineWidth: -1, skipInvalid: true }));
+  print(renderManifest(exception));
 }

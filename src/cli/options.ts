@@ -32,17 +32,23 @@ export function repeated(value: string, earlier: readonly string[] = []): string
   return [...earlier, value];
 }
 
+/** `shop/db` */
+const QUALIFIED_NAME = /^([a-z0-9][-a-z0-9]*)\/([a-z0-9][-a-z0-9.]*)$/;
+
 export function objectName(text: string): ObjectName {
-  const [, namespace, name] = /^([a-z0-9][-a-z0-9]*)\/([a-z0-9][-a-z0-9.]*)$/.exec(text) ?? [];
+  const [, namespace, name] = QUALIFIED_NAME.exec(text) ?? [];
   if (namespace === undefined || name === undefined) throw new InvalidArgumentError('Expected NAMESPACE/NAME.');
   return { namespace, name };
 }
 
+/** `2027-01-15T09:30:00Z`, `2027-01-15 09:30+01:00` */
+const TIME_WITH_ZONE = /^\d{4}-\d\d-\d\d[T ].*(?:Z|[+-]\d\d:?\d\d)$/i;
+
 /** A time with its zone, or a duration back from now. */
 export function moment(text: string): number {
   const ago = parseDuration(text);
-  const instant =
-    ago === undefined ? /^\d{4}-\d\d-\d\d[T ].*(?:Z|[+-]\d\d:?\d\d)$/i.test(text) && instantOf(text) : Date.now() - ago;
+  if (ago !== undefined) return Date.now() - ago;
+  const instant = TIME_WITH_ZONE.test(text) ? instantOf(text) : undefined;
   if (!instant)
     throw new InvalidArgumentError(
       'Expected a time with its zone, such as 2027-01-15T09:30:00Z, or a duration ago, such as 10m.',

@@ -1,27 +1,18 @@
+import type { Rendered } from '../report/layout.ts';
+
 export interface ResultFlags {
   readonly format: 'text' | 'json';
 }
 
-export function printResult({ format }: ResultFlags, result: object, lines: readonly string[]): void {
-  process.stdout.write(`${format === 'json' ? JSON.stringify(result, null, 2) : lines.join('\n')}\n`);
+export function print(text: string): void {
+  process.stdout.write(`${text}\n`);
 }
 
-/** Rows of cells, aligned. */
-export function columns(rows: readonly (readonly string[])[]): string[] {
-  const widths = (rows[0] ?? []).map((_, index) =>
-    rows.reduce((widest, row) => Math.max(widest, row[index]?.length ?? 0), 0),
-  );
-  return rows.map((row) =>
-    row
-      .map((cell, index) => cell.padEnd(widths[index] ?? 0))
-      .join('  ')
-      .trimEnd(),
-  );
+export function printResult({ format }: ResultFlags, { json, lines }: Rendered): void {
+  print(format === 'json' ? JSON.stringify(json, null, 2) : lines.join('\n'));
 }
 
-export const indented = (lines: readonly string[]): string[] => lines.map((line) => `  ${line}`);
-
-/** Nothing, if there are no lines. */
-export function titled(title: string, lines: readonly string[]): string[] {
-  return lines.length === 0 ? [] : ['', title, ...indented(lines)];
+/** For what the output's format has no room for, or what must reach a job's log while the output goes to a file. */
+export function printAside(lines: readonly string[]): void {
+  for (const line of lines) process.stderr.write(`secretgate: ${line}\n`);
 }

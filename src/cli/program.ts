@@ -22,6 +22,8 @@ const installedPolicyOption = (): Option =>
   new Option('--policy <file>', 'the policy file (default: the installed policy, else the built-in defaults)');
 const configMapOption = (description: string): Option =>
   new Option('--policy-config-map <namespace/name>', description).argParser(objectName);
+const whichInstallationOption = (): Option =>
+  configMapOption('which installed policy, if there are several').conflicts('policy');
 const durationOption = (flags: string, description: string, fallback: string): Option =>
   new Option(flags, description).argParser(duration).default(duration(fallback), fallback);
 
@@ -97,7 +99,7 @@ program
 withClusterFlags(program.command('audit'))
   .description('judge what is in the cluster now; changes nothing unless asked')
   .addOption(installedPolicyOption())
-  .addOption(configMapOption('which installed policy, if there are several').conflicts('policy'))
+  .addOption(whichInstallationOption())
   .option('-n, --namespace <name>', 'only this namespace (default: all)')
   .addOption(
     new Option('--who-can <namespace/name>', 'instead, list who can read this Secret')
@@ -128,6 +130,7 @@ withClusterFlags(program.command('explain'))
   .description('where a Secret comes from, who uses it, and what deleting it would break')
   .argument('<secret>', 'NAMESPACE/NAME', objectName)
   .addOption(installedPolicyOption())
+  .addOption(whichInstallationOption())
   .addOption(formatOption())
   .action(async (secret: ObjectName, flags: ExplainFlags) => (await import('./explain.ts')).run(secret, flags));
 
@@ -143,6 +146,7 @@ withClusterFlags(program.command('rotation'))
 withClusterFlags(program.command('inventory'))
   .description('list every Secret with its origin, age, users, expiry and protection')
   .addOption(installedPolicyOption())
+  .addOption(whichInstallationOption())
   .option('-n, --namespace <name>', 'only this namespace (default: all)')
   .addOption(formatOption('csv', 'html'))
   .action(async (flags: InventoryFlags) => (await import('./inventory.ts')).run(flags));

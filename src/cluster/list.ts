@@ -54,3 +54,6 @@ export async function* itemsOf(cluster: Cluster, path: string, call?: Call): Asy
     }
   }
 }
+
+/** Asks for a list without the objects' contents. */
+export const WITHOUT_CONTENTS = { accept: 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1' };

@@ -16,6 +16,7 @@ const configurationSchema = z.object({
       name: z.string(),
       clientConfig: z.object({ caBundle: text, service: orElse(service, { namespace: '', name: '' }) }),
       namespaceSelector: z.unknown().optional(),
+      objectSelector: z.unknown().optional(),
       matchConditions: listOf(z.object({ expression: z.string() })),
     }),
   ),

@@ -9,31 +9,43 @@ import { LAST_APPLIED } from '../kinds/last-applied.ts';
 import { secretSchema, TOKEN_ACCOUNT, TOKEN_TYPE } from '../kinds/secret.ts';
 import { listOf, parseAs, text } from '../kinds/shape.ts';
 import type { Policy } from '../policy/policy.ts';
+import type { Diagnosis } from '../report/doctor.ts';
 import { fieldsAt } from '../text/fields.ts';
 import { MINUTE } from '../text/time.ts';
 import { quote } from '../text/words.ts';
-import { diagnoses, type Diagnosis } from './diagnosis.ts';
+import { diagnoses } from './diagnosis.ts';
 import { REINSTALL } from './installation.ts';
 
 export const CANARY_NAMESPACE_ADVICE = 'Pass a --canary-namespace in which you may create Secrets.';
 const NAME = 'secretgate-canary';
 const { ok, warn, fail, unknown } = diagnoses('canary');
 
-/** What the API server's error says, and what that most likely means. Its text is never shown. */
-const CALL_FAILURES: readonly [RegExp, string, string][] = [
-  [
-    /remote error: tls|EOF|connection reset/,
-    'the webhook hung up on the API server',
-    "With tls.mutual, check the API server's client certificate and its name.",
-  ],
-  [/x509|certificate/, "the API server does not trust the webhook's certificate", 'See the certificate check.'],
-  [/no endpoints|connection refused|not found/, 'no replica accepts connections', 'See the endpoints check.'],
-  [
-    /./,
-    'the API server cannot reach the webhook',
-    'Let the control plane reach its port: check firewalls and NetworkPolicies, or set hostNetwork.',
-  ],
+/** Phrases in the API server's error, and what they most likely mean. The error's own text is never shown. */
+const CALL_FAILURES = [
+  {
+    phrases: ['remote error: tls', 'EOF', 'connection reset'],
+    cause: 'the webhook hung up on the API server',
+    fix: "With tls.mutual, check the API server's client certificate and its name.",
+  },
+  {
+    phrases: ['x509', 'certificate'],
+    cause: "the API server does not trust the webhook's certificate",
+    fix: 'See the certificate check.',
+  },
+  {
+    phrases: ['no endpoints', 'connection refused', 'not found'],
+    cause: 'no replica accepts connections',
+    fix: 'See the endpoints check.',
+  },
 ];
+
+const UNREACHABLE = {
+  cause: 'the API server cannot reach the webhook',
+  fix: 'Let the control plane reach its port: check firewalls and NetworkPolicies, or set hostNetwork.',
+};
+
+/** How the API server says who refused: `admission webhook "fail-closed.secretgate.internal" denied the request` */
+const DENIED_BY_SECRETGATE = /admission webhook "[\w-]+\.secretgate\.internal" denied the request/;
 
 interface Canary {
   readonly title: string;
@@ -93,11 +105,13 @@ function diagnose(canary: Canary, { status, headers, body }: Answer, denialDue: 
   const what = `${canary.title} in ${quote(canary.namespace)}`;
   const { message } = fieldsAt(body);
   const error = typeof message === 'string' ? message : '';
-  const [, cause, fix] =
-    (error.includes('failed calling webhook') && CALL_FAILURES.find(([pattern]) => pattern.test(error))) || [];
-  if (cause !== undefined) return fail(`${what} was refused unjudged: ${cause}`, fix);
+  if (error.includes('failed calling webhook')) {
+    const { cause, fix } =
+      CALL_FAILURES.find(({ phrases }) => phrases.some((phrase) => error.includes(phrase))) ?? UNREACHABLE;
+    return fail(`${what} was refused unjudged: ${cause}`, fix);
+  }
 
-  const denied = status === 403 && error.includes('secretgate rules');
+  const denied = status === 403 && DENIED_BY_SECRETGATE.test(error);
   if (status >= 300 && !denied) {
     return unknown(`${what} could not be tried: the API server answered ${status}`, CANARY_NAMESPACE_ADVICE);
   }

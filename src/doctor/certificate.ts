@@ -2,13 +2,16 @@ import type { X509Certificate } from 'node:crypto';
 import { type Cluster, hasStatus } from '../cluster/client.ts';
 import { readSecret } from '../cluster/secrets.ts';
 import { valueOf } from '../kinds/secret.ts';
+import type { Diagnosis } from '../report/doctor.ts';
 import { DAY, dayOf } from '../text/time.ts';
 import { qualifiedName, quote } from '../text/words.ts';
 import { certificatesIn, expiryOf, isSignedBy, isValidAt, keyMatches, startOf } from '../values/certificate.ts';
-import { diagnoses, type Diagnosis } from './diagnosis.ts';
+import { diagnoses } from './diagnosis.ts';
 import type { Installation } from './installation.ts';
 
 const { ok, warn, fail } = diagnoses('certificate');
+
+const EXPIRY_WARNING = 14 * DAY;
 
 const FIXES: Record<string, string> = {
   'self-managed': 'Running replicas repair this within seconds; look for "certificate" in their logs.',
@@ -54,6 +57,6 @@ export async function checkCertificate(
     }),
   ].filter((fault) => fault !== false);
   if (faults.length > 0) return [...new Set(faults)].map((fault) => fail(fault, fix));
-  if (expiry - now < 14 * DAY) return [warn(`the certificate ends on ${dayOf(expiry)}`, fix)];
+  if (expiry - now < EXPIRY_WARNING) return [warn(`the certificate ends on ${dayOf(expiry)}`, fix)];
   return [ok(`it names ${host}, chains to every caBundle and lasts until ${dayOf(expiry)}`)];
 }

@@ -1,16 +1,8 @@
-/** `unknown`: it could not be checked, which is never taken for healthy. */
-export type DiagnosisStatus = 'ok' | 'warn' | 'fail' | 'unknown';
-
-export interface Diagnosis {
-  readonly check: string;
-  readonly status: DiagnosisStatus;
-  readonly message: string;
-  readonly fix?: string;
-}
+import type { Diagnosis, DiagnosisStatus } from '../report/doctor.ts';
 
 export function diagnoses(check: string): Record<DiagnosisStatus, (message: string, fix?: string) => Diagnosis> {
-  const of =
+  const withStatus =
     (status: DiagnosisStatus) =>
     (message: string, fix?: string): Diagnosis => ({ check, status, message, fix });
-  return { ok: of('ok'), warn: of('warn'), fail: of('fail'), unknown: of('unknown') };
+  return { ok: withStatus('ok'), warn: withStatus('warn'), fail: withStatus('fail'), unknown: withStatus('unknown') };
 }

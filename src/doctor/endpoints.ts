@@ -3,9 +3,10 @@ import type { Cluster } from '../cluster/client.ts';
 import { pathTo } from '../cluster/paths.ts';
 import type { ObjectName } from '../kinds/metadata.ts';
 import { listOf, parseAs } from '../kinds/shape.ts';
+import type { Diagnosis } from '../report/doctor.ts';
 import { fieldsAt } from '../text/fields.ts';
 import { count, qualifiedName } from '../text/words.ts';
-import { diagnoses, type Diagnosis } from './diagnosis.ts';
+import { diagnoses } from './diagnosis.ts';
 
 const slices = z.object({ items: listOf(z.object({ endpoints: listOf(z.unknown()) })) });
 

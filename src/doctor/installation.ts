@@ -2,10 +2,11 @@ import { createHash } from 'node:crypto';
 import type { Cluster } from '../cluster/client.ts';
 import { listInstalled, readConfiguration, type WebhookConfiguration } from '../cluster/webhook-configurations.ts';
 import type { Metadata, ObjectName } from '../kinds/metadata.ts';
+import type { Diagnosis } from '../report/doctor.ts';
 import { Problem } from '../text/problem.ts';
 import { quote } from '../text/words.ts';
 import { named } from '../values/naming.ts';
-import { diagnoses, type Diagnosis } from './diagnosis.ts';
+import { diagnoses } from './diagnosis.ts';
 
 export const REINSTALL = 'Run "helm upgrade" with your values, or sync the chart again.';
 

@@ -4,11 +4,14 @@ import { SECRET_EXCEPTION } from '../kinds/secret-exception.ts';
 import { lapseOf } from '../policy/allowlist.ts';
 import { standingOf } from '../policy/exceptions.ts';
 import type { Policy } from '../policy/policy.ts';
+import { describeStanding } from '../policy/wording.ts';
+import type { Diagnosis } from '../report/doctor.ts';
+import { describePolicy } from '../report/policy.ts';
 import { readExceptions } from '../survey/installed.ts';
 import { causeOf } from '../text/problem.ts';
 import { DAY } from '../text/time.ts';
 import { clip, count, qualifiedName, quote } from '../text/words.ts';
-import { diagnoses, type Diagnosis } from './diagnosis.ts';
+import { diagnoses } from './diagnosis.ts';
 import { type Installation, REINSTALL } from './installation.ts';
 
 /** `loaded` are the digests that answering replicas gave. */
@@ -33,7 +36,7 @@ export function checkPolicy(
       'A change takes two seconds, or two minutes if the replicas cannot watch the ConfigMap. If this lasts, look for "policy" in the replicas\' logs.';
     return fail('a replica has loaded another policy than the filter was built from', fix);
   }
-  const message = 'the filter and the loaded policy match';
+  const message = `the filter and the loaded policy match ${describePolicy(policy.origin)}`;
   const widened = validating.metadata.annotations.get('secretgate/filter-widened');
   if (widened !== undefined && policy.mode !== 'warn') {
     return warn(
@@ -46,14 +49,17 @@ export function checkPolicy(
     : ok(message);
 }
 
+/** How long before an entry or an exception lapses that is worth a warning. */
+const NOTICE_DAYS = 14;
+
 export function checkAllowlist({ entries }: Policy, now: number): Diagnosis[] {
   const { ok, warn } = diagnoses('allowlist');
   const lapsing = entries.flatMap((entry, index) => {
     const left = lapseOf(entry) - now;
     const message = `allowlist[${index}] (${quote(entry.reason)}) ${left > 0 ? 'expires' : 'expired'} on ${entry.expires ?? ''}`;
-    return left > 14 * DAY ? [] : [warn(message, 'Fix what it covers and remove it, or extend it.')];
+    return left > NOTICE_DAYS * DAY ? [] : [warn(message, 'Fix what it covers and remove it, or extend it.')];
   });
-  return lapsing.length > 0 ? lapsing : [ok('no entry lapses within 14 days')];
+  return lapsing.length > 0 ? lapsing : [ok(`no entry lapses within ${NOTICE_DAYS} days`)];
 }
 
 const MAX_EXCEPTIONS_SHOWN = 20;
@@ -74,10 +80,10 @@ export async function checkExceptions(cluster: Cluster, { delegation }: Policy, 
     return delegation ? [ok(`they were not looked at: ${causeOf(error)}`)] : [];
   }
   const ailing = exceptions.flatMap((exception) => {
-    const { state, message } = standingOf(exception, delegation, now);
+    const standing = standingOf(exception, delegation, now);
     const title = `${SECRET_EXCEPTION.name} ${qualifiedName(exception)}`;
-    if (state !== 'Active') return [`${title} has no effect: ${message}`];
-    return lapseOf(exception) - now > 14 * DAY ? [] : [`${title} expires on ${exception.expires}`];
+    if (standing.state !== 'Active') return [`${title} has no effect: ${describeStanding(standing)}`];
+    return lapseOf(exception) - now > NOTICE_DAYS * DAY ? [] : [`${title} expires on ${exception.expires}`];
   });
   const more =
     ailing.length > MAX_EXCEPTIONS_SHOWN
@@ -87,5 +93,7 @@ export async function checkExceptions(cluster: Cluster, { delegation }: Policy, 
     return [...ailing.slice(0, MAX_EXCEPTIONS_SHOWN), ...more].map((message) =>
       warn(message, 'Ask its team to fix what it covers, or to renew it.'),
     );
-  return delegation ? [ok(`${count(exceptions.length, 'exception')}, of which none lapses within 14 days`)] : [];
+  return delegation
+    ? [ok(`${count(exceptions.length, 'exception')}, of which none lapses within ${NOTICE_DAYS} days`)]
+    : [];
 }

@@ -5,10 +5,11 @@ import { type Cluster, hasStatus } from '../cluster/client.ts';
 import { pathTo } from '../cluster/paths.ts';
 import { metadataSchema } from '../kinds/metadata.ts';
 import { listOf, parseAs } from '../kinds/shape.ts';
+import type { Diagnosis } from '../report/doctor.ts';
 import { fieldsAt } from '../text/fields.ts';
 import { quote } from '../text/words.ts';
 import { CANARY_NAMESPACE_ADVICE, sendDryRun } from './canaries.ts';
-import { diagnoses, type Diagnosis } from './diagnosis.ts';
+import { diagnoses } from './diagnosis.ts';
 import { hasDigestOf, type Installation, REINSTALL } from './installation.ts';
 
 const { ok, warn, fail, unknown } = diagnoses('protection');

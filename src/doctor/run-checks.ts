@@ -1,10 +1,11 @@
 import { ApiError, type Cluster } from '../cluster/client.ts';
+import type { Diagnosis } from '../report/doctor.ts';
 import { readInstalledPolicy } from '../survey/installed.ts';
 import { fieldsAt } from '../text/fields.ts';
 import { causeOf } from '../text/problem.ts';
 import { runCanaries } from './canaries.ts';
 import { checkCertificate } from './certificate.ts';
-import { diagnoses, type Diagnosis } from './diagnosis.ts';
+import { diagnoses } from './diagnosis.ts';
 import { checkEndpoints } from './endpoints.ts';
 import { findInstallation, type Installation, REINSTALL } from './installation.ts';
 import { checkAllowlist, checkExceptions, checkPolicy } from './policy.ts';

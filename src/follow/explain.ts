@@ -1,63 +1,38 @@
-import { type Grant, whoCan } from '../access/readers.ts';
-import { titleOfOrigin } from '../inventory/origin.ts';
-import { rowOf, type SecretRow } from '../inventory/rows.ts';
+import { whoCan } from '../access/readers.ts';
 import type { ObjectName } from '../kinds/metadata.ts';
 import { troubleOf } from '../kinds/sync.ts';
-import { titleOfUser } from '../report/users.ts';
-import type { ReportedFinding } from '../scan/report.ts';
-import { Survey, type Surveyed } from '../survey/survey.ts';
+import { type Finding, objectIdOf } from '../policy/finding.ts';
+import type { Explanation } from '../report/explain.ts';
+import { secretRowOf, surveySecret } from '../survey/survey.ts';
+import type { SurveyTarget } from '../survey/sweep.ts';
 import { showName } from '../values/names.ts';
-import { namedSecrets } from '../values/naming.ts';
+import { deletionVerdict } from './deletion-verdict.ts';
 
-export interface Explanation extends SecretRow {
-  /** What is wrong with the sync that feeds it. */
-  readonly syncTrouble: string | null;
-  readonly readers: readonly Grant[];
-  readonly findings: readonly ReportedFinding[];
-  readonly deletion: {
-    /** What could not start again. */
-    readonly breaks: readonly string[];
-    /** What the garbage collector would delete after it. */
-    readonly takes: readonly string[];
-    /** What would make it again. */
-    readonly restoredBy: string | null;
-  };
-  readonly notes: readonly string[];
-}
-
-export async function explain(of: Surveyed, name: ObjectName): Promise<Explanation> {
-  const survey = new Survey({ ...of, namespace: name.namespace });
-  const { inventory, report } = survey.scan;
-  const secret = await survey.secret(name);
-  await survey.known();
-  await survey.references();
-  await survey.dependentSecrets(secret);
-  survey.noteUnread(false);
-  survey.scan.finish();
-  const { grants, notChecked, notes } = await whoCan(of.cluster, name);
-
-  const row = rowOf(inventory, secret);
+export async function explain(target: SurveyTarget, name: ObjectName): Promise<Explanation> {
+  const survey = await surveySecret(target, name);
+  const { inventory, report, secret } = survey;
+  const row = secretRowOf(survey, secret);
   const producers = inventory.producersOf(name);
-  const related = new Set([
-    `Secret ${row.name}`,
-    ...producers.map(({ kind, metadata }) => `${kind.name} ${metadata.name}`),
-  ]);
-  const isRestored = producers.length > 0 || row.origin.type === 'gitops';
-  const unchecked = [...report.notChecked, ...notChecked].map(
-    ({ resource = '', message }) => `Could not read ${resource}: ${message}.`,
-  );
-  return {
-    ...row,
-    syncTrouble: producers.map(({ sync }) => sync && troubleOf(sync, of.now)).find(Boolean) ?? null,
-    readers: grants,
-    findings: report.findings.filter(
-      (finding) => related.has(`${finding.kind} ${finding.name}`) || finding.cause.includes(namedSecrets([name.name])),
+  const producerIds = new Set(
+    producers.map(({ kind, metadata }) =>
+      objectIdOf({ kind: kind.name, namespace: metadata.namespace, name: showName(metadata.name) }),
     ),
+  );
+  const concernsIt = (finding: Finding): boolean =>
+    finding.secrets.includes(name.name) || producerIds.has(objectIdOf(finding));
+  return {
+    secret: row,
+    policy: report.policy,
+    syncTrouble: producers.map(({ sync }) => sync && troubleOf(sync, target.now)).find(Boolean),
+    readers: await whoCan(target.cluster, name),
+    findings: report.findings.filter(concernsIt),
     deletion: {
-      breaks: row.users.filter(({ required }) => required).map((user) => titleOfUser(user, name.namespace)),
-      takes: inventory.dependentsOf(secret).map(({ kind, name: dependent }) => `${kind} ${showName(dependent)}`),
-      restoredBy: isRestored ? titleOfOrigin(row.origin) : null,
+      verdict: await deletionVerdict(target, survey.metadata),
+      breaks: row.users.filter(({ required }) => required),
+      takes: inventory.dependentsOf(secret).map((dependent) => ({ ...dependent, name: showName(dependent.name) })),
+      restoredBy: producers.length > 0 || row.origin.type === 'gitops' ? row.origin : undefined,
     },
-    notes: [...report.notes, ...unchecked, ...notes],
+    notChecked: report.notChecked,
+    notes: report.notes,
   };
 }

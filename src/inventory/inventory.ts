@@ -1,7 +1,7 @@
 import { type KnownContents, LONG_RUNNING, WORKLOAD_KINDS } from '../kinds/index.ts';
 import { JOB } from '../kinds/job.ts';
 import { kindAmong, type KindName, type Reference } from '../kinds/kind.ts';
-import type { Metadata, ObjectName, Owner } from '../kinds/metadata.ts';
+import type { KindAndName, Metadata, ObjectName } from '../kinds/metadata.ts';
 import { POD } from '../kinds/pod.ts';
 import type { ContainerState, Workload } from '../kinds/pod-template.ts';
 import type { Protection } from '../kinds/protection.ts';
@@ -19,7 +19,6 @@ import { type ReloaderMark, reloaderMarkOf, type Reloading, reloadingOf } from '
 
 /** All that is kept of an object's metadata. Annotations can hold values, so none is. */
 export type Identity = Pick<Metadata, 'namespace' | 'name' | 'generateName'> & { readonly uid?: string };
-export type KindAndName = Pick<Owner, 'kind' | 'name'>;
 
 export interface InventoriedSecret extends ObjectName, Changes {
   readonly uid: string;
@@ -32,10 +31,10 @@ export interface InventoriedSecret extends ObjectName, Changes {
   readonly release?: string;
   readonly foundBy?: string;
   readonly reloader?: ReloaderMark;
-  /** Of the certificate in it that ends first. */
+  /** When the first of the certificates in it ends. */
   readonly expiresAt?: number;
-  /** In a file: nothing says that it gets further keys from elsewhere. */
-  readonly whole: boolean;
+  /** Nothing says that a controller will add keys to it. */
+  readonly hasAllKeys: boolean;
   readonly file?: string;
 }
 
@@ -55,13 +54,13 @@ export interface Referrer {
   readonly owner?: KindAndName;
   /** A workload that will start containers, and is no part of another. */
   readonly starts?: boolean;
-  /** One of those that is no Job, which reads its Secrets anew at each run. */
+  /** It `starts`, and keeps running. A Job or CronJob reads its Secrets anew at each run, and is not. */
   readonly longRunning?: boolean;
   readonly idle?: boolean;
   readonly held?: boolean;
   readonly reloading?: Reloading;
   readonly containers?: readonly ContainerState[];
-  /** Of what produces a Secret. */
+  /** How its last sync went, if it produces a Secret. */
   readonly sync?: Sync;
 }
 
@@ -78,9 +77,21 @@ export const EVERY_KIND: KindName = { name: '*', plural: '*', scope: 'Cluster', 
 export const OTHER_KINDS: KindName = { ...EVERY_KIND };
 
 const keyOf = ({ namespace, name }: ObjectName): string => `${namespace}/${name}`;
+
+/** How many owners are followed up from a Pod. Owner references can form a circle. */
 const MAX_GENERATIONS = 5;
-/** Annotations by which a Secret asks a controller for further keys. */
-const FILLED_IN = /replicat|reflect|generat|copyFrom|sealedsecrets\.bitnami\.com\/(?:patch|managed)|inject/;
+
+/** Parts of the annotations by which a Secret asks a controller for further keys. */
+const FILLED_IN = [
+  'replicat',
+  'reflect',
+  'generat',
+  'copyFrom',
+  'inject',
+  'sealedsecrets.bitnami.com/patch',
+  'sealedsecrets.bitnami.com/managed',
+];
+const asksForKeys = (annotation: string): boolean => FILLED_IN.some((part) => annotation.includes(part));
 
 function workloadFacts(kind: KindName, metadata: Metadata, workload: Workload): Partial<Referrer> {
   const { idle, held, containers } = workload;
@@ -90,8 +101,10 @@ function workloadFacts(kind: KindName, metadata: Metadata, workload: Workload): 
 }
 
 function syncOf(contents: KnownContents | undefined): Sync | undefined {
-  if (contents?.type === 'certificate')
-    return { state: contents.ready === 'False' ? 'failed' : contents.ready ? 'synced' : 'none' };
+  if (contents?.type === 'certificate') {
+    if (!contents.ready) return { state: 'none' };
+    return { state: contents.ready === 'False' ? 'failed' : 'synced' };
+  }
   if (contents?.type !== 'external-secret' && contents?.type !== 'sealed-secret') return undefined;
   const { state, syncedAt, interval, windows, store } = contents;
   return { state, syncedAt, interval, windows, store };
@@ -138,7 +151,7 @@ export class Inventory {
       foundBy: foundUnnamedBy(secret, origin),
       reloader: reloaderMarkOf(metadata),
       expiresAt: more.expiresAt,
-      whole: data.size > 0 && type !== TOKEN_TYPE && ![...annotations.keys()].some((key) => FILLED_IN.test(key)),
+      hasAllKeys: data.size > 0 && type !== TOKEN_TYPE && ![...annotations.keys()].some(asksForKeys),
       file: more.file,
       ...changesOf(secret),
     };
@@ -244,17 +257,19 @@ export class Inventory {
   topOf({ kind, metadata: { namespace, name }, owner }: Referrer): KindAndName {
     const isPart =
       owner && owner.kind !== 'Node' && (kind === POD || WORKLOAD_KINDS.some((one) => one.name === owner.kind));
-    let top = isPart ? owner : { kind: kind.name, name };
-    for (let step = 0; isPart && step < MAX_GENERATIONS; step++)
+    if (!isPart) return { kind: kind.name, name };
+    let top = owner;
+    for (let step = 0; step < MAX_GENERATIONS; step++)
       top = this.#owners.get(`${top.kind}/${namespace}/${top.name}`) ?? top;
     return top;
   }
 
-  /** The Pods for which an object answers. If their workload names no Secret itself, the first answers for all. */
+  /** The Pods that are reported on an object: a workload's own. If it names no Secret itself, its first Pod takes its place. */
   podsOf(referrer: Referrer): readonly Referrer[] {
     const idOf = (one: Referrer): string => `${one.metadata.namespace} ${Object.values(this.topOf(one)).join('/')}`;
     this.#podsByWorkload ??= groupBy(this.#pods, idOf);
     const pods = this.#podsByWorkload.get(idOf(referrer)) ?? [];
-    return (this.referrer(referrer.metadata.namespace, this.topOf(referrer)) ?? pods[0]) === referrer ? pods : [];
+    const reportedOn = this.referrer(referrer.metadata.namespace, this.topOf(referrer)) ?? pods[0];
+    return reportedOn === referrer ? pods : [];
   }
 }

@@ -17,7 +17,8 @@ export interface SecretRow extends ObjectName {
   /** The values changed no later than this. */
   readonly changedAt: string | null;
   readonly expiresAt: string | null;
-  readonly protection: Protection | null;
+  /** `unknown`: nothing on the Secret protects it, and the policy, which may, could not be read. */
+  readonly protection: Protection | 'unknown' | null;
   readonly users: readonly User[];
   readonly possibleUsers: readonly User[];
   /** How a program may find it without a reference. */
@@ -27,7 +28,7 @@ export interface SecretRow extends ObjectName {
 export const timeOrNull = (instant: number | undefined): string | null =>
   instant === undefined ? null : timeOf(instant);
 
-export function rowOf(inventory: Inventory, secret: InventoriedSecret): SecretRow {
+export function rowOf(inventory: Inventory, secret: InventoriedSecret, isPolicyKnown: boolean): SecretRow {
   const users = usersOf(inventory, secret);
   return {
     namespace: secret.namespace,
@@ -38,18 +39,14 @@ export function rowOf(inventory: Inventory, secret: InventoriedSecret): SecretRo
     createdAt: timeOrNull(secret.createdAt),
     changedAt: timeOrNull(changedAt(secret)),
     expiresAt: timeOrNull(secret.expiresAt),
-    protection: secret.protection ?? null,
+    protection: secret.protection ?? (isPolicyKnown ? null : 'unknown'),
     users: users.filter(({ sure }) => sure),
     possibleUsers: users.filter(({ sure }) => !sure),
     foundBy: secret.foundBy ?? (inventory.readsSecrets(secret.release) ? 'a role of its release' : null),
   };
 }
 
-export function rowsOf(inventory: Inventory): SecretRow[] {
-  return [...inventory.index.all()].map((secret) => rowOf(inventory, secret));
-}
-
-/** The commonest origin first. */
+/** How many Secrets each type of origin has, the commonest first. */
 export function totalsOf(rows: readonly SecretRow[]): Record<string, number> {
   const totals = [...groupBy(rows, ({ origin }) => origin.type)].map(([type, same]) => [type, same.length] as const);
   return Object.fromEntries(totals.sort(([, one], [, other]) => other - one));

@@ -1,9 +1,9 @@
 import type { How, Reference } from '../kinds/kind.ts';
-import type { ObjectName } from '../kinds/metadata.ts';
+import type { KindAndName, ObjectName } from '../kinds/metadata.ts';
 import { groupBy } from '../text/groups.ts';
 import { showKey, showName, showRbacName } from '../values/names.ts';
 import { placeOf } from '../values/naming.ts';
-import type { InventoriedSecret, Inventory, KindAndName, SecretUse } from './inventory.ts';
+import type { InventoriedSecret, Inventory, SecretUse } from './inventory.ts';
 import { type Origin, originFrom } from './origin.ts';
 
 /** An object that uses a Secret. Pods and old revisions count as their workload. */
@@ -17,10 +17,10 @@ export interface User extends KindAndName {
 
 export interface UserUse {
   readonly how: How;
-  /** Without them, all. */
+  /** The keys that it reads. Without a list, it reads all. */
   readonly keys?: readonly string[];
   readonly container?: string;
-  /** For what is no container: where in the object. */
+  /** Where the name stands, in an object that has no containers. */
   readonly field?: string;
 }
 
@@ -47,13 +47,13 @@ function merged(uses: readonly SecretUse[]): UserUse[] {
         how: first.how,
         keys,
         container,
-        field: /^(?:field|mention)$/.test(first.how) ? placeOf(first.path) : undefined,
+        field: first.how === 'field' || first.how === 'mention' ? placeOf(first.path) : undefined,
       },
     ];
   });
 }
 
-/** The sure ones first. What produces the Secret is no user. */
+/** A Secret's users, the sure ones first. What produces the Secret is no user. */
 export function usersOf(inventory: Inventory, secret: ObjectName): User[] {
   const all = inventory.usesOf(secret).filter(({ reference }) => reference.how !== 'produces');
   const groups = groupBy(

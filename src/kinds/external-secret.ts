@@ -3,10 +3,10 @@ import { fieldsAt } from '../text/fields.ts';
 import { HOUR, instantOf, parseDuration } from '../text/time.ts';
 import { showKey, showName } from '../values/names.ts';
 import type { Contents, Kind } from './kind.ts';
-import { metadataSchema } from './metadata.ts';
+import { type KindAndName, metadataSchema } from './metadata.ts';
 import { flag, orElse, parseAs, text } from './shape.ts';
-import { syncWindows } from './sync-windows.ts';
 import { conditionOf, conditions, stateOf, type Sync } from './sync.ts';
+import { syncWindows } from './sync-windows.ts';
 
 export interface ExternalSecret extends Contents, Sync {
   readonly type: 'external-secret';
@@ -56,8 +56,8 @@ function parseExternalSecret(object: unknown, kind: string, root: readonly strin
   };
 }
 
-function storeOf({ kind, name }: { kind: string; name: string }): string | undefined {
-  return name === '' ? undefined : `${showKey(kind || 'SecretStore')} ${showName(name)}`;
+function storeOf({ kind, name }: KindAndName): KindAndName | undefined {
+  return name === '' ? undefined : { kind: showKey(kind || 'SecretStore'), name: showName(name) };
 }
 
 export const EXTERNAL_SECRET: Kind<ExternalSecret> = {

@@ -38,6 +38,11 @@ export interface ObjectName {
   readonly name: string;
 }
 
+export interface KindAndName {
+  readonly kind: string;
+  readonly name: string;
+}
+
 /** An owner reference, once it has been followed. */
 export interface Owner {
   readonly kind: string;

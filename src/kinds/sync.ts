@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import { fieldsAt } from '../text/fields.ts';
 import { MINUTE } from '../text/time.ts';
+import type { KindAndName } from './metadata.ts';
 import { listOf, text } from './shape.ts';
 import { isOpenThroughout, type SyncWindows } from './sync-windows.ts';
 
@@ -16,8 +17,8 @@ export interface Sync {
   /** Milliseconds between syncs, if they recur. */
   readonly interval?: number;
   readonly windows?: SyncWindows;
-  /** The store that it reads from, as `SecretStore vault`. */
-  readonly store?: string;
+  /** The SecretStore or ClusterSecretStore that it reads from. */
+  readonly store?: KindAndName;
 }
 
 export function conditionOf(all: readonly Condition[] | undefined, wanted: string): Condition {

@@ -78,29 +78,32 @@ function compile(entry: Exemption): Compiled {
   return { entry, lapse: lapseOf(entry), inNamespace: anyOf(entry.namespaces ?? ['*']), conditions };
 }
 
-/** A rule's id and a real namespace. Anything longer comes from a forged review, and is not worth memory. */
+const MAX_SHORTLISTS = 5000;
+const MAX_SHORTLISTED_ENTRIES = 1_000_000;
+
+/** Room for a rule's id and a real namespace. A longer key comes from a forged review, and is not worth memory. */
 const MAX_KEY_LENGTH = 100;
 
 const NONE: AllowlistMatch = { outcome: 'none' };
 
 function evaluate({ entry, lapse, conditions }: Compiled, candidate: Candidate, now: number): AllowlistMatch {
-  let unknown: Selector[] | undefined;
+  const unknown: Selector[] = [];
   for (const { selector, test, matches } of conditions) {
     const result = test(matches, candidate);
     if (result === false) return NONE;
-    if (result === undefined) (unknown ??= []).push(selector);
+    if (result === undefined) unknown.push(selector);
   }
   if (entry.when?.(candidate) === false) return NONE;
-  if (now >= lapse) return unknown ? NONE : { outcome: 'expired', expires: entry.expires ?? '' };
-  return unknown ? { outcome: 'unknown', selectors: unknown } : { outcome: 'allowed', reason: entry.reason };
+  if (now >= lapse) return unknown.length > 0 ? NONE : { outcome: 'expired', expires: entry.expires ?? '' };
+  return unknown.length > 0 ? { outcome: 'unknown', selectors: unknown } : { outcome: 'allowed', reason: entry.reason };
 }
 
 export function compileAllowlist(entries: readonly Exemption[]): Allowlist {
   const all = entries.map(compile);
   // Writes keep coming from the same few namespaces, and most entries can be ruled out by that alone.
   const shortlists = new LRUCache<string, readonly Compiled[]>({
-    max: 5000,
-    maxSize: 1_000_000,
+    max: MAX_SHORTLISTS,
+    maxSize: MAX_SHORTLISTED_ENTRIES,
     sizeCalculation: (found) => found.length + 1,
   });
 

@@ -1,27 +1,52 @@
-import { NAMESPACE } from '../kinds/namespace.ts';
+import { SECRET } from '../kinds/secret.ts';
 import type { Violation } from '../rules/rule.ts';
-import { qualifiedName } from '../text/words.ts';
+import type { Place } from '../rules/subject.ts';
+import { showName } from '../values/names.ts';
+import type { Standing } from './exceptions.ts';
+import type { Selector } from './schema.ts';
 
-export interface Finding extends Omit<Violation, 'atMost' | 'narrowTo'> {
+/** What is learnt about a finding after its rule has spoken. */
+export type Remark =
+  | { readonly type: 'entry expired'; readonly expires: string }
+  | { readonly type: 'entry undecided'; readonly selectors: readonly Selector[]; readonly place: Place }
+  | { readonly type: 'exception without effect'; readonly name: string; readonly standing: Standing }
+  /** The Secret's tool deletes it before writing it, so a denial would lose it. */
+  | { readonly type: 'deleted first'; readonly by: 'hook' | 'force' | 'replace' }
+  /** The keys on these lines have names that may be values. */
+  | { readonly type: 'withheld keys'; readonly lines: readonly number[] }
+  /** It stands in a file where Kubernetes would not read it. */
+  | { readonly type: 'hidden' }
+  /** `commit` is the first that has the value. */
+  | { readonly type: 'history'; readonly commit?: string; readonly present: boolean };
+
+/** A violation, and what the policy makes of it. Its `cause` and `fix` are the rule's words, which no code reads or edits. */
+export interface Finding extends Omit<Violation, 'atMost' | 'narrowTo' | 'offlineOnly'> {
   readonly brief?: string;
   readonly rule: string;
   readonly action: 'deny' | 'warn' | 'record';
   readonly kind: string;
+  /** These two are safe to show. `secrets` and `keys` are the real names, and must pass `showName` or `showKey`. */
   readonly namespace: string;
   readonly name: string;
+  readonly secrets: readonly string[];
   readonly source?: string;
   readonly app?: string;
+  /** The webhook would find the same if the object were written. */
+  readonly atAdmission: boolean;
   /** A denial that warn mode turned into a warning. */
   readonly wouldDeny?: boolean;
   /** The reason of the allowlist entry or the exception that let it pass. */
   readonly allowlisted?: string;
-  /** How the team can exempt it, where the policy leaves that to them. */
-  readonly offer?: string;
-  /** In an audit. */
+  /** Where the policy leaves it to the team to exempt it: for how long they may. */
+  readonly offer?: { readonly maxDays: number };
+  readonly remarks?: readonly Remark[];
+  /** The stored object, in an audit. */
   readonly object?: { readonly apiVersion: string; readonly uid: string };
   /** The rule threw, with this. It must pass the redactor before it is shown. */
   readonly crash?: { readonly error: unknown };
 }
+
+export const SEVERITY: Record<Finding['action'], number> = { record: 0, warn: 1, deny: 2 };
 
 export type Outcome = Finding['action'] | 'would-deny' | 'allowlisted';
 
@@ -30,18 +55,34 @@ export function outcomeOf({ action, wouldDeny, allowlisted }: Finding): Outcome 
   return wouldDeny ? 'would-deny' : action;
 }
 
-/** The cause and the way out. */
-export function messageOf({ cause, fix, offer, allowlisted }: Finding): string {
-  return allowlisted === undefined
-    ? `${cause} ${fix}${offer === undefined ? '' : ` ${offer}.`}`
-    : `${cause} Allowlisted: ${allowlisted}`;
+/** The action once warn mode is switched off. */
+export function enforcedActionOf({ action, wouldDeny }: Finding): Finding['action'] {
+  return wouldDeny ? 'deny' : action;
 }
 
-/** The rule, the object, the cause and the way out, for places that show nothing else. */
-export function fullMessageOf(finding: Finding): string {
-  const { rule, kind, wouldDeny } = finding;
-  const prefix = `[${rule}] ${wouldDeny ? 'would be denied: ' : ''}${kind} ${kind === NAMESPACE.name ? finding.name : qualifiedName(finding)}`;
-  return `${prefix}: ${messageOf(finding)} See: secretgate rules ${rule}`;
+export function withRemark<Found extends Finding>(finding: Found, remark: Remark): Found {
+  return { ...finding, remarks: [...(finding.remarks ?? []), remark] };
 }
 
-export const SEVERITY: Record<Finding['action'], number> = { record: 0, warn: 1, deny: 2 };
+export function remarkOf<Type extends Remark['type']>(
+  { remarks }: Finding,
+  type: Type,
+): Extract<Remark, { type: Type }> | undefined {
+  return remarks?.find((remark): remark is Extract<Remark, { type: Type }> => remark.type === type);
+}
+
+/** The same for all findings about one object. */
+export function objectIdOf({ kind, namespace, name }: Pick<Finding, 'kind' | 'namespace' | 'name'>): string {
+  return JSON.stringify([kind, namespace, name]);
+}
+
+/** What a finding says, whichever object it is about. */
+export function substanceOf({ rule, variant, secrets, keys, name, kind }: Finding): string {
+  const others = kind === SECRET.name ? secrets.filter((secret) => showName(secret) !== name) : secrets;
+  return JSON.stringify([rule, variant, others, keys]);
+}
+
+/** Two findings are the same if this is, whatever their words, their action and their place in a file. */
+export function identityOf(finding: Finding): string {
+  return objectIdOf(finding) + substanceOf(finding);
+}

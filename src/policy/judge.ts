@@ -1,24 +1,19 @@
-import { TOKEN_ACCOUNT } from '../kinds/secret.ts';
+import { SECRET, TOKEN_ACCOUNT } from '../kinds/secret.ts';
 import { RULES } from '../rules/index.ts';
 import type { Rule, Violation } from '../rules/rule.ts';
 import type { Place, Subject } from '../rules/subject.ts';
-import { printable } from '../text/words.ts';
+import { clip, printable } from '../text/words.ts';
 import { showName } from '../values/names.ts';
 import type { AllowlistMatch, Candidate } from './allowlist.ts';
-import { type Claim, exceptionFor, isDelegated, offerOf } from './exceptions.ts';
-import { type Finding, SEVERITY } from './finding.ts';
+import { type Claim, exceptionFor, isDelegated } from './exceptions.ts';
+import { enforcedActionOf, type Finding, type Remark, SEVERITY } from './finding.ts';
 import type { Policy } from './policy.ts';
 import { PLAIN_CONFIGURATION } from './preset-names.ts';
-import type { Selector } from './schema.ts';
 
-const FLAGS: Partial<Record<Selector, string>> = { namespaces: '--namespace', sources: '--source', apps: '--app' };
-
-function nearMissNote(match: AllowlistMatch, place: Place): string {
-  if (match.outcome === 'expired') return ` Its allowlist entry expired on ${match.expires}.`;
-  if (match.outcome !== 'unknown') return '';
-  const flags = match.selectors.map((selector) => FLAGS[selector]);
-  const remedy = place === 'check' && flags.every(Boolean) ? `; pass ${flags.join(' and ')}` : '';
-  return ` An allowlist entry could not be evaluated, as it selects on ${match.selectors.join(' and ')}${remedy}.`;
+/** An allowlist entry that nearly matched is worth a remark. */
+function nearMissOf(match: AllowlistMatch, place: Place): Remark[] {
+  if (match.outcome === 'expired') return [{ type: 'entry expired', expires: match.expires }];
+  return match.outcome === 'unknown' ? [{ type: 'entry undecided', selectors: match.selectors, place }] : [];
 }
 
 type Found = Violation & Pick<Finding, 'brief' | 'crash'>;
@@ -73,19 +68,26 @@ function matchOf(rule: Rule, subject: Subject, { name, keys }: Claim, policy: Po
   return policy.allowlist(rule.id, candidate, subject.now);
 }
 
-/** The reason for which a violation passes, or else a note on what nearly let it. */
+/** The reason for which a violation passes, or else remarks on what nearly let it. */
 function excuseOf(
   rule: Rule,
   violation: Found,
   subject: Subject,
   claim: Claim,
   policy: Policy,
-): { reason?: string; note?: string } {
+): { reason?: string; remarks?: Remark[] } {
   const match = matchOf(rule, subject, claim, policy);
   const allowed = match.outcome === 'allowed' ? printable(match.reason) : presetReason(violation, policy);
   if (allowed !== undefined) return { reason: allowed };
-  const { reason, note = '' } = exceptionFor(claim, policy, subject.now);
-  return reason === undefined ? { note: nearMissNote(match, subject.place) + note } : { reason };
+  const { reason, ineffective } = exceptionFor(claim, policy, subject.now);
+  if (reason !== undefined) return { reason };
+  const remarks = nearMissOf(match, subject.place);
+  if (ineffective) remarks.push({ type: 'exception without effect', ...ineffective });
+  return { remarks };
+}
+
+function offerIn({ delegation }: Policy, { rule, namespace }: Claim): Finding['offer'] {
+  return isDelegated(delegation, rule, namespace) ? { maxDays: delegation.maxDays } : undefined;
 }
 
 function decide(rule: Rule, wanted: Finding['action'], violation: Found, subject: Subject, policy: Policy): Finding {
@@ -93,7 +95,7 @@ function decide(rule: Rule, wanted: Finding['action'], violation: Found, subject
   const { namespace } = metadata;
   const name = metadata.name || metadata.generateName;
   const claim = { rule: rule.id, namespace, name, keys: violation.keys ?? [] };
-  const { reason: allowlisted, note = '' } = excuseOf(rule, violation, subject, claim, policy);
+  const { reason: allowlisted, remarks } = excuseOf(rule, violation, subject, claim, policy);
   const action = allowlisted === undefined ? capped(wanted, violation.atMost) : 'record';
   const wouldDeny = action === 'deny' && policy.modeIn(namespace) === 'warn';
   return {
@@ -104,12 +106,14 @@ function decide(rule: Rule, wanted: Finding['action'], violation: Found, subject
     name: (kind.showName ?? showName)(name),
     source: actor.source || undefined,
     app: actor.app || undefined,
-    cause: violation.cause + note,
+    secrets: violation.secrets ?? (kind === SECRET ? [clip(name)] : []),
+    variant: violation.variant,
+    atAdmission: rule.places.includes('admission') && !violation.offlineOnly,
+    cause: violation.cause,
     fix: violation.fix,
-    offer:
-      action === 'deny' && isDelegated(policy.delegation, rule.id, namespace)
-        ? offerOf(claim, policy.delegation)
-        : undefined,
+    generalFix: violation.generalFix,
+    remarks,
+    offer: action === 'deny' ? offerIn(policy, claim) : undefined,
     object: place === 'audit' ? { apiVersion: kind.apiVersions[0], uid: metadata.uid ?? '' } : undefined,
     brief: violation.brief,
     keys: violation.keys,
@@ -129,9 +133,9 @@ interface Judged {
   readonly finding: Finding;
 }
 
-const severityOf = ({ action, wouldDeny }: Finding): number => SEVERITY[wouldDeny ? 'deny' : action];
+const severityOf = (finding: Finding): number => SEVERITY[enforcedActionOf(finding)];
 
-/** The keys that the rules which override a rule have reported at least so severely. Undefined if they have said nothing. */
+/** Given a rule, the keys that stronger rules have reported with at least this severity. Undefined if they have reported nothing. */
 type Reported = (rule: Rule, severity: number) => ReadonlySet<string> | undefined;
 
 function reportedIn(all: readonly Judged[]): Reported {
@@ -162,6 +166,7 @@ function remainderOf(
   return rest.map((narrower) => decide(rule, wanted, narrower, subject, policy));
 }
 
+/** Leaves out the keys that the preset plain-configuration passes. With `eachKey`, gives one violation for each of the rest. */
 function narrowed(violation: Found, { passesConfiguration }: Policy, eachKey: boolean): Found[] {
   const { keys = [], credentialKeys = [], narrowTo } = violation;
   const flagged = passesConfiguration && credentialKeys.length > 0 ? credentialKeys : keys;

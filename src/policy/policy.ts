@@ -10,6 +10,7 @@ import { type Allowlist, compileAllowlist } from './allowlist.ts';
 import { parsePolicyDocument } from './document.ts';
 import { DEFAULT_MAX_DAYS } from './exception-days.ts';
 import type { Delegation, Exceptions } from './exceptions.ts';
+import type { Fallback, PolicyOrigin } from './origin.ts';
 import { PLAIN_CONFIGURATION } from './preset-names.ts';
 import { presetExemption } from './presets.ts';
 import type { AllowlistEntry, Mode, PolicyDocument } from './schema.ts';
@@ -20,6 +21,7 @@ export const POLICY_KEY = 'policy.yaml';
 export interface Policy extends Exceptions {
   /** SHA-256 of the file, by which `doctor` tells what a replica has loaded. */
   readonly digest: string;
+  readonly origin: PolicyOrigin;
   readonly mode: Mode;
   readonly scrubLastApplied: NonNullable<PolicyDocument['scrubLastApplied']>;
   readonly entries: readonly AllowlistEntry[];
@@ -41,7 +43,7 @@ function delegationOf({ exceptions }: PolicyDocument): Delegation | undefined {
 }
 
 /** `bytes` are those that the document was read from. */
-export function compilePolicy(document: PolicyDocument, bytes: Uint8Array): Policy {
+export function compilePolicy(document: PolicyDocument, bytes: Uint8Array, origin: PolicyOrigin): Policy {
   const mode = document.mode ?? 'enforce';
   const entries = document.allowlist ?? [];
   const exemptions = [...entries, ...(document.presets ?? []).flatMap(presetExemption)];
@@ -53,6 +55,7 @@ export function compilePolicy(document: PolicyDocument, bytes: Uint8Array): Poli
   }));
   return {
     digest: createHash('sha256').update(bytes).digest('hex'),
+    origin,
     mode,
     entries,
     help: printable(document.help?.replace(/\s+/g, ' ').trim() ?? '') || undefined,
@@ -70,12 +73,16 @@ export function compilePolicy(document: PolicyDocument, bytes: Uint8Array): Poli
 }
 
 export function parsePolicy(bytes: Uint8Array, file: string): Policy {
-  return compilePolicy(parsePolicyDocument(bytes, file), bytes);
+  return compilePolicy(parsePolicyDocument(bytes, file), bytes, { source: 'file', file });
+}
+
+export function defaultPolicy(fallback: Fallback): Policy {
+  return compilePolicy({}, new Uint8Array(), { source: 'defaults', fallback });
 }
 
 /** Without a file, the defaults apply. */
 export function loadPolicy(file: string | undefined): Policy {
-  return parsePolicy(file === undefined ? new Uint8Array() : readSettings(file), file ?? '');
+  return file === undefined ? defaultPolicy({ reason: 'none given' }) : parsePolicy(readSettings(file), file);
 }
 
 export function withExceptions(policy: Policy, exceptions: readonly SecretException[]): Policy {

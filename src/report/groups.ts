@@ -1,4 +1,5 @@
 import type { ReportedFinding } from '../scan/report.ts';
+import { countRefused } from '../scan/triage.ts';
 import { groupBy } from '../text/groups.ts';
 
 export interface FindingGroup {
@@ -6,7 +7,7 @@ export interface FindingGroup {
   readonly source?: string;
   readonly app?: string;
   readonly findings: readonly ReportedFinding[];
-  /** How many objects would be refused, once the policy is enforced. */
+  /** How many Secrets would be refused, once the policy is enforced. */
   readonly refused: number;
 }
 
@@ -19,11 +20,6 @@ export function byApp(findings: readonly ReportedFinding[]): FindingGroup[] {
       (one.lastUsed ?? '').localeCompare(other.lastUsed ?? ''),
     );
     const { namespace = '', source, app } = members[0] ?? {};
-    const refused = new Set(
-      members
-        .filter(({ action, wouldDeny }) => action === 'deny' || wouldDeny)
-        .map(({ kind, name }) => `${kind}/${name}`),
-    );
-    return { namespace, source, app, findings: members, refused: refused.size };
+    return { namespace, source, app, findings: members, refused: countRefused(members) };
   });
 }

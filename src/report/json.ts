@@ -1,63 +1,69 @@
-import { messageOf } from '../policy/finding.ts';
-import type { Report, ReportedFinding } from '../scan/report.ts';
+import { SECRET } from '../kinds/secret.ts';
+import { remarkOf } from '../policy/finding.ts';
+import { messageOf } from '../policy/wording.ts';
+import { Report, type ReportedFinding, type Threshold } from '../scan/report.ts';
+import { countRefused, triageOf } from '../scan/triage.ts';
+import type { Unchecked } from '../text/unchecked.ts';
+import { showName } from '../values/names.ts';
 import { byApp } from './groups.ts';
+import { jsonOfPolicy, usingPolicy } from './policy.ts';
+import { WHY_EXPECTED, whyUnchecked } from './wording.ts';
 
-export function jsonOfFinding(finding: ReportedFinding): object {
-  const {
+/** `failOn` is given for the findings of a cluster, which are sorted by what they call for. */
+export function jsonOfFinding(finding: ReportedFinding, failOn?: Threshold): object {
+  const { rule, action, kind, namespace, name, file = null, line = null } = finding;
+  const secrets = finding.secrets.map(showName);
+  const isOnlyItself = kind === SECRET.name && secrets.length === 1;
+  const history = remarkOf(finding, 'history');
+  return {
     rule,
     action,
     kind,
     namespace,
     name,
-    file = null,
-    line = null,
-    keys,
-    source,
-    app,
-    wouldDeny,
-    hook,
-    lastUsed,
-  } = finding;
-  const optional = {
-    keys,
+    message: messageOf(finding),
+    file,
+    line,
+    secrets: secrets.length === 0 || isOnlyItself ? undefined : secrets,
+    keys: finding.keys,
     credentialKeys: finding.credentialKeys,
-    commit: finding.commit,
-    present: finding.present,
-    source,
-    app,
-    wouldDeny: wouldDeny === true || undefined,
-    hook,
-    lastUsed,
-    expected: finding.expected,
+    commit: history?.commit,
+    present: history?.present,
+    source: finding.source,
+    app: finding.app,
+    wouldDeny: finding.wouldDeny ? true : undefined,
+    triage: failOn && triageOf(finding, failOn),
+    hook: finding.hook,
+    lastUsed: finding.lastUsed,
+    expected: finding.expected && WHY_EXPECTED[finding.expected],
     reason: finding.allowlisted,
   };
-  return { rule, action, kind, namespace, name, message: messageOf(finding), file, line, ...optional };
 }
 
-export function json(report: Report): string {
-  const { findings, allowlisted, notChecked, errors, notes, objects } = report;
-  const owners =
-    report.command === 'audit'
-      ? byApp(findings).map((owner) => ({ ...owner, findings: owner.findings.length }))
-      : undefined;
+export function jsonOfUnchecked(unchecked: Unchecked): object {
+  return { ...unchecked, message: whyUnchecked(unchecked) };
+}
+
+export function json(report: Report, failOn: Threshold): string {
+  const { findings, allowlisted, notChecked, errors, notes, objects, policy } = report;
+  const isAudit = report.command === 'audit';
   const summary = {
     objects,
     deny: report.tally('deny'),
     warn: report.tally('warn'),
     record: report.tally('record'),
-    owners,
+    refused: isAudit ? countRefused(findings) : undefined,
+    owners: isAudit ? byApp(findings).map((owner) => ({ ...owner, findings: owner.findings.length })) : undefined,
   };
-  return JSON.stringify(
-    {
-      findings: findings.map(jsonOfFinding),
-      allowlisted: allowlisted.map(jsonOfFinding),
-      notChecked,
-      errors,
-      notes,
-      policy: report.basis,
-      summary,
-    },
-    null,
-    2,
-  );
+  const document = {
+    findings: findings.map((finding) => jsonOfFinding(finding, isAudit ? failOn : undefined)),
+    allowlisted: allowlisted.map((finding) => jsonOfFinding(finding)),
+    notChecked: notChecked.map(jsonOfUnchecked),
+    errors: errors.map(jsonOfUnchecked),
+    // A policy that nobody named is worth a note too.
+    notes: policy.source === 'file' && policy.foundNearby ? [...notes, usingPolicy(policy)] : notes,
+    policy: jsonOfPolicy(policy),
+    summary,
+  };
+  return JSON.stringify(document, null, 2);
 }

@@ -1,7 +1,8 @@
 import { reaches, type Report, type ReportedFinding, type Threshold } from '../scan/report.ts';
 import type { Unchecked } from '../text/unchecked.ts';
 import { printable } from '../text/words.ts';
-import { objectOf, sentenceOf, summaryOf, whereOf } from './wording.ts';
+import { describePolicy } from './policy.ts';
+import { objectOf, sentenceOf, summaryOf, whereOf, whyUnchecked } from './wording.ts';
 
 const ENTITIES: Record<string, string> = { '<': '&lt;', '>': '&gt;', '&': '&amp;', '"': '&quot;', "'": '&apos;' };
 
@@ -17,14 +18,14 @@ function testCase(group: string, name: string, body: string): string {
 export function junit(report: Report, threshold: Threshold): string {
   const findingCase = (finding: ReportedFinding): string => {
     const message = xml(sentenceOf(finding));
-    const where = whereOf({ ...finding, resource: finding.namespace, message: '' });
+    const where = whereOf({ ...finding, resource: finding.namespace });
     const body = reaches(finding, threshold)
       ? `<failure type="${finding.rule}" message="${message}">${xml(where)}: ${message}</failure>`
       : `<system-out>${finding.action}: ${message}</system-out>`;
     return testCase(finding.file ?? finding.namespace, `${finding.rule}: ${objectOf(finding)}`, body);
   };
   const uncheckedCase = (element: string, name: string) => (unchecked: Unchecked) =>
-    testCase(whereOf(unchecked), name, `<${element} message="${xml(unchecked.message)}"/>`);
+    testCase(whereOf(unchecked), name, `<${element} message="${xml(whyUnchecked(unchecked))}"/>`);
 
   const cases = [
     ...report.findings.map(findingCase),
@@ -38,6 +39,7 @@ export function junit(report: Report, threshold: Threshold): string {
   return `<?xml version="1.0" encoding="UTF-8"?>
 <testsuites ${totals}>
   <testsuite name="secretgate ${report.command}" ${totals} skipped="${report.notChecked.length}">
+    <properties><property name="policy" value="${xml(describePolicy(report.policy))}"/></properties>
 ${cases.join('\n')}
   </testsuite>
 </testsuites>`;

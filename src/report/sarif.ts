@@ -6,8 +6,9 @@ import { RULES } from '../rules/index.ts';
 import type { Report } from '../scan/report.ts';
 import type { Unchecked } from '../text/unchecked.ts';
 import { printable } from '../text/words.ts';
+import { jsonOfPolicy } from './policy.ts';
 import { fromRepositoryRoot } from './repository.ts';
-import { objectOf, sentenceOf } from './wording.ts';
+import { objectOf, sentenceOf, whyUnchecked } from './wording.ts';
 
 const LEVELS = { deny: 'error', warn: 'warning', record: 'note' } as const;
 
@@ -33,7 +34,7 @@ function locations(file: string | undefined, line: number | undefined, name: str
 function notification(level: Notification.level, prefix: string, unchecked: Unchecked): Notification {
   return {
     level,
-    message: message(prefix + unchecked.message),
+    message: message(prefix + whyUnchecked(unchecked)),
     locations: locations(unchecked.file, unchecked.line, unchecked.resource ?? ''),
   };
 }
@@ -57,6 +58,7 @@ export function sarif(report: Report): string {
             })),
           },
         },
+        properties: { policy: jsonOfPolicy(report.policy) },
         invocations: [
           {
             executionSuccessful: !report.incomplete,

@@ -4,11 +4,11 @@ import { offlineRule } from './rule.ts';
 
 const WRITES = ['create', 'update', 'patch'];
 
-/** Only the answer to these carries a value. */
-const ANSWERS = ['get', 'list', 'watch', 'delete', 'deletecollection'];
+/** With these verbs only the response holds a value, and the request does not. */
+const READS = ['get', 'list', 'watch', 'delete', 'deletecollection'];
 
 const SENSITIVE = [
-  { group: '', resource: 'secrets', verbs: [...WRITES, ...ANSWERS] },
+  { group: '', resource: 'secrets', verbs: [...WRITES, ...READS] },
   { group: '', resource: 'serviceaccounts/token', verbs: ['create'] },
   { group: 'authentication.k8s.io', resource: 'tokenreviews', verbs: ['create'] },
 ];
@@ -63,13 +63,14 @@ that is read. The same goes for TokenReviews and the tokens of service accounts.
 Put a rule with level: Metadata for secrets, serviceaccounts/token and tokenreviews above all others.`,
   check({ rules }) {
     const logged = SENSITIVE.flatMap((wanted) =>
-      wanted.verbs.map((verb) => ({ ...wanted, index: loggingRule(rules, wanted, verb) })),
+      wanted.verbs.map((verb) => ({ resource: wanted.resource, verb, index: loggingRule(rules, wanted, verb) })),
     );
     return [...groupBy(logged, ({ index }) => index)].flatMap(([index, same]) =>
       index === undefined
         ? []
         : {
             path: ['rules', index],
+            variant: same.map(({ verb, resource }) => `${verb} ${resource}`).join(),
             cause: `rule ${index + 1} writes the bodies of ${[...new Set(same.map(({ resource }) => resource))].join(' and ')} to the audit log.`,
             fix: 'Put a rule with level: Metadata for them above it, and rotate what the log already holds.',
           },

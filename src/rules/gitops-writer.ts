@@ -39,10 +39,10 @@ export const GITOPS_FILTER: RuleFilter = {
   failsClosed: true,
 };
 
-/** So many values of one Secret are looked into, so that no review takes long. */
+/** How many values of one Secret are looked into, at most, so that no review takes long. */
 export const MAX_KEYS_JUDGED = 500;
 
-/** Those that are not looked into count as credentials. */
+/** A key past `MAX_KEYS_JUDGED` counts as a credential. */
 function credentialsAmong(keys: readonly string[], { secret }: SecretWrite): string[] {
   return keys.filter(
     (key, index) => index >= MAX_KEYS_JUDGED || isCredential(key, Buffer.from(secret.data.get(key) ?? '', 'base64')),
@@ -54,20 +54,28 @@ export function adviceOn(
   keys: readonly string[],
   subject: SecretWrite,
   remedy: string,
-): Pick<Violation, 'credentialKeys' | 'fix'> {
+): Pick<Violation, 'credentialKeys' | 'fix' | 'generalFix'> {
   const credentialKeys = credentialsAmong(keys, subject);
   if (credentialKeys.length === 0)
     return {
       credentialKeys,
       fix: 'Nothing there looks like a credential. Use a ConfigMap, turn on the preset plain-configuration, or add an allowlist entry.',
     };
-  const one = credentialKeys.length === 1;
-  const which =
-    credentialKeys.length === keys.length
-      ? ''
-      : `Only ${namedKeys(credentialKeys)} ${one ? 'looks like a credential' : 'look like credentials'}. `;
+  const rotate =
+    credentialKeys.length === 1 ? 'If that value is in Git, rotate it.' : 'If those values are in Git, rotate them.';
   return {
     credentialKeys,
-    fix: `${which}If ${one ? 'that value is in Git, rotate it' : 'those values are in Git, rotate them'}. ${remedy}`,
+    fix: [...onlyTheseAreCredentials({ keys, credentialKeys }), rotate, remedy].join(' '),
+    generalFix: `If a value is in Git, rotate it. ${remedy}`,
   };
+}
+
+/** A sentence that names the credentials, if some keys hold one and others do not. */
+export function onlyTheseAreCredentials({
+  keys = [],
+  credentialKeys = [],
+}: Pick<Violation, 'keys' | 'credentialKeys'>): string[] {
+  if (credentialKeys.length === 0 || credentialKeys.length === keys.length) return [];
+  const look = credentialKeys.length === 1 ? 'looks like a credential' : 'look like credentials';
+  return [`Only ${namedKeys(credentialKeys)} ${look}.`];
 }

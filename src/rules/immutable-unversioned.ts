@@ -1,11 +1,22 @@
 import { and, not, or } from '../cel/expression.ts';
 import { IS_CREATE, isImmutable } from '../cel/request.ts';
-import { originOf, titleOfOrigin } from '../inventory/origin.ts';
-import { isGeneratedName } from '../kinds/metadata.ts';
+import { type Origin, originOf } from '../inventory/origin.ts';
+import { titleOfObject, titleOfOrigin } from '../inventory/origin-title.ts';
+import { isGeneratedName, type Metadata } from '../kinds/metadata.ts';
 import { quote } from '../text/words.ts';
 import { showName } from '../values/names.ts';
 import { isVersionedName } from '../values/versioned-name.ts';
 import { admissionRule } from './rule.ts';
+
+/** A longer name leaves no room for an example in a warning. */
+const MAX_NAME_IN_BRIEF = 12;
+
+/** The object that makes a Secret, and in which its name therefore has to be changed. */
+function makerOf(origin: Origin, { ownerReferences }: Metadata): string | undefined {
+  if (origin.type === 'controller') return origin.owner && titleOfObject(origin.owner);
+  const isMade = ownerReferences.length > 0 || origin.type === 'certificate' || origin.type === 'external-secret';
+  return isMade ? titleOfOrigin(origin) : undefined;
+}
 
 export const immutableUnversioned = admissionRule({
   id: 'immutable-unversioned',
@@ -27,15 +38,13 @@ End the name in a version (db-v2), a date (db-2027-01-15) or a content hash, as 
     const { name } = metadata;
     if (!secret.immutable || old?.immutable || isGeneratedName(metadata) || isVersionedName(name)) return [];
     const versioned = quote(`${showName(name) === name ? name : 'db'}-v1`);
-    const origin = originOf(secret, {});
-    const owned =
-      metadata.ownerReferences.length > 0 || origin.type === 'certificate' || origin.type === 'external-secret';
-    const where = owned ? ` in ${titleOfOrigin(origin).replace('made by ', '')}` : '';
+    const maker = makerOf(originOf(secret, {}), metadata);
+    const where = maker === undefined ? '' : ` in ${maker}`;
     return [
       {
         cause: 'it can never be rotated in place, and its name has no version.',
         fix: `Version its name${where}, e.g. ${versioned}, or drop "immutable".`,
-        brief: `can never be rotated in place; version its name${name.length <= 12 ? `, e.g. ${versioned}` : ''}`,
+        brief: `can never be rotated in place; version its name${name.length <= MAX_NAME_IN_BRIEF ? `, e.g. ${versioned}` : ''}`,
         path: ['immutable'],
       },
     ];

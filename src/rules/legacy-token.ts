@@ -1,16 +1,25 @@
 import { and, constant, or } from '../cel/expression.ts';
 import { entryText, IS_CREATE } from '../cel/request.ts';
 import { type Secret, TOKEN_ACCOUNT, TOKEN_TYPE } from '../kinds/secret.ts';
-import { admissionRule } from './rule.ts';
+import { admissionRule, type Violation } from './rule.ts';
 import type { SecretWrite } from './subject.ts';
 
+type Case = Pick<Violation, 'cause' | 'variant'>;
+
 /** Kubernetes fills in and labels tokens by updates of its own, which must pass. */
-function reminting(secret: Secret, old: Secret): string | undefined {
+function reminting(secret: Secret, old: Secret): Case | undefined {
   if (secret.metadata.annotations.get(TOKEN_ACCOUNT) !== old.metadata.annotations.get(TOKEN_ACCOUNT)) {
-    return 'this update points a legacy token at another service account, which would mint a token that never expires.';
+    return {
+      variant: 'other account',
+      cause:
+        'this update points a legacy token at another service account, which would mint a token that never expires.',
+    };
   }
   if (old.data.get('token') && !secret.data.get('token')) {
-    return 'this update clears a legacy token, which would mint a new one that never expires.';
+    return {
+      variant: 'cleared',
+      cause: 'this update clears a legacy token, which would mint a new one that never expires.',
+    };
   }
   return undefined;
 }
@@ -30,8 +39,11 @@ function minting({ place, secret }: SecretWrite): string {
   return `${cause} ${lastUsed ? `Last used ${lastUsed}.` : 'No use is recorded, so it can go first.'}`;
 }
 
+/** `2027-01-15` */
+const DAY_LABEL = /^\d{4}-\d\d-\d\d$/;
+
 function dayLabelled({ metadata }: Secret, label: string): string | undefined {
-  return /^\d{4}-\d\d-\d\d$/.exec(metadata.labels.get(label) ?? '')?.[0];
+  return DAY_LABEL.exec(metadata.labels.get(label) ?? '')?.[0];
 }
 
 export const lastUsedOn = (secret: Secret): string | undefined =>
@@ -57,11 +69,12 @@ allowlist entry with serviceAccounts.`,
   example: { applied: { type: TOKEN_TYPE, metadata: { annotations: { [TOKEN_ACCOUNT]: 'default' } } } },
   check(subject) {
     if (subject.secret.type !== TOKEN_TYPE) return [];
-    const cause = subject.old?.type === TOKEN_TYPE ? reminting(subject.secret, subject.old) : minting(subject);
-    if (cause === undefined) return [];
+    const found =
+      subject.old?.type === TOKEN_TYPE ? reminting(subject.secret, subject.old) : { cause: minting(subject) };
+    if (found === undefined) return [];
     return [
       {
-        cause,
+        ...found,
         fix: 'Use "kubectl create token" or a projected volume, or add a preset or an allowlist entry.',
         brief: 'is a legacy token; use "kubectl create token"',
         path: ['type'],

@@ -19,10 +19,13 @@ const FAULTS: Record<Fault, readonly [string, string]> = {
   both: ['data and stringData both set', 'Remove one: stringData wins.'],
 };
 
+/** Something that a tool fills in: `$PASSWORD`, `<password>` */
+const BARE_PLACEHOLDER = /^\$\w+$|^<.*>$/;
+
 function faultsInFile({ literal: { data, stringData } }: Secret): (readonly [string, Fault])[] {
   return [...data].flatMap(([key, value]): (readonly [string, Fault])[] => {
     if (stringData.has(key)) return [[key, 'both']];
-    return isBase64(value) || isComposed(value) || isStandIn(value) || /^\$\w+$|^<.*>$/.test(value.trim())
+    return isBase64(value) || isComposed(value) || isStandIn(value) || BARE_PLACEHOLDER.test(value.trim())
       ? []
       : [[key, 'not base64']];
   });
@@ -30,8 +33,10 @@ function faultsInFile({ literal: { data, stringData } }: Secret): (readonly [str
 
 function firstWritten({ data }: Secret, old: Secret | undefined): [string, string][] {
   const written: [string, string][] = [];
-  for (const [key, value] of data)
-    if (value !== old?.data.get(key) && written.push([key, value]) === MAX_KEYS_JUDGED) break;
+  for (const [key, value] of data) {
+    if (written.length === MAX_KEYS_JUDGED) break;
+    if (value !== old?.data.get(key)) written.push([key, value]);
+  }
   return written;
 }
 
@@ -50,7 +55,7 @@ what GitOps sources write. Everywhere it looks at the first ${MAX_KEYS_JUDGED} k
 Correct the value at its source. If the program wants it that way, add an allowlist entry with the key.`,
   filter: GITOPS_FILTER,
   example: { fieldManager: 'argocd-controller', applied: { data: { password: toBase64('x\n') } } },
-  check({ secret, old, place, byGitops }) {
+  check({ secret, old, place, gitops, byGitops = gitops !== undefined }) {
     if (place === 'admission' && !byGitops) return [];
     const inFile = new Map(place === 'check' ? faultsInFile(secret) : []);
     const faults = firstWritten(secret, old).flatMap(([key, value]) => {
@@ -64,6 +69,8 @@ Correct the value at its source. If the program wants it that way, add an allowl
         (keys) => ({
           cause: `${FAULTS[fault][0]} ${namedKeys(keys)}.`,
           fix: FAULTS[fault][1],
+          variant: fault,
+          offlineOnly: !byGitops,
           brief: 'has a malformed value; run secretgate check',
         }),
       ),

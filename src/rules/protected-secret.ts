@@ -14,6 +14,7 @@ function deletion(subject: Deletion, protection: Protection): AdmissionViolation
     case 'namespace controller':
       // Refusing would leave the namespace in Terminating for ever.
       return {
+        variant: 'deleted with namespace',
         cause: `it was deleted with its namespace, although ${why}.`,
         fix: 'If that was a mistake, restore it from a backup.',
         brief: 'goes with its namespace',
@@ -21,18 +22,21 @@ function deletion(subject: Deletion, protection: Protection): AdmissionViolation
       };
     case 'garbage collector':
       return {
+        variant: 'collected',
         cause: `the garbage collector wants it, as its owner is going or gone, but ${why}. It will keep trying.`,
         fix: `${disownAdvice(subject)} Or let it go. ${lift}`,
         brief: 'is protected; remove its owner reference',
       };
     case 'External Secrets':
       return {
+        variant: 'deleted by External Secrets',
         cause: `it may not be deleted, because ${why}. If External Secrets is deleting it, its ExternalSecret is waiting: in Terminating, or to make the Secret of a new target.name.`,
         fix: `${detachAdvice(subject)} Or let it go. ${lift}`,
         brief: 'is protected; its ExternalSecret would wait',
       };
     case 'client':
       return {
+        variant: 'deleted',
         cause: `it may not be deleted, because ${why}.`,
         fix: lift,
         brief: 'is protected; lift that before deleting it',
@@ -46,13 +50,19 @@ function lostValues(subject: SecretWrite, old: Secret, protection: Protection): 
   const lost = writtenKeys(old).filter((key) => !secret.data.get(key));
   if (lost.length > 0 && writtenKeys(secret).length === 0)
     return [
-      { cause: `it may not be emptied, because ${why}.`, fix, brief: 'is protected; lift that before emptying it' },
+      {
+        variant: 'emptied',
+        cause: `it may not be emptied, because ${why}.`,
+        fix,
+        brief: 'is protected; lift that before emptying it',
+      },
     ];
   const sealingKey = isSealingKey(old.metadata) ? old.data.get('tls.key') : undefined;
   if (sealingKey && sealingKey !== secret.data.get('tls.key')) {
     const removed = lost.includes('tls.key');
     return [
       {
+        variant: removed ? 'sealing key removed' : 'sealing key replaced',
         cause: `this update ${removed ? 'removes or blanks' : 'replaces'} the tls.key of a sealing key, without which nothing that it sealed can be opened.`,
         fix: removed ? fix : 'If that was a mistake, restore it from a backup.',
         brief: 'loses its sealing key; keep tls.key',
@@ -74,6 +84,7 @@ function liftedProtection(subject: SecretWrite, old: Secret, protection: Protect
   if (controller === 'label kept') {
     return [
       {
+        variant: 'label kept',
         cause: `its controller's rewrite left out the label ${PROTECTED_LABEL}, which was put back.`,
         fix: `That holds only while a replica is up; protectedSecrets always does. To lift it, use "kubectl label".`,
         brief: 'keeps its protection label; "kubectl label" lifts it',
@@ -84,6 +95,7 @@ function liftedProtection(subject: SecretWrite, old: Secret, protection: Protect
   const dropped = controller !== undefined && hasProtectedLabel(old.metadata) && !metadata.labels.has(PROTECTED_LABEL);
   return [
     {
+      variant: 'lifted',
       cause: `${dropped ? "its controller's rewrite" : 'this update'} lifts its protection, so it can now be deleted.`,
       fix: 'If that was not meant, label it again, or list it in protectedSecrets.',
       brief: 'loses its protection label; list it in protectedSecrets',
@@ -95,12 +107,13 @@ function liftedProtection(subject: SecretWrite, old: Secret, protection: Protect
 /** The garbage collector leaves an object alone while any of its owners lives. */
 function deadOwners(subject: SecretWrite): AdmissionViolation[] {
   const { owners = [] } = subject;
-  const [first] = owners.every(({ state }) => state === 'gone' || state === 'terminating') ? owners : [];
-  if (!first) return [];
+  const [first] = owners;
+  if (!first || !owners.every(({ state }) => state === 'gone' || state === 'terminating')) return [];
   const waits = first.state === 'terminating' && first.kind === EXTERNAL_SECRET.name;
   const owner = `its owner, ${showKey(first.kind)} ${quoteName(first.name)},`;
   return [
     {
+      variant: `owner ${first.state}`,
       cause: waits
         ? `${owner} stays in Terminating until it has deleted this protected Secret.`
         : `${owner} is ${first.state}, so the garbage collector keeps trying to delete it, and only its protection stops that.`,
@@ -118,6 +131,8 @@ function formerTarget(subject: InventoriedSubject): AdmissionViolation[] {
   if (!secret.protection || !owner || target === undefined || target === secret.name) return [];
   return [
     {
+      variant: 'former target',
+      secrets: [secret.name, target],
       cause: `ExternalSecret ${quoteName(owner.name)} now targets ${quoteName(target)}, and makes that only once it has deleted this protected Secret.`,
       fix: detachAdvice(subject),
       brief: 'is protected; its ExternalSecret is waiting',

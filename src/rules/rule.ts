@@ -14,8 +14,16 @@ export type RuleSelector = (typeof RULE_SELECTORS)[number];
 export interface Violation {
   readonly cause: string;
   readonly fix: string;
+  /** The way out with nothing in it about this object, so that a report can give it once for many. Without it, `fix` is that. */
+  readonly generalFix?: string;
+  /** The Secrets that it concerns, in the object's namespace. Without them, the object itself if that is a Secret. */
+  readonly secrets?: readonly string[];
   readonly keys?: readonly string[];
-  /** Where in the manifest. Without it, the first key stands for the place. */
+  /** Which case it is, if the rule can say different things about the same object, Secrets and keys. It is never shown. */
+  readonly variant?: string;
+  /** The webhook would not flag this, although it runs the rule. */
+  readonly offlineOnly?: boolean;
+  /** Where it is in the manifest. Without a path, it is at the first of `keys`. */
   readonly path?: Path;
   /** If there is text at `path`: the line in it, from 1. */
   readonly lineInText?: number;
@@ -23,7 +31,7 @@ export interface Violation {
   readonly credentialKeys?: readonly string[];
   /** Caps the action, for a case that must be reported and must not be refused. */
   readonly atMost?: 'warn' | 'record';
-  /** The same about fewer keys, for when a rule that overrides this one has reported the others. */
+  /** Makes this violation again about fewer keys, for when a rule that overrides this one has reported the others. */
   readonly narrowTo?: (keys: readonly string[]) => Violation[];
 }
 
@@ -74,7 +82,7 @@ interface Description {
   readonly id: string;
   readonly defaultAction: Exclude<Action, 'ignore'>;
   readonly selectors: readonly RuleSelector[];
-  /** Completes "fires when". */
+  /** The rest of a sentence that starts with "The rule fires when". */
   readonly summary: string;
   readonly explanation: string;
   /** The rules that say the same in weaker words. They leave out what this one has reported at least as severely. */

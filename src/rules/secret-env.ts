@@ -17,6 +17,7 @@ Mount the Secret as a volume, version its name, or add a Reloader annotation.`,
   check: (subject) =>
     staleSecrets(subject, 'env').map(({ names, path }) => ({
       path,
+      secrets: names,
       cause: `it reads ${namedSecrets(names)} into its environment, and nothing restarts it after a rotation.`,
       fix: "Mount a volume instead, version the Secret's name, or have Reloader restart it.",
     })),

@@ -1,5 +1,6 @@
-import type { InventoriedSecret } from '../inventory/inventory.ts';
+import { type InventoriedSecret, Inventory } from '../inventory/inventory.ts';
 import type { Reference } from '../kinds/kind.ts';
+import type { ObjectName } from '../kinds/metadata.ts';
 import { SECRET } from '../kinds/secret.ts';
 import { groupBy } from '../text/groups.ts';
 import { namedKeys, namedSecrets, quoteName } from '../values/naming.ts';
@@ -7,17 +8,19 @@ import { isComposed } from '../values/placeholder.ts';
 import { offlineRule, type Violation } from './rule.ts';
 import type { ReferrerSubject } from './subject.ts';
 
-/** Files show only that a Secret is whole if each definition of it is, and nothing else writes into it. */
+/** Files show all the keys of a Secret only if each definition has all its own, one is no patch, and nothing else writes into it. */
+function filesShowAllKeys(inventory: Inventory, secret: ObjectName): boolean {
+  const definitions = inventory.definitionsOf(secret);
+  if (inventory.producersOf(secret).length > 0 || inventory.builds.generates(secret.name)) return false;
+  const isPatch = ({ file }: InventoriedSecret): boolean => inventory.builds.leavesOut(file);
+  return definitions.every(({ hasAllKeys }) => hasAllKeys) && !definitions.every(isPatch);
+}
+
+/** Undefined if the Secret is not there, or if not all of its keys are known. */
 function knownKeys({ referrer, inventory, place }: ReferrerSubject, name: string): ReadonlySet<string> | undefined {
   const secret = { namespace: referrer.metadata.namespace, name };
   const definitions = inventory.definitionsOf(secret);
-  const addedTo = (): boolean => inventory.producersOf(secret).length > 0 || inventory.builds.generates(name);
-  const isPatch = (one: InventoriedSecret): boolean => inventory.builds.leavesOut(one.file);
-  if (
-    definitions.length === 0 ||
-    (place === 'check' && (addedTo() || definitions.some(({ whole }) => !whole) || definitions.every(isPatch)))
-  )
-    return undefined;
+  if (definitions.length === 0 || (place === 'check' && !filesShowAllKeys(inventory, secret))) return undefined;
   const keys = definitions.flatMap((definition) => definition.keys);
   return keys.some(isComposed) ? undefined : new Set(keys);
 }
@@ -31,7 +34,13 @@ function faultOf(subject: ReferrerSubject, name: string, references: readonly Re
     const fix = producer
       ? `See why ${producer.kind.name} ${quoteName(producer.metadata.name)} has not made it.`
       : 'Create the Secret, correct the name, or mark the reference optional.';
-    return [{ cause: `it needs ${namedSecrets([name])}, which does not exist, so its next start will fail.`, fix }];
+    return [
+      {
+        secrets: [name],
+        cause: `it needs ${namedSecrets([name])}, which does not exist, so its next start will fail.`,
+        fix,
+      },
+    ];
   }
   const lacking = ({ keys = [] }: Reference): string[] => keys.filter((key) => !has.has(key) && !isComposed(key));
   const keys = [...new Set(references.flatMap(lacking))];
@@ -39,6 +48,7 @@ function faultOf(subject: ReferrerSubject, name: string, references: readonly Re
   return [
     {
       path: references.find((reference) => lacking(reference).length > 0)?.path,
+      secrets: [name],
       keys,
       cause: `it needs ${namedKeys(keys)}, which ${namedSecrets([name])} does not have, so its next start will fail.`,
       fix: 'Add the key, correct its name, or mark the reference optional.',

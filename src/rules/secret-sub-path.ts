@@ -17,6 +17,7 @@ Mount the whole volume, or version the Secret's name.`,
   check: (subject) =>
     staleSecrets(subject, 'subPath').map(({ names, path }) => ({
       path,
+      secrets: names,
       cause: `it mounts ${namedSecrets(names)} by subPath, which never receives a rotation.`,
       fix: "Mount the whole volume, version the Secret's name, or have Reloader restart it.",
     })),

@@ -1,5 +1,5 @@
 import { EVERY_KIND } from '../inventory/inventory.ts';
-import { titleOfOrigin } from '../inventory/origin.ts';
+import { titleOfOrigin } from '../inventory/origin-title.ts';
 import { fullOriginOf, seemsUnused } from '../inventory/users.ts';
 import { offlineRule } from './rule.ts';
 
@@ -20,7 +20,8 @@ Check with "secretgate explain", revoke the credential, and delete the Secret at
   check({ inventory, secret }) {
     if (!seemsUnused(inventory, secret)) return [];
     const origin = fullOriginOf(inventory, secret);
-    const source = /^(?:manual|unknown)$/.test(origin.type) ? '' : ` It comes from ${titleOfOrigin(origin)}.`;
+    const source =
+      origin.type === 'manual' || origin.type === 'unknown' ? '' : ` It comes from ${titleOfOrigin(origin)}.`;
     return [
       {
         cause: `nothing in the cluster refers to it.${source}`,

@@ -16,12 +16,14 @@ Run "sops encrypt --in-place FILE", with an encrypted_regex that matches the fil
     if (state === 'plain')
       return [
         {
+          variant: state,
           cause: `${markedBy} marks it for SOPS, but it is plain.`,
           fix: 'Run "sops encrypt --in-place" on it. If it was ever pushed, rotate its values.',
         },
       ];
     return [
       {
+        variant: state,
         cause: 'SOPS has run on it and encrypted nothing, so its encrypted_regex matches none of its keys.',
         fix: 'Decrypt it, correct encrypted_regex, and encrypt it again. If it was ever pushed, rotate its values.',
       },

@@ -30,10 +30,11 @@ Restart the workload. "secretgate rotation NS/NAME" lists each container.`,
     const containers = new Set(behind.map(({ pod, container }) => `${pod.metadata.name} ${container}`));
     const latest = behind.reduce((time, { changedAt = 0 }) => Math.max(time, changedAt), 0);
     const when = latest > 0 ? `, which changed no later than ${timeOf(latest)}` : '';
-    const secrets = namedSecrets([...new Set(behind.map(({ name }) => name))]);
+    const secrets = [...new Set(behind.map(({ name }) => name))];
     return [
       {
-        cause: `${count(containers.size, 'container')} may hold an old value, having started before the last write to ${secrets}${when}.`,
+        secrets,
+        cause: `${count(containers.size, 'container')} may hold an old value, having started before the last write to ${namedSecrets(secrets)}${when}.`,
         fix: `Restart it: ${restartCommandOf(inventory, first.pod)}`,
       },
     ];

@@ -31,43 +31,43 @@ export interface Circumstances {
   readonly now: number;
 }
 
-interface Base extends Circumstances {
+interface WithMetadata extends Circumstances {
   readonly metadata: Metadata;
 }
 
 /** A Secret as it would be written: by a request, from a file, or by whoever wrote the stored one. */
-export interface SecretWrite extends Base {
+export interface SecretWrite extends WithMetadata {
   readonly type: 'write';
   readonly secret: Secret;
   readonly old?: Secret;
   readonly gitops?: GitopsWrite;
   /** The writer is a GitOps source, also if it gives no key a value. */
   readonly byGitops?: boolean;
-  /** In an audit, of a certificate that ends soon: when cert-manager means to renew it. */
+  /** When cert-manager means to renew its certificate. Only an audit reads this, and only for one that ends soon. */
   readonly renewsAt?: number;
-  /** Of the stored Secret: a write cannot lift it in the same breath. */
+  /** Why the stored Secret is protected. A write that removes the label is still judged as protected. */
   readonly protection?: Protection;
-  /** The controller that makes the Secret is writing. `label kept`: and it gets back the protection label that it drops. */
+  /** Set when the writer is the controller that makes the Secret. `label kept`: it drops the protection label, which is put back. */
   readonly controller?: 'writes' | 'label kept';
-  /** In an audit, those of a protected Secret. */
+  /** Its owners, which only an audit reads, and only for a protected Secret. */
   readonly owners?: readonly Owner[];
 }
 
-/** Of a Secret or a Namespace. */
-export interface Deletion extends Base {
+/** The deletion of a Secret or a Namespace. */
+export interface Deletion extends WithMetadata {
   readonly type: 'deletion';
   readonly by: Deleter;
   readonly protection?: Protection;
 }
 
 /** An owner that an update gives a Secret. */
-export interface Adoption extends Base {
+export interface Adoption extends WithMetadata {
   readonly type: 'adoption';
   readonly owner: Owner;
 }
 
 /** Values that a kustomize `secretGenerator` takes from one file. */
-export interface GeneratedValues extends Base {
+export interface GeneratedValues extends WithMetadata {
   readonly type: 'generator';
   readonly values: readonly (readonly [key: string, value: Buffer])[];
 }
@@ -106,7 +106,7 @@ export interface InventoriedSubject extends Circumstances {
 }
 
 /** An object of one of the kinds in src/kinds. */
-export type KnownSubject = Base & KnownContents;
+export type KnownSubject = WithMetadata & KnownContents;
 
 /** One object, as the first pass and the webhook see it. */
 export type ObjectSubject =

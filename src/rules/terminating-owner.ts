@@ -7,9 +7,11 @@ import { admissionRule } from './rule.ts';
 const ownersOf = (side: Side): Cel => `${side}.metadata.?ownerReferences.orValue([])`;
 const IS_NEW = not(`${ownersOf('oldObject')}.exists(known, known.uid == owner.uid)`);
 
-/** Two nested loops over hundreds of owners would pass the API server's cost limit. */
+/** Comparing more pairs of new and old owners would pass the API server's cost limit, so such an update is simply sent. */
+const MAX_OWNER_PAIRS = 1000;
+
 const ADDS_OWNER = or(
-  `size(${ownersOf('object')}) * (size(${ownersOf('oldObject')}) + 1) > 1000`,
+  `size(${ownersOf('object')}) * (size(${ownersOf('oldObject')}) + 1) > ${MAX_OWNER_PAIRS}`,
   `${ownersOf('object')}.exists(owner, ${and(`owner.kind in ${constant(SECRET_OWNERS.map(({ name }) => name))}`, IS_NEW)})`,
 );
 
@@ -39,6 +41,7 @@ When a controller is refused during an orphaning delete, there is nothing to do:
     if (state === 'unreadable') {
       return [
         {
+          variant: `${kind} ${name} ${state}`,
           cause: `its new owner, ${kind} ${quoteName(name)}, could not be read.`,
           fix: 'Check that it exists, and that secretgate may get it.',
           brief: 'gets an owner that could not be read; check that it exists',
@@ -48,6 +51,7 @@ When a controller is refused during an orphaning delete, there is nothing to do:
     }
     return [
       {
+        variant: `${kind} ${name} ${state}`,
         cause: `this update makes ${kind} ${quoteName(name)} its owner, which is ${state === 'gone' ? 'gone' : 'being deleted'}, so the garbage collector would delete the Secret.`,
         fix: 'Write it without that owner reference. During an orphaning delete there is nothing to do.',
         brief: 'gets a dying owner; drop that owner reference',

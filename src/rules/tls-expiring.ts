@@ -26,18 +26,25 @@ function endingOf(key: string, chain: readonly X509Certificate[], { now, renewsA
   return [`${which} ${expiryOf(decisive) < now ? 'ended' : 'ends'} on ${dayOf(expiryOf(decisive))}`];
 }
 
-function pairFaultOf(secret: Secret): string[] {
-  if (secret.type !== 'kubernetes.io/tls' || !secret.data.get('tls.crt')) return [];
+const PAIR_FAULTS = {
+  unreadable: 'tls.crt holds no readable certificate',
+  mismatch: 'tls.key does not match the certificate',
+  order: "its chain is in the wrong order: the key's own certificate must come first in tls.crt",
+};
+
+const MAX_FAULTS_SHOWN = 5;
+
+function pairFaultOf(secret: Secret): keyof typeof PAIR_FAULTS | undefined {
+  if (secret.type !== 'kubernetes.io/tls' || !secret.data.get('tls.crt')) return undefined;
   const chain = certificatesOf(secret).find(([name]) => name === 'tls.crt')?.[1] ?? [];
-  if (chain.length === 0) return ['tls.crt holds no readable certificate'];
+  if (chain.length === 0) return 'unreadable';
   const key = valueOf(secret, 'tls.key');
   // A Secret of this type with an empty key is how some tools hand out a CA certificate.
-  const position = key === '' ? 0 : chain.findIndex((one) => keyMatches(one, key));
-  if (position === -1) return ['tls.key does not match the certificate'];
-  return position === 0 ? [] : [WRONG_ORDER];
+  if (key === '') return undefined;
+  const position = chain.findIndex((one) => keyMatches(one, key));
+  if (position === -1) return 'mismatch';
+  return position === 0 ? undefined : 'order';
 }
-
-const WRONG_ORDER = "its chain is in the wrong order: the key's own certificate must come first in tls.crt";
 
 export const tlsExpiring = offlineRule({
   id: 'tls-expiring',
@@ -52,14 +59,14 @@ cert-manager will renew in time, a bundle that also holds a later CA, and a trus
 
 Renew the pair, or find out why its issuer has not. Allowlist certificates that something else renews in time.`,
   check(subject) {
-    const faults = [
-      ...certificatesOf(subject.secret).flatMap(([key, chain]) => endingOf(key, chain, subject)),
-      ...pairFaultOf(subject.secret),
-    ];
+    const endings = certificatesOf(subject.secret).flatMap(([key, chain]) => endingOf(key, chain, subject));
+    const pairFault = pairFaultOf(subject.secret);
+    const faults = pairFault === undefined ? endings : [...endings, PAIR_FAULTS[pairFault]];
+    if (faults.length === 0) return [];
     const fix =
-      faults[0] === WRONG_ORDER
+      endings.length === 0 && pairFault === 'order'
         ? 'Reorder tls.crt, each issuer after what it signed.'
         : 'Renew the pair, or find out why its issuer has not.';
-    return faults.length === 0 ? [] : [{ cause: `${faults.slice(0, 5).join(', and ')}.`, fix }];
+    return [{ cause: `${faults.slice(0, MAX_FAULTS_SHOWN).join(', and ')}.`, fix }];
   },
 });

@@ -1,6 +1,11 @@
 import { type Finding, SEVERITY } from '../policy/finding.ts';
+import type { PolicyOrigin } from '../policy/origin.ts';
+import { messageOf } from '../policy/wording.ts';
 import type { Unchecked } from '../text/unchecked.ts';
 import { showKey } from '../values/names.ts';
+
+/** Why a finding calls for no action of its own. */
+export type Expected = 'unbound role' | "controller's role" | 'plain configuration' | 'copy of a reported value';
 
 export interface ReportedFinding extends Finding {
   readonly file?: string;
@@ -9,21 +14,9 @@ export interface ReportedFinding extends Finding {
   readonly hook?: boolean;
   /** The day on which a legacy token was last used. */
   readonly lastUsed?: string;
-  /** With --history or --since: the first commit that has it, and whether it is still in the files. */
-  readonly commit?: string;
-  readonly present?: boolean;
-  /** Why it needs no action, so that the text report only counts it. */
-  readonly expected?: string;
-  /** For a suggested allowlist entry. No report shows it. */
+  readonly expected?: Expected;
+  /** The account of a legacy token, for a suggested allowlist entry. No report shows it. */
   readonly serviceAccount?: string;
-}
-
-/** The policy that an audit went by. */
-export interface Basis {
-  readonly source: 'file' | 'installed' | 'defaults';
-  readonly description: string;
-  /** It may not be what the webhook goes by. */
-  readonly doubtful: boolean;
 }
 
 export type Threshold = Finding['action'];
@@ -41,13 +34,14 @@ export class Report {
   readonly errors: Unchecked[] = [];
   /** What the reader should know, and what changes no exit status. */
   readonly notes: string[] = [];
-  basis?: Basis;
+  readonly policy: PolicyOrigin;
   objects = 0;
   /** Something was read that is a manifest, even if no rule is about its kind. */
   sawManifest = false;
 
-  constructor(command: Report['command']) {
+  constructor(command: Report['command'], policy: PolicyOrigin) {
     this.command = command;
+    this.policy = policy;
   }
 
   add(findings: readonly ReportedFinding[]): void {
@@ -57,7 +51,7 @@ export class Report {
         this.errors.push({
           file: finding.file,
           resource: finding.kind,
-          message: `${finding.rule}: ${finding.cause} ${finding.fix}`,
+          message: `${finding.rule}: ${messageOf(finding)}`,
         });
       else
         (finding.allowlisted === undefined ? this.findings : this.allowlisted).push({
@@ -72,7 +66,7 @@ export class Report {
     return this.findings.filter((finding) => finding.action === action).length;
   }
 
-  /** A repository may hold charts beside its manifests, so for `check` what is left out fails the job only if it is all. */
+  /** A repository may hold charts beside its manifests. So `check` is incomplete only if it had to leave out everything. */
   get incomplete(): boolean {
     return (
       this.errors.length > 0 ||

@@ -31,11 +31,11 @@ export class Scan {
   readonly #deferred: Deferred[] = [];
 
   constructor(command: Report['command'], policy: Policy) {
-    this.report = new Report(command);
+    this.report = new Report(command, policy.origin);
     this.policy = policy;
   }
 
-  /** Those of the first pass so far. */
+  /** What the first pass has found so far. */
   get findings(): readonly ReportedFinding[] {
     return this.#findings;
   }
@@ -73,7 +73,8 @@ export class Scan {
     const { report, policy } = this;
     let next = 0;
     for (const { subject, file, lines, position } of this.#deferred) {
-      report.add(this.#findings.slice(next, (next = position)));
+      report.add(this.#findings.slice(next, position));
+      next = position;
       const findings = judge(subject, policy);
       report.add(findings.map((finding) => ({ ...finding, file, line: lines?.get(finding.path) })));
     }

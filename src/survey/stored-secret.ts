@@ -4,28 +4,30 @@ import { lastGitopsWrite } from '../gitops/last-writer.ts';
 import { ARGOCD_REPLACING } from '../gitops/sources/argocd.ts';
 import type { Metadata } from '../kinds/metadata.ts';
 import { protectionOf } from '../kinds/protection.ts';
-import { soonestExpiryOf } from '../kinds/secret-certificates.ts';
 import { SECRET, secretSchema, TOKEN_ACCOUNT } from '../kinds/secret.ts';
+import { soonestExpiryOf } from '../kinds/secret-certificates.ts';
 import { parseAs } from '../kinds/shape.ts';
+import { type Finding, withRemark } from '../policy/finding.ts';
 import { judge } from '../policy/judge.ts';
 import type { Policy } from '../policy/policy.ts';
 import { lastUsedOn } from '../rules/legacy-token.ts';
 import type { SecretWrite } from '../rules/subject.ts';
 import { EXPIRY_NOTICE } from '../rules/tls-expiring.ts';
 import type { ReportedFinding } from '../scan/report.ts';
+import { triageOf } from '../scan/triage.ts';
 
-/** How a Secret's tool deletes it before writing it, if it does. */
-function deletedFirst({ annotations, managedFields }: Metadata): string | undefined {
-  if (annotations.has('argocd.argoproj.io/hook') || annotations.has('helm.sh/hook'))
-    return 'It is a hook, deleted and created again at each sync, so the next sync would lose it.';
+/** Among Argo CD's sync options: `Force=true,Replace=true` */
+const FORCE_OPTION = /\bForce=true\b/;
+
+/** Why a Secret's tool deletes it before writing it, if it does. */
+function deletedFirst({ annotations, managedFields }: Metadata): 'hook' | 'force' | 'replace' | undefined {
+  if (annotations.has('argocd.argoproj.io/hook') || annotations.has('helm.sh/hook')) return 'hook';
   const forced =
-    /\bForce=true\b/.test(annotations.get('argocd.argoproj.io/sync-options') ?? '') ||
+    FORCE_OPTION.test(annotations.get('argocd.argoproj.io/sync-options') ?? '') ||
     annotations.get('kapp.k14s.io/update-strategy')?.endsWith('replace') === true ||
     annotations.get('strategy.spinnaker.io/recreate') === 'true';
-  if (forced) return 'Its tool deletes it before writing it, so the next sync would lose it.';
-  return managedFields.some(({ manager }) => manager === ARGOCD_REPLACING)
-    ? 'Argo CD replaces it, and a forced replace deletes it first, so such a sync would lose it.'
-    : undefined;
+  if (forced) return 'force';
+  return managedFields.some(({ manager }) => manager === ARGOCD_REPLACING) ? 'replace' : undefined;
 }
 
 /** A stored Secret, as if its last writer created it again. */
@@ -60,11 +62,12 @@ export async function storedSecretSubject(
 
 export function storedSecretFindings(subject: SecretWrite, policy: Policy): ReportedFinding[] {
   const { secret, metadata } = subject;
-  const danger = deletedFirst(metadata);
+  const by = deletedFirst(metadata);
+  const withDanger = (finding: Finding): Finding =>
+    by && triageOf(finding, 'deny') === 'refused' ? withRemark(finding, { type: 'deleted first', by }) : finding;
   return judge(subject, policy).map((finding) => ({
-    ...finding,
-    cause: finding.cause + (danger && (finding.action === 'deny' || finding.wouldDeny) ? ` ${danger}` : ''),
-    hook: danger === undefined ? undefined : true,
+    ...withDanger(finding),
+    hook: by === undefined ? undefined : true,
     ...(finding.rule === 'legacy-token' && {
       lastUsed: lastUsedOn(secret),
       serviceAccount: metadata.annotations.get(TOKEN_ACCOUNT),

@@ -14,6 +14,10 @@ export function quote(name: string): string {
   return `"${clip(name)}"`;
 }
 
+const SHORT_COMMIT_LENGTH = 12;
+
+export const shortCommit = (commit: string): string => commit.slice(0, SHORT_COMMIT_LENGTH);
+
 export function count(amount: number, noun: string): string {
   return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
 }

@@ -1,10 +1,12 @@
+import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import type { Cluster } from '../cluster/client.ts';
 import { pathTo } from '../cluster/paths.ts';
 import { isObjectName } from '../kinds/metadata.ts';
 import { NAMESPACE } from '../kinds/namespace.ts';
-import { type Finding, fullMessageOf, type Outcome, outcomeOf } from '../policy/finding.ts';
+import { type Finding, identityOf, type Outcome, outcomeOf } from '../policy/finding.ts';
+import { fullMessageOf } from '../policy/wording.ts';
 import { MINUTE, SECOND } from '../text/time.ts';
 import { clip } from '../text/words.ts';
 
@@ -54,9 +56,12 @@ export class EventQueue {
   }
 
   add(finding: Finding, uid: string): void {
-    const { namespace, name, rule } = finding;
+    const { namespace, name, source, app } = finding;
     if (!isObjectName(namespace) || !isObjectName(name)) return;
-    const key = `${namespace}/${name}/${rule}/${outcomeOf(finding)}/${finding.cause.slice(0, 200)}`;
+    // A digest, since a finding can name thousands of keys.
+    const key = createHash('sha256')
+      .update(JSON.stringify([identityOf(finding), outcomeOf(finding), source, app]))
+      .digest('base64');
     if (this.#recent.has(key)) this.#report('duplicate');
     else if (this.#queued >= MAX_QUEUED) this.#report('dropped');
     else {

@@ -8,6 +8,7 @@ import { SECRET_EXCEPTION, type SecretException, wellFormedException } from '../
 import { redactError } from '../logging/redact.ts';
 import { type Standing, standingOf } from '../policy/exceptions.ts';
 import type { Policy } from '../policy/policy.ts';
+import { describeStanding } from '../policy/wording.ts';
 import { type Fields, fieldsAt } from '../text/fields.ts';
 import { causeOf } from '../text/problem.ts';
 import { SECOND } from '../text/time.ts';
@@ -24,9 +25,16 @@ interface Known {
 const RESOURCE = resourceOf(SECRET_EXCEPTION);
 const READ_DEADLINE = SECOND;
 const STATUS_INTERVAL = 30 * SECOND;
-const INVALID: Standing = { state: 'Invalid', message: 'its spec is malformed; "secretgate check" says where' };
+interface Status {
+  readonly state: Standing['state'] | 'Invalid';
+  readonly message: string;
+}
 
-const shownOf = ({ state, message }: Fields | Standing): string => JSON.stringify([state, message]);
+const statusOf = (standing: Standing): Status => ({ state: standing.state, message: describeStanding(standing) });
+
+const INVALID: Status = { state: 'Invalid', message: 'its spec is malformed; "secretgate check" says where' };
+
+const shownOf = ({ state, message }: Fields | Status): string => JSON.stringify([state, message]);
 
 /** The cluster's SecretExceptions, kept current. Each replica also writes into their status whether they have an effect. */
 export class LiveExceptions {
@@ -114,14 +122,14 @@ export class LiveExceptions {
           await this.#writeStatus(
             { namespace, name },
             known,
-            known.exception ? standingOf(known.exception, policy?.delegation, now) : INVALID,
+            known.exception ? statusOf(standingOf(known.exception, policy?.delegation, now)) : INVALID,
           );
     } catch {
       this.#telemetry.metrics.errors.inc({ stage: 'lookup' });
     }
   }
 
-  async #writeStatus({ namespace, name }: ObjectName, known: Known, status: Standing): Promise<void> {
+  async #writeStatus({ namespace, name }: ObjectName, known: Known, status: Status): Promise<void> {
     if (known.shown === shownOf(status)) return;
     const body = { metadata: { resourceVersion: String(known.version) }, status };
     await this.#cluster

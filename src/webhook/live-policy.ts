@@ -5,7 +5,7 @@ import { watchList } from '../cluster/watch.ts';
 import { CONFIG_MAP } from '../kinds/config-map.ts';
 import type { ObjectName } from '../kinds/metadata.ts';
 import { redactError } from '../logging/redact.ts';
-import { compilePolicy, type Policy, POLICY_KEY } from '../policy/policy.ts';
+import { defaultPolicy, type Policy, POLICY_KEY } from '../policy/policy.ts';
 import { fieldsAt } from '../text/fields.ts';
 import { qualifiedName } from '../text/words.ts';
 import { parsePolicyApart } from './parse-policy.ts';
@@ -61,7 +61,7 @@ export async function livePolicy(
   onChange: () => void = () => undefined,
 ): Promise<() => Policy> {
   const { log, metrics } = telemetry;
-  let policy = compilePolicy({}, Buffer.of());
+  let policy = defaultPolicy({ reason: 'none given' });
   let latest: Buffer | undefined;
   let isFollowing = (): boolean => false;
   metrics.policyCurrent.set(1);

@@ -24,5 +24,5 @@ export async function parsePolicyApart(bytes: Buffer, file: string): Promise<Pol
       });
   });
   if ('problem' in answer) throw new Problem(answer.problem);
-  return compilePolicy(answer.document, bytes);
+  return compilePolicy(answer.document, bytes, { source: 'file', file });
 }

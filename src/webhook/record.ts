@@ -3,7 +3,8 @@ import type { AdmissionResponse } from '../admission/response.ts';
 import type { AdmissionRequest, Route } from '../admission/review.ts';
 import type { Logger } from '../logging/logger.ts';
 import { type Redacted, redactError, redactRequest } from '../logging/redact.ts';
-import { type Finding, messageOf, outcomeOf } from '../policy/finding.ts';
+import { type Finding, outcomeOf } from '../policy/finding.ts';
+import { messageOf } from '../policy/wording.ts';
 import type { EventQueue } from './events.ts';
 import type { Metrics } from './metrics.ts';
 

@@ -154,7 +154,7 @@ export function showPage({ command, findings, secrets }: PageData): void {
       ['Protected', (row) => row.protection],
     ]),
   ];
-  const urgent = findings.filter(({ action }) => action !== 'expected');
+  const urgent = findings.filter(({ triage }) => triage !== 'expected');
   const charts = make(
     'div',
     { className: 'charts' },

@@ -1,12 +1,15 @@
-import { titleOfOrigin } from '../../inventory/origin.ts';
+import { nameOfOrigin, titleOfOrigin } from '../../inventory/origin-title.ts';
 import type { SecretRow } from '../../inventory/rows.ts';
 import type { User } from '../../inventory/users.ts';
-import { messageOf, SEVERITY } from '../../policy/finding.ts';
-import type { Report, ReportedFinding } from '../../scan/report.ts';
-import { groupBy } from '../../text/groups.ts';
+import { enforcedActionOf } from '../../policy/finding.ts';
+import { messageOf } from '../../policy/wording.ts';
+import type { Report, ReportedFinding, Threshold } from '../../scan/report.ts';
+import { type Triage, triageOf } from '../../scan/triage.ts';
+import { addTo } from '../../text/groups.ts';
 import { printable, qualifiedName } from '../../text/words.ts';
+import { showName } from '../../values/names.ts';
 import { titleOfUser, wordingOfUses } from '../users.ts';
-import { objectOf } from '../wording.ts';
+import { dayIn } from '../wording.ts';
 
 /** What the page is given. Every string in it is shown as text. */
 export interface PageData {
@@ -16,6 +19,7 @@ export interface PageData {
 }
 
 export interface PageFinding {
+  readonly triage: Triage;
   readonly action: string;
   readonly rule: string;
   readonly namespace: string;
@@ -39,14 +43,23 @@ export interface PageSecret {
   readonly possibleUsers: readonly string[];
 }
 
-export function pageDataOf(command: PageData['command'], report: Report, rows: readonly SecretRow[]): PageData {
-  const ofSecret = groupBy(report.findings, objectOf);
-  const weight = (finding: ReportedFinding): number =>
-    finding.wouldDeny ? SEVERITY.deny : finding.expected ? 0 : SEVERITY[finding.action];
+const MOST_URGENT_FIRST: readonly Triage[] = ['refused', 'needs action', 'expected'];
+
+export function pageDataOf(
+  command: PageData['command'],
+  report: Report,
+  rows: readonly SecretRow[],
+  failOn: Threshold,
+): PageData {
+  const rulesBySecret = new Map<string, string[]>();
+  for (const { rule, namespace, secrets } of report.findings)
+    for (const name of secrets) addTo(rulesBySecret, qualifiedName({ namespace, name: showName(name) }), rule);
+  const rankOf = (finding: ReportedFinding): number => MOST_URGENT_FIRST.indexOf(triageOf(finding, failOn));
   const findings = report.findings
-    .toSorted((one, other) => weight(other) - weight(one))
+    .toSorted((one, other) => rankOf(one) - rankOf(other))
     .map((finding) => ({
-      action: ['expected', 'warn', 'deny'][weight(finding)] ?? '',
+      triage: triageOf(finding, failOn),
+      action: triageOf(finding, failOn) === 'expected' ? 'expected' : enforcedActionOf(finding),
       rule: finding.rule,
       namespace: finding.namespace,
       object: `${finding.kind} ${printable(finding.name)}`,
@@ -62,12 +75,12 @@ export function pageDataOf(command: PageData['command'], report: Report, rows: r
       name,
       origin: origin.type,
       source: titleOfOrigin(origin),
-      app: origin.type === 'gitops' || origin.type === 'helm' ? (origin.name ?? '') : '',
+      app: origin.type === 'gitops' || origin.type === 'helm' ? (nameOfOrigin(origin) ?? '') : '',
       keys: row.keys.join(', '),
-      changed: row.changedAt?.slice(0, 10) ?? '',
-      expires: row.expiresAt?.slice(0, 10) ?? '',
+      changed: dayIn(row.changedAt) ?? '',
+      expires: dayIn(row.expiresAt) ?? '',
       protection: row.protection ?? '',
-      rules: (ofSecret.get(`Secret ${qualifiedName(row)}`) ?? []).map(({ rule }) => rule),
+      rules: rulesBySecret.get(qualifiedName(row)) ?? [],
       users: titles(row.users),
       possibleUsers: [
         ...titles(row.possibleUsers),

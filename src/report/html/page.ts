@@ -1,8 +1,10 @@
 import { createHash } from 'node:crypto';
 import type { SecretRow } from '../../inventory/rows.ts';
-import type { Report } from '../../scan/report.ts';
+import type { Report, Threshold } from '../../scan/report.ts';
+import { countRefused, type Triage } from '../../scan/triage.ts';
 import { timeOf } from '../../text/time.ts';
-import { whereOf } from '../wording.ts';
+import { describePolicy } from '../policy.ts';
+import { describeUnchecked } from '../wording.ts';
 import { showPage } from './browser.ts';
 import { type PageData, pageDataOf } from './data.ts';
 
@@ -31,21 +33,24 @@ const escapedText = (text: string): string => text.replace(/[<>&"']/g, (characte
 const hashSource = (text: string): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
 
 /** One file that loads nothing else, and that its own policy keeps from doing so. */
-export function htmlReport(command: PageData['command'], report: Report, rows: readonly SecretRow[]): string {
-  const data = pageDataOf(command, report, rows);
+export function htmlReport(
+  command: PageData['command'],
+  report: Report,
+  rows: readonly SecretRow[],
+  failOn: Threshold = 'deny',
+): string {
+  const data = pageDataOf(command, report, rows, failOn);
   const script = `(${showPage.toString()})(JSON.parse(document.getElementById('data').textContent))`;
-  const having = (action: string): PageData['findings'] => data.findings.filter((finding) => finding.action === action);
+  const having = (triage: Triage): number => data.findings.filter((finding) => finding.triage === triage).length;
   const tiles = [
-    [new Set(having('deny').map(({ namespace, object }) => `${namespace} ${object}`)).size, 'would be refused', 'deny'],
-    [having('warn').length, 'more need action', 'warn'],
-    [having('expected').length, 'are expected', ''],
+    [countRefused(report.findings), 'would be refused', 'deny'],
+    [having('needs action'), 'more need action', 'warn'],
+    [having('expected'), 'are expected', ''],
     [rows.length, 'Secrets', ''],
   ] as const;
   const remarks = [
-    `Judged by ${report.basis?.description ?? 'the given policy'}, at ${timeOf(Date.now())}.`,
-    ...[...report.notChecked, ...report.errors].map(
-      (unchecked) => `Incomplete: ${whereOf(unchecked)}: ${unchecked.message}`,
-    ),
+    `Judged by ${describePolicy(report.policy)}, at ${timeOf(Date.now())}.`,
+    ...[...report.notChecked, ...report.errors].map((unchecked) => `Incomplete: ${describeUnchecked(unchecked)}`),
     ...report.notes,
   ];
   return `<!doctype html>

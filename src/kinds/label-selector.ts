@@ -1,0 +1,44 @@
+import * as z from 'zod';
+import { listOf, parseAs, textMap } from './shape.ts';
+
+const requirement = z.object({
+  key: z.string(),
+  operator: z.enum(['In', 'NotIn', 'Exists', 'DoesNotExist']),
+  values: listOf(z.string()),
+});
+
+const labelSelector = z.object({ matchLabels: textMap, matchExpressions: listOf(requirement) });
+
+export type LabelSelector = z.output<typeof labelSelector>;
+
+export function parseLabelSelector(selector: unknown): LabelSelector {
+  return parseAs(labelSelector, selector ?? {}, 'label selector');
+}
+
+export function selectsEverything({ matchLabels, matchExpressions }: LabelSelector): boolean {
+  return matchLabels.size === 0 && matchExpressions.length === 0;
+}
+
+function meets({ key, operator, values }: z.output<typeof requirement>, labels: ReadonlyMap<string, string>): boolean {
+  const value = labels.get(key);
+  switch (operator) {
+    case 'In':
+      return value !== undefined && values.includes(value);
+    case 'NotIn':
+      return value === undefined || !values.includes(value);
+    case 'Exists':
+      return value !== undefined;
+    case 'DoesNotExist':
+      return value === undefined;
+  }
+}
+
+export function selects(
+  { matchLabels, matchExpressions }: LabelSelector,
+  labels: ReadonlyMap<string, string>,
+): boolean {
+  return (
+    [...matchLabels].every(([key, value]) => labels.get(key) === value) &&
+    matchExpressions.every((one) => meets(one, labels))
+  );
+}

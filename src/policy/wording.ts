@@ -1,0 +1,110 @@
+import { NAMESPACE } from '../kinds/namespace.ts';
+import { SECRET_EXCEPTION } from '../kinds/secret-exception.ts';
+import type { Place } from '../rules/subject.ts';
+import { count, qualifiedName, shortCommit } from '../text/words.ts';
+import { showKey, showName, WITHHELD } from '../values/names.ts';
+import { named, quoteName } from '../values/naming.ts';
+import { SUGGESTED_DAYS } from './exception-days.ts';
+import type { Standing } from './exceptions.ts';
+import { type Finding, type Remark, remarkOf } from './finding.ts';
+import type { Selector } from './schema.ts';
+
+// Findings as sentences. The webhook needs them too, so this stands below both it and report/.
+
+export function describeStanding(standing: Standing): string {
+  const notDelegated = (rules: readonly string[]): string =>
+    `the policy does not delegate ${named('rule', rules, showKey)}`;
+  switch (standing.state) {
+    case 'NotDelegated':
+      return standing.undelegated
+        ? notDelegated(standing.undelegated)
+        : 'the policy delegates nothing to this namespace';
+    case 'Expired':
+      return `it expired on ${standing.expires}`;
+    case 'TooLong':
+      return `it expires after ${standing.latest}, and the policy's maxDays is ${standing.maxDays}`;
+    case 'Active':
+      return standing.undelegated.length > 0
+        ? `in part: ${notDelegated(standing.undelegated)}`
+        : `good through ${standing.expires}`;
+  }
+}
+
+/** The flags with which `check` can be told what a selector needs. */
+const FLAGS: Partial<Record<Selector, string>> = { namespaces: '--namespace', sources: '--source', apps: '--app' };
+
+function undecidedEntry(selectors: readonly Selector[], place: Place): string {
+  const flags = selectors.map((selector) => FLAGS[selector]);
+  const remedy = place === 'check' && flags.every(Boolean) ? `; pass ${flags.join(' and ')}` : '';
+  return `An allowlist entry could not be evaluated, as it selects on ${selectors.join(' and ')}${remedy}.`;
+}
+
+const DELETED_FIRST = {
+  hook: 'It is a hook, deleted and created again at each sync, so the next sync would lose it.',
+  force: 'Its tool deletes it before writing it, so the next sync would lose it.',
+  replace: 'Argo CD replaces it, and a forced replace deletes it first, so such a sync would lose it.',
+};
+
+function history(commit: string | undefined, present: boolean): string {
+  if (commit === undefined) return 'It is not committed yet.';
+  return `It came with commit ${shortCommit(commit)} and ${present ? 'is still there' : 'has been removed, but history keeps it'}.`;
+}
+
+function describeRemark(remark: Remark): string {
+  switch (remark.type) {
+    case 'entry expired':
+      return `Its allowlist entry expired on ${remark.expires}.`;
+    case 'entry undecided':
+      return undecidedEntry(remark.selectors, remark.place);
+    case 'exception without effect':
+      return `Its ${SECRET_EXCEPTION.name} ${quoteName(remark.name)} has no effect: ${describeStanding(remark.standing)}.`;
+    case 'deleted first':
+      return DELETED_FIRST[remark.by];
+    case 'withheld keys':
+      return `A name is withheld if it may be a value: see ${remark.lines.length === 1 ? 'line' : 'lines'} ${remark.lines.join(', ')}.`;
+    case 'hidden':
+      return 'A repeated key, or a missing "---", hides this from Kubernetes, but it is in Git.';
+    case 'history':
+      return history(remark.commit, remark.present);
+  }
+}
+
+/** The rule's cause, and each remark. */
+export function fullCauseOf({ cause, remarks = [] }: Finding): string {
+  return [cause, ...remarks.map(describeRemark)].join(' ');
+}
+
+const MAX_KEYS_IN_COMMAND = 10;
+
+/** Tells a team how to exempt what was refused. Only names that are safe in a shell go into the command. */
+function offerOf({ rule, namespace, name, keys = [] }: Finding, maxDays: number): string {
+  const isSafe = (text: string, show: (text: string) => string): boolean =>
+    text !== '' && text !== WITHHELD && show(text) === text;
+  const object = isSafe(namespace, showName) && isSafe(name, showName) ? `${namespace}/${name}` : 'NAMESPACE/NAME';
+  const canPinKeys = keys.length <= MAX_KEYS_IN_COMMAND && keys.every((key) => isSafe(key, showKey));
+  const pinned = canPinKeys ? keys.map((key) => ` --key=${key}`).join('') : '';
+  const days = maxDays < SUGGESTED_DAYS ? ` --days ${maxDays}` : '';
+  return `Your team may exempt it for up to ${count(maxDays, 'day')} with a SecretException, which this prints: "secretgate exception ${object} --rule ${rule}${pinned}${days} --reason WHY".`;
+}
+
+/** The way out. */
+export function adviceOf(finding: Finding): string {
+  const fix =
+    remarkOf(finding, 'history')?.present === false
+      ? 'If that commit was ever pushed, rotate the value. If not, rewrite the commit.'
+      : finding.fix;
+  return finding.offer ? `${fix} ${offerOf(finding, finding.offer.maxDays)}` : fix;
+}
+
+/** The cause and the way out. */
+export function messageOf(finding: Finding): string {
+  const { allowlisted } = finding;
+  return `${fullCauseOf(finding)} ${allowlisted === undefined ? adviceOf(finding) : `Allowlisted: ${allowlisted}`}`;
+}
+
+/** The rule, the object, the cause and the way out, for places that show nothing else. */
+export function fullMessageOf(finding: Finding): string {
+  const { rule, kind, wouldDeny } = finding;
+  const name = kind === NAMESPACE.name ? finding.name : qualifiedName(finding);
+  return `[${rule}] ${wouldDeny ? 'would be denied: ' : ''}${kind} ${name}: ${messageOf(finding)} See: secretgate rules ${rule}`;
+}

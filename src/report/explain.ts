@@ -1,0 +1,157 @@
+import { type Readers, titleOfRbac } from '../access/readers.ts';
+import type { Origin } from '../inventory/origin.ts';
+import { titleOfObject, titleOfOrigin } from '../inventory/origin-title.ts';
+import type { SecretRow } from '../inventory/rows.ts';
+import type { User } from '../inventory/users.ts';
+import type { KindAndName } from '../kinds/metadata.ts';
+import type { Protection } from '../kinds/protection.ts';
+import type { PolicyOrigin } from '../policy/origin.ts';
+import { fullCauseOf } from '../policy/wording.ts';
+import type { ReportedFinding } from '../scan/report.ts';
+import { ageOf } from '../text/time.ts';
+import type { Unchecked } from '../text/unchecked.ts';
+import { count, qualifiedName } from '../text/words.ts';
+import { type DeletionVerdict, describeDeletionVerdict } from './deletion-verdict.ts';
+import { jsonOfRow } from './inventory.ts';
+import { jsonOfFinding } from './json.ts';
+import { columns, indented, type Rendered, titled } from './layout.ts';
+import { describePolicy, jsonOfPolicy } from './policy.ts';
+import { verdictWordOf } from './text.ts';
+import { titleOfUser, wordingOfUses } from './users.ts';
+import { jsonOfGrant, notesOnReaders } from './who-can.ts';
+import { describeUnchecked, objectOf } from './wording.ts';
+
+export interface Explanation {
+  readonly secret: SecretRow;
+  readonly policy: PolicyOrigin;
+  /** What is wrong with the sync that feeds it. */
+  readonly syncTrouble?: string;
+  readonly readers: Readers;
+  readonly findings: readonly ReportedFinding[];
+  readonly deletion: {
+    readonly verdict: DeletionVerdict;
+    /** What could not start again. */
+    readonly breaks: readonly User[];
+    /** What the garbage collector would delete after it. */
+    readonly takes: readonly KindAndName[];
+    /** What would make it again. */
+    readonly restoredBy?: Origin;
+  };
+  readonly notChecked: readonly Unchecked[];
+  readonly notes: readonly string[];
+}
+
+const MAX_LINES = 8;
+
+function capped(lines: readonly string[]): string[] {
+  return lines.length <= MAX_LINES
+    ? [...lines]
+    : [...lines.slice(0, MAX_LINES - 1), `and ${lines.length - MAX_LINES + 1} more, which --format json lists`];
+}
+
+function deletionLines({ secret, policy, deletion: { verdict, breaks, takes, restoredBy } }: Explanation): string[] {
+  const others = secret.users.length - breaks.length;
+  const broken = breaks.map((user) => titleOfUser(user, secret.namespace));
+  return [
+    describeDeletionVerdict(verdict, policy),
+    ...(breaks.length > 0 ? [`Could not start again: ${capped(broken).join(', ')}.`] : []),
+    ...(others > 0 ? [`${count(others, breaks.length > 0 ? 'other user' : 'user')} would go without it.`] : []),
+    ...(takes.length > 0 ? [`Deleted with it: ${capped(takes.map(titleOfObject)).join(', ')}.`] : []),
+    restoredBy
+      ? `It would be made again by ${titleOfOrigin(restoredBy)}.`
+      : 'Nothing is known that would make it again.',
+  ];
+}
+
+function readerLines({ grants }: Readers): string[] {
+  const subjects = (direct: boolean): string[] => [
+    ...new Set(
+      grants.filter((grant) => !grant.builtIn && grant.direct === direct).map(({ subject }) => titleOfRbac(subject)),
+    ),
+  ];
+  const direct = subjects(true);
+  const indirect = subjects(false).filter((one) => !direct.includes(one));
+  const rest = `${indirect.length > 0 ? `${indirect.length} more by way of a Pod or another identity, and ` : ''}Kubernetes' own accounts`;
+  return grants.length === 0 ? [] : [...capped(direct), `${rest}: see "secretgate audit --who-can"`];
+}
+
+const PROTECTED_BY: Record<Protection, string> = {
+  policy: 'the policy',
+  label: 'the label',
+  'sealing key': 'being a sealing key',
+};
+
+function describeProtection({ secret: { protection }, deletion: { verdict } }: Explanation): string {
+  if (protection === null) return 'no';
+  if (protection === 'unknown') return 'cannot tell: the installed policy, which may list it, was not read';
+  const by = PROTECTED_BY[protection];
+  if (verdict.verdict === 'refused') return `yes, by ${by}`;
+  return `meant to be, by ${by}, but ${verdict.verdict === 'allowed' ? 'that is not enforced' : 'that may not be enforced'}`;
+}
+
+function factsOf(explanation: Explanation, now: number): string[][] {
+  const { secret, syncTrouble, policy } = explanation;
+  const { changedAt, expiresAt } = secret;
+  return [
+    ['From', titleOfOrigin(secret.origin) + (syncTrouble === undefined ? '' : `; ${syncTrouble}`)],
+    [
+      'Changed',
+      changedAt === null ? 'not recorded' : `no later than ${changedAt} (${ageOf(Date.parse(changedAt), now)} ago)`,
+    ],
+    ['Keys', capped(secret.keys).join(', ') || 'none'],
+    ...(expiresAt === null ? [] : [['Expires', expiresAt]]),
+    ['Protected', describeProtection(explanation)],
+    ['Judged by', describePolicy(policy)],
+  ];
+}
+
+function notesOf({ notes, notChecked, readers }: Explanation): string[] {
+  const unread = [...notChecked, ...readers.notChecked].map(
+    (unchecked) => `Could not read ${describeUnchecked(unchecked)}.`,
+  );
+  return [...notes, ...unread, ...notesOnReaders(readers)];
+}
+
+function linesOf(explanation: Explanation, now: number): string[] {
+  const { secret, findings } = explanation;
+  const userLines = (users: readonly User[]): string[] =>
+    capped(columns(users.map((user) => [titleOfUser(user, secret.namespace), wordingOfUses(user)])));
+  const findingLine = (finding: ReportedFinding): string =>
+    `${verdictWordOf(finding)} [${finding.rule}] ${objectOf(finding)}: ${fullCauseOf(finding)}`;
+  return [
+    `Secret ${qualifiedName(secret)} (${secret.type})`,
+    ...indented(columns(factsOf(explanation, now))),
+    ...titled('Used by', secret.users.length > 0 ? userLines(secret.users) : ['nothing that was found']),
+    ...titled('Possibly used by', [
+      ...userLines(secret.possibleUsers),
+      ...(secret.foundBy === null ? [] : [`a program that finds it by ${secret.foundBy}`]),
+    ]),
+    ...titled('Readable by', readerLines(explanation.readers)),
+    ...titled('Findings', capped(findings.map(findingLine))),
+    ...titled('If it were deleted', deletionLines(explanation)),
+    ...titled('Not read', notesOf(explanation)),
+  ];
+}
+
+function jsonOf(explanation: Explanation): object {
+  const { secret, policy, syncTrouble = null, readers, findings, deletion } = explanation;
+  return {
+    ...jsonOfRow(secret),
+    syncTrouble,
+    readers: readers.grants.map(jsonOfGrant),
+    findings: findings.map((finding) => jsonOfFinding(finding, 'deny')),
+    deletion: {
+      verdict: deletion.verdict.verdict,
+      message: describeDeletionVerdict(deletion.verdict, policy),
+      breaks: deletion.breaks.map((user) => titleOfUser(user, secret.namespace)),
+      takes: deletion.takes.map(titleOfObject),
+      restoredBy: deletion.restoredBy ? titleOfOrigin(deletion.restoredBy) : null,
+    },
+    notes: notesOf(explanation),
+    policy: jsonOfPolicy(policy),
+  };
+}
+
+export function renderExplanation(explanation: Explanation, now: number): Rendered {
+  return { json: jsonOf(explanation), lines: linesOf(explanation, now) };
+}

@@ -1,0 +1,98 @@
+import type { Origin } from '../inventory/origin.ts';
+import { nameOfOrigin, shortTitleOfOrigin, titleOfObject, titleOfOrigin } from '../inventory/origin-title.ts';
+import { type SecretRow, totalsOf } from '../inventory/rows.ts';
+import type { User } from '../inventory/users.ts';
+import { Report } from '../scan/report.ts';
+import { ageOf } from '../text/time.ts';
+import { clip, count, printable } from '../text/words.ts';
+import { columns, indented } from './layout.ts';
+import { jsonOfPolicy, usingPolicy } from './policy.ts';
+import { titleOfUser } from './users.ts';
+import { dayIn } from './wording.ts';
+
+const ORIGIN_WIDTH = 48;
+
+export function inventoryText(rows: readonly SecretRow[], { policy }: Report, now: number): string {
+  const cells = rows.map(
+    ({ namespace, name, origin, type, changedAt: changed, users, possibleUsers, expiresAt, protection }) => [
+      namespace,
+      name,
+      clip(shortTitleOfOrigin(origin), ORIGIN_WIDTH),
+      type.replace('kubernetes.io/', ''),
+      changed === null ? '?' : ageOf(Date.parse(changed), now),
+      `${users.length}${possibleUsers.length > 0 ? ` (+${possibleUsers.length} possible)` : ''}`,
+      dayIn(expiresAt) ?? '-',
+      protection ?? '-',
+    ],
+  );
+  const totals = Object.entries(totalsOf(rows)).map(([origin, total]) => [
+    origin,
+    String(total),
+    `${Math.round((100 * total) / rows.length)}%`,
+  ]);
+  const head = ['NAMESPACE', 'NAME', 'ORIGIN', 'TYPE', 'AGE', 'USERS', 'EXPIRES', 'PROTECTED'];
+  return [
+    ...columns([head, ...cells]),
+    '',
+    `${count(rows.length, 'Secret')}. The values are at least as old as AGE says.`,
+    ...indented(columns(totals)),
+    usingPolicy(policy),
+  ].join('\n');
+}
+
+/** A spreadsheet would run it: `=SUM(A1)`, `@x` */
+const FORMULA = /^[\s=+\-@]/;
+
+/** A spreadsheet would turn it into a number or a date: `1e5`, `2027-01` */
+const NUMERIC = /^[\d.e+-]+$/i;
+
+function textCell(value: string): string {
+  const guarded = FORMULA.test(value) || NUMERIC.test(value) ? `'${value}` : value;
+  return /[",]/.test(guarded) ? `"${guarded.replaceAll('"', '""')}"` : guarded;
+}
+
+export function inventoryCsv(rows: readonly SecretRow[]): string {
+  const lines = rows.map(
+    ({ namespace, name, origin, type, changedAt: changed, users, possibleUsers, expiresAt, protection }) => {
+      const titles = (list: readonly User[]): string => list.map((user) => titleOfUser(user, namespace)).join('; ');
+      const cells = [
+        namespace,
+        name,
+        origin.type,
+        titleOfOrigin(origin),
+        type,
+        changed,
+        titles(users),
+        titles(possibleUsers),
+        expiresAt,
+        protection,
+      ];
+      return cells.map((cell) => textCell(printable(cell ?? ''))).join(',');
+    },
+  );
+  return ['namespace,name,origin,source,type,changedAt,users,possibleUsers,expiresAt,protection', ...lines].join('\n');
+}
+
+function jsonOfOrigin(origin: Origin): object {
+  return {
+    type: origin.type,
+    source: origin.type === 'gitops' ? origin.source : undefined,
+    name: nameOfOrigin(origin),
+    store: origin.type === 'external-secret' && origin.store ? titleOfObject(origin.store) : undefined,
+  };
+}
+
+export function jsonOfRow(row: SecretRow): object {
+  return { ...row, origin: jsonOfOrigin(row.origin) };
+}
+
+export function inventoryJson(rows: readonly SecretRow[], { notChecked, notes, policy }: Report): string {
+  const document = {
+    secrets: rows.map(jsonOfRow),
+    totals: totalsOf(rows),
+    notChecked,
+    notes,
+    policy: jsonOfPolicy(policy),
+  };
+  return JSON.stringify(document, null, 2);
+}

@@ -1,0 +1,80 @@
+import { ApiError, hasStatus, readIfPresent } from '../cluster/client.ts';
+import { decryptionReader } from '../cluster/kustomizations.ts';
+import { itemsOf, WITHOUT_CONTENTS } from '../cluster/list.ts';
+import { itemsOfKind } from '../cluster/list-kind.ts';
+import type { Lookups } from '../cluster/lookups.ts';
+import { ownerReader } from '../cluster/owners.ts';
+import { pathTo, SECRETS } from '../cluster/paths.ts';
+import { renewalReader } from '../cluster/renewals.ts';
+import { unreadableSecret } from '../cluster/secrets.ts';
+import type { InventoriedSecret, SecretIndex } from '../inventory/inventory.ts';
+import { type Metadata, metadataSchema, type ObjectName } from '../kinds/metadata.ts';
+import { HELM_RELEASE_TYPE, SECRET } from '../kinds/secret.ts';
+import { parseAs } from '../kinds/shape.ts';
+import type { SecretWrite } from '../rules/subject.ts';
+import { fieldsAt } from '../text/fields.ts';
+import { causeOf, Problem } from '../text/problem.ts';
+import { qualifiedName } from '../text/words.ts';
+import { storedSecretFindings, storedSecretSubject } from './stored-secret.ts';
+import { readList, type Sweep, type UnreadList } from './sweep.ts';
+
+/** What the rules ask about a Secret's Kustomization or owner. One that cannot be read is named in the report. */
+function lookupsFor({ cluster, scan }: Sweep): Lookups {
+  const { notChecked } = scan.report;
+  const failed = (error: unknown, resource: string): void => {
+    if (!hasStatus(error, 404) && !notChecked.some((unchecked) => unchecked.resource === resource))
+      notChecked.push({ resource, message: causeOf(error) });
+  };
+  return {
+    decryption: decryptionReader(cluster, failed),
+    owner: ownerReader(cluster, failed),
+    renewal: renewalReader(cluster),
+  };
+}
+
+async function addSecret({ scan, policy, now }: Sweep, lookups: Lookups, item: unknown): Promise<SecretWrite> {
+  const subject = await storedSecretSubject(item, policy, lookups, now);
+  scan.add(subject, storedSecretFindings(subject, policy));
+  return subject;
+}
+
+/** Judges all Secrets but Helm's release records. `index` is what the other kinds are searched for. */
+export async function readSecrets(sweep: Sweep): Promise<{ index: SecretIndex; unread: UnreadList[] }> {
+  const lookups = lookupsFor(sweep);
+  const items = itemsOf(sweep.cluster, pathTo(SECRETS, sweep.namespace), {
+    query: { fieldSelector: `type!=${HELM_RELEASE_TYPE}` },
+  });
+  let read = 0;
+  const unread = await readList(sweep, { resource: SECRET.plural, judgedKind: SECRET }, items, async (item) => {
+    await addSecret(sweep, lookups, item);
+    read++;
+  });
+  // Without a connection or valid credentials, there is no point in going on.
+  for (const { error } of unread) if (read === 0 && (!(error instanceof ApiError) || error.status === 401)) throw error;
+  return { index: sweep.scan.inventory.index, unread };
+}
+
+/** Judges one Secret, which must exist. */
+export async function readOneSecret(
+  sweep: Sweep,
+  name: ObjectName,
+): Promise<{ index: SecretIndex; secret: InventoriedSecret; metadata: Metadata }> {
+  const item = await readIfPresent(sweep.cluster, pathTo(SECRETS, name.namespace, name.name)).catch(
+    (error: unknown) => {
+      throw unreadableSecret(name, error);
+    },
+  );
+  const subject = item === undefined ? undefined : await addSecret(sweep, lookupsFor(sweep), item);
+  const { inventory } = sweep.scan;
+  const secret = inventory.secret(name);
+  if (!subject || !secret) throw new Problem(`there is no Secret ${qualifiedName(name)}`);
+  return { index: inventory.index, secret, metadata: subject.metadata };
+}
+
+/** Notes which Secrets are owned by another, without asking for their data. */
+export function readSecretOwners(sweep: Sweep): Promise<UnreadList[]> {
+  const items = itemsOfKind(sweep.cluster, SECRET, sweep.namespace, WITHOUT_CONTENTS);
+  return readList(sweep, { resource: 'other secrets' }, items, (item) =>
+    sweep.scan.inventory.noteDependent(SECRET, parseAs(metadataSchema, fieldsAt(item, 'metadata'), SECRET.name)),
+  );
+}
