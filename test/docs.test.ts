@@ -1,10 +1,12 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { load, loadAll } from 'js-yaml';
 import { expect, test } from 'vitest';
 import { program } from '../src/cli/program.ts';
 import { RULES } from '../src/rules/index.ts';
 import { Metrics } from '../src/webhook/metrics.ts';
-import { blocksOf } from './harness/manual.ts';
+import { blocksOf, followPage } from './harness/manual.ts';
+import { scratchFile } from './harness/processes.ts';
 import { policyOf } from './harness/reviews.ts';
 import { secretgate } from './harness/secretgate.ts';
 
@@ -50,10 +52,12 @@ test('every link leads to a file and a heading', () => {
   );
 });
 
-test.each(['policy', 'gitops', 'deletion', 'teams'])('the policies in docs/%s.md are valid', (page) => {
-  const examples = [...read(`docs/${page}.md`).matchAll(/```yaml\n(?!apiVersion)([^]*?)```/g)];
-  expect(examples).not.toEqual([]);
-  for (const [, text] of examples) expect(() => policyOf(text)).not.toThrow();
+test('each YAML example is a valid policy, unless it is a manifest, chart values or the settings of another tool', () => {
+  const examples = PAGES.flatMap((page) => [...read(page).matchAll(/```yaml\n([^]*?)```/g)].map(([, text]) => text));
+  const ofOtherFiles = ['apiVersion', 'repos', 'jobs', ...Object.keys(load(read('charts/secretgate/values.yaml')))];
+  const policies = examples.filter((text) => !Object.keys(loadAll(text)[0]).some((key) => ofOtherFiles.includes(key)));
+  expect(policies.length).toBeGreaterThan(5);
+  for (const text of policies) expect(() => policyOf(text), text).not.toThrow();
 });
 
 test('each command and flag that is named in running text exists', () => {
@@ -82,11 +86,31 @@ test('the table of metrics lists exactly those that exist', () => {
 });
 
 test('the pages with commands that are not marked are those that a test follows', () => {
-  const followed = [
-    'README.md',
-    ...'audit certificates check deletion encryption install operations policy secrets teams upgrading'
-      .split(' ')
-      .map((page) => `docs/${page}.md`),
-  ];
-  expect(PAGES.filter((page) => blocksOf(page).length > 0)).toEqual(followed);
+  const tests = readdirSync('test/cluster').map((file) => read(`test/cluster/${file}`));
+  const followed = tests.flatMap((text) =>
+    [...text.matchAll(/^[^/\n]*followPage\('([^']+)'/gm)].map(([, page]) => page),
+  );
+  expect(PAGES.filter((page) => blocksOf(page).length > 0).sort()).toEqual([...new Set(followed)].sort());
+});
+
+test('no page has commands in a kind of block that is not followed', () => {
+  expect(PAGES.filter((page) => /```(?:bash|shell|zsh)/.test(read(page)))).toEqual([]);
+});
+
+test.each([
+  ['$ true', true],
+  ['$ false', false],
+  ['$ false | cat', false],
+  ['$ false\n$ true', false],
+  ['$ false # exits with 1', true],
+  ['$ true # exits with 1', false],
+  ['$ (exit 2) # exits with 1', false],
+])('following a page that shows %j passes: %s', async (lines, passes) => {
+  const page = scratchFile(`\`\`\`console\n${lines}\n\`\`\`\n`, 'page.md');
+  expect(
+    await followPage(page).then(
+      () => true,
+      () => false,
+    ),
+  ).toBe(passes);
 });

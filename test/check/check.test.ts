@@ -1,6 +1,7 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { fullCauseOf } from '../../src/policy/wording.ts';
 import { checked } from '../harness/check.ts';
 import { CANARY, leaksIn, secret } from '../harness/manifests.ts';
 import { scratch } from '../harness/processes.ts';
@@ -199,8 +200,8 @@ describe('an allowlist entry', () => {
     [policy({ users: ['*'] }), {}, 'could not be evaluated, as it selects on users.'],
     [pinned, { source: 'flux' }, 'through stringData.'],
   ])('does not match on what is unknown (%#)', async (chosen, flags, ending) => {
-    const [{ action, cause }] = (await checked(files, { policy: chosen, ...flags })).findings;
-    expect([action, cause.slice(-ending.length)]).toEqual(['deny', ending]);
+    const [finding] = (await checked(files, { policy: chosen, ...flags })).findings;
+    expect([finding.action, fullCauseOf(finding).slice(-ending.length)]).toEqual(['deny', ending]);
   });
 });
 

@@ -66,14 +66,16 @@ onCluster('the HTML report', () => {
           users: [],
           possibleUsers: [],
           foundBy: null,
-          origin: { type: 'controller', name: HOSTILE },
+          origin: { type: 'controller', manager: HOSTILE },
         };
         const rows = Array.from({ length: 20_000 }, (_, index) => ({
           ...row,
           namespace: `ns-${index % 100}`,
           name: `s-${index}`,
         }));
-        const report = Object.assign(new Report('audit'), { notes: [HOSTILE] });
+        const report = Object.assign(new Report('audit', { source: 'file', file: 'policy.yaml' }), {
+          notes: [HOSTILE],
+        });
         await page.goto(`file://${scratchFile(htmlReport('inventory', report, rows), 'b.html')}`);
         const status = () => page.locator('#secrets [role=status]').innerText();
         expect(await status()).toBe('1 to 50 of 20000');

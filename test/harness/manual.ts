@@ -1,13 +1,20 @@
 import { chmodSync, readFileSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { expect } from 'vitest';
 import { must, run, scratch, scratchFile } from './processes.ts';
 import { ROOT } from './programs.ts';
 import { BINARY } from './secretgate.ts';
 
+/** A command of a `console` block must exit with 0, unless it ends in a comment such as `# exits with 1`. */
+function withStatusChecked(line) {
+  const [, command, expected = 0] = /^(.*?)(?: +# exits with (\d+))?$/.exec(line);
+  return `status=0; ${command} || status=$?
+    [ $status = ${expected} ] || { echo "The page says that this exits with ${expected}, but it exited with $status."; exit 1; }`;
+}
+
 /** The `sh` and `console` blocks of a page. One that follows `<!-- not run: WHY -->` is left out. */
 export function blocksOf(page) {
-  const blocks = readFileSync(join(ROOT, page), 'utf8').matchAll(
+  const blocks = readFileSync(resolve(ROOT, page), 'utf8').matchAll(
     /(<!-- not run: .+ -->\s*)?^ *```(sh|console)\n([^]*?)```/gm,
   );
   return [...blocks]
@@ -21,7 +28,7 @@ export function blocksOf(page) {
       return {
         script: lines
           .filter((line) => line.startsWith('$ '))
-          .map((line) => `${line.slice(2)} || true`)
+          .map((line) => withStatusChecked(line.slice(2)))
           .join('\n'),
         shown: lines.filter((line) => !line.startsWith('$ ') && line !== '...' && line !== ''),
       };
@@ -31,7 +38,7 @@ export function blocksOf(page) {
 const withoutTimes = (text) => text.replace(/\d{4}-\d\d-\d\d(?:T[\d:]+Z)?/g, 'TIME').replace(/\s+/g, ' ');
 
 /**
- * Runs a page's commands as its reader would. Each must succeed, or print what the page shows. `before` has what the
+ * Runs a page's commands as its reader would. Each must exit, and print, as the page shows. `before` has what the
  * reader does in between, under some text of the block that comes next. `replace` puts in this machine's addresses.
  */
 export async function followPage(page, { cwd = scratch(), env = {}, functions = '', before = {}, replace = {} } = {}) {

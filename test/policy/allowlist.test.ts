@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { fullCauseOf } from '../../src/policy/wording.ts';
 import { secret, token } from '../harness/manifests.ts';
 import { findingOf, policyOf, recorded } from '../harness/reviews.ts';
 
@@ -39,10 +40,9 @@ test('one lookup does not colour the next', () => {
 test('an entry is good through its last day, UTC, and the denial then says that it expired', async () => {
   const entry = { names: ['db'], expires: '2027-06-30' };
   expect((await under(entry, Date.parse('2027-06-30T23:59:59.999Z'))).action).toBe('record');
-  expect(await under(entry, Date.parse('2027-07-01T00:00:00Z'))).toMatchObject({
-    action: 'deny',
-    cause: expect.stringContaining('Its allowlist entry expired on 2027-06-30.'),
-  });
+  const denial = await under(entry, Date.parse('2027-07-01T00:00:00Z'));
+  expect(denial).toMatchObject({ action: 'deny', remarks: [{ type: 'entry expired', expires: '2027-06-30' }] });
+  expect(fullCauseOf(denial)).toContain('Its allowlist entry expired on 2027-06-30.');
 });
 
 test.each([

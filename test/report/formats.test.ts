@@ -93,6 +93,14 @@ test('github has one command for each finding, and none that a manifest wrote', 
     /^::error file=%3A%3Aodd%2C file%25.yaml,line=1,title=secret-read-access::\.\/::odd, file%25.yaml:1: Role shop\/.*\?::error/,
   );
   expect(
-    github({ findings: [], notChecked: [{ message: '%0A' }], errors: [], notes: [], allowlisted: [], tally: () => 0 }),
+    github({
+      findings: [],
+      notChecked: [{ message: '%0A' }],
+      errors: [],
+      notes: [],
+      allowlisted: [],
+      policy: { source: 'file', file: 'a' },
+      tally: () => 0,
+    }),
   ).toContain('::%250A');
 });

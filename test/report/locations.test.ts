@@ -19,7 +19,7 @@ test('paths start at the root of the repository, and an annotation says its plac
 });
 
 test("an audit's result has a physical location", () => {
-  const report = new Report('audit');
+  const report = new Report('audit', { source: 'file', file: 'policy.yaml' });
   report.add([
     { rule: 'legacy-token', action: 'deny', kind: 'Secret', namespace: 'shop', name: 'db', cause: '', fix: '' },
   ]);
