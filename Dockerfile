@@ -5,7 +5,7 @@ WORKDIR /app
 COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts
 COPY tsconfig.json ./
-COPY scripts/build.ts scripts/licences.ts scripts/express-router.js scripts/prom-client-metrics.js scripts/
+COPY scripts scripts
 COPY src src
 RUN npm run build
 

@@ -40,7 +40,7 @@ async function launch(
   // Not beside the certificate: OPA watches that folder, and would spin on its own log.
   const log = openSync(join(scratch(), 'log'), 'w');
   const [program, ...args] = [...pin, ...command(port)];
-  const server = start(program, args, { cwd, env: { MALLOC_ARENA_MAX: '1' }, stdio: ['ignore', log, log] });
+  const server = start(program, args, { cwd, stdio: ['ignore', log, log] });
   async function verdict(body: string): Promise<string> {
     const { allowed, status, warnings } = (await request(`https://127.0.0.1:${port}${path}`, { ca: tls.ca, body })).body
       .response;

@@ -1,16 +1,17 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { BundledPackage } from './bundled-packages.ts';
 
-/** The licence of each package that some of these files belong to. */
-export function licencesOf(files: readonly string[]): string {
-  const folders = new Set(files.flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []));
-  const texts = [...folders].sort().map((folder) => {
-    const manifest: Record<string, unknown> = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
-    const notices = readdirSync(folder).filter((name) => /^(?:licen[cs]e|copying|notice)/i.test(name));
-    const { name, version, license = 'see below' } = manifest;
-    if (notices.length === 0 && manifest.license === undefined) throw new Error(`${folder} states no licence.`);
+/** `LICENSE`, `licence.md`, `COPYING`, `NOTICE.txt` */
+const NOTICE_FILE = /^(?:licen[cs]e|copying|notice)/i;
+
+/** The licence of each package, with the notices that it ships. */
+export function licencesOf(packages: readonly BundledPackage[]): string {
+  const texts = packages.map(({ folder, name, version, license }) => {
+    const notices = readdirSync(folder).filter((file) => NOTICE_FILE.test(file));
+    if (notices.length === 0 && license === undefined) throw new Error(`${folder} states no licence.`);
     return [
-      `${String(name)} ${String(version)} (${String(license)})`,
+      `${name} ${version} (${license ?? 'see below'})`,
       ...notices.map((notice) => readFileSync(join(folder, notice), 'utf8').trim()),
     ].join('\n\n');
   });

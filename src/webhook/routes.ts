@@ -1,4 +1,4 @@
-import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
+import type { ErrorRequestHandler, Express, RequestHandler, Response } from 'express';
 import { mutate, validate } from '../admission/admit.ts';
 import type { Eventually } from '../admission/pending.ts';
 import { responseTo, type Verdict } from '../admission/response.ts';
@@ -10,13 +10,13 @@ import type { SecretException } from '../kinds/secret-exception.ts';
 import { redactError } from '../logging/redact.ts';
 import type { Policy } from '../policy/policy.ts';
 import { Problem } from '../text/problem.ts';
-import { bodyReader, CallerGone } from './body.ts';
+import { SECOND } from '../text/time.ts';
+import { plainApplication } from './application.ts';
+import { boundedJsonBody, CallerGone } from './body.ts';
 import { recordReview, type Reviewed, type ReviewSummary, summaryOfReview, type Telemetry } from './record.ts';
-import { listenerFor, send } from './router.ts';
 import { BadRequest, overloaded } from './uploads.ts';
 
 const ROUTES = { validate, mutate };
-const JSON_TYPE = 'application/json';
 
 export interface Webhook extends Telemetry {
   readonly policy: () => Policy;
@@ -33,13 +33,19 @@ function requestIn(body: unknown): AdmissionRequest {
   }
 }
 
-/** Each holds its findings and at most a patch, for as long as a lookup may take. */
-const MAX_WAITING = { reviews: 2000, patchLength: 16 * 1024 * 1024 };
+/** The reviews that wait for a lookup. Each holds its findings and at most a patch, for as long as that takes. */
+interface Waiting {
+  reviews: number;
+  patchLength: number;
+}
+
+const MAX_WAITING: Readonly<Waiting> = { reviews: 2000, patchLength: 16 * 1024 * 1024 };
 
 function answered(summary: ReviewSummary, verdict: Verdict, started: number, help?: string): Reviewed {
   const response = responseTo(summary.uid, verdict, help);
   const json = JSON.stringify({ apiVersion: 'admission.k8s.io/v1', kind: 'AdmissionReview', response });
-  return { summary, findings: verdict.findings, response, json, seconds: (performance.now() - started) / 1000 };
+  const seconds = (performance.now() - started) / SECOND;
+  return { summary, findings: verdict.findings, response, json, seconds };
 }
 
 /** Apart from `review`, so that what waits has no way to reach the body. */
@@ -48,21 +54,19 @@ function answeredLater(
   verdict: Promise<Verdict>,
   started: number,
   waiting: Waiting,
-  size: number,
+  patchLength: number,
   help?: string,
 ): Promise<Reviewed> {
   if (waiting.reviews >= MAX_WAITING.reviews || waiting.patchLength > MAX_WAITING.patchLength) throw overloaded();
   waiting.reviews++;
-  waiting.patchLength += size;
+  waiting.patchLength += patchLength;
   return verdict
     .then((found) => answered(summary, found, started, help))
     .finally(() => {
       waiting.reviews--;
-      waiting.patchLength -= size;
+      waiting.patchLength -= patchLength;
     });
 }
-
-type Waiting = typeof MAX_WAITING;
 
 function review(
   route: Route,
@@ -80,41 +84,51 @@ function review(
   return answeredLater(summary, verdict, started, waiting, patchLength, context.policy.help);
 }
 
-/** Any status but 200 makes the API server follow the entry's failure policy. */
-function refuse(request: IncomingMessage, reply: ServerResponse, error: unknown, { log, metrics }: Telemetry): void {
-  if (error instanceof CallerGone) {
-    metrics.dropped.inc({ reason: 'caller-gone' });
-    return;
-  }
-  const isRoute = /^\/(?:validate|mutate)(?:\?|$)/.test(request.url ?? '');
-  const problem = error ?? new BadRequest(isRoute ? 405 : 404, 'POST an AdmissionReview to /validate or /mutate');
-  const bad = problem instanceof BadRequest;
-  if (bad) {
-    metrics.badRequests.inc({ code: problem.status });
-    log.warn({ status: problem.status, cause: problem.message }, 'refused a request');
-  } else {
-    metrics.errors.inc({ stage: 'request' });
-    log.error({ error: redactError(problem) }, 'failed to answer a request');
-  }
-  if (reply.headersSent) return;
-  const body = { error: bad ? problem.message : 'internal error; see the secretgate log' };
-  send(reply, bad ? problem.status : 500, JSON_TYPE, JSON.stringify(body));
+/** Not response.json(), which would add a charset to the type. */
+function sendJson(response: Response, status: number, json: string): void {
+  response.status(status).setHeader('content-type', 'application/json').end(json);
 }
 
-export function webhookListener(webhook: Webhook): RequestListener {
-  const read = bodyReader();
-  const waiting = { reviews: 0, patchLength: 0 };
-  const route =
-    (name: Route) =>
-    (request: IncomingMessage, reply: ServerResponse): Promise<void> =>
-      read(request, (body) => review(name, body, webhook, waiting))
-        .then((reviewed) => {
-          send(reply, 200, JSON_TYPE, reviewed.json);
-          return reviewed;
-        })
-        // A step of its own, so that all the answers of a turn are out before any is logged.
-        .then((reviewed) => recordReview(reviewed, webhook));
-  return listenerFor('post', { '/validate': route('validate'), '/mutate': route('mutate') }, (request, reply, error) =>
-    refuse(request, reply, error, webhook),
-  );
+function answerReviews(route: Route, webhook: Webhook, waiting: Waiting): RequestHandler {
+  return (request, response) =>
+    Promise.resolve(review(route, request.body, webhook, waiting))
+      .then((reviewed) => {
+        sendJson(response, 200, reviewed.json);
+        return reviewed;
+      })
+      // A step of its own, so that all the answers of a turn are out before any is logged.
+      .then((reviewed) => recordReview(reviewed, webhook));
+}
+
+function refuseWith(status: number): RequestHandler {
+  return (_request, _response, next) => next(new BadRequest(status, 'POST an AdmissionReview to /validate or /mutate'));
+}
+
+/** Any status but 200 makes the API server follow the entry's failure policy. */
+function answerErrors({ log, metrics }: Telemetry): ErrorRequestHandler {
+  return (error: unknown, _request, response, _next) => {
+    if (error instanceof CallerGone) {
+      metrics.dropped.inc({ reason: 'caller-gone' });
+    } else if (error instanceof BadRequest) {
+      metrics.badRequests.inc({ code: error.status });
+      log.warn({ status: error.status, cause: error.message }, 'refused a request');
+      sendJson(response, error.status, JSON.stringify({ error: error.message }));
+    } else {
+      metrics.errors.inc({ stage: 'request' });
+      log.error({ error: redactError(error) }, 'failed to answer a request');
+      if (!response.headersSent)
+        sendJson(response, 500, JSON.stringify({ error: 'internal error; see the secretgate log' }));
+    }
+  };
+}
+
+export function webhookListener(webhook: Webhook): Express {
+  const readBody = boundedJsonBody();
+  const waiting: Waiting = { reviews: 0, patchLength: 0 };
+  return plainApplication()
+    .post('/validate', readBody, answerReviews('validate', webhook, waiting))
+    .post('/mutate', readBody, answerReviews('mutate', webhook, waiting))
+    .all(['/validate', '/mutate'], refuseWith(405))
+    .use(refuseWith(404))
+    .use(answerErrors(webhook));
 }

@@ -10,7 +10,6 @@ import { LiveExceptions } from './live-exceptions.ts';
 import { livePolicy, type PolicySource } from './live-policy.ts';
 import type { Telemetry } from './record.ts';
 import { type Webhook, webhookListener } from './routes.ts';
-import { releaseSpareMemory } from './spare-memory.ts';
 
 export interface ServeOptions extends PolicySource {
   readonly host: string;
@@ -39,12 +38,11 @@ export async function serve(settings: ServeOptions, telemetry: Telemetry): Promi
   // Only a replica that keeps the certificate asks the API server often enough to know its time.
   const clock = 'secret' in settings.certificate ? settings.certificate.cluster.now : Date.now;
   const tls = new TlsServer(webhookListener(webhook), telemetry, clock, clients);
-  tls.server.on('request', releaseSpareMemory());
   let notReady: string | undefined = 'waiting for a certificate';
-  const onHealth = healthListener(
-    webhook,
-    () => notReady ?? (tls.isPremature ? 'the certificate is not valid yet; a clock is wrong' : undefined),
-  );
+  const onHealth = healthListener(webhook, () => {
+    if (notReady !== undefined) return notReady;
+    return tls.isPremature ? 'the certificate is not valid yet; a clock is wrong' : undefined;
+  });
   const metricsPort = await listen(createServer(TIMEOUTS, onHealth), host, settings.metricsPort);
   // `kubectl port-forward` dials the Pod's loopback. Where that is taken, or covered by `host`, this fails and is not missed.
   await listen(createServer(TIMEOUTS, onHealth), '127.0.0.1', metricsPort).catch(() => undefined);

@@ -51,7 +51,7 @@ export class Uploads {
   #held = 0;
   #timer?: NodeJS.Timeout;
 
-  /** The body counts as held until it is released. Not express.json(), which puts the raw body on its errors. */
+  /** The body counts as held until it is released. */
   read(request: IncomingMessage, length: number): Promise<Buffer> {
     return new Promise((resolve, reject) => {
       const chunks: Buffer[] = [];

@@ -74,8 +74,6 @@ spec:
             {{- end }}
           env:
             - { name: NODE_OPTIONS, value: {{ .Values.nodeOptions | quote }} }
-            {{- /* glibc would keep an arena for each thread, also after the one that parses the policy has ended. */}}
-            - { name: MALLOC_ARENA_MAX, value: "1" }
             {{- /* Not a flag, which an older image would refuse. */}}
             - { name: SECRETGATE_POLICY_CONFIG_MAP, value: {{ printf "%s/%s" .Release.Namespace $name | quote }} }
             - name: POD_IP
