@@ -22,12 +22,13 @@ const LAYERS = [
   ['text'],
 ];
 
-/** Each of these libraries has one importer. */
+/** Each of these libraries has one importer. Others may import only types, where that is allowed. */
 const WRAPPED = [
   {
     file: 'src/cluster/kubeconfig.ts',
     group: ['@kubernetes/client-node*'],
     message: 'Its errors quote response bodies. Use src/cluster.',
+    allowTypeImports: true,
   },
   { file: 'src/logging/logger.ts', group: ['pino'], message: 'Log through src/logging, so that objects are redacted.' },
 ];
@@ -41,7 +42,9 @@ function importRules(files, folder) {
     .join('|');
   const regex = `^(\\.\\.\\u002F)+(${forbidden})\\u002F`;
   const message = `src/${folder} may import only from the layers below it.`;
-  const libraries = WRAPPED.filter(({ file }) => file !== files).map(({ group, message }) => ({ group, message }));
+  const libraries = WRAPPED.filter(({ file }) => file !== files).map(
+    ({ group, message, allowTypeImports = false }) => ({ group, message, allowTypeImports }),
+  );
   return {
     files: [files],
     rules: {

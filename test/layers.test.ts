@@ -15,6 +15,8 @@ test.each([
   ['audit/audit.ts', "await import('../check/check.ts');", true],
   ['cluster/kubeconfig.ts', "import '../policy/finding.ts';", true],
   ['audit/audit.ts', "import 'pino';", true],
+  ['audit/audit.ts', "import { CoreV1Api } from '@kubernetes/client-node';", true],
+  ['audit/audit.ts', "import type { V1Secret } from '@kubernetes/client-node';", false],
   ['rules/index.ts', "import '../kinds/index.ts';", false],
 ])('ESLint on %s with %s objects: %s', async (file, code, objects) => {
   const [{ messages }] = await eslint.lintText(code, { filePath: `src/${file}` });

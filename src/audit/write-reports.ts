@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { KubernetesObject } from '@kubernetes/client-node';
 import * as z from 'zod';
 import { type Cluster, hasStatus, readIfPresent } from '../cluster/client.ts';
 import { itemsOf } from '../cluster/list.ts';
@@ -10,6 +11,7 @@ import { SECRET } from '../kinds/secret.ts';
 import { listOf, parseAs } from '../kinds/shape.ts';
 import { RULES } from '../rules/index.ts';
 import type { Scan } from '../scan/scan.ts';
+import type { Fields } from '../text/fields.ts';
 import { addTo, groupBy } from '../text/groups.ts';
 import { causeOf, Problem } from '../text/problem.ts';
 import { WITHHELD } from '../values/names.ts';
@@ -80,7 +82,7 @@ async function replaceReports(
         source: kind.apiVersion.startsWith('openreports') ? 'secretgate' : undefined,
         summary,
         results: part,
-      },
+      } satisfies KubernetesObject & Fields,
     });
   }
   for (const { metadata } of stored)

@@ -1,16 +1,21 @@
-import { Agent, STATUS_CODES } from 'node:http';
+import { STATUS_CODES } from 'node:http';
 import type { RequestOptions } from 'node:https';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Fields, fieldsAt } from '../text/fields.ts';
 import { causeOf, errorCode, Problem } from '../text/problem.ts';
 import { MINUTE, SECOND } from '../text/time.ts';
-import { type Answer, exchange } from './exchange.ts';
+import { agentPool } from './agent-pool.ts';
+import { type Answer, exchange, isSuccess } from './exchange.ts';
 import type { Credentials } from './kubeconfig.ts';
+import { isUntrusted } from './trust.ts';
 
+/** Throttling, or an API server that is restarting. */
 const PASSING_STATUSES = [429, 502, 503, 504];
-const RETRIES = 8;
-/** This bounds the memory that answers take. Further calls wait, within their deadlines. */
-const MAX_SOCKETS = 32;
+const MAX_RETRIES = { passingStatus: 8, connectionReset: 3 };
+const BACKOFF = { first: 100, longest: 5 * SECOND };
+const LONGEST_RETRY_AFTER = 30 * SECOND;
+/** The Date header has whole seconds, so a smaller difference between the clocks means nothing. */
+const CLOCK_TOLERANCE = 5 * SECOND;
 
 export interface Call {
   readonly method?: 'GET' | 'POST' | 'PATCH' | 'DELETE';
@@ -22,7 +27,10 @@ export interface Call {
   readonly lines?: RegExp | ((line: string) => void);
   /** Ends the connection afterwards, so that a load balancer may send the next call to another API server. */
   readonly reconnect?: boolean;
-  /** One try, of at most this many milliseconds. Without it, throttling and dropped connections are waited out. */
+  /**
+   * The milliseconds that a try may take. With it, a second try follows only a renewed credential or CA. Without it,
+   * throttling and dropped connections are waited out too.
+   */
   readonly deadline?: number;
 }
 
@@ -62,34 +70,32 @@ export interface Cluster {
   readonly call: (path: string, call?: Call) => Promise<Answer>;
 }
 
+/** How long to wait before another try. Undefined if there is to be none. */
 function pauseAfter(error: unknown, attempt: number): number | undefined {
-  if (attempt >= RETRIES) return undefined;
-  const backoff = Math.min(100 * 2 ** attempt, 5 * SECOND);
-  if (errorCode(error) === 'ECONNRESET') return attempt < 3 ? backoff : undefined;
-  if (!hasStatus(error, ...PASSING_STATUSES)) return undefined;
-  return Math.min(Number(error.unsafe.answer.headers['retry-after']) * SECOND || backoff, 30 * SECOND);
+  const backoff = Math.min(BACKOFF.first * 2 ** attempt, BACKOFF.longest);
+  if (errorCode(error) === 'ECONNRESET') return attempt < MAX_RETRIES.connectionReset ? backoff : undefined;
+  if (!hasStatus(error, ...PASSING_STATUSES) || attempt >= MAX_RETRIES.passingStatus) return undefined;
+  const asked = Number(error.unsafe.answer.headers['retry-after']) * SECOND;
+  return asked > 0 ? Math.min(asked, LONGEST_RETRY_AFTER) : backoff;
 }
 
-export function clusterAt({ server, requestOptions }: Credentials): Cluster {
-  let pool: { agent: Agent; identity: string } | undefined;
+function searchOf(query: Call['query'] = {}): string {
+  const search = new URLSearchParams();
+  for (const [name, value] of Object.entries(query)) if (value) search.set(name, value);
+  return search.size > 0 ? `?${search.toString()}` : '';
+}
 
+function clockOffsetIn({ headers }: Answer): number {
+  const offset = Date.parse(headers.date ?? '') - Date.now();
+  return Math.abs(offset) > CLOCK_TOLERANCE ? offset : 0;
+}
+
+export function clusterAt({ server, requestOptions, renewIdentity, renewAuthority }: Credentials): Cluster {
+  const agentFor = agentPool();
   let clockOffset = 0;
 
-  /** Each call comes with a new agent. Keeping one while the certificate lasts saves the handshakes. */
-  function agentFor({ agent, cert }: RequestOptions): RequestOptions['agent'] {
-    const identity = String(cert);
-    if (pool?.identity !== identity && agent instanceof Agent)
-      pool = { agent: Object.assign(agent, { keepAlive: true, maxSockets: MAX_SOCKETS }), identity };
-    return pool?.agent ?? agent;
-  }
-
-  async function once(
-    path: string,
-    { method = 'GET', query = {}, body, contentType, accept, deadline, lines, reconnect }: Call,
-  ): Promise<Answer> {
-    const options = await requestOptions();
-    const search = new URLSearchParams();
-    for (const [name, value] of Object.entries(query)) if (value) search.set(name, value);
+  async function send(path: string, call: Call, options: RequestOptions): Promise<Answer> {
+    const { method = 'GET', query, body, contentType, accept, deadline = MINUTE, lines, reconnect } = call;
     const headers = {
       ...fieldsAt(options.headers),
       accept: accept ?? 'application/json',
@@ -98,22 +104,31 @@ export function clusterAt({ server, requestOptions }: Credentials): Cluster {
       ...(reconnect && { connection: 'close' }),
     };
     const answer = await exchange(
-      `${server}${path}${search.size > 0 ? '?' : ''}${search.toString()}`,
-      {
-        ...options,
-        method,
-        headers,
-        agent: agentFor(options),
-        signal: AbortSignal.timeout(deadline ?? MINUTE),
-      },
+      `${server}${path}${searchOf(query)}`,
+      { ...options, method, headers, agent: agentFor(options), signal: AbortSignal.timeout(deadline) },
       body && JSON.stringify(body),
       lines,
     );
-    // The header has whole seconds, so a difference of one or two means nothing.
-    const offset = Date.parse(answer.headers.date ?? '') - Date.now();
-    if (!lines) clockOffset = Math.abs(offset) > 5 * SECOND ? offset : 0;
-    if (answer.status < 200 || answer.status > 299) throw new ApiError(answer);
+    // A stream can end long after its Date header was written.
+    if (!lines) clockOffset = clockOffsetIn(answer);
+    if (!isSuccess(answer.status)) throw new ApiError(answer);
     return answer;
+  }
+
+  /** After either of these failures the API server has done nothing, so even a write can be sent again. */
+  function renewAfter(error: unknown, refused: RequestOptions): boolean {
+    if (hasStatus(error, 401)) return renewIdentity(refused);
+    return isUntrusted(error) && renewAuthority(refused);
+  }
+
+  async function sendAuthenticated(path: string, call: Call): Promise<Answer> {
+    const options = await requestOptions();
+    try {
+      return await send(path, call, options);
+    } catch (error) {
+      if (!renewAfter(error, options)) throw error;
+      return send(path, call, await requestOptions());
+    }
   }
 
   return {
@@ -122,11 +137,12 @@ export function clusterAt({ server, requestOptions }: Credentials): Cluster {
     async call(path, call = {}) {
       for (let attempt = 0; ; attempt++) {
         try {
-          return await once(path, call);
+          return await sendAuthenticated(path, call);
         } catch (error) {
           const pause = call.deadline === undefined ? pauseAfter(error, attempt) : undefined;
-          if (pause !== undefined) await sleep(pause);
-          else throw error instanceof Problem ? error : new Problem(`cannot reach the API server: ${causeOf(error)}`);
+          if (pause === undefined)
+            throw error instanceof Problem ? error : new Problem(`cannot reach the API server: ${causeOf(error)}`);
+          await sleep(pause);
         }
       }
     },

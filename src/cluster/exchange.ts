@@ -17,6 +17,10 @@ export interface Answer {
   readonly body: unknown;
 }
 
+export function isSuccess(status: number): boolean {
+  return status >= 200 && status <= 299;
+}
+
 async function linesOf(response: http.IncomingMessage, wanted: RegExp | ((line: string) => void)): Promise<string[]> {
   const lines: string[] = [];
   for await (const line of createInterface({ input: response })) {
@@ -26,7 +30,7 @@ async function linesOf(response: http.IncomingMessage, wanted: RegExp | ((line: 
   return lines;
 }
 
-/** One request and its JSON answer. With `lines`, the answer is text of any size, and its body the lines that match. */
+/** One request and its JSON answer. With `lines`, a successful answer is text of any size, and its body the lines that match. */
 export async function exchange(
   url: string,
   options: https.RequestOptions,
@@ -37,7 +41,7 @@ export async function exchange(
     (url.startsWith('https:') ? https : http).request(url, options, resolve).on('error', reject).end(body);
   });
   const { statusCode: status = 0, headers } = response;
-  if (lines) return { status, headers, bytes: 0, body: await linesOf(response, lines) };
+  if (lines && isSuccess(status)) return { status, headers, bytes: 0, body: await linesOf(response, lines) };
   const chunks: Buffer[] = [];
   let bytes = 0;
   const stream: AsyncIterable<Buffer> = response;

@@ -1,9 +1,8 @@
+// Not client-node's runner, which puts the plugin's output in its errors and gives it no terminal to prompt on.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { resolve } from 'node:path';
 import { text as textOf } from 'node:stream/consumers';
 import { isatty } from 'node:tty';
-import pLimit from 'p-limit';
 import * as z from 'zod';
 import { text } from '../kinds/shape.ts';
 import { causeOf, Problem } from '../text/problem.ts';
@@ -16,7 +15,8 @@ const credentialSchema = z.object({
 });
 export type ExecCredential = z.output<typeof credentialSchema>['status'];
 
-async function runPlugin(exec: ExecEntry, folder: string, cluster: object): Promise<ExecCredential> {
+/** Runs a kubeconfig's credential plugin. `clusterInfo` gives what it is told about the cluster, if it asks. */
+export async function runPlugin(exec: ExecEntry, clusterInfo: () => object): Promise<ExecCredential> {
   // Its arguments and its output can be credentials, so an error gives only its name.
   const failure = (how: string): Problem =>
     new Problem(`the kubeconfig's credential plugin ${quote(exec.command)} ${how}`);
@@ -25,9 +25,9 @@ async function runPlugin(exec: ExecEntry, folder: string, cluster: object): Prom
   const info = {
     apiVersion: exec.apiVersion,
     kind: 'ExecCredential',
-    spec: { interactive, cluster: exec.provideClusterInfo ? cluster : undefined },
+    spec: { interactive, cluster: exec.provideClusterInfo ? clusterInfo() : undefined },
   };
-  const child = spawn(/[\\/]/.test(exec.command) ? resolve(folder, exec.command) : exec.command, exec.args, {
+  const child = spawn(exec.program, exec.args, {
     env: {
       ...process.env,
       ...Object.fromEntries(exec.env.map(({ name, value }) => [name, value])),
@@ -37,25 +37,13 @@ async function runPlugin(exec: ExecEntry, folder: string, cluster: object): Prom
     stdio: [interactive ? 'inherit' : 'ignore', 'pipe', 'inherit'],
   });
   const [output] = await Promise.all([textOf(child.stdout), once(child, 'close')]).catch((error: unknown) => {
-    throw failure(
-      `could not be started: ${causeOf(error)}${exec.installHint && `. ${clip(exec.installHint.replace(/\s+/g, ' '))}`}`,
-    );
+    const hint = exec.installHint === '' ? '' : `. ${clip(exec.installHint.replace(/\s+/g, ' '))}`;
+    throw failure(`could not be started: ${causeOf(error)}${hint}`);
   });
-  if (child.exitCode !== 0)
-    throw failure(child.signalCode ? `was ended by ${child.signalCode}` : `ended with exit status ${child.exitCode}`);
-  const { status } = credentialSchema.safeParse(parseJson(output)).data ?? {};
-  if (!status || (status.token === '' && status.clientKeyData === ''))
+  if (child.signalCode) throw failure(`was ended by ${child.signalCode}`);
+  if (child.exitCode !== 0) throw failure(`ended with exit status ${child.exitCode}`);
+  const credential = credentialSchema.safeParse(parseJson(output)).data?.status;
+  if (!credential || (credential.token === '' && credential.clientKeyData === ''))
     throw failure('printed no ExecCredential with a token or a certificate');
-  return status;
-}
-
-/** Runs a plugin once for all requests, and again when its credential ends. `cluster` is what it may be told. */
-export function execPlugin(exec: ExecEntry, folder: string, cluster: object): () => Promise<ExecCredential> {
-  const inTurn = pLimit(1);
-  let last: ExecCredential | undefined;
-  return () =>
-    inTurn(async () => {
-      if (!last || Date.parse(last.expirationTimestamp) <= Date.now()) last = await runPlugin(exec, folder, cluster);
-      return last;
-    });
+  return credential;
 }

@@ -1,5 +1,7 @@
+// Not client-node's reader, which drops fields that kubectl honours, such as `as-groups`, and refuses a name that two
+// files define.
 import { existsSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { basename, dirname, resolve } from 'node:path';
 import * as z from 'zod';
 import { flag, listOf, parseAs, text } from '../kinds/shape.ts';
 import { type Fields, fieldsAt } from '../text/fields.ts';
@@ -8,7 +10,9 @@ import { readSettings } from '../text/settings-file.ts';
 import { printable, quote } from '../text/words.ts';
 import { parseSettings } from '../yaml/settings.ts';
 
-const optional = z.string().nullish();
+/** To kubectl, an empty field is the same as none. */
+const optional = text.transform((value) => (value === '' ? undefined : value));
+
 const clusterSchema = z.object({
   server: text,
   'certificate-authority': optional,
@@ -45,56 +49,89 @@ const userSchema = z.object({
 });
 
 export type ClusterEntry = z.output<typeof clusterSchema>;
-export type UserEntry = z.output<typeof userSchema>;
-export type ExecEntry = z.output<typeof execSchema>;
-
-/** The entries of one context. Each has the folder of its file, from which its paths start. */
-export interface Context {
-  readonly cluster: ClusterEntry & { readonly folder: string };
-  readonly user: UserEntry & { readonly folder: string };
+export interface ExecEntry extends z.output<typeof execSchema> {
+  /** The command as an absolute path, or as a name to look up on PATH. */
+  readonly program: string;
+}
+export interface UserEntry extends Omit<z.output<typeof userSchema>, 'exec'> {
+  readonly exec?: ExecEntry;
 }
 
-function readFile(file: string): Fields {
+/** The entries of one context. Their paths are absolute. */
+export interface Context {
+  readonly name: string;
+  readonly cluster: ClusterEntry;
+  readonly user: UserEntry;
+  /** The files that were read. */
+  readonly files: readonly string[];
+}
+
+/** A file or one of its entries, with the folder from which its paths start. */
+interface Part {
+  readonly fields: Fields;
+  readonly folder: string;
+}
+
+function readFile(file: string): Part {
   const bytes = readSettings(file);
   try {
-    return fieldsAt(parseSettings(bytes, file).value);
+    return { fields: fieldsAt(parseSettings(bytes, file).value), folder: dirname(resolve(file)) };
   } catch {
     throw new Problem(`cannot read ${printable(file)}: not a valid kubeconfig`);
   }
 }
 
 /** As in kubectl, the first file to define a name wins. */
-export function contextIn(files: readonly string[], wanted: string | undefined): Context {
-  const present = files.filter((file) => existsSync(file));
-  const parts = (present.length > 0 ? present : files).map((file) => ({
-    content: readFile(file),
-    folder: dirname(resolve(file)),
-  }));
-  function find(section: string, name: unknown): { fields: Fields; folder: string } | undefined {
-    for (const { content, folder } of parts) {
-      const list = content[`${section}s`];
-      const entry: unknown = Array.isArray(list) ? list.find((one) => fieldsAt(one).name === name) : undefined;
-      if (entry) return { fields: fieldsAt(entry, section), folder };
-    }
-    return undefined;
+function findEntry(files: readonly Part[], section: 'context' | 'cluster' | 'user', name: unknown): Part | undefined {
+  for (const { fields, folder } of files) {
+    const list = fields[`${section}s`];
+    const entry: unknown = Array.isArray(list) ? list.find((one) => fieldsAt(one).name === name) : undefined;
+    if (entry) return { fields: fieldsAt(entry, section), folder };
   }
-  const context = find('context', wanted ?? parts.map(({ content }) => content['current-context']).find(Boolean));
-  if (!context && wanted !== undefined) throw new Problem(`the kubeconfig has no context ${quote(wanted)}`);
-  const [cluster, user] = [find('cluster', context?.fields.cluster), find('user', context?.fields.user)];
-  if (!context || !cluster) throw new Problem('the kubeconfig names no current cluster; pass --context');
+  return undefined;
+}
+
+function absolute(folder: string, file: string | undefined): string | undefined {
+  return file === undefined ? undefined : resolve(folder, file);
+}
+
+function parseCluster({ fields, folder }: Part): ClusterEntry {
+  const cluster = parseAs(clusterSchema, fields, 'kubeconfig', ['cluster']);
+  const server = cluster.server.includes('://') ? cluster.server : `https://${cluster.server}`;
+  if (!URL.canParse(server)) throw new Problem("the kubeconfig's server is not a URL");
   return {
-    cluster: { ...parseAs(clusterSchema, cluster.fields, 'kubeconfig', ['cluster']), folder: cluster.folder },
-    user: { ...parseAs(userSchema, user?.fields ?? {}, 'kubeconfig', ['user']), folder: user?.folder ?? '' },
+    ...cluster,
+    server: server.replace(/\/$/, ''),
+    'certificate-authority': absolute(folder, cluster['certificate-authority']),
   };
 }
 
-export const ACCOUNT_FOLDER = '/var/run/secrets/kubernetes.io/serviceaccount';
+function programOf(command: string, folder: string): string {
+  const isBareName = basename(command) === command;
+  return isBareName ? command : resolve(folder, command);
+}
 
-export function contextInPod(): Context {
-  const { KUBERNETES_SERVICE_HOST: host = '', KUBERNETES_SERVICE_PORT: port = '443' } = process.env;
-  const server = `https://${host.includes(':') ? `[${host}]` : host}:${port}`;
+function parseUser({ fields, folder }: Part): UserEntry {
+  const { exec, ...user } = parseAs(userSchema, fields, 'kubeconfig', ['user']);
   return {
-    cluster: { ...clusterSchema.parse({ server, 'certificate-authority': 'ca.crt' }), folder: ACCOUNT_FOLDER },
-    user: { ...userSchema.parse({ tokenFile: 'token' }), folder: ACCOUNT_FOLDER },
+    ...user,
+    'client-certificate': absolute(folder, user['client-certificate']),
+    'client-key': absolute(folder, user['client-key']),
+    tokenFile: absolute(folder, user.tokenFile),
+    exec: exec ? { ...exec, program: programOf(exec.command, folder) } : undefined,
   };
+}
+
+/** The wanted context, or else the current one. A missing file is passed over, unless all are missing. */
+export function contextIn(named: readonly string[], wanted: string | undefined): Context {
+  const present = named.filter((file) => existsSync(file));
+  const files = present.length > 0 ? present : named;
+  const parts = files.map(readFile);
+  const name = wanted ?? parts.map(({ fields }) => fields['current-context']).find(Boolean);
+  const context = findEntry(parts, 'context', name);
+  if (!context && wanted !== undefined) throw new Problem(`the kubeconfig has no context ${quote(wanted)}`);
+  const cluster = findEntry(parts, 'cluster', context?.fields.cluster);
+  if (!context || !cluster) throw new Problem('the kubeconfig names no current cluster; pass --context');
+  const user = findEntry(parts, 'user', context.fields.user) ?? { fields: {}, folder: '' };
+  return { name: String(name), cluster: parseCluster(cluster), user: parseUser(user), files };
 }

@@ -1,13 +1,20 @@
-import { Agent as HttpAgent, type OutgoingHttpHeaders } from 'node:http';
-import { Agent as HttpsAgent, type RequestOptions } from 'node:https';
-import { resolve } from 'node:path';
+import type { OutgoingHttpHeaders } from 'node:http';
+import type { RequestOptions } from 'node:https';
+import { isDeepStrictEqual } from 'node:util';
+// The package's index would add every generated API class to the bundle.
+import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
+import { fieldsAt } from '../text/fields.ts';
 import { causeOf, Problem } from '../text/problem.ts';
-import { readSettings } from '../text/settings-file.ts';
 import { SECOND } from '../text/time.ts';
-import { quote } from '../text/words.ts';
-import { execPlugin } from './exec-plugin.ts';
-import { type Context, contextIn, contextInPod, type UserEntry } from './kubeconfig-file.ts';
-import { proxyFor } from './proxy.ts';
+import { printable, quote } from '../text/words.ts';
+import { authenticatorFor } from './authenticators.ts';
+import { impersonationHeaders } from './impersonation.ts';
+import { authorityOf, clusterEntryOf, isRereadable, userEntryOf } from './kubeconfig-entries.ts';
+import { type Context, contextIn } from './kubeconfig-file.ts';
+import { trusting } from './trust.ts';
+
+/** Closes an idle connection before a load balancer can drop it unannounced, which would stall a lookup. */
+const IDLE_TIMEOUT = 30 * SECOND;
 
 export interface Access {
   /** Kubeconfig files. With none, the Pod's account is used. */
@@ -17,117 +24,89 @@ export interface Access {
 
 export interface Credentials {
   readonly server: string;
-  /** Fresh for each request, since tokens rotate. */
+  /** Fresh for each request, since tokens and certificates rotate. */
   readonly requestOptions: () => Promise<RequestOptions>;
+  /** For a request that got a 401. Returns whether the next one will have a new credential. */
+  readonly renewIdentity: (refused: RequestOptions) => boolean;
+  /** For a request that did not trust the server. Returns whether the next one will have another CA. */
+  readonly renewAuthority: (refused: RequestOptions) => boolean;
 }
 
-function contentOf(folder: string, file: string | null | undefined, base64?: string | null): Buffer | undefined {
-  if (base64) return Buffer.from(base64, 'base64');
-  return file ? readSettings(resolve(folder, file)) : undefined;
+function clusterIn(config: KubeConfig): KubeConfig['clusters'][number] {
+  const cluster = config.getCurrentCluster();
+  if (!cluster) throw new Error('The KubeConfig has not been loaded.');
+  return cluster;
 }
 
-function impersonation(user: UserEntry): OutgoingHttpHeaders {
-  // A header is sent as Latin-1, and the API server reads its bytes as UTF-8.
-  const asBytes = (name: string): string => Buffer.from(name).toString('latin1');
-  const headers = {
-    'Impersonate-User': user.as ? [user.as] : [],
-    'Impersonate-Uid': user['as-uid'] ? [user['as-uid']] : [],
-    'Impersonate-Group': user['as-groups'],
-    ...Object.fromEntries(
-      Object.entries(user['as-user-extra'] ?? {}).map(([key, values]) => [
-        `Impersonate-Extra-${encodeURIComponent(key)}`,
-        values,
-      ]),
-    ),
-  };
-  return Object.fromEntries(
-    Object.entries(headers).flatMap(([name, values]) => (values.length > 0 ? [[name, values.map(asBytes)]] : [])),
+/** client-node's errors can quote a provider's output, so only their code and the name of a file are taken. */
+function problemOf(error: unknown): Problem {
+  if (error instanceof Problem) return error;
+  const { path } = fieldsAt(error);
+  if (typeof path === 'string') return new Problem(`cannot read ${printable(path)}: ${causeOf(error)}`);
+  return new Problem(
+    `cannot use the kubeconfig's proxy or auth-provider (${causeOf(error)}); check that kubectl can reach this cluster`,
   );
 }
 
-/** client-node has the proxy agents and the old auth providers. It is large, and so is loaded only for those. */
-async function throughLibrary(
-  { cluster, user }: Context,
-  proxyUrl: string | undefined,
-): Promise<(options: RequestOptions) => Promise<void>> {
-  const { KubeConfig } = await import('@kubernetes/client-node/dist/config.js');
+async function requestOptionsFrom(config: KubeConfig, headers: OutgoingHttpHeaders = {}): Promise<RequestOptions> {
+  // Left unset, `rejectUnauthorized` would follow NODE_TLS_REJECT_UNAUTHORIZED.
+  const options: RequestOptions = { headers: { ...headers }, timeout: IDLE_TIMEOUT, rejectUnauthorized: true };
+  try {
+    await config.applyToHTTPSOptions(options);
+  } catch (error) {
+    throw problemOf(error);
+  }
+  return Object.assign(options, trusting(options.ca));
+}
+
+function hasOtherAuthority(config: KubeConfig, { ca }: RequestOptions): boolean {
+  return !isDeepStrictEqual(authorityOf(clusterIn(config)), ca);
+}
+
+/** Takes the CA from the kubeconfig as it is now, and nothing else: a running command must not change cluster or user. */
+function reloadAuthority(config: KubeConfig, { name, cluster, files }: Context): void {
+  if (!files.every(isRereadable)) return;
+  const now = contextIn(files, name);
+  const caFile = now.cluster['certificate-authority'];
+  if (now.cluster.server !== cluster.server || (caFile !== undefined && !isRereadable(caFile))) return;
+  const fresh = clusterEntryOf(now);
+  config.clusters = [{ ...clusterIn(config), caFile: fresh.caFile, caData: fresh.caData }];
+}
+
+function contextCredentials(context: Context): Credentials {
   const config = new KubeConfig();
-  const skipTLSVerify = cluster['insecure-skip-tls-verify'] || cluster.server.startsWith('http:');
-  config.loadFromClusterAndUser(
-    { name: 'current', server: cluster.server, skipTLSVerify, proxyUrl },
-    { name: 'current', authProvider: user['auth-provider'] },
-  );
-  return (options) =>
-    config.applyToHTTPSOptions(options).catch((error: unknown) => {
-      throw new Problem(
-        `cannot use the kubeconfig's ${proxyUrl ? 'proxy or ' : ''}auth-provider (${causeOf(error)}); check that kubectl can reach this cluster`,
-      );
-    });
-}
-
-/** The token and the client certificate, as they are now. */
-function identityOf(
-  { cluster, user }: Context,
-  ca: Buffer | undefined,
-): () => Promise<Pick<RequestOptions, 'cert' | 'key'> & { token?: string }> {
-  const config = cluster.extensions.find(({ name }) => name === 'client.authentication.k8s.io/exec')?.extension;
-  const info = {
-    server: cluster.server,
-    'tls-server-name': cluster['tls-server-name'],
-    'insecure-skip-tls-verify': cluster['insecure-skip-tls-verify'],
-    'proxy-url': cluster['proxy-url'],
-    config,
-    'certificate-authority-data': ca?.toString('base64'),
-  };
-  const plugin = user.exec && execPlugin(user.exec, user.folder, info);
-  return async () => {
-    const token = contentOf(user.folder, user.tokenFile)?.toString().trim() ?? user.token ?? undefined;
-    const cert = contentOf(user.folder, user['client-certificate'], user['client-certificate-data']);
-    if (!plugin || token)
-      return { token, cert, key: contentOf(user.folder, user['client-key'], user['client-key-data']) };
-    const issued = await plugin();
-    return {
-      token: issued.token,
-      cert: issued.clientCertificateData || cert,
-      key: issued.clientKeyData || contentOf(user.folder, user['client-key'], user['client-key-data']),
-    };
-  };
-}
-
-export async function credentialsFor({ files, context: wanted }: Access): Promise<Credentials> {
-  if (files.length === 0 && wanted !== undefined)
-    throw new Problem(`there is no kubeconfig, and so no context ${quote(wanted)}`);
-  const context = files.length === 0 ? contextInPod() : contextIn(files, wanted);
-  const { cluster, user } = context;
-  if (!cluster.server.includes('://')) cluster.server = `https://${cluster.server}`;
-  if (!URL.canParse(cluster.server)) throw new Problem("the kubeconfig's server is not a URL");
-  // A Pod reaches its own API server directly, whatever proxy has been injected into it.
-  const proxyUrl = cluster['proxy-url'] || (files.length === 0 ? undefined : proxyFor(cluster.server, process.env));
-  const library = proxyUrl || user['auth-provider'] ? await throughLibrary(context, proxyUrl) : undefined;
-  const authority = (): Buffer | undefined =>
-    contentOf(cluster.folder, cluster['certificate-authority'], cluster['certificate-authority-data']);
-  const identity = identityOf(context, authority());
+  const authenticator = authenticatorFor(context, () => clusterIn(config));
+  if (authenticator) config.addAuthenticator(authenticator);
+  config.loadFromClusterAndUser(clusterEntryOf(context), userEntryOf(context));
+  const headers = impersonationHeaders(context.user);
   return {
-    server: cluster.server.replace(/\/$/, ''),
-    async requestOptions() {
-      const { token, cert, key } = await identity();
-      // The timeout closes idle connections before a load balancer can drop them unannounced, which would stall a lookup.
-      const tls = {
-        timeout: 30 * SECOND,
-        ca: authority(),
-        cert,
-        key,
-        servername: cluster['tls-server-name'] ?? undefined,
-        rejectUnauthorized: !cluster['insecure-skip-tls-verify'],
-      };
-      const options: RequestOptions = {
-        ...tls,
-        auth: user.username ? `${user.username}:${user.password ?? ''}` : undefined,
-        headers: { ...impersonation(user), ...(token && { Authorization: `Bearer ${token}` }) },
-        agent: cluster.server.startsWith('http:') ? new HttpAgent(tls) : new HttpsAgent(tls),
-      };
-      await library?.(options);
-      return options;
+    server: clusterIn(config).server,
+    requestOptions: () => requestOptionsFrom(config, headers),
+    renewIdentity(refused) {
+      authenticator?.discard?.(refused);
+      return authenticator?.discard !== undefined;
+    },
+    renewAuthority(refused) {
+      if (!hasOtherAuthority(config, refused)) reloadAuthority(config, context);
+      return hasOtherAuthority(config, refused);
     },
   };
+}
+
+/** client-node reads the account's CA for each request and its token each minute. It takes no proxy, even an injected one. */
+function podCredentials(): Credentials {
+  const config = new KubeConfig();
+  config.loadFromCluster();
+  return {
+    server: clusterIn(config).server,
+    requestOptions: () => requestOptionsFrom(config),
+    renewIdentity: () => false,
+    renewAuthority: (refused) => hasOtherAuthority(config, refused),
+  };
+}
+
+export function credentialsFor({ files, context }: Access): Credentials {
+  if (files.length > 0) return contextCredentials(contextIn(files, context));
+  if (context !== undefined) throw new Problem(`there is no kubeconfig, and so no context ${quote(context)}`);
+  return podCredentials();
 }

@@ -1,3 +1,4 @@
+import type { V1ObjectMeta, V1ValidatingWebhook } from '@kubernetes/client-node';
 import * as z from 'zod';
 import { metadataSchema } from '../kinds/metadata.ts';
 import { listOf, orElse, parseAs, text } from '../kinds/shape.ts';
@@ -44,6 +45,12 @@ export async function listInstalled(cluster: Cluster): Promise<WebhookConfigurat
   return parseAs(z.object({ items: listOf(configurationSchema) }), body, 'list').items;
 }
 
+/** A mutating entry has the same two fields. */
+interface CaBundlePatch {
+  readonly metadata: V1ObjectMeta;
+  readonly webhooks: readonly Pick<V1ValidatingWebhook, 'name' | 'clientConfig'>[];
+}
+
 /** A strategic merge patch: a `caBundle` set by server-side apply can make a later `helm upgrade` fail. */
 export async function setCaBundle(
   cluster: Cluster,
@@ -53,13 +60,14 @@ export async function setCaBundle(
   deadline: number,
 ): Promise<void> {
   if (webhooks.every(({ clientConfig }) => clientConfig.caBundle === caBundle)) return;
+  const body: CaBundlePatch = {
+    metadata: { resourceVersion: metadata.resourceVersion },
+    webhooks: webhooks.map(({ name }) => ({ name, clientConfig: { caBundle } })),
+  };
   await cluster.call(pathTo(configurations(kind), undefined, metadata.name), {
     method: 'PATCH',
     contentType: 'application/strategic-merge-patch+json',
-    body: {
-      metadata: { resourceVersion: metadata.resourceVersion },
-      webhooks: webhooks.map(({ name }) => ({ name, clientConfig: { caBundle } })),
-    },
+    body,
     deadline,
   });
 }

@@ -1,3 +1,4 @@
+import type { V1Secret, V1SelfSubjectReview } from '@kubernetes/client-node';
 import * as z from 'zod';
 import { validate } from '../admission/admit.ts';
 import { CANARY_LABEL, digestNoticed } from '../admission/canary.ts';
@@ -38,14 +39,14 @@ const CALL_FAILURES: readonly [RegExp, string, string][] = [
 interface Canary {
   readonly title: string;
   readonly fieldManager: string;
-  readonly document: object;
+  readonly document: V1Secret;
   readonly namespace: string;
   /** A selector may leave its namespace out. */
   readonly optional: boolean;
 }
 
 function canariesIn(namespace: string, optional: boolean): Canary[] {
-  const secret = (annotations: object, fields: object): object => ({
+  const secret = (annotations: Record<string, string>, fields: V1Secret): V1Secret => ({
     apiVersion: 'v1',
     kind: 'Secret',
     metadata: { namespace, name: NAME, labels: { [CANARY_LABEL]: 'true' }, annotations },
@@ -74,7 +75,7 @@ const userInfo = z.object({ username: text, groups: listOf(z.string()) });
 
 async function whoAmI(cluster: Cluster): Promise<z.output<typeof userInfo>> {
   const path = pathTo({ apiVersion: 'authentication.k8s.io/v1', plural: 'selfsubjectreviews' });
-  const { body } = await cluster.call(path, { method: 'POST', body: {} });
+  const { body } = await cluster.call(path, { method: 'POST', body: {} satisfies V1SelfSubjectReview });
   return parseAs(userInfo, fieldsAt(body, 'status', 'userInfo'), 'SelfSubjectReview');
 }
 

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { type Answer, exchange } from '../cluster/exchange.ts';
 import { PageSize } from '../cluster/page-size.ts';
+import { trusting } from '../cluster/trust.ts';
 import { flag, listOf, parseAs, text } from '../kinds/shape.ts';
 import { fieldsAt } from '../text/fields.ts';
 import { causeOf, Problem } from '../text/problem.ts';
@@ -31,6 +32,7 @@ const rangeSchema = z.object({
 async function range({ url, tls }: Etcd, request: object): Promise<Answer> {
   const options = {
     ...tls,
+    ...trusting(tls.ca),
     method: 'POST',
     headers: { 'content-type': 'application/json' },
     signal: AbortSignal.timeout(MINUTE),

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { KubernetesObject } from '@kubernetes/client-node';
 import * as z from 'zod';
 import { ApiError, type Call, type Cluster, hasStatus } from '../cluster/client.ts';
 import { pathTo, type Resource, SECRETS } from '../cluster/paths.ts';
@@ -8,6 +9,7 @@ import { METADATA_ONLY } from './covered-objects.ts';
 import { NO_CONTENT } from './secret-names.ts';
 
 const CONFLICT_RETRIES = 8;
+const NO_CHANGE: KubernetesObject = {};
 
 export type Touched = 'rewritten' | 'alreadyCurrent' | 'wouldRewrite' | 'deletedMeanwhile';
 
@@ -26,7 +28,7 @@ export async function touch(
   const path = pathTo(resource, namespace || undefined, name);
   const read: Call = resource === SECRETS ? NO_CONTENT : METADATA_ONLY;
   const query = { ...read.query, dryRun: dryRun ? 'All' : undefined };
-  const patch: Call = { ...read, query, method: 'PATCH', contentType: 'application/merge-patch+json', body: {} };
+  const patch: Call = { ...read, query, method: 'PATCH', contentType: 'application/merge-patch+json', body: NO_CHANGE };
   const versionAfter = async (call: Call): Promise<string> =>
     parseAs(versioned, (await cluster.call(path, call)).body, 'object').metadata.resourceVersion;
   for (let attempt = 0; ; attempt++) {

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { CoreV1Event } from '@kubernetes/client-node';
 import { LRUCache } from 'lru-cache';
 import type { Cluster } from '../cluster/client.ts';
 import { pathTo } from '../cluster/paths.ts';
@@ -23,9 +24,9 @@ const REASONS: Record<Outcome, string> = {
 
 export type EventResult = 'sent' | 'duplicate' | 'dropped' | 'failed';
 
-function eventFor(finding: Finding, uid: string): object {
+function eventFor(finding: Finding, uid: string): CoreV1Event {
   const { kind, name } = finding;
-  const now = new Date().toISOString();
+  const now = new Date();
   return {
     metadata: { generateName: 'secretgate-' },
     involvedObject: { apiVersion: 'v1', kind, namespace: kind === NAMESPACE.name ? '' : finding.namespace, name, uid },
@@ -73,7 +74,7 @@ export class EventQueue {
     return this.#tail;
   }
 
-  async #send(key: string, namespace: string, body: object): Promise<void> {
+  async #send(key: string, namespace: string, body: CoreV1Event): Promise<void> {
     await sleep(EVENT_INTERVAL);
     try {
       const path = pathTo({ apiVersion: 'v1', plural: 'events' }, namespace);

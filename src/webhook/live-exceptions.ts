@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { KubernetesObject } from '@kubernetes/client-node';
 import pLimit from 'p-limit';
 import { type Cluster, hasStatus } from '../cluster/client.ts';
 import { pathTo, resourceOf } from '../cluster/paths.ts';
@@ -123,7 +124,10 @@ export class LiveExceptions {
 
   async #writeStatus({ namespace, name }: ObjectName, known: Known, status: Standing): Promise<void> {
     if (known.shown === shownOf(status)) return;
-    const body = { metadata: { resourceVersion: String(known.version) }, status };
+    const body: KubernetesObject & { status: Standing } = {
+      metadata: { resourceVersion: String(known.version) },
+      status,
+    };
     await this.#cluster
       .call(`${pathTo(RESOURCE, namespace, name)}/status`, {
         method: 'PATCH',

@@ -1,3 +1,4 @@
+import type { V1Secret } from '@kubernetes/client-node';
 import { type Cluster, hasStatus } from '../../cluster/client.ts';
 import { pathTo, SECRETS } from '../../cluster/paths.ts';
 import { readSecret } from '../../cluster/secrets.ts';
@@ -92,11 +93,14 @@ export class CertificateKeeper {
     const next = (await renew(material, this.#settings, now, steadyFor)) ?? material;
     if (next === stored) return stored;
 
-    const data = { 'ca.crt': next.bundle, 'ca.key': next.caKey, 'tls.crt': next.cert, 'tls.key': next.key };
+    const patch: V1Secret = {
+      metadata: { resourceVersion: secret.metadata.resourceVersion },
+      stringData: { 'ca.crt': next.bundle, 'ca.key': next.caKey, 'tls.crt': next.cert, 'tls.key': next.key },
+    };
     await cluster.call(pathTo(SECRETS, name.namespace, name.name), {
       method: 'PATCH',
       contentType: 'application/merge-patch+json',
-      body: { metadata: { resourceVersion: secret.metadata.resourceVersion }, stringData: data },
+      body: patch,
       deadline: DEADLINE,
     });
     return next;
