@@ -2,9 +2,9 @@ import type { AdmissionRequest } from '../admission/review.ts';
 import { causeOf } from '../text/problem.ts';
 import { clip } from '../text/words.ts';
 import { showField, showKey, showName } from '../values/names.ts';
+import { framesOf } from './frames.ts';
 
 const MAX_KEYS = 50;
-const MAX_FRAMES = 8;
 
 /** The only kind of object that the logger takes. Nothing outside this file can make one. */
 class Redacted {
@@ -44,13 +44,6 @@ export function redactRequest(request: AdmissionRequest): Redacted {
       keys: firstKeys(secret.data),
     },
   });
-}
-
-/** A stack begins with the message, which may span lines and imitate frames. So frames count only after it. */
-function framesOf({ stack = '', message }: Error): string[] {
-  const start = stack.indexOf(message);
-  const lines = start === -1 ? [] : stack.slice(start + message.length).split('\n');
-  return lines.flatMap((line) => /^ {4}at .*?([\w.-]+:\d+:\d+)\)?$/.exec(line)?.[1] ?? []).slice(0, MAX_FRAMES);
 }
 
 /** Keeps the kind of error and where it was thrown. Libraries' messages and properties quote their input. */
