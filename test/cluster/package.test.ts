@@ -1,12 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import manifest from '../../package.json' with { type: 'json' };
 import { startControlPlane } from '../harness/control-plane.ts';
+import { fakeServer } from '../harness/http.ts';
 import { CANARY, secret } from '../harness/manifests.ts';
-import { must, run, scratch } from '../harness/processes.ts';
-import { HOOK_TOOLS, provide, ROOT } from '../harness/programs.ts';
+import { must, run, scratch, start, until } from '../harness/processes.ts';
+import { HOOK_TOOLS, provide, ROOT, SCANNER } from '../harness/programs.ts';
 import { CHART, installRelease } from '../harness/release.ts';
+import { kubeconfigFor, listening } from '../harness/secretgate.ts';
 import { onCluster } from '../harness/suite.ts';
 
 const env = { HOME: process.env.HOME, npm_config_prefer_offline: 'true', npm_config_audit: 'false' };
@@ -41,6 +43,41 @@ onCluster('outside the checkout', { timeout: 400_000 }, () => {
     expect(readFileSync(join(second, 'node_modules/secretgate/dist/THIRD-PARTY-LICENSES.txt'), 'utf8')).toMatch(
       /^pino \d/m,
     );
+    // It was built in another folder, at another time.
+    const list = 'dist/secretgate.cdx.json';
+    expect(readFileSync(join(second, 'node_modules/secretgate', list), 'utf8')).toBe(
+      readFileSync(join(ROOT, list), 'utf8'),
+    );
+  });
+
+  test('in the packed package, syft sees the libraries, and a logged error names its source', async () => {
+    provide(SCANNER);
+    const cwd = scratch();
+    await sh(`cd '${source}' && npm pack --pack-destination '${cwd}'; cd '${cwd}' && tar xf secretgate-*.tgz`, cwd);
+
+    const scan = ['scan', 'dir:package', '--select-catalogers', '+sbom-cataloger', '--output', 'syft-json'];
+    const { stdout } = await must(run('syft', scan, { cwd, env: { SYFT_CHECK_FOR_APP_UPDATE: 'false', HOME: cwd } }));
+    const locked = JSON.parse(readFileSync(join(ROOT, 'package-lock.json'), 'utf8')).packages;
+    const { artifacts } = JSON.parse(stdout);
+    for (const name of ['express', '@kubernetes/client-node', 'pino', 'jsonpatch', 'prom-client', 'zod']) {
+      const { version } = locked[`node_modules/${name}`];
+      const purl = `pkg:npm/${name.replace('@', '%40')}@${version}`;
+      expect(artifacts).toContainEqual(expect.objectContaining({ name, version, purl, type: 'npm' }));
+    }
+
+    const api = await fakeServer(() => ({ status: 403 }));
+    const serve = [
+      'serve',
+      '--port=0',
+      '--metrics-port=0',
+      '--policy-config-map=a/b',
+      '--kubeconfig',
+      kubeconfigFor(api.url),
+    ];
+    const webhook = await listening(start(process.execPath, ['package/dist/secretgate.js', ...serve], { cwd }));
+    onTestFinished(() => webhook.stop().then(() => api.stop()));
+    const { error } = await until('an error', () => webhook.logs().find((line) => line.error));
+    expect(error.at[0]).toMatch(/^src\/cluster\/client\.ts:\d+:\d+$/);
   });
 
   test('a git URL installs globally', async () => {

@@ -42,4 +42,6 @@ export function provide({ programs, packages } = CONTROL_PLANE) {
   if (!programs.every(onPath)) process.env.PATH = install(packages) + delimiter + process.env.PATH;
 }
 
+export const SCANNER = { programs: ['syft'], packages: ['syft=1.44.0'] };
+
 export const HOOK_TOOLS = { programs: ['pre-commit'], packages: ['pre-commit=4.7'] };
