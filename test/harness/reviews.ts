@@ -43,12 +43,18 @@ export const findingOf = async (rule, write, options) =>
   (await findingsFor(write.request ? write : reviewOf(write), options)).find((finding) => finding.rule === rule);
 
 /** The routes in this process, logging at trace level. */
-export function webhookApp(policy) {
+export function webhookApp(policy, lookups) {
   const lines = [];
   const metrics = new Metrics();
   const compiled = policyOf(policy);
   const log = createLogger('trace', { write: (line) => lines.push(line) });
-  const listener = webhookListener({ log, metrics, policy: () => compiled, lookups: NO_CLUSTER, clock: () => NOW });
+  const listener = webhookListener({
+    log,
+    metrics,
+    policy: () => compiled,
+    lookups: { ...NO_CLUSTER, ...lookups },
+    clock: () => NOW,
+  });
   const post = (route, body) => supertest(listener).post(route).type('json').send(body);
   return {
     listener,

@@ -5,20 +5,17 @@ import { connect } from 'node:tls';
 import { afterEach, beforeEach, expect, test } from 'vitest';
 import { fakeServer } from '../harness/http.ts';
 import { WRITERS } from '../harness/kubectl.ts';
-import { fluxLabels, secret, SOPS } from '../harness/manifests.ts';
+import { fluxLabels, secret } from '../harness/manifests.ts';
 import { until } from '../harness/processes.ts';
-import { recorded, reviewOf } from '../harness/reviews.ts';
+import { recorded, reviewOf, webhookApp } from '../harness/reviews.ts';
 import { CHART_NODE, kubeconfigFor, startWebhook } from '../harness/secretgate.ts';
 
 const MIB = 1024 * 1024;
-let api, webhook, answerLookups, sockets;
+let api, webhook, sockets;
 
 beforeEach(async () => {
   sockets = [];
-  const answered = new Promise((resolve) => (answerLookups = resolve));
-  api = await fakeServer(async ({ method }) =>
-    method === 'GET' ? answered.then(() => ({ body: { spec: SOPS } })) : {},
-  );
+  api = await fakeServer(({ method }) => (method === 'GET' ? new Promise(() => {}) : {}));
   webhook = await startWebhook({ launcher: CHART_NODE, kubeconfig: kubeconfigFor(api.url) });
 });
 afterEach(async () => {
@@ -37,10 +34,7 @@ const fromFlux = (name, data) =>
       reviewOf({ ...WRITERS.flux, object: secret('shop', 'db', { data, labels: fluxLabels('shop', name) }) }),
     ),
   );
-const lookupOf = (name) =>
-  until('the lookup', () => api.requests.some(({ url }) => url.pathname.endsWith(`/kustomizations/${name}`))).catch(
-    () => {},
-  );
+const hasLookedUp = (name) => api.requests.some(({ url }) => url.pathname.endsWith(`/kustomizations/${name}`));
 const padded = (bytes) => Buffer.from(JSON.stringify(recorded('argocd-data')).padEnd(bytes));
 
 /** A connection that has sent the start of a request. */
@@ -68,20 +62,26 @@ test('reviews of 6.5 MB that wait for a Kustomization fit in the heap', async ()
   // Each starts as the one before it begins to wait, so that on a slow machine no upload runs out of time.
   for (const name of ['a', 'b', 'c', 'd']) {
     answers.push(post(fromFlux(name, data)));
-    await Promise.race([answers.at(-1), lookupOf(name)]);
+    await until('the lookup', () => hasLookedUp(name));
   }
   expect((await Promise.all(answers)).map(({ status }) => status)).toEqual([200, 200, 200, 200]);
 });
 
 test('a large review is answered while others wait for their lookups', async () => {
-  const waiting = times(8, (index) => post(fromFlux(`apps-${index}`, { a: 'x'.repeat(100_000) })));
-  await until(
-    'all lookups',
-    () => api.requests.filter(({ url }) => url.pathname.includes('/kustomizations/')).length === 8,
-  );
-  expect((await post(padded(100_000))).status).toBe(200);
-  answerLookups();
-  expect((await waiting).map(({ status }) => status)).toEqual(Array(8).fill(200));
+  // In this process, since the real lookups give up after a while, and would so let a blocked review through.
+  const lookups = [];
+  const app = webhookApp({}, { decryption: () => new Promise((resolve) => lookups.push(resolve)) });
+  const statuses = { waiting: [], large: [] };
+  const send = (group, body) => app.post('/validate', String(body)).then(({ status }) => statuses[group].push(status));
+
+  const waiting = times(8, (index) => send('waiting', fromFlux(`apps-${index}`, { a: 'x'.repeat(100_000) })));
+  await expect.poll(() => lookups).toHaveLength(8);
+  send('large', padded(100_000));
+  await expect.poll(() => statuses).toEqual({ waiting: [], large: [200] });
+
+  for (const answer of lookups) answer('unreadable');
+  await waiting;
+  expect(statuses.waiting).toEqual(Array(8).fill(200));
 });
 
 test('a large review is answered while uploads that have sent little stay stalled', async () => {

@@ -70,6 +70,33 @@ test('a warning keeps its advice within 120 characters, however long the name', 
   for (const warning of warnings) expect(warning).toMatch(/^[ -~]{40,119}[a-z"]$/);
 });
 
+test('answers and refusals are plain JSON, with no header that names the framework', async () => {
+  const app = webhookApp();
+  for (const [route, body] of [
+    ['/validate', recorded('argocd-data')],
+    ['/validate', '{'],
+    ['/%zz', '{}'],
+  ]) {
+    const { headers } = await app.post(route, body);
+    expect(Object.keys(headers).sort()).toEqual(['connection', 'content-length', 'content-type', 'date']);
+    expect(headers['content-type']).toBe('application/json');
+  }
+});
+
+test('a request that waits for a lookup no longer holds its review', async () => {
+  let answer;
+  const app = webhookApp({}, { decryption: () => new Promise((resolve) => (answer = resolve)) });
+  let incoming;
+  const answered = supertest((request, response) => app.listener((incoming = request), response))
+    .post('/validate')
+    .send(recorded('flux-data'))
+    .then(({ status }) => status);
+  await expect.poll(() => answer).toBeDefined();
+  expect(incoming.body).toBeUndefined();
+  answer('unreadable');
+  expect(await answered).toBe(200);
+});
+
 test('a review of another kind is allowed', async () => {
   const review = recorded('argocd-string-data', (request) => (request.kind.kind = 'ConfigMap'));
   for (const route of ['/validate', '/mutate'])
