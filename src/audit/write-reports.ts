@@ -3,6 +3,7 @@ import type { KubernetesObject } from '@kubernetes/client-node';
 import * as z from 'zod';
 import { type Cluster, hasStatus, readIfPresent } from '../cluster/client.ts';
 import { itemsOf } from '../cluster/list.ts';
+import type { Plain } from '../cluster/model.ts';
 import { apiPath, pathTo, type Resource } from '../cluster/paths.ts';
 import { OTHER_KINDS } from '../inventory/inventory.ts';
 import { SERVED_KINDS } from '../kinds/index.ts';
@@ -82,7 +83,7 @@ async function replaceReports(
         source: kind.apiVersion.startsWith('openreports') ? 'secretgate' : undefined,
         summary,
         results: part,
-      } satisfies KubernetesObject & Fields,
+      } satisfies Plain<KubernetesObject> & Fields,
     });
   }
   for (const { metadata } of stored)

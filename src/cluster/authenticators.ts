@@ -17,7 +17,7 @@ export interface Authenticator extends LibraryAuthenticator {
 const PLUGIN_EXTENSION = 'client.authentication.k8s.io/exec';
 
 function addToken(request: RequestOptions, token: string): void {
-  if (token !== '') request.headers = { ...request.headers, Authorization: `Bearer ${token}` };
+  if (token !== '') request.headers = Object.assign({}, request.headers, { Authorization: `Bearer ${token}` });
 }
 
 /** client-node's own would send the newline at the file's end, which no header may hold. */

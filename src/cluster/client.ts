@@ -79,6 +79,13 @@ function pauseAfter(error: unknown, attempt: number): number | undefined {
   return asked > 0 ? Math.min(asked, LONGEST_RETRY_AFTER) : backoff;
 }
 
+function unreachable(error: unknown): Problem {
+  const cause = isUntrusted(error)
+    ? `its certificate is not trusted (${causeOf(error)}); check the CA in the kubeconfig or the Pod's account`
+    : causeOf(error);
+  return new Problem(`cannot reach the API server: ${cause}`);
+}
+
 function searchOf(query: Call['query'] = {}): string {
   const search = new URLSearchParams();
   for (const [name, value] of Object.entries(query)) if (value) search.set(name, value);
@@ -140,8 +147,7 @@ export function clusterAt({ server, requestOptions, renewIdentity, renewAuthorit
           return await sendAuthenticated(path, call);
         } catch (error) {
           const pause = call.deadline === undefined ? pauseAfter(error, attempt) : undefined;
-          if (pause === undefined)
-            throw error instanceof Problem ? error : new Problem(`cannot reach the API server: ${causeOf(error)}`);
+          if (pause === undefined) throw error instanceof Problem ? error : unreachable(error);
           await sleep(pause);
         }
       }

@@ -1,7 +1,6 @@
 import * as z from 'zod';
 import { groupOf } from '../kinds/metadata.ts';
 import { flag, listOf, parseAs, text } from '../kinds/shape.ts';
-import { groupBy } from '../text/groups.ts';
 import type { Cluster } from './client.ts';
 import { apiPath, type Resource } from './paths.ts';
 
@@ -51,7 +50,11 @@ export async function servedResources(
       }),
     ),
   );
-  return [...groupBy(lists.flat(), resourceName).values()].flatMap((same) => same.slice(0, 1));
+  const firstByName = new Map<string, ServedResource>();
+  for (const resource of lists.flat()) {
+    if (!firstByName.has(resourceName(resource))) firstByName.set(resourceName(resource), resource);
+  }
+  return [...firstByName.values()];
 }
 
 /** As kubectl and an EncryptionConfiguration write it: `secrets`, `deployments.apps`. */

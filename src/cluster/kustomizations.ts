@@ -9,6 +9,7 @@ export type DecryptionReader = (namespace: string, name: string) => Decryption |
 
 /** An answer that leads to a denial is kept only briefly, so that a fix counts at the next sync. */
 const CACHE_TTL = { decrypts: 30 * SECOND, otherwise: 2 * SECOND };
+const MAX_CACHED = 2000;
 
 export function decryptionReader(
   cluster: Cluster,
@@ -27,7 +28,7 @@ export function decryptionReader(
   }
 
   const cache = new LRUCache<string, Decryption>({
-    max: 2000,
+    max: MAX_CACHED,
     ttl: CACHE_TTL.otherwise,
     ignoreFetchAbort: true,
     async fetchMethod(path, last, { options }) {

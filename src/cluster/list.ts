@@ -23,14 +23,17 @@ export async function* pagesOf(
   onVersion?: (version: string) => void,
 ): AsyncGenerator<unknown[]> {
   const size = new PageSize();
-  for (let token = '', restarts = 0; ;) {
+  let token = '';
+  let restarts = 0;
+  for (;;) {
     let body: unknown;
     try {
       ({ body } = await size.fetch((limit) =>
         cluster.call(path, { ...call, query: { ...call.query, limit: String(limit), continue: token } }),
       ));
     } catch (error) {
-      if (!hasStatus(error, 410) || ++restarts > MAX_RESTARTS) throw error;
+      if (!hasStatus(error, 410) || restarts === MAX_RESTARTS) throw error;
+      restarts++;
       token = text.catch('').parse(fieldsAt(error.unsafe.body, 'metadata').continue);
       continue;
     }

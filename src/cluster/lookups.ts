@@ -7,9 +7,9 @@ import type { RenewalReader } from './renewals.ts';
 export interface Lookups {
   readonly decryption: DecryptionReader;
   readonly owner: OwnerReader;
-  /** Reads a namespace's exceptions anew. Only the webhook asks. */
+  /** Reads a namespace's exceptions anew. Only the webhook has it. */
   readonly exceptions?: (namespace: string) => Promise<void>;
-  /** Only an audit asks. */
+  /** Reads when cert-manager will renew a certificate. Only an audit has it. */
   readonly renewal?: RenewalReader;
 }
 

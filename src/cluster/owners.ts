@@ -12,14 +12,16 @@ import { pathTo } from './paths.ts';
 
 export type OwnerReader = (namespace: string, reference: OwnerReference) => Promise<Owner['state']>;
 
-/** Never cached: an owner's deletion starts moments before the write that has to be refused. */
+const MAX_CACHED_API_VERSIONS = 100;
+
+/** An owner's state is never cached: its deletion starts moments before the write that has to be refused. */
 export function ownerReader(
   cluster: Cluster,
   onError: (error: unknown, object: string) => void,
   deadline?: number,
 ): OwnerReader {
   const resources = new LRUCache<string, ServedResource[]>({
-    max: 100,
+    max: MAX_CACHED_API_VERSIONS,
     fetchMethod: (apiVersion) => resourcesOf(cluster, apiVersion, deadline),
   });
 

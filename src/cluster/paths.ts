@@ -20,7 +20,8 @@ function segment(name: string): string {
 }
 
 export function apiPath(apiVersion: string): string {
-  return `/${apiVersion.includes('/') ? 'apis' : 'api'}/${apiVersion.split('/', 2).map(segment).join('/')}`;
+  const root = apiVersion.includes('/') ? 'apis' : 'api';
+  return `/${root}/${apiVersion.split('/', 2).map(segment).join('/')}`;
 }
 
 export function pathTo({ apiVersion, plural }: Resource, namespace?: string, name?: string): string {

@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { metadataSchema } from '../kinds/metadata.ts';
 import { listOf, orElse, parseAs, text } from '../kinds/shape.ts';
 import { type Cluster, readIfPresent } from './client.ts';
+import type { Plain } from './model.ts';
 import { pathTo, type Resource } from './paths.ts';
 
 export const CONFIGURATION_KINDS = ['validating', 'mutating'] as const;
@@ -47,8 +48,8 @@ export async function listInstalled(cluster: Cluster): Promise<WebhookConfigurat
 
 /** A mutating entry has the same two fields. */
 interface CaBundlePatch {
-  readonly metadata: V1ObjectMeta;
-  readonly webhooks: readonly Pick<V1ValidatingWebhook, 'name' | 'clientConfig'>[];
+  readonly metadata: Plain<V1ObjectMeta>;
+  readonly webhooks: readonly Pick<Plain<V1ValidatingWebhook>, 'name' | 'clientConfig'>[];
 }
 
 /** A strategic merge patch: a `caBundle` set by server-side apply can make a later `helm upgrade` fail. */

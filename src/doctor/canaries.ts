@@ -5,6 +5,7 @@ import { CANARY_LABEL, digestNoticed } from '../admission/canary.ts';
 import { ApiError, type Cluster } from '../cluster/client.ts';
 import type { Answer } from '../cluster/exchange.ts';
 import { NO_CLUSTER } from '../cluster/lookups.ts';
+import type { Plain } from '../cluster/model.ts';
 import { pathTo, SECRETS } from '../cluster/paths.ts';
 import { LAST_APPLIED } from '../kinds/last-applied.ts';
 import { secretSchema, TOKEN_ACCOUNT, TOKEN_TYPE } from '../kinds/secret.ts';
@@ -39,14 +40,14 @@ const CALL_FAILURES: readonly [RegExp, string, string][] = [
 interface Canary {
   readonly title: string;
   readonly fieldManager: string;
-  readonly document: V1Secret;
+  readonly document: Plain<V1Secret>;
   readonly namespace: string;
   /** A selector may leave its namespace out. */
   readonly optional: boolean;
 }
 
 function canariesIn(namespace: string, optional: boolean): Canary[] {
-  const secret = (annotations: Record<string, string>, fields: V1Secret): V1Secret => ({
+  const secret = (annotations: Record<string, string>, fields: Plain<V1Secret>): Plain<V1Secret> => ({
     apiVersion: 'v1',
     kind: 'Secret',
     metadata: { namespace, name: NAME, labels: { [CANARY_LABEL]: 'true' }, annotations },
@@ -75,7 +76,7 @@ const userInfo = z.object({ username: text, groups: listOf(z.string()) });
 
 async function whoAmI(cluster: Cluster): Promise<z.output<typeof userInfo>> {
   const path = pathTo({ apiVersion: 'authentication.k8s.io/v1', plural: 'selfsubjectreviews' });
-  const { body } = await cluster.call(path, { method: 'POST', body: {} satisfies V1SelfSubjectReview });
+  const { body } = await cluster.call(path, { method: 'POST', body: {} satisfies Plain<V1SelfSubjectReview> });
   return parseAs(userInfo, fieldsAt(body, 'status', 'userInfo'), 'SelfSubjectReview');
 }
 

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { KubernetesObject } from '@kubernetes/client-node';
 import * as z from 'zod';
 import { ApiError, type Call, type Cluster, hasStatus } from '../cluster/client.ts';
+import type { Plain } from '../cluster/model.ts';
 import { pathTo, type Resource, SECRETS } from '../cluster/paths.ts';
 import type { ObjectName } from '../kinds/metadata.ts';
 import { parseAs } from '../kinds/shape.ts';
@@ -9,7 +10,7 @@ import { METADATA_ONLY } from './covered-objects.ts';
 import { NO_CONTENT } from './secret-names.ts';
 
 const CONFLICT_RETRIES = 8;
-const NO_CHANGE: KubernetesObject = {};
+const NO_CHANGE: Plain<KubernetesObject> = {};
 
 export type Touched = 'rewritten' | 'alreadyCurrent' | 'wouldRewrite' | 'deletedMeanwhile';
 

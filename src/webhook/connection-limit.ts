@@ -5,10 +5,12 @@ import type { Telemetry } from './record.ts';
 
 const MAX_CONNECTIONS = 1024;
 
-/** So many may be new at once without pushing each other out. */
+/** Up to this many connections that have had no answer yet are spared, so that a burst of new ones can get in. */
 const ROOM_FOR_NEW = 256;
 
-/** A TLS socket and the TCP socket under it share nothing else that is public. */
+const LOG_INTERVAL = 10 * SECOND;
+
+/** The address and port, which are the only public way to match a TLS socket with the TCP socket under it. */
 const peerOf = ({ remoteAddress = '', remotePort = 0 }: Socket): string => `${remoteAddress} ${remotePort}`;
 
 /** At the limit, the least useful connection makes room. Refusing the newest would let idle ones shut the API server out. */
@@ -46,11 +48,13 @@ export class ConnectionLimit {
 
   #closeOne(): void {
     const list = this.#unanswered.size > ROOM_FOR_NEW ? this.#unanswered : this.#answered;
-    const [[peer, socket] = ['', undefined]] = list;
+    const [longestUnused] = list;
+    if (!longestUnused) return;
+    const [peer, socket] = longestUnused;
     list.delete(peer);
-    socket?.destroy();
+    socket.destroy();
     this.#telemetry.metrics.dropped.inc({ reason: 'connection-limit' });
-    if (performance.now() - this.#loggedAt < 10 * SECOND) return;
+    if (performance.now() - this.#loggedAt < LOG_INTERVAL) return;
     this.#loggedAt = performance.now();
     this.#telemetry.log.warn(
       { limit: MAX_CONNECTIONS, peer },

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { CoreV1Event } from '@kubernetes/client-node';
 import { LRUCache } from 'lru-cache';
 import type { Cluster } from '../cluster/client.ts';
+import type { Plain } from '../cluster/model.ts';
 import { pathTo } from '../cluster/paths.ts';
 import { isObjectName } from '../kinds/metadata.ts';
 import { NAMESPACE } from '../kinds/namespace.ts';
@@ -24,7 +25,7 @@ const REASONS: Record<Outcome, string> = {
 
 export type EventResult = 'sent' | 'duplicate' | 'dropped' | 'failed';
 
-function eventFor(finding: Finding, uid: string): CoreV1Event {
+function eventFor(finding: Finding, uid: string): Plain<CoreV1Event> {
   const { kind, name } = finding;
   const now = new Date();
   return {
@@ -74,7 +75,7 @@ export class EventQueue {
     return this.#tail;
   }
 
-  async #send(key: string, namespace: string, body: CoreV1Event): Promise<void> {
+  async #send(key: string, namespace: string, body: Plain<CoreV1Event>): Promise<void> {
     await sleep(EVENT_INTERVAL);
     try {
       const path = pathTo({ apiVersion: 'v1', plural: 'events' }, namespace);

@@ -13,6 +13,8 @@ import { TryLater } from './watch-files.ts';
 const KEEP_ALIVE = 120 * SECOND;
 /** The chart gives a review 5 s, so nobody waits for a request slower than this. */
 const REQUEST_TIMEOUT = 10 * SECOND;
+/** Cuts off a client that never reads its answer. */
+const SILENCE_TIMEOUT = 30 * SECOND;
 
 export const TIMEOUTS = {
   headersTimeout: REQUEST_TIMEOUT,
@@ -31,7 +33,7 @@ export class TlsServer {
   readonly #telemetry: Telemetry;
   readonly #clock: () => number;
   #pair?: Pair;
-  #start = 0;
+  #validFrom = 0;
   #clientCa?: string;
   #draining = false;
 
@@ -55,8 +57,7 @@ export class TlsServer {
       },
     );
     this.server.on('connection', (socket: Socket) => connections.add(socket));
-    // Cuts off a client that never reads its answer.
-    this.server.timeout = 3 * REQUEST_TIMEOUT;
+    this.server.timeout = SILENCE_TIMEOUT;
     if (clients?.names.length)
       this.server.prependListener('secureConnection', (socket) => this.#admit(socket, clients.names));
   }
@@ -67,22 +68,23 @@ export class TlsServer {
 
   /** Whether callers would refuse the certificate as not valid yet. */
   get isPremature(): boolean {
-    return this.#start > this.#clock();
+    return this.#validFrom > this.#clock();
   }
 
   /** Throws, and keeps what it has, if the pair is unusable. */
   usePair(pair: Pair): void {
     const leaf = leafOf(pair);
-    const [now, expiry] = [this.#clock(), expiryOf(leaf)];
+    const now = this.#clock();
+    const expiry = expiryOf(leaf);
     if (this.#pair && expiry < now) throw new Problem('the new TLS certificate has expired');
     if (this.#pair && !this.isPremature && startOf(leaf) > now)
       throw new TryLater(
         'the new TLS certificate is not valid yet; a clock is wrong, and it will be served once it is valid',
       );
-    this.#start = startOf(leaf);
+    this.#validFrom = startOf(leaf);
     this.server.setSecureContext({ ...pair, ca: this.#clientCa });
     this.#pair = pair;
-    this.#telemetry.metrics.certificateExpiry.set(expiry / 1000);
+    this.#telemetry.metrics.certificateExpiry.set(expiry / SECOND);
   }
 
   useClientCa(ca: string): void {

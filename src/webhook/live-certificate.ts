@@ -34,12 +34,15 @@ async function keepSelfManaged(server: TlsServer, settings: SelfManaged, telemet
   });
   const reconcile = (): Promise<void> =>
     keeper.reconcile().then(() => telemetry.metrics.certificateCurrent.set(1), failed);
-  const repeatWhile = async (condition: () => boolean): Promise<void> => {
-    while (condition()) await sleep(keeper.interval).then(reconcile);
-  };
+  async function reconcileWhile(condition: () => boolean): Promise<void> {
+    while (condition()) {
+      await sleep(keeper.interval);
+      await reconcile();
+    }
+  }
   await reconcile();
-  await repeatWhile(() => !server.hasPair);
-  void repeatWhile(() => true);
+  await reconcileWhile(() => !server.hasPair);
+  void reconcileWhile(() => true);
 }
 
 /** Resolves once the server has a certificate, and keeps it current from then on. */

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { KubernetesObject } from '@kubernetes/client-node';
 import pLimit from 'p-limit';
 import { type Cluster, hasStatus } from '../cluster/client.ts';
+import type { Plain } from '../cluster/model.ts';
 import { pathTo, resourceOf } from '../cluster/paths.ts';
 import { watchList } from '../cluster/watch.ts';
 import { metadataSchema, type ObjectName } from '../kinds/metadata.ts';
@@ -124,7 +125,7 @@ export class LiveExceptions {
 
   async #writeStatus({ namespace, name }: ObjectName, known: Known, status: Standing): Promise<void> {
     if (known.shown === shownOf(status)) return;
-    const body: KubernetesObject & { status: Standing } = {
+    const body: Plain<KubernetesObject> & { status: Standing } = {
       metadata: { resourceVersion: String(known.version) },
       status,
     };

@@ -63,6 +63,8 @@ export async function livePolicy(
   const { log, metrics } = telemetry;
   let policy = compilePolicy({}, Buffer.of());
   let latest: Buffer | undefined;
+  /** After a file that could not be read, even the same policy counts as a reload, so that the failure is cleared. */
+  let wasUnreadable = false;
   let isFollowing = (): boolean => false;
   metrics.policyCurrent.set(1);
 
@@ -74,12 +76,11 @@ export async function livePolicy(
   const inTurn = pLimit(1);
   function reload(bytes: Buffer, origin: string): Promise<void> {
     return inTurn(async () => {
-      if (latest?.equals(bytes) && !unreadable) return;
-      unreadable = false;
+      if (latest?.equals(bytes) && !wasUnreadable) return;
+      wasUnreadable = false;
       await load(bytes, origin).then(succeeded, failed);
     });
   }
-  let unreadable = false;
   function succeeded(): void {
     metrics.policyReloads.inc({ result: 'success' });
     metrics.policyCurrent.set(1);
@@ -103,7 +104,7 @@ export async function livePolicy(
       },
       succeeded: () => undefined,
       failed(error) {
-        unreadable = true;
+        wasUnreadable = true;
         failed(error);
       },
     });

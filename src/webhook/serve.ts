@@ -44,7 +44,7 @@ export async function serve(settings: ServeOptions, telemetry: Telemetry): Promi
     return tls.isPremature ? 'the certificate is not valid yet; a clock is wrong' : undefined;
   });
   const metricsPort = await listen(createServer(TIMEOUTS, onHealth), host, settings.metricsPort);
-  // `kubectl port-forward` dials the Pod's loopback. Where that is taken, or covered by `host`, this fails and is not missed.
+  // `kubectl port-forward` dials the Pod's loopback. This fails, harmlessly, if `host` covers it or the port is taken.
   await listen(createServer(TIMEOUTS, onHealth), '127.0.0.1', metricsPort).catch(() => undefined);
 
   if (clients) await keepClientCa(tls, clients.caFile, telemetry);

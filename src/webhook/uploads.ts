@@ -12,11 +12,13 @@ const PAUSE_ABOVE = 24 * MIB;
 /** An ordinary review. It is never paused, refused or made to wait behind a large one. */
 export const SMALL_BODY_BYTES = 16 * 1024;
 
-/** Past either, a request is refused: the bytes in memory, and those that paused uploads have yet to send. */
+/** Past this much in memory, a large upload is refused. */
 const MAX_HELD = 64 * MIB;
+
+/** A large upload is also refused when the paused ones have more than this yet to send. */
 const MAX_BACKLOG = 192 * MIB;
 
-/** While memory is short, an upload that sends less than this in so many checks in a row is cut off. */
+/** While memory is short, an upload is cut off if it sends less than `bytes` over `checks` checks in a row. */
 const STALL = { bytes: 16 * 1024, checks: 8, everyMs: 100 };
 
 export class BadRequest extends Problem {
@@ -41,6 +43,7 @@ interface Upload {
 }
 
 const remaining = ({ length, received }: Upload): number => length - received;
+const nearerToDone = (one: Upload, other: Upload): Upload => (remaining(other) < remaining(one) ? other : one);
 
 /** Reads bodies within one bound on their memory. It counts what has arrived, so a stalled upload keeps nobody waiting. */
 export class Uploads {
@@ -69,17 +72,27 @@ export class Uploads {
         chunks.push(chunk);
         this.#count(upload, chunk.length);
       });
-      request.on('end', () => this.#forget(upload) && resolve(Buffer.concat(chunks.splice(0))));
+      request.on('end', () => {
+        if (!this.#forget(upload)) return;
+        resolve(Buffer.concat(chunks));
+        // The listeners live as long as the request, and would keep the chunks.
+        chunks.length = 0;
+      });
       request.on('error', () => fail(new BadRequest(400, 'the connection ended before the body did')));
     });
   }
 
   release(bytes: number): void {
     this.#held -= bytes;
+    this.#resumeWhatFits();
+  }
+
+  #resumeWhatFits(): void {
     if (this.#paused.size === 0) return;
-    if (this.#held <= PAUSE_ABOVE) for (const upload of this.#paused) this.#resume(upload);
-    else if (!this.#leader) {
-      this.#leader = [...this.#paused].reduce((one, other) => (remaining(other) < remaining(one) ? other : one));
+    if (this.#held <= PAUSE_ABOVE) {
+      for (const upload of this.#paused) this.#resume(upload);
+    } else if (!this.#leader) {
+      this.#leader = [...this.#paused].reduce(nearerToDone);
       this.#resume(this.#leader);
     }
   }
@@ -112,17 +125,19 @@ export class Uploads {
   #cutOffStalled(): void {
     for (const upload of this.#reading) {
       if (this.#paused.has(upload) || upload.received <= SMALL_BODY_BYTES) continue;
-      if (upload.received - upload.progress.bytes >= STALL.bytes)
-        upload.progress = { bytes: upload.received, checks: 0 };
-      else if (++upload.progress.checks >= STALL.checks)
+      const hasProgressed = upload.received - upload.progress.bytes >= STALL.bytes;
+      if (hasProgressed) upload.progress = { bytes: upload.received, checks: 0 };
+      else upload.progress.checks++;
+      if (upload.progress.checks >= STALL.checks)
         upload.fail(new BadRequest(408, 'the upload stalled while others were waiting'));
     }
-    this.release(0);
+    this.#resumeWhatFits();
     if (this.#held > PAUSE_ABOVE) return;
     clearInterval(this.#timer);
     this.#timer = undefined;
   }
 
+  /** Returns whether it was still being read. */
   #forget(upload: Upload): boolean {
     if (upload === this.#leader) this.#leader = undefined;
     this.#paused.delete(upload);

@@ -1,10 +1,11 @@
 import { statSync } from 'node:fs';
 import { causeOf, Problem } from '../text/problem.ts';
 import { readSettings } from '../text/settings-file.ts';
+import { SECOND } from '../text/time.ts';
 
-const INTERVAL = 500;
+const INTERVAL = SECOND / 2;
 
-/** From `load`: the same contents may do later. */
+/** Thrown by `load` for contents that may be usable later. They are then tried again, though they have not changed. */
 export class TryLater extends Problem {}
 
 export interface Reload {
@@ -41,14 +42,17 @@ export async function watchFiles(files: readonly string[], { load, succeeded, fa
   // A pipe reads as empty the second time, and an empty policy is a valid one.
   if (!files.every((file) => statSync(file).isFile())) return;
 
-  let [handled, previous]: [Snapshot, Snapshot] = [first, first];
+  let handled: Snapshot = first;
+  let previous: Snapshot = first;
   let retrying = false;
   async function look(): Promise<void> {
     const current = snapshotOf(files);
-    const [settled, isNew] = [same(current, previous), !same(current, handled)];
+    const isSettled = same(current, previous);
+    const isNew = !same(current, handled);
     previous = current;
-    if (!settled || !(isNew || retrying)) return;
-    [handled, retrying] = [current, false];
+    if (!isSettled || !(isNew || retrying)) return;
+    handled = current;
+    retrying = false;
     try {
       if (!Array.isArray(current)) throw current.error;
       await load(current);

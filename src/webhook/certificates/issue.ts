@@ -5,6 +5,9 @@ import * as x509 from '@peculiar/x509';
 import { MINUTE } from '../../text/time.ts';
 import type { Pair } from '../../values/certificate.ts';
 
+/** How the common name of each CA begins. */
+export const AUTHORITY_NAME = 'secretgate-ca';
+
 const ALGORITHM = { name: 'ECDSA', namedCurve: 'P-256', hash: 'SHA-256' };
 /** The API server's clock may be behind ours. */
 const BACKDATING = 5 * MINUTE;
@@ -24,7 +27,7 @@ export async function issueAuthority(now: number, lifetime: number): Promise<Pai
   const keys = await newKeys();
   const certificate = await x509.X509CertificateGenerator.createSelfSigned({
     // Two authorities share a bundle during a renewal, and some verifiers try only the first with a given name.
-    name: `CN=secretgate-ca-${webcrypto.randomUUID().slice(0, 8)}`,
+    name: `CN=${AUTHORITY_NAME}-${webcrypto.randomUUID().slice(0, 8)}`,
     notBefore: new Date(now - BACKDATING),
     notAfter: new Date(now + lifetime),
     keys,

@@ -1,6 +1,7 @@
 import type { X509Certificate } from 'node:crypto';
 import { HOUR, MINUTE } from '../../text/time.ts';
 import { certificatesIn, expiryOf, isSignedBy, isValidAt, keyMatches, type Pair } from '../../values/certificate.ts';
+import { issueAuthority, issueServing } from './issue.ts';
 
 /** What the replicas share. */
 export interface StoredCertificates extends Pair {
@@ -16,8 +17,22 @@ export interface CertificateSpec {
   readonly lifetime: number;
 }
 
-const isDue = (certificate: X509Certificate, lifetime: number, now: number): boolean =>
-  expiryOf(certificate) - now < lifetime / 3;
+/** A certificate is renewed when this share of its lifetime is left. */
+const RENEWAL_SHARE = 1 / 3;
+
+function isDue(certificate: X509Certificate, lifetime: number, now: number): boolean {
+  return expiryOf(certificate) - now < lifetime * RENEWAL_SHARE;
+}
+
+/** How long every API server gets to learn of a new CA, before a certificate from it is served. */
+function timeToTrust(lifetime: number): number {
+  return Math.min(MINUTE, lifetime / 10);
+}
+
+/** How long every replica gets to take up the new certificate, before the old CA is no longer trusted. */
+function timeToSwitch(lifetime: number): number {
+  return Math.min(HOUR, lifetime / 3);
+}
 
 function usableLeaf(
   { cert, key }: StoredCertificates,
@@ -27,9 +42,9 @@ function usableLeaf(
 ): X509Certificate | undefined {
   const [leaf] = certificatesIn(cert);
   if (!leaf || !isValidAt(leaf, now) || !keyMatches(leaf, key)) return undefined;
-  return names.every((name) => leaf.checkHost(name)) && authorities.some((ca) => isSignedBy(leaf, ca))
-    ? leaf
-    : undefined;
+  const hasNames = names.every((name) => leaf.checkHost(name));
+  const isTrusted = authorities.some((ca) => isSignedBy(leaf, ca));
+  return hasNames && isTrusted ? leaf : undefined;
 }
 
 /**
@@ -51,19 +66,17 @@ export async function renew(
   const leaf = usableLeaf(material, authorities, wanted, now);
 
   if (!newest || !keyMatches(newest, material.caKey) || isDue(newest, caLifetime, now)) {
-    const { issueAuthority, issueServing } = await import('./issue.ts');
     const authority = await issueAuthority(now, caLifetime);
     const { cert, key } = leaf ? material : await issueServing(authority, names, now, lifetime);
     return { cert, key, caKey: authority.key, bundle: authority.cert + authorities.join('') };
   }
-  const fromNewest = leaf !== undefined && isSignedBy(leaf, newest);
-  if (!leaf || (fromNewest ? isDue(leaf, lifetime, now) : steadyFor >= Math.min(MINUTE, lifetime / 10))) {
-    const { issueServing } = await import('./issue.ts');
-    return {
-      ...material,
-      ...(await issueServing({ cert: newest.toString(), key: material.caKey }, names, now, lifetime)),
-    };
-  }
-  const retires = fromNewest && trusted.length > 1 && steadyFor >= Math.min(HOUR, lifetime / 3);
-  return retires ? { ...material, bundle: newest.toString() } : undefined;
+  const withNewLeaf = async (): Promise<StoredCertificates> => ({
+    ...material,
+    ...(await issueServing({ cert: newest.toString(), key: material.caKey }, names, now, lifetime)),
+  });
+  if (!leaf) return withNewLeaf();
+  if (!isSignedBy(leaf, newest)) return steadyFor >= timeToTrust(lifetime) ? withNewLeaf() : undefined;
+  if (isDue(leaf, lifetime, now)) return withNewLeaf();
+  const retiresOldCa = trusted.length > 1 && steadyFor >= timeToSwitch(lifetime);
+  return retiresOldCa ? { ...material, bundle: newest.toString() } : undefined;
 }

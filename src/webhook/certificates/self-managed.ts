@@ -1,5 +1,6 @@
 import type { V1Secret } from '@kubernetes/client-node';
 import { type Cluster, hasStatus } from '../../cluster/client.ts';
+import type { Plain } from '../../cluster/model.ts';
 import { pathTo, SECRETS } from '../../cluster/paths.ts';
 import { readSecret } from '../../cluster/secrets.ts';
 import { CONFIGURATION_KINDS, readConfiguration, setCaBundle } from '../../cluster/webhook-configurations.ts';
@@ -10,6 +11,11 @@ import { certificatesIn, type Pair, startOf } from '../../values/certificate.ts'
 import { type CertificateSpec, renew, type StoredCertificates } from './renewal.ts';
 
 const DEADLINE = 5 * SECOND;
+const CONFLICT_RETRIES = 3;
+
+/** How often a replica looks at the Secret. A very short-lived certificate is looked at more often still. */
+const INTERVAL = { serving: 3 * SECOND, starting: SECOND / 2 };
+const MIN_LOOKS_PER_LIFETIME = 40;
 
 export interface SelfManaged extends CertificateSpec {
   readonly cluster: Cluster;
@@ -23,6 +29,7 @@ export class CertificateKeeper {
   readonly #settings: SelfManaged;
   readonly #serve: (pair: Pair) => void;
   #served?: StoredCertificates;
+  /** Since when the same bundle and certificate have been both stored and published. */
   #steady?: { readonly material: string; readonly since: number };
 
   constructor(settings: SelfManaged, serve: (pair: Pair) => void) {
@@ -31,23 +38,25 @@ export class CertificateKeeper {
   }
 
   get interval(): number {
-    return Math.min(this.#served ? 3 * SECOND : SECOND / 2, this.#settings.lifetime / 40);
+    const usual = this.#served ? INTERVAL.serving : INTERVAL.starting;
+    return Math.min(usual, this.#settings.lifetime / MIN_LOOKS_PER_LIFETIME);
   }
 
   async reconcile(): Promise<void> {
     for (let attempt = 0; ; attempt++) {
       try {
-        await this.#pass();
+        await this.#reconcileOnce();
         return;
       } catch (error) {
-        if (!hasStatus(error, 409) || attempt === 3) throw error;
+        if (!hasStatus(error, 409) || attempt === CONFLICT_RETRIES) throw error;
       }
     }
   }
 
-  async #pass(): Promise<void> {
+  async #reconcileOnce(): Promise<void> {
     const { cluster, configuration } = this.#settings;
-    // Before the Secret is read: a bundle that is out of date by then can only be patched over an out-of-date version.
+    // These are read before the Secret. If another replica then publishes a newer bundle, our patch names an old
+    // resourceVersion and fails, and so cannot put the older bundle back.
     const read = await Promise.allSettled(
       CONFIGURATION_KINDS.map(async (kind) => ({
         kind,
@@ -93,7 +102,7 @@ export class CertificateKeeper {
     const next = (await renew(material, this.#settings, now, steadyFor)) ?? material;
     if (next === stored) return stored;
 
-    const patch: V1Secret = {
+    const patch: Plain<V1Secret> = {
       metadata: { resourceVersion: secret.metadata.resourceVersion },
       stringData: { 'ca.crt': next.bundle, 'ca.key': next.caKey, 'tls.crt': next.cert, 'tls.key': next.key },
     };
