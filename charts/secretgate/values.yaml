@@ -74,7 +74,8 @@ resources:
   limits: { cpu: '1', memory: 384Mi }
 # Left alone, V8 lets garbage grow to several times what is in use. Keep the heap at half the memory limit.
 # A smaller semi-space costs throughput.
-nodeOptions: --max-semi-space-size=16 --max-old-space-size=192
+# With --expose-gc, an idle replica gives memory back.
+nodeOptions: --max-semi-space-size=16 --max-old-space-size=192 --expose-gc
 
 # On OpenShift, set runAsUser and runAsGroup to null.
 podSecurityContext:

@@ -10,6 +10,7 @@ import { LiveExceptions } from './live-exceptions.ts';
 import { livePolicy, type PolicySource } from './live-policy.ts';
 import type { Telemetry } from './record.ts';
 import { type Webhook, webhookListener } from './routes.ts';
+import { releaseSpareMemory } from './spare-memory.ts';
 
 export interface ServeOptions extends PolicySource {
   readonly host: string;
@@ -38,6 +39,7 @@ export async function serve(settings: ServeOptions, telemetry: Telemetry): Promi
   // Only a replica that keeps the certificate asks the API server often enough to know its time.
   const clock = 'secret' in settings.certificate ? settings.certificate.cluster.now : Date.now;
   const tls = new TlsServer(webhookListener(webhook), telemetry, clock, clients);
+  tls.server.on('request', releaseSpareMemory());
   let notReady: string | undefined = 'waiting for a certificate';
   const onHealth = healthListener(webhook, () => {
     if (notReady !== undefined) return notReady;
