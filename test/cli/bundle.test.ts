@@ -35,11 +35,8 @@ test('a crash names the source file, line and column, and quotes nothing', async
   const { cause, at } = await crashOf(shipped());
   expect(cause).toBe('unexpected TypeError');
   const [file, line, column] = at.find((frame) => frame.startsWith('src/')).split(':');
-  expect(
-    read(file)
-      .split('\n')
-      [line - 1].slice(column - 1),
-  ).toMatch(/^write\(/);
+  const lines = read(file).split('\n');
+  expect(lines[line - 1].slice(column - 1)).toMatch(/^write\(/);
   expect(at).toContainEqual(expect.stringMatching(/^node_modules\/commander\/lib\/command\.js:\d+:\d+$/));
 });
 
