@@ -22,12 +22,13 @@ const LAYERS = [
   ['text'],
 ];
 
-/** Each of these libraries has one importer. */
+/** Each of these libraries has one importer. Others may import only types, where that is allowed. */
 const WRAPPED = [
   {
     file: 'src/cluster/kubeconfig.ts',
     group: ['@kubernetes/client-node*'],
     message: 'Its errors quote response bodies. Use src/cluster.',
+    allowTypeImports: true,
   },
   { file: 'src/logging/logger.ts', group: ['pino'], message: 'Log through src/logging, so that objects are redacted.' },
 ];
@@ -41,7 +42,9 @@ function importRules(files, folder) {
     .join('|');
   const regex = `^(\\.\\.\\u002F)+(${forbidden})\\u002F`;
   const message = `src/${folder} may import only from the layers below it.`;
-  const libraries = WRAPPED.filter(({ file }) => file !== files).map(({ group, message }) => ({ group, message }));
+  const libraries = WRAPPED.filter(({ file }) => file !== files).map(
+    ({ group, message, allowTypeImports = false }) => ({ group, message, allowTypeImports }),
+  );
   return {
     files: [files],
     rules: {
@@ -67,6 +70,8 @@ export default defineConfig(
       complexity: ['error', 16],
       'max-depth': ['error', 3],
       'no-console': 'error',
+      // express tells an error handler by its four parameters.
+      '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_' }],
       '@typescript-eslint/consistent-type-assertions': ['error', { assertionStyle: 'never' }],
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
       '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],

@@ -1,7 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { KubernetesObject } from '@kubernetes/client-node';
 import * as z from 'zod';
 import { type Cluster, hasStatus, readIfPresent } from '../cluster/client.ts';
 import { itemsOf } from '../cluster/list.ts';
+import type { Plain } from '../cluster/model.ts';
 import { apiPath, pathTo, type Resource } from '../cluster/paths.ts';
 import { OTHER_KINDS } from '../inventory/inventory.ts';
 import { SERVED_KINDS } from '../kinds/index.ts';
@@ -12,6 +14,7 @@ import { isDoubtful } from '../policy/origin.ts';
 import { describePolicy } from '../report/policy.ts';
 import { RULES } from '../rules/index.ts';
 import type { Survey } from '../survey/survey.ts';
+import type { Fields } from '../text/fields.ts';
 import { addTo, groupBy } from '../text/groups.ts';
 import { causeOf, Problem } from '../text/problem.ts';
 import { WITHHELD } from '../values/names.ts';
@@ -86,7 +89,7 @@ async function replaceReports(
         source: kind.apiVersion.startsWith('openreports') ? 'secretgate' : undefined,
         summary,
         results: part,
-      },
+      } satisfies Plain<KubernetesObject> & Fields,
     });
   }
   for (const { metadata } of stored)

@@ -1,7 +1,9 @@
+import type { V1ObjectMeta, V1ValidatingWebhook } from '@kubernetes/client-node';
 import * as z from 'zod';
 import { metadataSchema } from '../kinds/metadata.ts';
 import { listOf, orElse, parseAs, text } from '../kinds/shape.ts';
 import { type Cluster, readIfPresent } from './client.ts';
+import type { Plain } from './model.ts';
 import { pathTo, type Resource } from './paths.ts';
 
 export const CONFIGURATION_KINDS = ['validating', 'mutating'] as const;
@@ -45,6 +47,12 @@ export async function listInstalled(cluster: Cluster): Promise<WebhookConfigurat
   return parseAs(z.object({ items: listOf(configurationSchema) }), body, 'list').items;
 }
 
+/** A mutating entry has the same two fields. */
+interface CaBundlePatch {
+  readonly metadata: Plain<V1ObjectMeta>;
+  readonly webhooks: readonly Pick<Plain<V1ValidatingWebhook>, 'name' | 'clientConfig'>[];
+}
+
 /** A strategic merge patch: a `caBundle` set by server-side apply can make a later `helm upgrade` fail. */
 export async function setCaBundle(
   cluster: Cluster,
@@ -54,13 +62,14 @@ export async function setCaBundle(
   deadline: number,
 ): Promise<void> {
   if (webhooks.every(({ clientConfig }) => clientConfig.caBundle === caBundle)) return;
+  const body: CaBundlePatch = {
+    metadata: { resourceVersion: metadata.resourceVersion },
+    webhooks: webhooks.map(({ name }) => ({ name, clientConfig: { caBundle } })),
+  };
   await cluster.call(pathTo(configurations(kind), undefined, metadata.name), {
     method: 'PATCH',
     contentType: 'application/strategic-merge-patch+json',
-    body: {
-      metadata: { resourceVersion: metadata.resourceVersion },
-      webhooks: webhooks.map(({ name }) => ({ name, clientConfig: { caBundle } })),
-    },
+    body,
     deadline,
   });
 }

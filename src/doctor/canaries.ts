@@ -1,9 +1,11 @@
+import type { V1Secret, V1SelfSubjectReview } from '@kubernetes/client-node';
 import * as z from 'zod';
 import { validate } from '../admission/admit.ts';
 import { CANARY_LABEL, digestNoticed } from '../admission/canary.ts';
 import { ApiError, type Cluster } from '../cluster/client.ts';
 import type { Answer } from '../cluster/exchange.ts';
 import { NO_CLUSTER } from '../cluster/lookups.ts';
+import type { Plain } from '../cluster/model.ts';
 import { pathTo, SECRETS } from '../cluster/paths.ts';
 import { LAST_APPLIED } from '../kinds/last-applied.ts';
 import { secretSchema, TOKEN_ACCOUNT, TOKEN_TYPE } from '../kinds/secret.ts';
@@ -50,14 +52,14 @@ const DENIED_BY_SECRETGATE = /admission webhook "[\w-]+\.secretgate\.internal" d
 interface Canary {
   readonly title: string;
   readonly fieldManager: string;
-  readonly document: object;
+  readonly document: Plain<V1Secret>;
   readonly namespace: string;
   /** A selector may leave its namespace out. */
   readonly optional: boolean;
 }
 
 function canariesIn(namespace: string, optional: boolean): Canary[] {
-  const secret = (annotations: object, fields: object): object => ({
+  const secret = (annotations: Record<string, string>, fields: Plain<V1Secret>): Plain<V1Secret> => ({
     apiVersion: 'v1',
     kind: 'Secret',
     metadata: { namespace, name: NAME, labels: { [CANARY_LABEL]: 'true' }, annotations },
@@ -86,7 +88,7 @@ const userInfo = z.object({ username: text, groups: listOf(z.string()) });
 
 async function whoAmI(cluster: Cluster): Promise<z.output<typeof userInfo>> {
   const path = pathTo({ apiVersion: 'authentication.k8s.io/v1', plural: 'selfsubjectreviews' });
-  const { body } = await cluster.call(path, { method: 'POST', body: {} });
+  const { body } = await cluster.call(path, { method: 'POST', body: {} satisfies Plain<V1SelfSubjectReview> });
   return parseAs(userInfo, fieldsAt(body, 'status', 'userInfo'), 'SelfSubjectReview');
 }
 

@@ -1,7 +1,9 @@
 import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { CoreV1Event } from '@kubernetes/client-node';
 import { LRUCache } from 'lru-cache';
 import type { Cluster } from '../cluster/client.ts';
+import type { Plain } from '../cluster/model.ts';
 import { pathTo } from '../cluster/paths.ts';
 import { isObjectName } from '../kinds/metadata.ts';
 import { NAMESPACE } from '../kinds/namespace.ts';
@@ -25,9 +27,9 @@ const REASONS: Record<Outcome, string> = {
 
 export type EventResult = 'sent' | 'duplicate' | 'dropped' | 'failed';
 
-function eventFor(finding: Finding, uid: string): object {
+function eventFor(finding: Finding, uid: string): Plain<CoreV1Event> {
   const { kind, name } = finding;
-  const now = new Date().toISOString();
+  const now = new Date();
   return {
     metadata: { generateName: 'secretgate-' },
     involvedObject: { apiVersion: 'v1', kind, namespace: kind === NAMESPACE.name ? '' : finding.namespace, name, uid },
@@ -78,7 +80,7 @@ export class EventQueue {
     return this.#tail;
   }
 
-  async #send(key: string, namespace: string, body: object): Promise<void> {
+  async #send(key: string, namespace: string, body: Plain<CoreV1Event>): Promise<void> {
     await sleep(EVENT_INTERVAL);
     try {
       const path = pathTo({ apiVersion: 'v1', plural: 'events' }, namespace);

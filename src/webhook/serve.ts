@@ -41,12 +41,12 @@ export async function serve(settings: ServeOptions, telemetry: Telemetry): Promi
   const tls = new TlsServer(webhookListener(webhook), telemetry, clock, clients);
   tls.server.on('request', releaseSpareMemory());
   let notReady: string | undefined = 'waiting for a certificate';
-  const onHealth = healthListener(
-    webhook,
-    () => notReady ?? (tls.isPremature ? 'the certificate is not valid yet; a clock is wrong' : undefined),
-  );
+  const onHealth = healthListener(webhook, () => {
+    if (notReady !== undefined) return notReady;
+    return tls.isPremature ? 'the certificate is not valid yet; a clock is wrong' : undefined;
+  });
   const metricsPort = await listen(createServer(TIMEOUTS, onHealth), host, settings.metricsPort);
-  // `kubectl port-forward` dials the Pod's loopback. Where that is taken, or covered by `host`, this fails and is not missed.
+  // `kubectl port-forward` dials the Pod's loopback. This fails, harmlessly, if `host` covers it or the port is taken.
   await listen(createServer(TIMEOUTS, onHealth), '127.0.0.1', metricsPort).catch(() => undefined);
 
   if (clients) await keepClientCa(tls, clients.caFile, telemetry);
