@@ -16,13 +16,13 @@ export const CHANGES_DATA: Cel = and(HAS_DATA, or(IS_CREATE, '!has(oldObject.dat
 /** Past this many keys a loop is too slow, and the webhook has to look instead. */
 export const MAX_KEYS_IN_LOOP = 1000;
 
-const optional = (side: Side, map: 'labels' | 'annotations', key: string): Cel =>
+const optionalEntry = (side: Side, map: 'labels' | 'annotations', key: string): Cel =>
   `${side}.metadata.?${map}[?${constant(key)}]`;
 
-export const hasEntry: typeof optional = (side, map, key) => `${optional(side, map, key)}.hasValue()`;
+export const hasEntry: typeof optionalEntry = (side, map, key) => `${optionalEntry(side, map, key)}.hasValue()`;
 
 /** A label or an annotation; empty if it is absent. */
-export const entryText: typeof optional = (side, map, key) => `${optional(side, map, key)}.orValue("")`;
+export const entryText: typeof optionalEntry = (side, map, key) => `${optionalEntry(side, map, key)}.orValue("")`;
 
 export const isImmutable = (side: Side): Cel => `${side}.?immutable.orValue(false)`;
 

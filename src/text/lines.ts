@@ -7,7 +7,8 @@ export function decodeText(bytes: Uint8Array): string {
 
 export function countLineBreaks(text: string): number {
   let count = 0;
-  for (const breaks = /\r\n?|\n/g; breaks.test(text);) count++;
+  const breaks = /\r\n?|\n/g;
+  while (breaks.test(text)) count++;
   return count;
 }
 
@@ -17,9 +18,11 @@ export function lineFinder(source: string): (offset: number) => number {
   const breaks = /\r\n?|\n/g;
   for (let line = 1; breaks.test(source); line++) starts[line] = breaks.lastIndex;
   return (offset) => {
-    let [low, high] = [0, starts.length];
+    // A binary search for the number of lines that start at or before the offset.
+    let low = 0;
+    let high = starts.length;
     while (low < high) {
-      const middle = (low + high) >>> 1;
+      const middle = Math.floor((low + high) / 2);
       if ((starts[middle] ?? 0) <= offset) low = middle + 1;
       else high = middle;
     }

@@ -18,10 +18,13 @@ const SYSTEM_CAUSES = new Map([
   ['ABORT_ERR', 'no answer in time'],
 ]);
 
+/** `ENOENT`, `ERR_TLS_CERT_ALTNAME_INVALID` */
+const SYMBOLIC_CODE = /^[A-Z][A-Z0-9_]{2,60}$/;
+
 /** The symbolic code of a Node.js or OpenSSL error. */
 export function errorCode(error: unknown): string | undefined {
   const code = error instanceof Error && 'code' in error ? error.code : undefined;
-  return typeof code === 'string' && /^[A-Z][A-Z0-9_]{2,60}$/.test(code) ? code : undefined;
+  return typeof code === 'string' && SYMBOLIC_CODE.test(code) ? code : undefined;
 }
 
 /** Why something failed, in words that quote no input. */

@@ -1,13 +1,26 @@
-const MAX_NAME = 253;
+/** The longest name that Kubernetes gives an object or a key. */
+export const MAX_NAME_LENGTH = 253;
+
+const ELLIPSIS = '...';
+
+/** Control and format characters, lone surrogates, line separators and noncharacters: `\n`, `\0` */
+const UNPRINTABLE = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}\uFFFE\uFFFF]/gu;
+
+/** A list that is written as words with white space between them. */
+export function wordList(text: string): string[] {
+  return text.trim().split(/\s+/);
+}
 
 /** Users' text on one line, with nothing that a terminal, a header or XML would act on. */
 export function printable(text: string): string {
-  return text.replace(/[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}\uFFFE\uFFFF]/gu, '?');
+  return text.replace(UNPRINTABLE, '?');
 }
 
-export function clip(text: string, length: number = MAX_NAME): string {
-  // Joined anew, since a slice would keep all of a long text alive.
-  return printable(text.length <= length ? text : [text.slice(0, Math.max(1, length - 3)), '...'].join(''));
+export function clip(text: string, length: number = MAX_NAME_LENGTH): string {
+  if (text.length <= length) return printable(text);
+  const start = text.slice(0, Math.max(1, length - ELLIPSIS.length));
+  // `join` makes a new string. A slice, even with `+`, would keep all of a long text in memory.
+  return printable([start, ELLIPSIS].join(''));
 }
 
 export function quote(name: string): string {

@@ -7,9 +7,12 @@ export interface Pair {
   readonly key: string;
 }
 
+/** `-----BEGIN CERTIFICATE-----\nMIIB\n-----END CERTIFICATE-----` */
+const PEM_CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;
+
 /** The readable certificates in a PEM text, in order. */
 export function certificatesIn(pem: string): X509Certificate[] {
-  return (pem.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g) ?? []).flatMap((block) => {
+  return (pem.match(PEM_CERTIFICATE) ?? []).flatMap((block) => {
     try {
       return [new X509Certificate(block)];
     } catch {

@@ -1,50 +1,85 @@
+import { matcherOf } from '../text/regex.ts';
+import { wordList } from '../text/words.ts';
+
 /**
  * What a key's name says of its value.
  *
  * - `secret`: it holds a credential.
  * - `ambiguous`: a credential, or the name of the Secret or key that has one, as in `tlsSecret` and `passwordKey`.
  * - `mention`: it has such a word somewhere, as in `token_signing_alg`.
- * - `weak`: as often something else, such as `key`, so the value has to look the part.
+ * - `weak`: as often something else, such as `key`, so the value has to look like a credential.
  * - `plain`: it describes a credential without being one, as in `token-url` and `secretName`.
  */
 export type NameHint = 'secret' | 'ambiguous' | 'mention' | 'weak' | 'plain' | 'none';
 
-const words = (text: string): Set<string> => new Set(text.trim().split(/\s+/));
+/** The end of a name says most about it, so of a longer one only the end is read. */
+const MAX_NAME_READ = 200;
 
-const SECRET =
-  /(?:passw(?:or)?d|passphrase|token|(?:client|app|api|jwt|cookie|session|shared|webhook|signing)secret|(?:api|private|secretaccess|license|signing|encryption|master|account|secret|app)key)(?:base|base64|b64|value|hash|data|\d+)?$/;
-const SECRET_WORDS = words('pass pw pwd psk pat pin requirepass');
-const MENTIONS = /passw(?:or)?d|passphrase|secret|token|credential|apikey|privatekey|accesskey/;
-const AMBIGUOUS_ENDINGS = words('secret secrets credential credentials creds');
-const WEAK_ENDINGS = words('key keys keyfile auth salt cookie seed authorization bearer');
+/** How the name of a credential ends, once its words are run together. */
+const SECRET_ENDINGS = wordList(`passwd password passphrase token
+  clientsecret appsecret apisecret jwtsecret cookiesecret sessionsecret sharedsecret webhooksecret signingsecret
+  apikey privatekey secretaccesskey licensekey signingkey encryptionkey masterkey accountkey secretkey appkey`);
 
-const PLAIN_ENDINGS =
-  words(`name names user username login email id uid url urls uri host hostname server endpoint address addr
+/** What may follow such an ending, to give the credential's form or number: `tokenbase64`, `passwordhash`, `apikey2` */
+const FORM_OR_NUMBER = /(?:base|base64|b64|value|hash|data|\d+)$/;
+
+/** These are so short that they count only as words of their own. */
+const SECRET_WORDS = new Set(wordList('pass pw pwd psk pat pin requirepass'));
+
+const MENTIONED_WORDS = wordList('passwd password passphrase secret token credential apikey privatekey accesskey');
+
+/** Names, with their words run together, that as a rule say where a credential is. */
+const isNameOfReference = matcherOf({
+  /** `adminpasswordkey`, `secretkey` */
+  keyInSecret: /(?:passw(?:or)?d|token|secret|key)key$/,
+  /** `tlssecret`, `pullsecret` */
+  nameOfSecret: /^(?:tls|ssl|pull|ca)secret$/,
+});
+
+const AMBIGUOUS_ENDINGS = new Set(wordList('secret secrets credential credentials creds'));
+const WEAK_ENDINGS = new Set(wordList('key keys keyfile auth salt cookie seed authorization bearer'));
+
+const PLAIN_ENDINGS = new Set(
+  wordList(`name names user username login email id uid url urls uri host hostname server endpoint address addr
   port path file dir type mode method provider engine backend enabled disabled required ttl timeout expiry expires expiration
   lifetime interval seconds minutes hours days ms length size count limit budget region zone bucket namespace project database
   db domain issuer audience scope scopes header prefix suffix version algorithm format policy ref arn fingerprint checksum digest
   sha256 hosts crt cert ca pub recipient tenant env var variable field property claim attribute selector label pattern
   regex store source location description template command class role group level image tag kind duration validity lifespan
-  strategy resource resources volume mount`);
-const PLAIN_WORDS = words('public existing publishable max min');
+  strategy resource resources volume mount`),
+);
+const PLAIN_WORDS = new Set(wordList('public existing publishable max min'));
+
+/** Where a word of camel case starts: `apiKey` */
+const AFTER_SMALL_LETTER = /([a-z0-9])([A-Z])/g;
+/** Where a word starts after an abbreviation: `APIKey` */
+const AFTER_ABBREVIATION = /([A-Z]{2})([A-Z][a-z])/g;
 
 function wordsOf(name: string): string[] {
   return name
-    .replace(/([a-z0-9])([A-Z])/g, '$1 $2')
-    .replace(/([A-Z]{2})([A-Z][a-z])/g, '$1 $2')
+    .replace(AFTER_SMALL_LETTER, '$1 $2')
+    .replace(AFTER_ABBREVIATION, '$1 $2')
     .toLowerCase()
     .split(/[^a-z0-9]+/)
     .filter(Boolean);
 }
 
+function endsLikeSecret(joined: string): boolean {
+  const stem = joined.replace(FORM_OR_NUMBER, '');
+  return SECRET_ENDINGS.some((ending) => stem.endsWith(ending));
+}
+
 export function hintOf(name: string): NameHint {
-  const all = wordsOf(name.slice(-200));
-  const [last = '', joined] = [all.at(-1), all.join('')];
-  if (PLAIN_ENDINGS.has(last) || all.some((word) => PLAIN_WORDS.has(word))) return 'plain';
+  const words = wordsOf(name.slice(-MAX_NAME_READ));
+  const last = words.at(-1) ?? '';
+  const joined = words.join('');
+  if (PLAIN_ENDINGS.has(last) || words.some((word) => PLAIN_WORDS.has(word))) return 'plain';
+  // SECRET_KEY is a framework's own key, whereas secretKey often names a key of a Secret.
   if (/secret_key$/i.test(name)) return 'secret';
-  if (/(?:passw(?:or)?d|token|secret|key)key$|^(?:tls|ssl|pull|ca)secret$/.test(joined)) return 'ambiguous';
-  if (SECRET.test(joined) || SECRET_WORDS.has(last)) return 'secret';
+  if (isNameOfReference(joined)) return 'ambiguous';
+  if (endsLikeSecret(joined) || SECRET_WORDS.has(last)) return 'secret';
   if (AMBIGUOUS_ENDINGS.has(last)) return 'ambiguous';
-  if (MENTIONS.test(joined) || all.some((word) => SECRET_WORDS.has(word))) return 'mention';
+  if (MENTIONED_WORDS.some((word) => joined.includes(word))) return 'mention';
+  if (words.some((word) => SECRET_WORDS.has(word))) return 'mention';
   return WEAK_ENDINGS.has(last) ? 'weak' : 'none';
 }

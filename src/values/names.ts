@@ -1,51 +1,94 @@
+import { wordList } from '../text/words.ts';
+
 /** Stands in any output for a name that may be a value. */
 export const WITHHELD = '(withheld)';
 
-/** Words that mix letters and digits by right. */
+const TOKEN_PREFIXES = wordList(`ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- xoxa- xoxb- xoxp- xoxr- xoxs- hvs. npm_
+  dop_v1_ AKIA ASIA AGE-SECRET-KEY-1 eyJ`);
+/** `sk_live`, `rk_test`, `sk-proj` */
+const API_KEY_PREFIX = /^[sr]k[_-](?:live|test|proj|ant)/;
+/** Enough after a prefix to be a token: `a…` */
+const TOKEN_BODY = /^[\w.-]{14}/;
+
+function startsLikeToken(name: string): boolean {
+  const prefix = TOKEN_PREFIXES.find((one) => name.startsWith(one)) ?? API_KEY_PREFIX.exec(name)?.[0];
+  return prefix !== undefined && TOKEN_BODY.test(name.slice(prefix.length));
+}
+
+/** Ordinary words that mix letters and digits: `k8s`, `log4j`, `oauth2` */
 const NUMERONYMS = /k[38]s|e2e|i18n|2fa|[a-z]+4j|x509|ec2|sha\d+|md5|base64|p12|auth0|oauth2/gi;
+/** Those so short that they count only at the end of a word: `S3`, `R2`, `v1` */
 const SHORT_NUMERONYMS = /(?:[Ss]3|[RBVv]\d)(?![a-z])/g;
-const TOKEN_PREFIX =
-  /^(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|[sr]k[_-](?:live|test|proj|ant)|hvs\.|npm_|dop_v1_|AKIA|ASIA|AGE-SECRET-KEY-1|eyJ)[\w.-]{14}/;
+/** `Client`, `id`, `URL`, `42` */
+const WORD = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g;
+/** `myApiKey2` */
+const NUMBERED_CAMEL_CASE = /^[a-z]+(?:[A-Z][a-z]{2,})+\d$/;
 
-/** Zero bytes make runs of capitals, which pass for words. No name is that long with so few small letters. */
-const isBase64Line = (run: string): boolean => run.length >= 32 && run.replace(/[a-z]/g, '').length > run.length / 3;
+/** A run that lacks small letters, capitals or digits has to be this long before it can be told from a word. */
+const MIN_UNMIXED_LENGTH = 16;
+/** A run that has all three has to fall into this many words. */
+const MIN_MIXED_WORDS = 3;
+/** The words of a real name are at least this long on average. In a short name they may be abbreviations. */
+const MIN_MEAN_WORD_LENGTH = 3.2;
+const MIN_MEAN_WORD_LENGTH_IF_SHORT = 2.1;
+const SHORT_RUN_LENGTH = 12;
+const MIN_BASE64_LENGTH = 32;
 
-/** Whether letters and digits alternate faster than words do. */
+/** In base64, zero bytes make runs of capitals, which pass for words. No name is that long with so few small letters. */
+function looksLikeBase64(run: string): boolean {
+  const capitalsAndDigits = run.replace(/[a-z]/g, '').length;
+  return run.length >= MIN_BASE64_LENGTH && capitalsAndDigits > run.length / 3;
+}
+
+/** Whether, in a run of letters and digits, the two alternate faster than words do. */
 function isScrambled(run: string): boolean {
-  if (run.length < 16 && !/[A-Z]/.test(run)) return false;
+  if (run.length < MIN_UNMIXED_LENGTH && !/[A-Z]/.test(run)) return false;
   const rest = run.replace(NUMERONYMS, '').replace(SHORT_NUMERONYMS, '');
-  const words = rest.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g)?.length ?? 0;
-  const mixed = /[a-z]/.test(rest) && /[A-Z]/.test(rest) && /\d/.test(rest);
-  if (mixed)
-    return (
-      words >= 3 &&
-      (rest.length / words < (rest.length >= 12 ? 3.2 : 2.1) || isBase64Line(rest)) &&
-      !/^[a-z]+(?:[A-Z][a-z]{2,})+\d$/.test(rest)
-    );
-  return rest.length >= 16 && rest.length / words < 3.2;
+  const words = rest.match(WORD)?.length ?? 0;
+  const meanWordLength = rest.length / words;
+  const isMixed = /[a-z]/.test(rest) && /[A-Z]/.test(rest) && /\d/.test(rest);
+  if (!isMixed) return rest.length >= MIN_UNMIXED_LENGTH && meanWordLength < MIN_MEAN_WORD_LENGTH;
+  if (words < MIN_MIXED_WORDS || NUMBERED_CAMEL_CASE.test(rest)) return false;
+  const least = rest.length < SHORT_RUN_LENGTH ? MIN_MEAN_WORD_LENGTH_IF_SHORT : MIN_MEAN_WORD_LENGTH;
+  return meanWordLength < least || looksLikeBase64(rest);
 }
 
 function looksLikeValue(name: string): boolean {
-  return TOKEN_PREFIX.test(name) || name.split(/[^A-Za-z0-9]+/).some(isScrambled);
+  return startsLikeToken(name) || name.split(/[^A-Za-z0-9]+/).some(isScrambled);
 }
+
+/** `tls.key`, `DB_PASSWORD` */
+const VALID_KEY = /^[-.\w]{1,253}$/;
 
 /** A slip of indentation turns a value into a key. So a key is shown only if Kubernetes would take it and it reads like one. */
 export function showKey(key: string): string {
-  return /^[-.\w]{1,253}$/.test(key) && !looksLikeValue(key) ? key : WITHHELD;
+  return VALID_KEY.test(key) && !looksLikeValue(key) ? key : WITHHELD;
 }
+
+/** `app.kubernetes.io/` */
+const DOMAIN_PREFIX = /^[-a-z0-9]+\.[-a-z0-9.]+\//;
+/** Kubernetes' limit: a domain of 253 characters, a slash, and a name of 63. */
+const MAX_FIELD_LENGTH = 317;
 
 /** The name of a field, a label, an annotation or a type, which may have a domain before it. */
 export function showField(name: string): string {
-  return showKey(name.replace(/^[-a-z0-9]+\.[-a-z0-9.]+\//, '')) === WITHHELD || name.length > 317 ? WITHHELD : name;
+  if (name.length > MAX_FIELD_LENGTH) return WITHHELD;
+  return showKey(name.replace(DOMAIN_PREFIX, '')) === WITHHELD ? WITHHELD : name;
 }
 
-/** Real names often end in a hash, so only one that is nothing else counts as a value. */
+/** `db-credentials.v2`, or no name at all */
+const VALID_NAME = /^(?:[a-z0-9][-a-z0-9.]{0,252})?$/;
+
+/** Real names often end in a hash, so only a name that is nothing but a hash counts as a value. */
 export function showName(name: string): string {
-  const valid = /^(?:[a-z0-9][-a-z0-9.]{0,252})?$/.test(name);
-  return valid && !TOKEN_PREFIX.test(name) && (/[-.]/.test(name) || !isScrambled(name)) ? name : WITHHELD;
+  if (!VALID_NAME.test(name) || startsLikeToken(name)) return WITHHELD;
+  const isOneRun = !/[-.]/.test(name);
+  return isOneRun && isScrambled(name) ? WITHHELD : name;
 }
 
-/** Kubernetes lets roles and their bindings have nearly any name. */
+/** Kubernetes lets roles and their bindings have nearly any name: `system:controller:job-controller` */
+const VALID_RBAC_NAME = /^[^/%]{0,253}$/;
+
 export function showRbacName(name: string): string {
-  return /^[^/%]{0,253}$/.test(name) && !looksLikeValue(name) ? name : WITHHELD;
+  return VALID_RBAC_NAME.test(name) && !looksLikeValue(name) ? name : WITHHELD;
 }

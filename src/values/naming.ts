@@ -2,14 +2,15 @@
 import { clip, type Path, quote } from '../text/words.ts';
 import { showField, showKey, showName, WITHHELD } from './names.ts';
 
-const LISTED = 5;
+const MAX_LISTED = 5;
+const MAX_STEP_LENGTH = 80;
 
 const quoteShown = (shown: string): string => (shown === WITHHELD ? shown : quote(shown));
 
 /** `key "a"`, or `keys "a", "b" and 7 more`. */
 export function named(noun: string, names: readonly string[], show: (name: string) => string = String): string {
-  const more = names.length > LISTED ? ` and ${names.length - LISTED} more` : '';
-  const listed = names.slice(0, LISTED).map((name) => quoteShown(show(name)));
+  const more = names.length > MAX_LISTED ? ` and ${names.length - MAX_LISTED} more` : '';
+  const listed = names.slice(0, MAX_LISTED).map((name) => quoteShown(show(name)));
   return `${noun}${names.length === 1 ? '' : 's'} ${listed.join(', ')}${more}`;
 }
 
@@ -19,6 +20,8 @@ export const quoteName = (name: string): string => quoteShown(showName(name));
 
 /** A place in a document, as `allowlist[0].rules`. */
 export function placeOf(path: Path): string {
-  const steps = path.map((step) => (typeof step === 'number' ? `[${step}]` : `.${clip(showField(String(step)), 80)}`));
+  const steps = path.map((step) =>
+    typeof step === 'number' ? `[${step}]` : `.${clip(showField(String(step)), MAX_STEP_LENGTH)}`,
+  );
   return steps.join('').replace(/^\./, '');
 }

@@ -1,21 +1,94 @@
-const SHAPES = [
-  /^(?:true|false|yes|no|on|off|null|nil|none|~|[|>][-+]?|[[{][\]}]?|""|''|\??\*)$/i,
-  /^(?:\$[{(]|\$__|\$[A-Za-z_][\w.-]*(?::[\w.-]+)?$|\{[{%]|%[({]|!(?:env|secret|vault|Ref)\b|@@\w+@@$|%\w+%$|#\{)/,
-  /^(?:<.{1,120}>|\[[A-Za-z_ -]{1,80}\]|\{\w{1,80}\}|x{3,}|\*{3,}|\.{3}|-+|_{2}\w+_{2})$/i,
-  /^(?:\.{0,2}|~|file:\/{0,2})(?:\/[\w.@-]+){2,16}\/?$(?<!\/(?=[^/]*[A-Z])(?=[^/]*\d)[^/.]*)/,
-];
+import { matcherOf } from '../text/regex.ts';
+import { wordList } from '../text/words.ts';
 
-/** Asking for a value, in any letter case. A bare `changeme` is not here: it is a default that really gets used. */
-const REQUESTS =
-  /(?:^|[^a-z])(?:your|placeholder|redacted|todo|tbd|fixme|dummy|fake|insert|replaced?|replaceme|overridden|override|overwritten|patched|unused|unset|notset|undefined|xxxx+|(?:set|fill|update|patch)[-_ ]?(?:me|this|in|by|via)|change[-_ ](?:me|this|it)|changeme[-_ ][a-z]+|not[-_ ](?:set|used|real|needed|required)|(?:goes|value|token|key|password|secret)[-_ ]here)(?:[^a-z]|$)/i;
+/** The start of a long value is enough to tell its shape. */
+const SAMPLE_LENGTH = 300;
+/** A value of this length is a file, in which a word such as "todo" asks for nothing. */
+const FILE_LENGTH = 100;
 
-/** `MY_SECRET_KEY`: the name of a variable, or a shouted request. */
-const SHOUTED = /^(?:[A-Z]{2,}\d{0,2}(?:[-_][A-Z]+\d{0,2})+|CHANGE[-_]?(?:ME|IT|THIS).*|SECRET|PASSWORD|TOKEN)$/;
+/** Whether a value switches an option, or is a bit of syntax that holds nothing. */
+const isSwitchOrEmpty = matcherOf({
+  /** `true`, `Off`, `null`, `~` */
+  keyword: /^(?:true|false|yes|no|on|off|null|nil|none|~)$/i,
+  /** `|`, `>-` */
+  startOfBlockScalar: /^[|>][-+]?$/,
+  /** `[]`, `{`, `""` */
+  empty: /^(?:[[{][\]}]?|""|'')$/,
+  /** `*`, `?*` */
+  wildcard: /^\??\*$/,
+});
+
+/** Whether a value refers to a variable, in the syntax of some tool. */
+const isReference = matcherOf({
+  /** `${A`, `$(A`, `$__env`, `{{ a`, `{% a`, `%(a`, `#{a` */
+  opening: /^(?:\$[{(]|\$__|\{[{%]|%[({]|#\{)/,
+  /** `$password`, `$oidc:clientSecret` */
+  dollar: /^\$[A-Za-z_][\w.-]*(?::[\w.-]+)?$/,
+  /** `!secret db`, `!Ref Password` */
+  yamlTag: /^!(?:env|secret|vault|Ref)\b/,
+  /** `@@PASSWORD@@`, `%PASSWORD%` */
+  enclosed: /^(?:@@\w+@@|%\w+%)$/,
+});
+
+/** Whether a value is a blank for the reader to fill in. */
+const isBlank = matcherOf({
+  /** `<your password>`, `[api key]`, `{password}` */
+  inBrackets: /^(?:<.{1,120}>|\[[A-Za-z_ -]{1,80}\]|\{\w{1,80}\})$/,
+  /** `xxx`, `*****`, `...`, `-` */
+  masked: /^(?:x{3,}|\*{3,}|\.{3}|-+)$/i,
+  /** `__PASSWORD__` */
+  inUnderscores: /^_{2}\w+_{2}$/,
+});
+
+const isShouted = matcherOf({
+  /** `MY_SECRET_KEY` */
+  nameOfVariable: /^[A-Z]{2,}\d{0,2}(?:[-_][A-Z]+\d{0,2})+$/,
+  /** `CHANGEME`, `CHANGE_THIS!` */
+  request: /^CHANGE[-_]?(?:ME|IT|THIS).*$/,
+  /** `PASSWORD` */
+  noun: /^(?:SECRET|PASSWORD|TOKEN)$/,
+});
+
+/** `/run/secrets/db`, `~/.ssh/id_rsa`, `file:///etc/key` */
+const FILE_PATH = /^(?:\.{0,2}|~|file:\/{0,2})(?:\/[\w.@-]+){2,16}\/?$/;
+/** Base64 has slashes too. Its last part has a capital, a digit and no dot: `/ab/cD3` */
+const RANDOM_LAST_PART = /\/(?=[^/]*[A-Z])(?=[^/]*\d)[^/.]*$/;
+
+const isFilePath = (value: string): boolean => FILE_PATH.test(value) && !RANDOM_LAST_PART.test(value);
+
+/** A bare `changeme` is not here: it is a default that really gets used. */
+const REQUEST_WORDS = new Set(
+  wordList(`your placeholder redacted todo tbd fixme dummy fake insert replace replaced replaceme overridden override
+    overwritten patched unused unset notset undefined`),
+);
+
+/** Each stands as words of its own, with no letter before or after. */
+const hasRequestPhrase = matcherOf({
+  /** `key-xxxx` */
+  masked: /(?<![a-z])x{4,}(?![a-z])/i,
+  /** `set-me`, `fill in`, `patch_via_ci` */
+  setMe: /(?<![a-z])(?:set|fill|update|patch)[-_ ]?(?:me|this|in|by|via)(?![a-z])/i,
+  /** `change-me`, `change this` */
+  changeMe: /(?<![a-z])change[-_ ](?:me|this|it)(?![a-z])/i,
+  /** `changeme-later` */
+  changeMeAndMore: /(?<![a-z])changeme[-_ ][a-z]/i,
+  /** `not-set`, `not used` */
+  notSet: /(?<![a-z])not[-_ ](?:set|used|real|needed|required)(?![a-z])/i,
+  /** `token-here`, `it goes here` */
+  goesHere: /(?<![a-z])(?:goes|value|token|key|password|secret)[-_ ]here(?![a-z])/i,
+});
+
+/** Whether a value asks, in words and in any letter case, to be replaced. */
+function isRequest(value: string): boolean {
+  const words = value.split(/[^a-z]+/i);
+  return words.some((word) => REQUEST_WORDS.has(word.toLowerCase())) || hasRequestPhrase(value);
+}
+
+const SHAPES = [isSwitchOrEmpty, isReference, isBlank, isFilePath, isShouted];
 
 /** Whether a value stands where a credential will go, or sets an option that is named after one. */
 export function isStandIn(value: string): boolean {
-  const head = value.slice(0, 300);
-  return (
-    SHAPES.some((pattern) => pattern.test(head)) || SHOUTED.test(head) || (value.length < 100 && REQUESTS.test(value))
-  );
+  const sample = value.slice(0, SAMPLE_LENGTH);
+  if (SHAPES.some((hasShape) => hasShape(sample))) return true;
+  return value.length < FILE_LENGTH && isRequest(value);
 }

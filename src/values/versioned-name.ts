@@ -1,38 +1,74 @@
-const MONTH = '(?:0[1-9]|1[0-2])';
-const DAY = '(?:0[1-9]|[12]\\d|3[01])';
+import { either, matcherOf, sequence } from '../text/regex.ts';
+import { MAX_NAME_LENGTH } from '../text/words.ts';
 
-const ENDINGS = [
-  // v2, v000, v1.2.3, v1-2-3, v2-rc1, ver-1, rev4, r7
-  'v\\d+(?:[.-]\\d+){0,3}(?:[.-]?(?:alpha|beta|rc)[.-]?\\d*)?',
-  '(?:ver|version|rev|revision|gen|generation|build|rotation)[.-]?\\d+',
-  'r\\d+',
-  // 1.2.3, but not the tail of an IP address
-  '(?<!\\d[.-])\\d{1,3}(?<dot>[.-])\\d{1,3}\\k<dot>\\d{1,3}',
-  // 2026, 2026-q1, 2026-01, 20260115, 2026-01-15t10-30-00z, 20260115-2, 15-01-2026
-  `20[2-3]\\d(?:[.-]?(?:q[1-4]|h[12]|w\\d\\d|${MONTH}(?:[.-]?${DAY}(?:[t.-]?\\d{1,6}(?:[.-]\\d\\d){0,2}z?|[a-z])?)?))?`,
-  `201\\d[.-]?${MONTH}[.-]?${DAY}(?:[t.-]?\\d{4,6}z?)?`,
-  `[2-3]\\d${MONTH}${DAY}`,
-  '(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)20[2-3]\\d',
-  // Unix time, in seconds or milliseconds
-  '1[4-9]\\d{8}(?:\\d{3})?',
-  '[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}',
-  // A hex digest. Only at eight characters is one of nothing but digits likelier than an account number.
-  '[0-9a-f]{8}',
-  '(?=\\d*[a-f])(?=[a-f]*\\d)[0-9a-f]{7,64}',
-  // kustomize's hash, and Kubernetes' own encoding without vowels
-  '[2456789bcdfghkmt]{10}',
-  '(?=[a-z]*\\d)(?=\\d*[a-z])[2456789bcdfghjklmnpqrstvwxz]{8,16}',
-  // Any other long run without vowels, in which digits and letters keep alternating
-  '(?=(?:[a-z]*\\d+[a-z]){2})[0-9b-df-hj-np-tv-z]{10,32}',
-];
+const VERSIONS = {
+  /** `v2`, `v000`, `v1.2.3`, `v1-2-3`, `v2-rc1` */
+  withV: /v\d+(?:[.-]\d+){0,3}(?:[.-]?(?:alpha|beta|rc)[.-]?\d*)?/,
+  /** `ver-1`, `rev4` */
+  withWord: /(?:ver|version|rev|revision|gen|generation|build|rotation)[.-]?\d+/,
+  /** `r7` */
+  withR: /r\d+/,
+  /** `1.2.3`, but not the tail of an IP address */
+  threeNumbers: /(?<!\d[.-])\d{1,3}(?<dot>[.-])\d{1,3}\k<dot>\d{1,3}/,
+};
 
-const VERSIONED = new RegExp(`[.-](?:${ENDINGS.join('|')})$`);
+const YEAR = /20[2-3]\d/;
+const MONTH = /0[1-9]|1[0-2]/;
+const DAY = /0[1-9]|[12]\d|3[01]/;
+const GAP = /[.-]?/;
+/** `q1`, `h2`, `w07` */
+const QUARTER_HALF_OR_WEEK = /q[1-4]|h[12]|w\d\d/;
+/** `jan`, `dec` */
+const MONTH_NAME = /jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec/;
+/** What tells apart the versions of one day: `t10-30-00z`, `-2`, `b` */
+const TIME_OR_COUNTER = /[t.-]?\d{1,6}(?:[.-]\d\d){0,2}z?|[a-z]/;
 
-/** Products and algorithms whose names end like a version. */
-const LOOKALIKES =
-  /(?:^|[.-])(?:ed25519|r53|(?:cloudflare|cf)-r2|(?:windows|win|server|sqlserver|mssql|sql|office)-20\d\d)$/;
+const DATES = {
+  /** `2026`, and so the end of `15-01-2026` */
+  year: YEAR,
+  /** `2026-q1`, `2026-01` */
+  partOfYear: sequence([YEAR, GAP, either([QUARTER_HALF_OR_WEEK, MONTH])]),
+  /** `20260115`, `2026-01-15` */
+  day: sequence([YEAR, GAP, MONTH, GAP, DAY]),
+  /** `2026-01-15t10-30-00z`, `20260115-2` */
+  partOfDay: sequence([YEAR, GAP, MONTH, GAP, DAY, TIME_OR_COUNTER]),
+  /** `2019-01-15`, `20190115t1030z`. A year of that decade counts only in a full date. */
+  dayBefore2020: sequence([/201\d/, GAP, MONTH, GAP, DAY, /(?:[t.-]?\d{4,6}z?)?/]),
+  /** `260115` */
+  shortDay: sequence([/[2-3]\d/, MONTH, DAY]),
+  /** `jan2026` */
+  namedMonth: sequence([MONTH_NAME, YEAR]),
+  /** In seconds or milliseconds: `1768473000` */
+  unixTime: /1[4-9]\d{8}(?:\d{3})?/,
+};
+
+const HASHES = {
+  /** `123e4567-e89b-12d3-a456-426614174000` */
+  uuid: /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/,
+  /** `3fa9c1d` */
+  hexDigest: /(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,64}/,
+  /** `40718265`. Only at eight characters is a run of nothing but digits likelier a digest than an account number. */
+  shortHexDigest: /[0-9a-f]{8}/,
+  /** `5g7k8m2bdc` */
+  kustomize: /[2456789bcdfghkmt]{10}/,
+  /** Kubernetes' own encoding, which has no vowels: `7d4b9xwz5c` */
+  kubernetes: /(?=[a-z]*\d)(?=\d*[a-z])[2456789bcdfghjklmnpqrstvwxz]{8,16}/,
+  /** Any other long run without vowels, in which digits and letters keep alternating: `x1y3z0w1qq` */
+  alternating: /(?=(?:[a-z]*\d+[a-z]){2})[0-9b-df-hj-np-tv-z]{10,32}/,
+};
+
+const ENDINGS = [VERSIONS, DATES, HASHES].flatMap((table) => Object.values(table));
+const VERSIONED = sequence([/[.-]/, either(ENDINGS), /$/]);
+
+/** Whether a name ends in that of a product or an algorithm, which only looks like a version. */
+const endsInLookalike = matcherOf({
+  /** `ssh-ed25519`, `dns-r53`, `cloudflare-r2` */
+  likeVersion: /(?:^|[.-])(?:ed25519|r53|(?:cloudflare|cf)-r2)$/,
+  /** `licence-windows-2022` */
+  likeYear: /(?:^|[.-])(?:windows|win|server|sqlserver|mssql|sql|office)-20\d\d$/,
+});
 
 /** Whether a name ends in a version, a date or a content hash, so that rotating means a new name. */
 export function isVersionedName(name: string): boolean {
-  return name.length <= 253 && VERSIONED.test(name) && !LOOKALIKES.test(name);
+  return name.length <= MAX_NAME_LENGTH && VERSIONED.test(name) && !endsInLookalike(name);
 }

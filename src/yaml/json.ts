@@ -10,10 +10,18 @@ export function parseJson(text: string): unknown {
 const MAX_DEPTH = 100;
 const MAX_ELEMENTS = 500_000;
 
-const [QUOTE, BACKSLASH, COMMA, OPEN_LIST, CLOSE_LIST, OPEN_MAP, CLOSE_MAP] = Buffer.from('"\\,[]{}');
+const byteOf = (character: string): number => character.charCodeAt(0);
+const QUOTE = byteOf('"');
+const BACKSLASH = byteOf('\\');
+const COMMA = byteOf(',');
+const OPEN_LIST = byteOf('[');
+const CLOSE_LIST = byteOf(']');
+const OPEN_MAP = byteOf('{');
+const CLOSE_MAP = byteOf('}');
 
+/** The offset of the quote that closes the string which opens at `start`. */
 function endOfString(json: Buffer, start: number): number {
-  for (let end = json.indexOf(0x22, start + 1); end !== -1; end = json.indexOf(0x22, end + 1)) {
+  for (let end = json.indexOf(QUOTE, start + 1); end !== -1; end = json.indexOf(QUOTE, end + 1)) {
     let slashes = 0;
     while (json[end - 1 - slashes] === BACKSLASH) slashes++;
     if (slashes % 2 === 0) return end;
@@ -35,7 +43,8 @@ export function jsonExcess(json: Buffer): string | undefined {
     else if (byte === COMMA) elements++;
     else if (byte === OPEN_LIST || byte === OPEN_MAP) {
       elements++;
-      if (++depth > MAX_DEPTH) return `is nested more than ${MAX_DEPTH} levels deep`;
+      depth++;
+      if (depth > MAX_DEPTH) return `is nested more than ${MAX_DEPTH} levels deep`;
     }
     if (elements > MAX_ELEMENTS) return `has more than ${MAX_ELEMENTS} fields and items`;
   }

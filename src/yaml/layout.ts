@@ -7,6 +7,7 @@ const MAX_EXPANSION = 64 * 1024 * 1024;
 /** What a node counts for besides its text, so that a million empty lists are not free. */
 const NODE_SIZE = 32;
 
+/** What follows a key that has a value. */
 const COLON = /[ \t]*:/y;
 
 /** A key and its value, or an item of a list, with where they stand in the text. */
@@ -61,7 +62,8 @@ export class Layout {
 
   readonly listener = (event: EventType, state: State): void => {
     if (event === 'open') {
-      if (++this.#nodes > MAX_NODES)
+      this.#nodes++;
+      if (this.#nodes > MAX_NODES)
         throw new LayoutProblem('a document has more than 1,500,000 keys and values; split it', state.position, true);
       this.#open.push({ start: state.position, end: 0, size: NODE_SIZE, value: null });
       return;
@@ -75,28 +77,34 @@ export class Layout {
     const parent = this.#open.at(-1);
     if (!parent) return;
     parent.size += node.size;
-    (parent.children ??= []).push(node);
+    parent.children ??= [];
+    parent.children.push(node);
   };
 
   #measure(node: Node, { kind, input }: State): void {
     const { value, children = [] } = node;
+    const [first] = children;
     // The parser tries each node as a key first, which wraps it in another.
-    const [only] = children;
-    if (children.length === 1 && only && only.value === value) node.size = only.size;
-    else if (!kind && value !== null) this.#expand(node);
+    const isWrapper = children.length === 1 && first !== undefined && first.value === value;
+    const isAlias = !kind && value !== null;
+    if (isWrapper) node.size = first.size;
+    else if (isAlias) this.#expand(node);
     else if (Array.isArray(value)) this.entries.set(value, { list: itemsIn(value, children), size: node.size });
     else if (isCollection(value)) {
       const list = pairsIn(children, input);
       this.entries.set(value, { list, size: node.size });
-      if (list.length > 1 && new Set(list.map(({ key }) => key)).size < list.length) this.repeating.add(value);
+      if (repeatsKey(list)) this.repeating.add(value);
     } else node.size += node.end - node.start;
   }
 
+  /** Undefined for a list or a mapping that the parser has not finished yet. */
+  #sizeOf(value: unknown): number | undefined {
+    if (isCollection(value)) return this.entries.get(value)?.size;
+    return NODE_SIZE + (typeof value === 'string' ? value.length : 0);
+  }
+
   #expand(alias: Node): void {
-    const { value } = alias;
-    const size = isCollection(value)
-      ? this.entries.get(value)?.size
-      : NODE_SIZE + (typeof value === 'string' ? value.length : 0);
+    const size = this.#sizeOf(alias.value);
     if (size === undefined) throw new LayoutProblem('an alias stands inside its own anchor', alias.end, true);
     alias.size = size;
     this.#budget.expansion += size;
@@ -105,7 +113,11 @@ export class Layout {
   }
 }
 
-/** An empty item has no node. */
+function repeatsKey(pairs: readonly Entry[]): boolean {
+  return pairs.length > 1 && new Set(pairs.map(({ key }) => key)).size < pairs.length;
+}
+
+/** Pairs each item of a list with its node. An empty item has no node, and takes the place of the next one. */
 function itemsIn(items: readonly unknown[], children: readonly Node[]): Entry[] {
   let next = 0;
   return items.map((value, key) => {
@@ -120,11 +132,13 @@ function pairsIn(children: readonly Node[], input: string): Entry[] {
   for (let at = 0; at < children.length; at++) {
     const key = children[at];
     if (!key) break;
-    // That is how `{{ name }}` parses. kubectl refuses it.
+    // `{{ name }}` parses as a mapping whose key is a mapping, which kubectl refuses.
     if (isCollection(key.value))
       throw new LayoutProblem('not valid YAML: a key is a mapping or a list', key.end, false);
     COLON.lastIndex = key.end;
-    const value = COLON.test(input) ? children[++at] : undefined;
+    const hasValue = COLON.test(input);
+    if (hasValue) at++;
+    const value = hasValue ? children[at] : undefined;
     if (value || key.value !== null)
       pairs.push({
         key: String(key.value),

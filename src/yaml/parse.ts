@@ -1,16 +1,20 @@
 import { loadAll, YAMLException } from 'js-yaml';
-import { isFields } from '../text/fields.ts';
 import { countLineBreaks, lineFinder } from '../text/lines.ts';
 import { Problem } from '../text/problem.ts';
 import type { Path } from '../text/words.ts';
 import { type AliasBudget, type Entry, Layout, LayoutProblem } from './layout.ts';
+import { firstRepeatIn, hiddenValues, MAX_REPEATS } from './repeated-keys.ts';
 import { KUBECTL_SCHEMA } from './schema.ts';
 
 const MAX_DEPTH = 100;
 const MAX_MERGED_KEYS = 1_000_000;
-const MAX_REPEATS = 16;
 
+/** A shorter list of entries is searched faster than it is indexed. */
+const MIN_INDEXED_ENTRIES = 16;
+
+/** White space and comments: `  # note\n` */
 const BLANKS = /(?:\s+|#.*)*/y;
+/** The start of a text that keeps its lines, after any tag and anchor: ` |`, ` &script |` */
 const BLOCK_SCALAR = /\s*(?:[!&]\S+\s+){0,2}\|/y;
 
 export class YamlProblem extends Problem {
@@ -37,7 +41,7 @@ export interface ParsedDocument extends YamlDocument {
   readonly firstRepeat?: number;
 }
 
-/** The parser names tags and aliases, which is what an unquoted password starting with `!` or `*` looks like. */
+/** js-yaml's reasons quote tags and aliases, and an unquoted password that starts with `!` or `*` is read as one. */
 function withoutInput(reason: string): string {
   if (reason.includes('alias')) return 'an alias names no anchor; quote a value that starts with *';
   if (/\btag\b/i.test(reason)) return 'a tag cannot be read; quote a value that starts with !';
@@ -46,6 +50,7 @@ function withoutInput(reason: string): string {
   return reason;
 }
 
+/** Where the match of a sticky pattern at an offset ends. */
 function endOf(pattern: RegExp, text: string, offset: number): number | undefined {
   pattern.lastIndex = offset;
   return pattern.test(text) ? pattern.lastIndex : undefined;
@@ -58,7 +63,7 @@ function locator({ entries }: Layout, text: string, firstLine: number): (root: u
   function entryOf(parent: unknown, step: PropertyKey): Entry | undefined {
     if (typeof parent !== 'object' || parent === null) return undefined;
     const list = entries.get(parent)?.list ?? [];
-    if (list.length < 16) return list.findLast(({ key }) => key === step);
+    if (list.length < MIN_INDEXED_ENTRIES) return list.findLast(({ key }) => key === step);
     if (!indexes.has(parent)) indexes.set(parent, new Map(list.map((entry) => [entry.key, entry])));
     return indexes.get(parent)?.get(step);
   }
@@ -72,59 +77,11 @@ function locator({ entries }: Layout, text: string, firstLine: number): (root: u
         if (!entry) break;
         found = entry;
       }
+      // The offset of a list's item is somewhere before it, perhaps on an earlier line.
       const offset = typeof found.key === 'number' ? (endOf(BLANKS, text, found.offset) ?? 0) : found.offset;
       const inBlock = inText !== undefined && endOf(BLOCK_SCALAR, text, found.valueOffset) !== undefined;
       return firstLine - 1 + lineAt(offset) + (inBlock ? inText : 0);
     },
-  });
-}
-
-/** A mapping's entries, cut wherever a key comes again. */
-function runsOf(list: readonly Entry[]): Entry[][] {
-  const runs: Entry[][] = [[]];
-  const keys = new Set<PropertyKey>();
-  for (const entry of list) {
-    if (keys.has(entry.key)) {
-      runs.push([]);
-      keys.clear();
-    }
-    keys.add(entry.key);
-    runs.at(-1)?.push(entry);
-  }
-  return runs;
-}
-
-function hiddenValues(root: unknown, { entries, repeating }: Layout, tooMany: () => Error): unknown[] {
-  function collect(list: readonly Entry[], asList: boolean): object {
-    const copy = asList
-      ? list.map(({ value }) => value)
-      : Object.fromEntries(list.map(({ key, value }) => [key, value]));
-    entries.set(copy, { list, size: 0 });
-    return copy;
-  }
-  const listOfEntries = (value: unknown): readonly Entry[] =>
-    typeof value === 'object' && value !== null ? (entries.get(value)?.list ?? []) : [];
-
-  /** `value` with the nth run of each repeating mapping. Unchanged parts are shared. */
-  function withRun(value: unknown, nth: number): unknown {
-    const all = listOfEntries(value);
-    const run = isFields(value) && repeating.has(value) ? runsOf(all).slice(0, -1)[nth] : undefined;
-    const list = run ? [...new Map([...all, ...run].map((entry) => [entry.key, entry])).values()] : all;
-    const inner = list.map((entry) => ({ ...entry, value: withRun(entry.value, nth) }));
-    return run || inner.some((entry, index) => !Object.is(entry.value, list[index]?.value))
-      ? collect(inner, Array.isArray(value))
-      : value;
-  }
-
-  // A repeated `kind` means that a `---` is missing, so each run is a document.
-  const joined = listOfEntries(root).filter(({ key }) => key === 'kind').length > 1;
-  return (joined ? runsOf(listOfEntries(root)).map((run) => collect(run, false)) : [root]).flatMap((document) => {
-    const found: unknown[] = joined ? [document] : [];
-    for (let nth = 0, next; (next = withRun(document, nth)) !== document; nth++) {
-      if (nth === MAX_REPEATS) throw tooMany();
-      found.push(next);
-    }
-    return found;
   });
 }
 
@@ -144,15 +101,12 @@ export function parseYaml(text: string, firstLine = 1, budget: AliasBudget = { e
   } catch (error) {
     if (error instanceof LayoutProblem) throw new YamlProblem(error.message, lineAt(error.offset), error.isLimit);
     if (!(error instanceof YAMLException)) throw error;
-    throw new YamlProblem(
-      `not valid YAML: ${withoutInput(error.reason)}`,
-      firstLine + error.mark.line,
-      error.reason.includes(' max'),
-    );
+    // js-yaml names the option, such as maxDepth, whose limit was passed.
+    const isLimit = error.reason.includes(' max');
+    throw new YamlProblem(`not valid YAML: ${withoutInput(error.reason)}`, firstLine + error.mark.line, isLimit);
   }
   const documentOf = locator(layout, text, firstLine);
-  const [repeating] = layout.repeating;
-  const repeat = repeating && runsOf(layout.entries.get(repeating)?.list ?? [])[1]?.[0];
+  const repeat = firstRepeatIn(layout);
   const firstRepeat = repeat && lineAt(repeat.offset);
   const tooMany = (): Error =>
     new YamlProblem(`a key is repeated more than ${MAX_REPEATS} times`, firstRepeat ?? firstLine, true);

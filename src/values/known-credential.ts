@@ -1,0 +1,51 @@
+// Credentials that are known by sight, under any name.
+// Every quantifier that could be retried is bounded, so that a large value takes linear time.
+import { either, sequence } from '../text/regex.ts';
+
+/** `-----BEGIN RSA PRIVATE KEY-----\n` */
+const PRIVATE_KEY_HEADER = /-----BEGIN [A-Z ]{0,24}PRIVATE KEY(?: BLOCK)?-----(?:\s|\\n){0,64}/;
+/** A header without one of these after it is only talk of a key: `A…`, `Proc-Type`, `Version` */
+const PRIVATE_KEY_BODY = /[\w+/]{24}|Proc-Type|Version/;
+
+const TOKEN_PREFIXES = {
+  /** `ghp_`, `github_pat_` */
+  github: /gh[pousr]_|github_pat_/,
+  gitlab: /glpat-/,
+  slack: /xox[abprs]-/,
+  stripe: /[sr]k_live_/,
+  vault: /hvs\./,
+  npm: /npm_/,
+  digitalOcean: /dop_v1_/,
+  openAiOrAnthropic: /sk-(?:proj|ant)-/,
+  grafana: /glsa_/,
+  tailscale: /tskey-/,
+};
+
+/** What follows the prefix has a digit, and neither "xxxx" nor "your" as in a manual: `a1…` */
+const TOKEN_BODY = /(?![\w-]{0,20}(?:xxxx|XXXX|your|YOUR))(?=[\w-]{0,40}\d)[\w-]{20}/;
+
+const SHAPES = {
+  privateKey: sequence([PRIVATE_KEY_HEADER, PRIVATE_KEY_BODY]),
+  /** `AGE-SECRET-KEY-1A…` */
+  ageKey: /AGE-SECRET-KEY-1[A-Z0-9]{20}/,
+  providerToken: sequence([/\b/, either(Object.values(TOKEN_PREFIXES)), TOKEN_BODY]),
+  /** `eyJa….eyJa…` */
+  jsonWebToken: /\beyJ[\w-]{8,512}\.eyJ[\w-]{8}/,
+  /** `hooks.slack.com/services/T0…/B0…/a…` */
+  slackWebhook: /hooks\.slack\.com\/services\/T\w{4,16}\/B\w{4,16}\/(?!X{8})\w{16}/,
+  /** `discord.com/api/webhooks/1…/a…` */
+  discordWebhook: /discord(?:app)?\.com\/api\/webhooks\/\d{8,24}\/[\w-]{16}/,
+  /** `$apr1$salt$a…`, `$2y$10$a…` */
+  cryptHash: /\$(?:apr1|2[aby]|[156]|argon2i?d?)\$[^\s$]{1,64}\$\S{12}/,
+  /** `admin:{SHA}A…=` */
+  htpasswdHash: /:\{SHA\}[\w+/]{27}=/,
+  /** `Bearer a1…` */
+  authorizationHeader: /\b(?:Bearer|Basic) (?=[\w.+/=-]{0,64}\d)[\w.+/=-]{16}/,
+};
+
+const ANY_SHAPE = either(Object.values(SHAPES));
+
+/** The offset of the first such credential in a text. */
+export function knownCredentialOffset(text: string): number | undefined {
+  return ANY_SHAPE.exec(text)?.index;
+}

@@ -1,0 +1,63 @@
+// Whether a name and its value, outside the keys of a Secret, are a credential.
+import { matcherOf } from '../text/regex.ts';
+import { isLiteral, isPublicMaterial, looksGenerated } from './appearance.ts';
+import { hintOf } from './credential-name.ts';
+
+/** `https://`, `git+ssh://` */
+const URL_START = /^[a-z+]+:\/\//;
+
+/** Whether a value is the name of an object, a key or a file, or is an address. */
+const isNameLike = matcherOf({
+  /** `db-credentials`, `tls.key` */
+  smallWords: /^[a-z][a-z0-9]*(?:[-_./]+[a-z0-9]+)*$/,
+  /** `adminPassword` */
+  camelCase: /^[a-z]+(?:[A-Z][a-z]+)+$/,
+  /** `.dockerconfigjson` */
+  dotFile: /^\.[a-z]+$/,
+  url: URL_START,
+  amazonResource: /^arn:/,
+});
+
+/** Whether a value is ordinary configuration, even under the name of a credential. */
+const isOrdinarySetting = matcherOf({
+  url: URL_START,
+  /** `30`, `5m` */
+  numberOrDuration: /^\d{1,3}[smhd]?$/,
+  onlyPunctuation: /^\W*$/,
+  /** `env{DB_PASSWORD}` */
+  lookup: /^[a-z]+\{/,
+  /** `ask your administrator` */
+  sentence: /\s\S+\s/,
+});
+
+/** These look like names, but no Secret or key is called so: `hunter123`, `admin`, `changeme` */
+const WEAK_PASSWORD = /^(?:[a-z]+\d{3,}|[a-z]*admin|changeme|supersecret\w*)$/;
+
+/** One word that has a letter, and a digit or a symbol: `Tr0ub4dor`, `Open!Sesame` */
+const TYPED_PASSWORD = /^(?=.*[A-Za-z])(?=.*[\d!@#%^])[^\s,]+$/;
+
+/** Printable ASCII on both sides of a colon: `user:password` */
+const USER_AND_PASSWORD = /^[ -9;-~]+:[ -~]+$/;
+
+const lettersOf = (text: string): string => text.toLowerCase().replace(/[^a-z]/g, '');
+
+/** `clientSecret: client-secret` and `secretKey: admin-password` say under which key of a Secret the credential is. */
+function namesKey(name: string, value: string): boolean {
+  if (!isNameLike(value) || hintOf(value) === 'none' || /\d/.test(value)) return false;
+  if (/key$/i.test(name)) return true;
+  // People really do use these two as passwords.
+  if (value === 'pass' || value === 'password') return false;
+  return lettersOf(name).endsWith(lettersOf(value));
+}
+
+/** Outside a Secret's own keys most values are configuration, so the name has to suggest a credential. */
+export function isNamedCredential(name: string, value: string): boolean {
+  const hint = hintOf(name);
+  if (hint === 'plain' || hint === 'none' || !isLiteral(value) || isPublicMaterial(value)) return false;
+  if (looksGenerated(value)) return true;
+  // Docker's `auth` is base64 of user:password.
+  if (hint === 'weak') return USER_AND_PASSWORD.test(Buffer.from(value, 'base64').toString());
+  if (hint === 'mention' || isOrdinarySetting(value)) return false;
+  if (hint === 'ambiguous') return WEAK_PASSWORD.test(value) || (!isNameLike(value) && TYPED_PASSWORD.test(value));
+  return !namesKey(name, value);
+}
