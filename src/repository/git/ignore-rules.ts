@@ -1,7 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { dirname, join, relative, resolve, sep } from 'node:path';
+import { join, relative, resolve, sep } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { decodeText } from '../../text/lines.ts';
+import { foldersUpTo, repositoryRoot } from './root.ts';
 
 /** Patterns in .gitignore syntax with the folder that they are relative to, the innermost first. */
 export type IgnoreRules = readonly { readonly folder: string; readonly patterns: Ignore }[];
@@ -17,10 +18,7 @@ export function withGitignoreOf(folder: string, outer: IgnoreRules): IgnoreRules
 
 /** What the folders above this one say, up to the root of its repository. Outside a repository, up to the working folder. */
 export function rulesAbove(folder: string): IgnoreRules {
-  const chain = [resolve(folder)];
-  for (let top = chain[0] ?? ''; dirname(top) !== top; top = dirname(top)) chain.push(dirname(top));
-  const root = chain.findIndex((candidate) => existsSync(join(candidate, '.git')));
-  const above = chain.slice(1, (root === -1 ? chain.indexOf(process.cwd()) : root) + 1);
+  const [, ...above] = foldersUpTo(repositoryRoot(folder) ?? process.cwd(), folder);
   return above.reduceRight<IgnoreRules>((outer, parent) => withGitignoreOf(parent, outer), []);
 }
 

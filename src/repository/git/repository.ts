@@ -1,16 +1,32 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { causeOf, Problem } from '../../text/problem.ts';
+import { either } from '../../text/regex.ts';
 import { printable } from '../../text/words.ts';
 
-const MAX_LISTING = 1024 * 1024 * 1024;
+const MAX_LISTING_BYTES = 1024 * 1024 * 1024;
+
+/** The blob and the path of a regular file, from `ls-tree -z`: `100644 blob 0a1b\tapp/secret.yaml\0` */
+const TREE_ENTRY = /100\d+ blob (\w+)\t([^\0]*)\0/g;
+
+/** The line that `changesIn` asks for before each commit's changes: `commit=0a1b` */
+const COMMIT_HEADER = /commit=(\w+)/;
+/**
+ * The new mode, the new blob and the path of a change, from `log --raw -z`. A merge has one old mode and one old blob
+ * for each parent. `:100644 100644 a… b… M\0app/secret.yaml\0`
+ */
+const RAW_CHANGE = /:+(?:\d{6} )*(\d{6}) (?:\w{40,64} )*(\w{40,64}) [A-Z]+\0([^\0]*)\0/;
+const LOG_ENTRY = either([COMMIT_HEADER, RAW_CHANGE], 'g');
+
+/** The modes of links, submodules and deleted files start otherwise. */
+const REGULAR_FILE_MODE = '100';
 
 /** Git's own messages are not shown: they can quote a file. */
 function run(folder: string, args: readonly string[], input?: string): string | undefined {
   const { status, stdout, error } = spawnSync('git', ['-C', folder, '-c', 'core.fsmonitor=false', ...args], {
     input,
     encoding: 'utf8',
-    maxBuffer: MAX_LISTING,
+    maxBuffer: MAX_LISTING_BYTES,
   });
   if (error) throw new Problem(`cannot run git: ${causeOf(error)}`);
   return status === 0 ? stdout : undefined;
@@ -67,9 +83,8 @@ export class Repository {
   }
 
   filesAt(commit: string): Version[] {
-    return [...this.#output('ls-tree', '-r', '-z', commit).matchAll(/100\d+ blob (\w+)\t([^\0]*)\0/g)].map(
-      ([, blob = '', path = '']) => ({ path, blob, commit }),
-    );
+    const listing = this.#output('ls-tree', '-r', '-z', commit);
+    return [...listing.matchAll(TREE_ENTRY)].map(([, blob = '', path = '']) => ({ path, blob, commit }));
   }
 
   /** What each commit adds or changes, parents first. Of a merge, what differs from all its parents. */
@@ -91,11 +106,9 @@ export class Repository {
     );
     const versions: Version[] = [];
     let commit = '';
-    for (const [, next, mode, blob = '', path = ''] of log.matchAll(
-      /commit=(\w+)|:+(?:\d{6} )*(\d{6}) (?:\w{40,64} )*(\w{40,64}) [A-Z]+\0([^\0]*)\0/g,
-    )) {
-      commit = next ?? commit;
-      if (mode?.startsWith('100')) versions.push({ path, blob, commit });
+    for (const [, nextCommit, mode, blob = '', path = ''] of log.matchAll(LOG_ENTRY)) {
+      if (nextCommit !== undefined) commit = nextCommit;
+      else if (mode?.startsWith(REGULAR_FILE_MODE)) versions.push({ path, blob, commit });
     }
     return versions;
   }
@@ -120,8 +133,9 @@ export class Repository {
     child.stdin.on('error', () => undefined).end(request(versions.filter((_, index) => fits(index))));
     const take = reader(child.stdout);
     for (const [index, version] of versions.entries()) {
-      // Each comes between an empty header line and a newline.
-      use(version, fits(index) ? (await take((sizes[index] ?? 0) + 2)).subarray(1, -1) : undefined);
+      // Git puts an empty header line before each file, and a newline after it.
+      const framed = fits(index) ? await take(1 + (sizes[index] ?? 0) + 1) : undefined;
+      use(version, framed?.subarray(1, -1));
     }
     child.stdout.destroy();
   }
@@ -133,7 +147,8 @@ function reader(stream: AsyncIterable<Buffer>): (size: number) => Promise<Buffer
   let rest: Buffer = Buffer.of();
   return async (size) => {
     const parts = [rest];
-    for (let length = rest.length; length < size;) {
+    let length = rest.length;
+    while (length < size) {
       const next = await chunks.next();
       if (next.done) throw new Problem('git ended before it had given every file');
       parts.push(next.value);

@@ -5,34 +5,56 @@ import * as z from 'zod';
 import { listOf, parseAs, text } from '../../kinds/shape.ts';
 import type { SopsFile } from '../../rules/subject.ts';
 import { Problem } from '../../text/problem.ts';
+import { matcherOf } from '../../text/regex.ts';
 import { readSettings } from '../../text/settings-file.ts';
 import { parseSettings } from '../../yaml/settings.ts';
+import { repositoryRoot } from '../git/root.ts';
 
 const CONFIG = '.sops.yaml';
-const MARKED_NAME = /[^/\\]\.(?:sops|enc|encrypted)\.(?:ya?ml|json|env|ini)$/i;
-const CIPHERTEXT = /^(?!\s*"?(?:sops_)?mac"?\s*[:=]).*ENC\[AES256_GCM,(?!.*type:comment\])/m;
-const NOTHING_ELSE = /^\s*sops:\s(?![^]*\n\w)/;
-const MAC = /^\s*"?(?:sops_)?mac"?\s*[:=]\s*"?ENC\[AES256_GCM,/m;
 
-/** A pattern that takes these in too says how to encrypt, and not what. */
+/** `db.sops.yaml`, `db.enc.env` */
+const MARKED_NAME = /[^/\\]\.(?:sops|enc|encrypted)\.(?:ya?ml|json|env|ini)$/i;
+/** The checksum that sops adds to each file that it has been run on: `mac: ENC[AES256_GCM,`, `sops_mac=ENC[AES256_GCM,` */
+const MAC = /^\s*"?(?:sops_)?mac"?\s*[:=]\s*"?ENC\[AES256_GCM,/m;
+/** Ciphertext that is neither that checksum nor a comment: `password: ENC[AES256_GCM,data:abc,type:str]` */
+const ENCRYPTED_VALUE = /^(?!\s*"?(?:sops_)?mac"?\s*[:=]).*ENC\[AES256_GCM,(?!.*type:comment\])/m;
+/** A file that had nothing to encrypt: `sops:\n  version: 3.9.0` */
+const ONLY_SOPS_SECTION = /^\s*sops:\s(?![^]*\n\w)/;
+
+/** Other tools' ciphertext goes by marked names too, and so do objects that hold no value. */
+const isForAnotherTool = matcherOf({
+  /** `ENC[PKCS7,abc]`, `$ANSIBLE_VAULT;1.1` */
+  ciphertext: /ENC\[|\$ANSIBLE_VAULT/,
+  /** `kind: SecretStore` */
+  otherKind: /^kind: (?!Secret\b|SopsSecret)/m,
+});
+
+/** A `path_regex` that matches even these says how to encrypt a file, and not that the file must be encrypted. */
 const ORDINARY_NAMES = ['kustomization.yaml', 'deployment.yaml', 'deployment.yml'];
 
 const configSchema = z.object({ creation_rules: listOf(z.object({ path_regex: text })) });
+
+/** A `.sops.yaml`: its folder, and the `path_regex` of each of its rules. */
+interface Config {
+  readonly folder: string;
+  readonly patterns: readonly RE2JS[];
+}
 
 export const isMarkedByName = (file: string): boolean => MARKED_NAME.test(file);
 
 /** Finds the `.sops.yaml` above each file, as sops does. */
 export class SopsRules {
-  readonly #byFolder = new Map<string, { folder: string; patterns: RE2JS[] } | undefined>();
+  /** The config that applies in each folder. */
+  readonly #byFolder = new Map<string, Config | undefined>();
   readonly #onError: (file: string, error: unknown) => void;
 
   constructor(onError: (file: string, error: unknown) => void) {
     this.#onError = onError;
   }
 
-  /** `broadly`: only as one of all the files around it. */
+  /** How a rule matches a file, if one does. `broadly`: the rule matches ordinary manifests in that folder too. */
   marks(file: string): 'by name' | 'broadly' | undefined {
-    const config = this.#configIn(resolve(dirname(file)));
+    const config = this.#configFor(resolve(dirname(file)));
     if (!config || basename(file) === CONFIG) return undefined;
     const path = relative(config.folder, resolve(file));
     const pattern = config.patterns.find((one) => one.matcher(path).find());
@@ -40,14 +62,17 @@ export class SopsRules {
     return ORDINARY_NAMES.some((name) => pattern.matcher(join(dirname(path), name)).find()) ? 'broadly' : 'by name';
   }
 
-  #configIn(folder: string): { folder: string; patterns: RE2JS[] } | undefined {
-    if (!this.#byFolder.has(folder)) {
-      const isTop = dirname(folder) === folder || existsSync(join(folder, '.git'));
-      if (existsSync(join(folder, CONFIG)))
-        this.#byFolder.set(folder, { folder, patterns: this.#patternsIn(join(folder, CONFIG)) });
-      else this.#byFolder.set(folder, isTop ? undefined : this.#configIn(dirname(folder)));
-    }
+  #configFor(folder: string): Config | undefined {
+    if (!this.#byFolder.has(folder)) this.#byFolder.set(folder, this.#findConfig(folder));
     return this.#byFolder.get(folder);
+  }
+
+  /** The search ends at the root of the repository. */
+  #findConfig(folder: string): Config | undefined {
+    const file = join(folder, CONFIG);
+    if (existsSync(file)) return { folder, patterns: this.#patternsIn(file) };
+    const isTop = dirname(folder) === folder || repositoryRoot(folder) === folder;
+    return isTop ? undefined : this.#configFor(dirname(folder));
   }
 
   #patternsIn(file: string): RE2JS[] {
@@ -78,14 +103,13 @@ export function sopsStateOf(
   mark: ReturnType<SopsRules['marks']>,
   holdsValues: boolean,
 ): Pick<SopsFile, 'markedBy' | 'state'> | undefined {
-  if (source.includes('ENC[AES256_GCM,') && MAC.test(source))
-    return {
-      markedBy: 'its sops section',
-      state: CIPHERTEXT.test(source) || NOTHING_ELSE.test(source) ? 'encrypted' : 'matched nothing',
-    };
+  if (source.includes('ENC[AES256_GCM,') && MAC.test(source)) {
+    const isEncrypted = ENCRYPTED_VALUE.test(source) || ONLY_SOPS_SECTION.test(source);
+    return { markedBy: 'its sops section', state: isEncrypted ? 'encrypted' : 'matched nothing' };
+  }
   const byName = isMarkedByName(file);
-  if (!byName && mark !== 'by name' && !(mark === 'broadly' && holdsValues)) return undefined;
-  // Other tools' ciphertext goes by such names too, and so do objects such as a SecretStore.
-  const isOther = /ENC\[|\$ANSIBLE_VAULT|^kind: (?!Secret\b|SopsSecret)/m.test(source) && !holdsValues;
-  return isOther || source.trim() === '' ? undefined : { markedBy: byName ? 'its name' : '.sops.yaml', state: 'plain' };
+  const byRule = mark === 'by name' || (mark === 'broadly' && holdsValues);
+  if (!byName && !byRule) return undefined;
+  if (source.trim() === '' || (!holdsValues && isForAnotherTool(source))) return undefined;
+  return { markedBy: byName ? 'its name' : '.sops.yaml', state: 'plain' };
 }
