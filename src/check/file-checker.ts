@@ -2,14 +2,17 @@ import { basename, dirname, join } from 'node:path';
 import { documentsIn, type Unread } from '../repository/documents.ts';
 import { secretsInPatch } from '../repository/embedded.ts';
 import { chartOf, hasHelmExpression, UNRENDERED } from '../repository/helm/templates.ts';
-import { envEntries, type FileUse, type NamedFile } from '../repository/kustomize/generators.ts';
+import { isValuesFile } from '../repository/helm/values-file.ts';
+import { envEntries } from '../repository/kustomize/env-file.ts';
+import type { FileUse, NamedFile } from '../repository/kustomize/parts.ts';
 import { isMarkedByName, type SopsRules, sopsStateOf } from '../repository/sops/marks.ts';
 import type { Report } from '../scan/report.ts';
 import { addTo, groupBy } from '../text/groups.ts';
 import { decodeText } from '../text/lines.ts';
 import { count } from '../text/words.ts';
-import { checkDocument, checkGenerated, checkSecret, type DocumentCheck, isValuesFile } from './check-document.ts';
-import { Recorder } from './recorder.ts';
+import { checkDocument, type DocumentCheck } from './check-document.ts';
+import { checkGenerated, checkSecret } from './check-values.ts';
+import { Recorder, type ValueFinding } from './recorder.ts';
 import { circumstancesOf, looseMetadata, type Scope, unlistedKind } from './subjects.ts';
 
 const FILE_KIND = unlistedKind('File', 'Cluster');
@@ -21,9 +24,14 @@ export interface FileCheckerOptions {
   readonly sopsRules?: SopsRules;
 }
 
-/** A folder's JSON is mostly other tools' settings. */
+/** Whether a file is JSON that neither Kubernetes nor SOPS has to do with, as most JSON in a repository is. */
 export function isOtherJson(file: string, source: string): boolean {
   return /\.json$/i.test(file) && !source.includes('"kind"') && !isMarkedByName(file) && !source.includes('"sops"');
+}
+
+/** Whether the policy was milder with a finding than it may be with the same one in another object. */
+function isLetOff({ allowlisted, wouldDeny }: ValueFinding): boolean {
+  return allowlisted !== undefined || Boolean(wouldDeny);
 }
 
 /** Judges the files of one tree, wherever their bytes come from. */
@@ -51,7 +59,7 @@ export class FileChecker {
     this.#checkSops(file, source, holdsValues());
   }
 
-  /** For a path in `wanted`. */
+  /** Judges a file of `wanted` in each of the ways in which kustomizations use it. */
   checkWanted(path: string, bytes: Buffer): void {
     const uses = (this.wanted.get(path) ?? []).map(({ use }) => use);
     const holdsValues = this.recorder.startFile();
@@ -70,18 +78,18 @@ export class FileChecker {
 
   #checkGeneratorFile(path: string, bytes: Buffer, uses: readonly FileUse[]): void {
     const generators = uses.filter((use) => 'generated' in use);
-    for (const same of groupBy(
-      generators,
-      (use) => `${use.generated.kind.name} ${use.as === 'env' ? '' : use.key}`,
-    ).values()) {
-      const [first] = same;
-      let entries = first?.as === 'value' ? [{ key: first.key, value: bytes, line: 1 }] : envEntries(bytes);
-      for (const [index, { generated }] of same.entries()) {
-        const findings = checkGenerated(generated, entries, path, this.recorder);
-        // Another generator adds something only if this one was let off, and only about the same keys.
-        if (findings.every(({ allowlisted, wouldDeny }) => allowlisted === undefined && !wouldDeny)) break;
-        const flagged = new Set(index === 0 ? findings.flatMap(({ keys = [] }) => keys) : []);
-        if (index === 0) entries = entries.filter(({ key }) => flagged.has(key));
+    const byReading = groupBy(generators, (use) => `${use.generated.kind.name} ${use.as === 'env' ? '' : use.key}`);
+    for (const [first, ...others] of byReading.values()) {
+      if (!first) continue;
+      const entries = first.as === 'value' ? [{ key: first.key, value: bytes, line: 1 }] : envEntries(bytes);
+      let findings = checkGenerated(first.generated, entries, path, this.recorder);
+      // Another generator that reads the file in the same way adds something only if the last was let off, and only
+      // about the same keys.
+      const flaggedKeys = new Set(findings.flatMap(({ keys = [] }) => keys));
+      const flagged = entries.filter(({ key }) => flaggedKeys.has(key));
+      for (const { generated } of others) {
+        if (!findings.some(isLetOff)) break;
+        findings = checkGenerated(generated, flagged, path, this.recorder);
       }
     }
   }
@@ -90,11 +98,12 @@ export class FileChecker {
     const { report, recorder } = this;
     const { exists } = this.#options;
     const chart = source.includes('{{') ? chartOf(file, exists) : undefined;
-    const said = new Set<Unread['reason']>();
-    function unread({ reason, line, message }: Omit<Unread, 'line'> & Partial<Unread>): void {
+    // A file is listed as not checked once for each reason. A chart's templates are listed together, in `finish`.
+    const reasons = new Set<Unread['reason']>();
+    function noteUnread({ reason, line, message }: Omit<Unread, 'line'> & Partial<Unread>): void {
       if (reason === 'error') report.errors.push({ file, line, message });
-      else if (!said.has(reason) && chart === undefined) report.notChecked.push({ file, line, message });
-      said.add(reason);
+      else if (!reasons.has(reason) && chart === undefined) report.notChecked.push({ file, line, message });
+      reasons.add(reason);
     }
     const check: DocumentCheck = {
       recorder,
@@ -104,21 +113,23 @@ export class FileChecker {
         helm: source.includes('{{') && hasHelmExpression(source),
       },
       want: (named) => addTo(this.wanted, named.path, named),
-      onTemplate: (line) => unread({ reason: 'template', line, message: UNRENDERED }),
-      isValues: () => isValues || (!/^Chart\./.test(basename(file)) && exists(join(dirname(file), 'Chart.yaml'))),
+      onTemplate: (line) => noteUnread({ reason: 'template', line, message: UNRENDERED }),
+      isValues: () => isValues || (!basename(file).startsWith('Chart.') && exists(join(dirname(file), 'Chart.yaml'))),
     };
     for (const document of documentsIn(source, chart !== undefined)) {
       if (!('reason' in document)) checkDocument({ ...document, file }, check);
       // In a chart, the text between two expressions need not be YAML by itself.
-      else if (chart !== undefined) said.add('template');
-      else unread(document.reason === 'template' ? { ...document, line: undefined } : document);
+      else if (chart !== undefined) reasons.add('template');
+      else noteUnread(document.reason === 'template' ? { ...document, line: undefined } : document);
     }
-    if (chart !== undefined && said.size > 0) addTo(this.templates, chart, file);
+    if (chart !== undefined && reasons.size > 0) addTo(this.templates, chart, file);
   }
 
   #checkSops(file: string, source: string, holdsValues: boolean): void {
     const state = sopsStateOf(file, source, this.#options.sopsRules?.marks(file), holdsValues);
-    if (!state || (this.#sopsChecked.has(file) && this.#options.sopsRules)) return;
+    // In the working tree, which alone has `sopsRules`, a file may come twice. In history each time is another version.
+    const isRepeat = this.#options.sopsRules !== undefined && this.#sopsChecked.has(file);
+    if (!state || isRepeat) return;
     this.#sopsChecked.add(file);
     const circumstances = circumstancesOf(FILE_KIND, looseMetadata({}), file, this.recorder.scope);
     this.recorder.record(

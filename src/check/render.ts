@@ -1,180 +1,108 @@
-import { existsSync } from 'node:fs';
-import { basename, dirname, join, relative, resolve } from 'node:path';
-import { LRUCache } from 'lru-cache';
+import { dirname, relative } from 'node:path';
 import pLimit from 'p-limit';
-import { KINDS } from '../kinds/index.ts';
-import { kindAmong } from '../kinds/kind.ts';
-import { literalValues, type Secret, secretSchema, toBase64 } from '../kinds/secret.ts';
-import { settingsOfObject } from '../kinds/settings.ts';
+import { literalValues, type Secret, secretSchema } from '../kinds/secret.ts';
+import { type Setting, settingsOfObject } from '../kinds/settings.ts';
 import { documentsIn } from '../repository/documents.ts';
-import { salvaged } from '../repository/embedded.ts';
-import type { Located } from '../repository/located.ts';
+import { wellFormedSecret } from '../repository/embedded.ts';
 import { meansSecret } from '../repository/objects.ts';
-import { MAX_FILE_BYTES, readRegularFile } from '../repository/read.ts';
+import { MissingProgram } from '../repository/renderers.ts';
 import {
-  KUSTOMIZATION_NAMES,
-  MissingProgram,
-  renderChart,
-  renderKustomization,
-  sourcesOf,
-} from '../repository/renderers.ts';
-import { type Fields, fieldsAt, isFields } from '../text/fields.ts';
-import { decodeText } from '../text/lines.ts';
+  isRenderable,
+  type RenderedObject,
+  renderedObjects,
+  type Rendering,
+  renderingOf,
+} from '../repository/rendering.ts';
+import { type ValuePlacer, valuePlacer } from '../repository/value-source.ts';
+import { fieldsAt, isFields } from '../text/fields.ts';
 import { causeOf } from '../text/problem.ts';
 import { qualifiedName } from '../text/words.ts';
 import { credentialLine } from '../values/credential.ts';
-import { documentTexts } from '../yaml/stream.ts';
-import { checkSecret } from './check-document.ts';
+import { checkSecret } from './check-values.ts';
 import type { FileChecker } from './file-checker.ts';
 import type { Recorder } from './recorder.ts';
-import { circumstancesOf, knownSubject, looseMetadata, secretSubject, unlistedKind } from './subjects.ts';
+import { circumstancesOf, kindOf, knownSubject, looseMetadata, secretSubject } from './subjects.ts';
 
-const AT_ONCE = 4;
+const RENDERINGS_AT_ONCE = 4;
 
-interface Rendering {
-  readonly folder: string;
-  readonly text: string;
-  /** A second rendering, for a chart. */
-  readonly again?: string;
-  /** The files in which a value may be spelt out, the likeliest first. The first stands for the whole. */
-  readonly sources: readonly string[];
-}
-
-type Texts = (file: string) => string;
-
-function cachedTexts(): Texts {
-  const cache = new LRUCache<string, string>({
-    maxSize: 2 * MAX_FILE_BYTES,
-    sizeCalculation: ({ length }) => length + 1,
-    memoMethod: (file) => (existsSync(file) ? decodeText(readRegularFile(file)) : ''),
-  });
-  return (file) => cache.memo(file);
-}
-
-/** Where a rendered value is spelt out, plain or as base64. A short one has to stand on a line with its key. */
-function sourceOfValue(
-  key: string,
-  value: string,
-  sources: readonly string[],
-  textOf: Texts,
-): { file: string; line: number } | undefined {
-  const longest = value
-    .split('\n')
-    .reduce((one, other) => (other.length > one.length ? other : one))
-    .trim();
-  for (const needsKey of [true, false]) {
-    for (const file of sources) {
-      const text = textOf(file);
-      const forms = [longest, toBase64(value)].filter(
-        (form) => form.length >= (needsKey ? 1 : 6) && text.includes(form),
-      );
-      const index =
-        forms.length === 0
-          ? -1
-          : text
-              .split('\n')
-              .findIndex((line) => forms.some((form) => line.includes(form)) && (!needsKey || line.includes(key)));
-      if (index !== -1) return { file, line: index + 1 };
-    }
+function secretsByName(text: string): Map<string, Secret> {
+  const secrets = new Map<string, Secret>();
+  for (const document of documentsIn(text, false)) {
+    if ('reason' in document || !isFields(document.value) || !meansSecret(document.value)) continue;
+    secrets.set(qualifiedName(looseMetadata(document.value)), secretSchema.parse(wellFormedSecret(document.value)));
   }
-  return undefined;
-}
-
-function secretsOf(text: string): Map<string, Secret> {
-  const objects = [...documentsIn(text, false)].flatMap((document) =>
-    'value' in document && isFields(document.value) && meansSecret(document.value) ? [document.value] : [],
-  );
-  return new Map(objects.map((object) => [qualifiedName(looseMetadata(object)), secretSchema.parse(salvaged(object))]));
+  return secrets;
 }
 
 /** Judges a rendering's objects as if each stood in its source, and each value where it is spelt out. */
-function checkRendering({ folder, text, again, sources }: Rendering, recorder: Recorder, textOf: Texts): void {
-  const others = again === undefined ? undefined : secretsOf(again);
-  for (const part of documentTexts(text)) {
-    const [, template] = /^# Source: [^/\n]+\/(.+)/m.exec(part.text) ?? [];
-    const own = template === undefined ? [] : [join(folder, template)];
-    const file = [...own.filter((one) => existsSync(one)), ...sources][0] ?? folder;
-    for (const document of documentsIn(part.text, false)) {
-      if ('reason' in document || !isFields(document.value)) continue;
-      const located = { value: document.value, file, origin: document.origin, lineOf: () => 1 };
-      const place = (key: string, value: string): Located => {
-        const found = sourceOfValue(key, value, [...sources, ...own], textOf);
-        return found ? { ...located, file: found.file, lineOf: () => found.line } : located;
-      };
-      if (meansSecret(document.value))
-        checkRenderedSecret(located, others?.get(qualifiedName(looseMetadata(document.value))), place, recorder);
-      else checkRenderedObject(located, again, place, recorder);
-    }
+function checkRendering(rendering: Rendering, place: ValuePlacer, recorder: Recorder): void {
+  const { secondText } = rendering;
+  const secondSecrets = secretsByName(secondText ?? '');
+  for (const object of renderedObjects(rendering)) {
+    const { value } = object.located;
+    if (meansSecret(value))
+      checkRenderedSecret(object, secondSecrets.get(qualifiedName(looseMetadata(value))), place, recorder);
+    else checkRenderedObject(object, secondText, place, recorder);
   }
 }
 
-type Placer = (key: string, value: string) => Located;
-
+/** `second` is the same Secret in a chart's second rendering. A value that differs there is made up, and not in Git. */
 function checkRenderedSecret(
-  located: Located<Fields>,
-  other: Secret | undefined,
-  place: Placer,
+  object: RenderedObject,
+  second: Secret | undefined,
+  place: ValuePlacer,
   recorder: Recorder,
 ): void {
-  const manifest = salvaged(located.value);
+  const { located } = object;
+  const manifest = wellFormedSecret(located.value);
   const { secret, ...circumstances } = secretSubject({ ...located, value: manifest }, recorder.scope);
-  const differing = other ? [...secret.data.keys()].filter((key) => other.data.get(key) !== secret.data.get(key)) : [];
+  const differing = second
+    ? [...secret.data.keys()].filter((key) => second.data.get(key) !== secret.data.get(key))
+    : [];
   recorder.record({ ...circumstances, type: 'rendered-twice', differing }, located, false, () => 1);
   checkSecret({ ...located, value: { ...manifest, data: {}, stringData: {} } }, false, recorder);
-  for (const [key, value] of literalValues(secret).filter(([one]) => !differing.includes(one))) {
+  for (const [key, value] of literalValues(secret)) {
+    if (differing.includes(key)) continue;
     const section = secret.literal.stringData.has(key) ? 'stringData' : 'data';
-    const only = {
+    const withOneKey = {
       kind: 'Secret',
       metadata: manifest.metadata,
       [section]: { [key]: fieldsAt(manifest, section)[key] },
     };
-    checkSecret({ ...place(key, value.toString()), value: only }, false, recorder);
+    checkSecret({ ...place(object, key, value.toString()), value: withOneKey }, false, recorder);
   }
+}
+
+/** The line of a setting that holds a credential, if one does. */
+function credentialTextOf({ key, value }: Setting): string | undefined {
+  const line = credentialLine(key, value);
+  return line === undefined ? undefined : value.split('\n')[line - 1]?.trim();
 }
 
 function checkRenderedObject(
-  located: Located<Fields>,
-  again: string | undefined,
-  place: Placer,
+  object: RenderedObject,
+  secondText: string | undefined,
+  place: ValuePlacer,
   recorder: Recorder,
 ): void {
-  const { value: object } = located;
-  const kind = kindAmong(KINDS, object) ?? unlistedKind(String(object.kind));
-  for (const setting of settingsOfObject(object)) {
-    const line = setting.value.split('\n')[(credentialLine(setting.key, setting.value) ?? 0) - 1]?.trim();
-    if (line === undefined || again?.includes(line) === false) continue;
-    const at = place(setting.key, line);
-    recorder.record(
-      {
-        ...circumstancesOf(kind, looseMetadata(object), at.file, recorder.scope),
-        type: 'settings',
-        settings: [setting],
-      },
-      at,
-      false,
-    );
+  const { located } = object;
+  const { value } = located;
+  const isFromChart = secondText !== undefined;
+  for (const setting of settingsOfObject(value)) {
+    const credential = credentialTextOf(setting);
+    if (credential === undefined) continue;
+    const isMadeUp = isFromChart && !secondText.includes(credential);
+    if (isMadeUp) continue;
+    const at = place(object, setting.key, credential);
+    const circumstances = circumstancesOf(kindOf(value), looseMetadata(value), at.file, recorder.scope);
+    recorder.record({ ...circumstances, type: 'settings', settings: [setting] }, at, false);
   }
   // A kustomization's workloads and roles have been judged in their own files.
-  const subject = again === undefined ? undefined : knownSubject(located, recorder.scope);
+  const subject = isFromChart ? knownSubject(located, recorder.scope) : undefined;
   if (subject) recorder.record(subject, located, true);
 }
 
-async function rendered(file: string, { recorder }: FileChecker): Promise<Rendering | undefined> {
-  const folder = dirname(file);
-  if (basename(file) !== 'Chart.yaml') {
-    if (!recorder.scan.inventory.builds.isRoot(folder) || /^kind: Component/m.test(decodeText(readRegularFile(file))))
-      return undefined;
-    const sources = sourcesOf(folder);
-    return { folder, sources, text: await renderKustomization(folder) };
-  }
-  const isSubchart = basename(resolve(folder, '..')) === 'charts' && existsSync(join(folder, '../../Chart.yaml'));
-  if (isSubchart || /^type: *["']?library/m.test(decodeText(readRegularFile(file)))) return undefined;
-  const { namespace } = recorder.scope;
-  const sources = [join(folder, 'values.yaml'), file].filter((one) => existsSync(one));
-  return { folder, sources, text: await renderChart(folder, namespace), again: await renderChart(folder, namespace) };
-}
-
-/** A rendered chart has been checked in full, with its subcharts. */
+/** Once a chart is rendered, its templates and its subcharts' are no longer reported as only partly read. */
 function forgetTemplates(folder: string, { templates }: FileChecker): void {
   for (const chart of templates.keys()) if (!relative(folder, chart).startsWith('..')) templates.delete(chart);
 }
@@ -182,27 +110,27 @@ function forgetTemplates(folder: string, { templates }: FileChecker): void {
 /** Checks the output of each chart and each outermost kustomization among the files. */
 export async function checkRendered(files: readonly string[], checker: FileChecker): Promise<void> {
   const { recorder, report } = checker;
-  const [inTurn, textOf] = [pLimit(AT_ONCE), cachedTexts()];
-  const roots = files.filter((file) => ['Chart.yaml', ...KUSTOMIZATION_NAMES].includes(basename(file)));
-  const results = roots.map((file) => ({
-    file,
-    result: inTurn(rendered, file, checker).catch((error: unknown) => ({ error })),
+  const { builds } = recorder.scan.inventory;
+  const inTurn = pLimit(RENDERINGS_AT_ONCE);
+  const place = valuePlacer();
+  // All are started now and judged in order. A failure is held as a value until its turn, or Node would call it unhandled.
+  const results = files.filter(isRenderable).map((file) => ({
+    folder: dirname(file),
+    result: inTurn(renderingOf, file, builds, recorder.scope.namespace).catch((error: unknown) => ({ error })),
   }));
   recorder.startRendered();
-  for (const { file, result } of results) {
+  for (const { folder, result } of results) {
     try {
       const rendering = await result;
-      if (rendering && 'error' in rendering) throw rendering.error;
       if (!rendering) continue;
-      checkRendering(rendering, recorder, textOf);
+      if ('error' in rendering) throw rendering.error;
+      checkRendering(rendering, place, recorder);
       report.sawManifest = true;
-      if (rendering.again !== undefined) forgetTemplates(rendering.folder, checker);
+      if (rendering.secondText !== undefined) forgetTemplates(folder, checker);
     } catch (error) {
-      checker.templates.delete(dirname(file));
-      (error instanceof MissingProgram ? report.errors : report.notChecked).push({
-        file: dirname(file),
-        message: causeOf(error),
-      });
+      checker.templates.delete(folder);
+      const list = error instanceof MissingProgram ? report.errors : report.notChecked;
+      list.push({ file: folder, message: causeOf(error) });
     }
   }
 }

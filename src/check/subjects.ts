@@ -14,7 +14,7 @@ import { isCredential } from '../values/credential.ts';
 import { showKey } from '../values/names.ts';
 import { hasPlaceholder, isComposed, TEMPLATED } from '../values/placeholder.ts';
 
-/** What a file does not say, and the flags do. */
+/** What the rules need to know and no file says. It comes from the flags and the policy. */
 export interface Scope {
   readonly policy: Policy;
   /** What the `paths` of allowlist entries are relative to. */
@@ -31,6 +31,11 @@ export function unlistedKind(name: string, scope: KindName['scope'] = 'Namespace
   return { name: showKey(name), plural: '', scope, apiVersions: [''] };
 }
 
+export function kindOf(object: Fields): KindName {
+  return kindAmong(KINDS, object) ?? unlistedKind(String(object.kind));
+}
+
+/** Also fills in the namespace of `metadata`, where the file leaves it open. */
 export function circumstancesOf(
   kind: KindName,
   metadata: Metadata,
@@ -60,23 +65,29 @@ export function looseMetadata(object: unknown): Metadata {
 
 /** Every file counts as coming from GitOps. Ciphertext, a placeholder and text around placeholders are no values. */
 export function secretSubject({ value, file, isCopy }: EmbeddedSecret, scope: Scope): SecretWrite {
+  // A mistyped kind, such as "secret", is reported as a malformed field.
   if (value.kind !== 'Secret') parseAs(z.object({ kind: z.literal('Secret') }), value, 'Secret');
   const secret = parseAs(secretSchema, value, 'Secret');
-  const keys = [...secret.literal.stringData]
-    .filter(
-      ([key, given]) =>
-        given !== '' && (!isComposed(given) || isCredential(key, Buffer.from(given)) || isMostlyLiteral(given)),
-    )
-    .map(([key]) => key);
+  const keys = [...secret.literal.stringData].filter(([key, given]) => isValue(key, given)).map(([key]) => key);
   const gitops = isCopy || isHelmRelease(secret) ? undefined : { keys, stringDataKeys: new Set(keys) };
   return { ...circumstancesOf(SECRET, secret.metadata, file, scope), type: 'write', secret, gitops };
 }
 
+/** Whether the text of a key is a value in Git, and not only the place for one. */
+function isValue(key: string, text: string): boolean {
+  if (text === '') return false;
+  return !isComposed(text) || isCredential(key, Buffer.from(text)) || hasBracesOnlyInProse(text);
+}
+
+/** `${HOST}`, `$(HOST)`, `<HOST>` */
+const START_OF_VARIABLE = /\$[{(]|<[A-Z]/;
+/** `{{ .Name }} is down` */
+const WORD_AFTER_BRACES = /\}\}\s+\w/;
+
 /** Braces in running text belong to the program that reads it, as in an alert's template, and nothing fills them in. */
-function isMostlyLiteral(value: string): boolean {
-  return (
-    !hasPlaceholder(value) && !/\$[{(]|<[A-Z]/.test(value) && !value.includes(TEMPLATED) && /\}\}\s+\w/.test(value)
-  );
+function hasBracesOnlyInProse(text: string): boolean {
+  const isFilledIn = hasPlaceholder(text) || START_OF_VARIABLE.test(text) || text.includes(TEMPLATED);
+  return !isFilledIn && WORD_AFTER_BRACES.test(text);
 }
 
 /** Undefined for a kind that no rule is about. */

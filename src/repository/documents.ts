@@ -1,4 +1,5 @@
 import { Problem } from '../text/problem.ts';
+import { matcherOf } from '../text/regex.ts';
 import type { AliasBudget } from '../yaml/layout.ts';
 import { parseYaml, type YamlDocument, YamlProblem } from '../yaml/parse.ts';
 import { type DocumentText, documentTexts } from '../yaml/stream.ts';
@@ -6,9 +7,19 @@ import { failsAtTemplate, literalParts, UNRENDERED } from './helm/templates.ts';
 
 const MAX_DOCUMENTS = 200_000;
 
-const NAMES_SECRET =
-  /\bkind["']?\s*:\s*["']?(?:Secret|SecretList|SecretGenerator)\b|^\s*(?:stringData|secretGenerator):/m;
-const isManifest = (text: string): boolean => /^\W*apiVersion["']?\s*:/m.test(text) && /^\W*kind["']?\s*:/m.test(text);
+const namesSecret = matcherOf({
+  /** `kind: Secret`, `"kind": "SecretList"` */
+  byKind: /\bkind["']?\s*:\s*["']?(?:Secret|SecretList|SecretGenerator)\b/,
+  /** `stringData:`, `secretGenerator:` */
+  byField: /^\s*(?:stringData|secretGenerator):/m,
+});
+
+/** `apiVersion: v1`, `{"apiVersion": "v1"` */
+const API_VERSION_FIELD = /^\W*apiVersion["']?\s*:/m;
+/** `kind: Pod`, `- kind: Pod` */
+const KIND_FIELD = /^\W*kind["']?\s*:/m;
+
+const isManifest = (text: string): boolean => API_VERSION_FIELD.test(text) && KIND_FIELD.test(text);
 
 export interface FileDocument extends YamlDocument {
   /** `literal parts`: it is what could be read of a template. `hidden`: Kubernetes never sees these values. */
@@ -22,19 +33,18 @@ export interface Unread {
   readonly message: string;
 }
 
-function parsed(
+function tryParse(
   text: string,
   firstLine: number,
   budget: AliasBudget,
   origin: FileDocument['origin'],
 ): FileDocument[] | YamlProblem {
   try {
-    return parseYaml(text, firstLine, budget).flatMap((document) => [
+    // In a template, a repeated key is another branch, and so is not hidden.
+    const originOfRepeats = origin === 'as written' ? 'hidden' : origin;
+    return parseYaml(text, firstLine, budget).flatMap((document): FileDocument[] => [
       { ...document, origin },
-      // In a template, a repeated key is another branch.
-      ...document
-        .hidden()
-        .map((hidden): FileDocument => ({ ...hidden, origin: origin === 'as written' ? 'hidden' : origin })),
+      ...document.hidden().map((hidden): FileDocument => ({ ...hidden, origin: originOfRepeats })),
     ]);
   } catch (error) {
     if (error instanceof YamlProblem) return error;
@@ -42,40 +52,50 @@ function parsed(
   }
 }
 
-function* read(
-  { text, firstLine }: DocumentText,
-  isTemplate: boolean,
-  matters: () => boolean,
-  budget: AliasBudget,
-): Generator<FileDocument | Unread> {
-  const asWritten = isTemplate && text.includes('{{') ? undefined : parsed(text, firstLine, budget, 'as written');
-  if (Array.isArray(asWritten)) {
-    yield* asWritten;
-    return;
-  }
-  if (asWritten && (asWritten.isLimit || !failsAtTemplate(text, asWritten.line - firstLine + 1))) {
-    const { line, message, isLimit } = asWritten;
-    yield isLimit || matters()
-      ? { reason: 'error', line, message }
-      : { reason: 'no manifest', line, message: `no Kubernetes manifest, and ${message}` };
-    return;
-  }
-  const parts = parsed(literalParts(text), firstLine, budget, 'literal parts');
-  if (Array.isArray(parts)) yield* parts;
-  const hidesSecret = !Array.isArray(parts) && !isTemplate && NAMES_SECRET.test(text);
-  yield hidesSecret
-    ? { reason: 'error', line: parts.line, message: `a template of a Secret whose literal parts are ${parts.message}` }
-    : { reason: 'template', line: firstLine, message: UNRENDERED };
+/** What the documents of one file share. */
+interface FileReading {
+  readonly isChartTemplate: boolean;
+  readonly budget: AliasBudget;
+  /** Whether the file looks meant for Kubernetes. If not, it is no error that it does not parse. */
+  readonly isForKubernetes: () => boolean;
 }
 
-/** Each document of a file, or why it could not be read. `isTemplate`: the file is among a chart's templates. */
-export function* documentsIn(source: string, isTemplate: boolean): Generator<FileDocument | Unread> {
-  const budget = { expansion: 0 };
-  let [count, isRelevant]: [number, boolean | undefined] = [0, undefined];
-  const matters = (): boolean => (isRelevant ??= NAMES_SECRET.test(source) || isManifest(source));
-  for (const text of documentTexts(source)) {
-    if (++count > MAX_DOCUMENTS)
+function readTemplate({ text, firstLine }: DocumentText, file: FileReading): (FileDocument | Unread)[] {
+  const unrendered: Unread = { reason: 'template', line: firstLine, message: UNRENDERED };
+  const parts = tryParse(literalParts(text), firstLine, file.budget, 'literal parts');
+  if (Array.isArray(parts)) return [...parts, unrendered];
+  if (file.isChartTemplate || !namesSecret(text)) return [unrendered];
+  const message = `a template of a Secret whose literal parts are ${parts.message}`;
+  return [{ reason: 'error', line: parts.line, message }];
+}
+
+function readDocument(document: DocumentText, file: FileReading): (FileDocument | Unread)[] {
+  const { text, firstLine } = document;
+  if (file.isChartTemplate && text.includes('{{')) return readTemplate(document, file);
+  const asWritten = tryParse(text, firstLine, file.budget, 'as written');
+  if (Array.isArray(asWritten)) return asWritten;
+  const { line, message, isLimit } = asWritten;
+  if (!isLimit && failsAtTemplate(text, line - firstLine + 1)) return readTemplate(document, file);
+  if (isLimit || file.isForKubernetes()) return [{ reason: 'error', line, message }];
+  return [{ reason: 'no manifest', line, message: `no Kubernetes manifest, and ${message}` }];
+}
+
+/** Each document of a file, or why it could not be read. `isChartTemplate`: the file is among a chart's templates. */
+export function* documentsIn(source: string, isChartTemplate: boolean): Generator<FileDocument | Unread> {
+  let isForKubernetes: boolean | undefined;
+  const file: FileReading = {
+    isChartTemplate,
+    budget: { expansion: 0 },
+    isForKubernetes() {
+      isForKubernetes ??= namesSecret(source) || isManifest(source);
+      return isForKubernetes;
+    },
+  };
+  let count = 0;
+  for (const document of documentTexts(source)) {
+    count++;
+    if (count > MAX_DOCUMENTS)
       throw new Problem('more than the limit of 200,000 documents; split it, or leave it out with --exclude');
-    yield* read(text, isTemplate, matters, budget);
+    yield* readDocument(document, file);
   }
 }

@@ -1,12 +1,20 @@
-import { LAST_APPLIED } from '../kinds/last-applied.ts';
+import { LAST_APPLIED, MARKER } from '../kinds/last-applied.ts';
 import { TOKEN_TYPE } from '../kinds/secret.ts';
 import type { Setting } from '../kinds/settings.ts';
 import { type Fields, fieldsAt, isFields } from '../text/fields.ts';
 import { documentsInText, inside, type Located } from './located.ts';
 import { meansSecret } from './objects.ts';
 
+/** How often YAML in a text may hold YAML in a text. */
 const MAX_TEXT_DEPTH = 3;
+
+/** `kind: Secret`, `\"kind\":\"Secret\"` */
 const MENTIONS_SECRET = /\bkind\\?["']?\s*:\s*\\?["']?Secret\\?\b/;
+
+/** `data`, `stringData` */
+const MENTIONS_DATA = /\b(?:stringData|data)\b/;
+/** The section and the key that an operation of a JSON patch sets: `/data`, `/stringData/password` */
+const POINTER_TO_VALUES = /^\/?(data|stringData)(?:\/(.+))?$/;
 
 /** A Secret, or the part of one, that stands inside something else. */
 export interface EmbeddedSecret extends Located<Fields> {
@@ -16,13 +24,13 @@ export interface EmbeddedSecret extends Located<Fields> {
 
 const holdsValues = ({ data, stringData }: Fields): boolean => isFields(data) || isFields(stringData);
 
-/** As opposed to a reference to one, which has a kind and a name too. */
+/** Whether a mapping is a Secret, and not just a reference to one, which has a kind and a name too. */
 export function isEmbeddedSecret(fields: Fields): boolean {
   return fields.kind === 'Secret' && meansSecret(fields) && (holdsValues(fields) || fields.type === TOKEN_TYPE);
 }
 
-/** Whatever holds a Secret may have its own syntax in any field, so only what is well-formed is kept. */
-export function salvaged({ metadata, type, immutable, data, stringData, name, namespace }: Fields): Fields {
+/** The well-formed fields of a Secret. A template, or an object that holds a Secret, may have its own syntax in any field. */
+export function wellFormedSecret({ metadata, type, immutable, data, stringData, name, namespace }: Fields): Fields {
   const scalars = (map: unknown): Fields =>
     Object.fromEntries(Object.entries(fieldsAt(map)).filter(([, value]) => typeof value !== 'object'));
   const textOf = (...choices: unknown[]): unknown => choices.find((choice) => typeof choice === 'string');
@@ -47,23 +55,26 @@ function secretAt(located: Located<Fields>): EmbeddedSecret {
   const body = fieldsAt(value, 'data');
   // A Kyverno `generate` rule keeps the object's body under `data`.
   return holdsValues(body)
-    ? inside(located, ['data'], salvaged({ ...value, ...body }))
-    : { ...located, value: salvaged(value) };
+    ? inside(located, ['data'], wellFormedSecret({ ...value, ...body }))
+    : { ...located, value: wellFormedSecret(value) };
 }
 
-/** The Secret values that a patch of either kind sets. `target` is what the kustomization says it is for. */
+const unescapePointer = (step: string): string => step.replaceAll('~1', '/').replaceAll('~0', '~');
+
+/** The Secret values that a strategic merge patch or a JSON patch sets. `target` is what the kustomization says it is for. */
 export function* secretsInPatch(patch: Located, target: Fields): Generator<EmbeddedSecret> {
   const { value } = patch;
   const metadata = { name: target.name, namespace: target.namespace };
-  if (isFields(value) && value.kind === undefined) yield { ...patch, value: salvaged({ metadata, ...value }) };
-  for (const [index, operation] of Array.isArray(value) ? value.entries() : []) {
+  if (isFields(value) && value.kind === undefined) yield { ...patch, value: wellFormedSecret({ metadata, ...value }) };
+  if (!Array.isArray(value)) return;
+  for (const [index, operation] of value.entries()) {
     const { op, path, value: given } = fieldsAt(operation);
-    const [, section, key] = /^\/?(data|stringData)(?:\/(.+))?$/.exec(String(path)) ?? [];
+    const [, section, key] = POINTER_TO_VALUES.exec(String(path)) ?? [];
     if (section === undefined || (op !== 'add' && op !== 'replace')) continue;
-    const values = key === undefined ? given : { [key.replaceAll('~1', '/').replaceAll('~0', '~')]: given };
+    const values = key === undefined ? given : { [unescapePointer(key)]: given };
     yield {
       ...patch,
-      value: salvaged({ metadata, [section]: values }),
+      value: wellFormedSecret({ metadata, [section]: values }),
       lineOf: (inner) => patch.lineOf([index, 'value', ...inner.slice(1)]),
     };
   }
@@ -78,14 +89,15 @@ export function secretsIn(located: Located, depth = 0): EmbeddedSecret[] {
     if (depth === MAX_TEXT_DEPTH || !(isPatch || MENTIONS_SECRET.test(text))) return;
     const isCopy = path.at(-1) === LAST_APPLIED;
     for (const document of documentsInText(located, [...path], text)) {
-      for (const secret of [...secretsIn(document, depth + 1), ...(isPatch ? secretsInPatch(document, target) : [])])
-        found.push({ isCopy, ...secret });
+      const patched = isPatch ? secretsInPatch(document, target) : [];
+      for (const secret of [...secretsIn(document, depth + 1), ...patched]) found.push({ isCopy, ...secret });
     }
   }
   function visit(value: unknown, parent: unknown): void {
     if (typeof value === 'string') inText(value, fieldsAt(parent, 'target'));
     if (typeof value !== 'object' || value === null || value instanceof Uint8Array) return;
-    if (isFields(value) && isEmbeddedSecret(value) && (depth > 0 || path.length > 0))
+    const isOuterObject = depth === 0 && path.length === 0;
+    if (!isOuterObject && isFields(value) && isEmbeddedSecret(value))
       found.push(secretAt(inside(located, [...path], value)));
     for (const [key, inner] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
       path.push(key);
@@ -97,6 +109,21 @@ export function secretsIn(located: Located, depth = 0): EmbeddedSecret[] {
   return found;
 }
 
-/** Text that holds Secrets is judged as those. */
+/** Whether a setting's text has a Secret in it. `secretsIn` finds that, so the text is not judged as a setting too. */
 export const holdsSecretText = ({ value }: Setting): boolean =>
-  MENTIONS_SECRET.test(value) && /\b(?:stringData|data)\b/.test(value);
+  MENTIONS_SECRET.test(value) && MENTIONS_DATA.test(value);
+
+/** A last-applied annotation repeats the values of the object that it is on. Only those that differ are worth a finding. */
+export function withoutCopiedValues(secret: EmbeddedSecret, outer: unknown): EmbeddedSecret {
+  if (!secret.isCopy) return secret;
+  function differing(section: string): Fields {
+    const own = fieldsAt(outer, section);
+    const entries = Object.entries(fieldsAt(secret.value, section));
+    return Object.fromEntries(entries.filter(([key, value]) => value !== own[key] && value !== MARKER));
+  }
+  const { metadata } = secret.value;
+  return {
+    ...secret,
+    value: { kind: 'Secret', metadata, data: differing('data'), stringData: differing('stringData') },
+  };
+}

@@ -1,13 +1,24 @@
 import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { errorCode } from '../text/problem.ts';
+import { either } from '../text/regex.ts';
 import { type IgnoreRules, isIgnored, rulesAbove, rulesOf, withGitignoreOf } from './git/ignore-rules.ts';
 import type { TrackedFiles } from './git/tracked-files.ts';
 
-export const MANIFEST_NAME =
-  /\.(?:ya?ml|json)$|^Kustomization$|.\.(?:sops|enc)\.(?:env|ini)$|\.ya?ml\.(?:j2|tpl|tmpl|gotmpl)$/i;
+const MANIFEST_NAMES = {
+  /** `secret.yaml`, `secret.json` */
+  plain: /\.(?:ya?ml|json)$/,
+  kustomization: /^Kustomization$/,
+  /** `db.sops.env`, `db.enc.ini` */
+  encrypted: /.\.(?:sops|enc)\.(?:env|ini)$/,
+  /** `secret.yaml.j2`, `values.yaml.gotmpl` */
+  template: /\.ya?ml\.(?:j2|tpl|tmpl|gotmpl)$/,
+};
 
-/** Inside an ignored folder, where only what Git tracks is read. */
+/** The names of the files in a folder that are read. */
+export const MANIFEST_NAME = either(Object.values(MANIFEST_NAMES), 'i');
+
+/** Stands for the rules inside an ignored folder, where only what Git tracks is read. It is known by identity. */
 const ALL_IGNORED: IgnoreRules = [];
 
 export interface FoundFile {
@@ -18,7 +29,7 @@ export interface FoundFile {
 }
 
 /** A folder that was asked for is checked even if Git ignores it, as rendered output often is. */
-function inherited(folder: string): IgnoreRules {
+function inheritedRules(folder: string): IgnoreRules {
   const rules = rulesAbove(folder);
   return isIgnored(folder, true, rules) ? [] : rules;
 }
@@ -27,6 +38,7 @@ function isIgnoredUnder(rules: IgnoreRules | undefined, path: string, isFolder: 
   return rules !== undefined && (rules === ALL_IGNORED || isIgnored(path, isFolder, rules));
 }
 
+/** A broken link is an error only if it was asked for, or is named like a manifest. */
 function isStrayLink(name: string | undefined, error: unknown): boolean {
   return name !== undefined && !MANIFEST_NAME.test(name) && ['ENOENT', 'ELOOP'].includes(errorCode(error) ?? '');
 }
@@ -40,6 +52,7 @@ export function* findFiles(
   const excluded = rulesOf('.', exclude);
   const seen = new Set<string>();
 
+  /** A path from the command line has no `name`, and no `rules` yet. */
   function* visit(path: string, name: string | undefined, rules: IgnoreRules | undefined): Generator<FoundFile> {
     const named = name === undefined;
     try {
@@ -51,7 +64,7 @@ export function* findFiles(
       const identity = stats.isFIFO() ? path : realpathSync.native(path);
       if (seen.has(identity)) return;
       seen.add(identity);
-      if (isFolder) yield* children(path, ignored ? ALL_IGNORED : (rules ?? inherited(path)));
+      if (isFolder) yield* children(path, ignored ? ALL_IGNORED : (rules ?? inheritedRules(path)));
       else yield { file: path, named };
     } catch (error) {
       if (!isStrayLink(name, error)) yield { file: path, named, error };

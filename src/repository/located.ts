@@ -8,20 +8,18 @@ export interface Located<Value = unknown> extends FilePlace {
   readonly origin: FileDocument['origin'];
 }
 
+/** A value that stands at a path of another. */
 export function inside<Value>(outer: Located, path: Path, value: Value): Located<Value> {
   return { ...outer, value, lineOf: (inner, inText) => outer.lineOf([...path, ...inner], inText) };
 }
 
 /** The documents in a text that stands at a path. Text that is no YAML has none. */
 export function documentsInText(outer: Located, path: Path, text: string): Located[] {
-  return [...documentsIn(text, false)].flatMap((document) =>
-    'reason' in document
-      ? []
-      : {
-          ...outer,
-          value: document.value,
-          origin: document.origin === 'as written' ? outer.origin : document.origin,
-          lineOf: (inner, inText) => outer.lineOf(path, document.lineOf(inner, inText)),
-        },
-  );
+  const documents = [...documentsIn(text, false)].filter((document) => 'value' in document);
+  return documents.map((document) => ({
+    ...outer,
+    value: document.value,
+    origin: document.origin === 'as written' ? outer.origin : document.origin,
+    lineOf: (inner, inText) => outer.lineOf(path, document.lineOf(inner, inText)),
+  }));
 }
