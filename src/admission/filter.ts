@@ -10,7 +10,9 @@ import { FORCES_RECREATE } from './subject.ts';
 
 /** The rules that share a filter. */
 interface FilterGroup extends RuleFilter {
+  /** Whether the policy runs any of them. */
   readonly runs: Cel;
+  /** Whether it lets any of them deny. */
   readonly denies: Cel;
 }
 
@@ -30,12 +32,11 @@ const namespaceIn = (list: string): Cel => `${firstMatch('request.namespace', sl
  */
 export function matchConditions(): Record<Route, Record<'closed' | 'open', Cel>> {
   const groups = filterGroups();
-  const anyGroup = (conditions: (group: FilterGroup) => (Cel | false | undefined)[]): Cel =>
-    or(
-      ...groups
-        .map(conditions)
-        .flatMap((parts) => (parts.every((part) => typeof part === 'string') ? and(...parts) : [])),
-    );
+  /** Whether all the conditions of some group hold. A group for which one is false or absent is left out. */
+  function anyGroup(conditionsOf: (group: FilterGroup) => (Cel | false | undefined)[]): Cel {
+    const complete = groups.map(conditionsOf).filter((parts) => parts.every((part) => typeof part === 'string'));
+    return or(...complete.map((parts) => and(...parts)));
+  }
 
   const mayClose = namespaceIn('closedNamespaces');
   const closedWrites = anyGroup(({ failsClosed, denies, writes }) => [failsClosed && denies, writes]);

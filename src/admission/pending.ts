@@ -1,4 +1,5 @@
 import type { Finding } from '../policy/finding.ts';
+import { MAX_NAME_LENGTH } from '../text/words.ts';
 import type { Verdict } from './response.ts';
 
 /** A result that is there at once, unless it waits for a lookup. */
@@ -8,11 +9,15 @@ const MAX_KEYS_KEPT = 50;
 
 /** A copy that shares nothing with the review, not even a string that a shorter one was cut from. */
 export function detached({ crash, keys = [], ...finding }: Finding): Finding {
-  const isFew = keys.length <= MAX_KEYS_KEPT && keys.every((key) => key.length <= 253);
+  const isFew = keys.length <= MAX_KEYS_KEPT && keys.every((key) => key.length <= MAX_NAME_LENGTH);
   return { ...structuredClone({ ...finding, keys: isFew ? keys : undefined, credentialKeys: undefined }), crash };
 }
 
-function chosen<Answer>(answer: Promise<Answer>, outcomes: ReadonlyMap<Answer, Finding[]>): Promise<Finding[]> {
+/** A function of its own, so that the callback that waits cannot keep the review in memory. */
+function findingsOnceAnswered<Answer>(
+  answer: Promise<Answer>,
+  outcomes: ReadonlyMap<Answer, Finding[]>,
+): Promise<Finding[]> {
   return answer.then((found) => outcomes.get(found) ?? []);
 }
 
@@ -26,7 +31,7 @@ export function judgedForAnswer<Answer extends string>(
   judgeFor: (answer: Answer) => Finding[],
 ): Eventually<Finding[]> {
   if (typeof answer === 'string') return judgeFor(answer);
-  return chosen(answer, new Map(possible.map((one) => [one, judgeFor(one).map(detached)])));
+  return findingsOnceAnswered(answer, new Map(possible.map((one) => [one, judgeFor(one).map(detached)])));
 }
 
 export function verdictOf(

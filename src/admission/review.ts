@@ -6,12 +6,14 @@ import { boundedListOf, flag, orElse, parseAs, text } from '../kinds/shape.ts';
 import { fieldsAt } from '../text/fields.ts';
 import { Problem } from '../text/problem.ts';
 
-// `userInfo.extra` can hold cloud credentials. It is not in the schema, so it ends here.
+const MAX_UID_LENGTH = 128;
+
+// `userInfo.extra` can hold cloud credentials. It is not in the schema, so it goes no further.
 const reviewSchema = z.object({
   apiVersion: z.literal('admission.k8s.io/v1'),
   kind: z.literal('AdmissionReview'),
   request: z.object({
-    uid: z.string().min(1).max(128),
+    uid: z.string().min(1).max(MAX_UID_LENGTH),
     kind: z.object({ group: text, kind: z.string() }),
     operation: z.enum(['CREATE', 'UPDATE', 'DELETE', 'CONNECT']),
     namespace: text,

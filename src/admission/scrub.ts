@@ -47,7 +47,7 @@ export function scrubPatch(secret: Secret, scope: Policy['scrubLastApplied']): P
   return value === undefined || !fits(secret, value) ? [] : [{ op: 'replace', path: POINTER, value }];
 }
 
-/** `scrubPatch`. An annotation that does not change is scrubbed only by an apply, never by a relabelling. */
+/** `scrubPatch` in CEL. An annotation that does not change is scrubbed only by an apply, never by a relabelling. */
 export const NEEDS_SCRUBBING: Cel = and(
   slot('scrubs'),
   lastAppliedMentions('Secret'),

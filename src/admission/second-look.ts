@@ -7,8 +7,8 @@ import type { AdmissionContext } from './subject.ts';
 async function lookAgain(verdict: Verdict, { policy, lookups, now }: AdmissionContext): Promise<Verdict> {
   await lookups.exceptions?.(verdict.findings[0]?.namespace ?? '');
   const excused = (finding: Finding): Finding => {
-    const { reason } =
-      finding.action === 'deny' ? exceptionFor({ ...finding, keys: finding.keys ?? [] }, policy, now) : {};
+    if (finding.action !== 'deny') return finding;
+    const { reason } = exceptionFor({ ...finding, keys: finding.keys ?? [] }, policy, now);
     return reason === undefined ? finding : { ...finding, action: 'record', allowlisted: reason };
   };
   return { ...verdict, findings: verdict.findings.map(excused) };
@@ -21,8 +21,7 @@ async function lookAgain(verdict: Verdict, { policy, lookups, now }: AdmissionCo
 export function withSecondLook(verdict: Eventually<Verdict>, context: AdmissionContext): Eventually<Verdict> {
   if (!context.policy.delegation || !context.lookups.exceptions) return verdict;
   if (verdict instanceof Promise) return verdict.then((found) => withSecondLook(found, context));
-  const findings =
-    verdict.findings.some(({ offer, action }) => offer !== undefined && action === 'deny') &&
-    verdict.findings.map(detached);
-  return findings ? lookAgain({ ...verdict, findings }, context) : verdict;
+  const mayBeExcused = verdict.findings.some(({ offer, action }) => offer !== undefined && action === 'deny');
+  if (!mayBeExcused) return verdict;
+  return lookAgain({ ...verdict, findings: verdict.findings.map(detached) }, context);
 }

@@ -20,7 +20,7 @@ export interface AdmissionContext {
   readonly now: number;
 }
 
-/** No real Secret gains more at once, and one request must not become thousands of reads. */
+/** No real Secret gains more owners at once, and one request must not become thousands of reads. */
 const MAX_OWNERS_READ = 8;
 
 export function addedOwners({ metadata }: Secret, old: Secret | undefined): OwnerReference[] {
@@ -92,7 +92,7 @@ export function forcesRecreate(secret: Secret, old: Secret): boolean {
   return !secret.immutable || !sameData;
 }
 
-/** `forcesRecreate`. */
+/** `forcesRecreate` in CEL. */
 export const FORCES_RECREATE: Cel = and(
   IS_UPDATE,
   or(

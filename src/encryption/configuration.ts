@@ -58,10 +58,15 @@ export function qualified(resource: string): string {
   return resource.includes('.') ? resource : `${resource}.`;
 }
 
+/** The API group of a resource: `apps` for `deployments.apps`, and empty for `secrets`. */
+export function groupOfResource(resource: string): string {
+  const name = qualified(resource);
+  return name.slice(name.indexOf('.') + 1);
+}
+
 /** The wildcards that take in a resource, the narrower first. */
 export function wildcardsOver(resource: string): string[] {
-  const name = qualified(resource);
-  return [`*${name.slice(name.indexOf('.'))}`, '*.*'];
+  return [`*.${groupOfResource(resource)}`, '*.*'];
 }
 
 /**

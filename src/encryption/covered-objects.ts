@@ -6,7 +6,7 @@ import { metadataSchema, type ObjectName } from '../kinds/metadata.ts';
 import { SECRET } from '../kinds/secret.ts';
 import { parseAs } from '../kinds/shape.ts';
 import { fieldsAt } from '../text/fields.ts';
-import { chainFor, type EncryptionConfiguration, qualified } from './configuration.ts';
+import { chainFor, type EncryptionConfiguration, groupOfResource } from './configuration.ts';
 
 export const METADATA_ONLY = {
   accept: 'application/json;as=PartialObjectMetadata;v=v1;g=meta.k8s.io',
@@ -18,9 +18,7 @@ export async function coveredResources(
   configuration: EncryptionConfiguration,
   onError: (apiVersion: string, error: unknown) => void,
 ): Promise<ServedResource[]> {
-  const groups = configuration.resources.flatMap(({ resources }) =>
-    resources.map((name) => qualified(name).replace(/^[^.]*\./, '')),
-  );
+  const groups = configuration.resources.flatMap(({ resources }) => resources.map(groupOfResource));
   // Events are served under two groups and stored once.
   const isWanted = (group: string): boolean =>
     group !== 'events.k8s.io' && (groups.includes('*') || groups.includes(group));

@@ -1,6 +1,5 @@
+import { wordList } from '../text/words.ts';
 import { type EncryptionConfiguration, qualified } from './configuration.ts';
-
-const words = (text: string): string[] => text.trim().split(/\s+/);
 
 /** The key of a built-in object does not name its API group, which a wildcard such as `*.apps` selects by. */
 const BUILT_IN: Record<string, string> = {
@@ -27,7 +26,7 @@ const BUILT_IN: Record<string, string> = {
 };
 
 const GROUP_OF_PLURAL = new Map(
-  Object.entries(BUILT_IN).flatMap(([group, plurals]) => words(plurals).map((plural) => [plural, group])),
+  Object.entries(BUILT_IN).flatMap(([group, plurals]) => wordList(plurals).map((plural) => [plural, group])),
 );
 
 /** Folders that have kept an older name. */
@@ -39,7 +38,7 @@ const RENAMED = new Map([
   ['services/specs', 'services'],
 ]);
 
-/** The API server's own books, which it never encrypts. */
+/** The API server's own records, which it never encrypts. */
 const BOOKKEEPING = new Set(['masterleases', 'peerserverleases', 'ranges']);
 
 export interface StoredObject {
@@ -67,7 +66,7 @@ export function objectAt(path: string): StoredObject | undefined {
   };
 }
 
-/** The name under which a file covers an object. One of a later Kubernetes is found by its plural, or else by `*.*`. */
+/** The name under which a file covers an object. A resource that is newer than our list is found by its plural, or else by `*.*`. */
 export function nameInFile(
   { resource, groupIsKnown }: StoredObject,
   { resources: entries }: EncryptionConfiguration,

@@ -28,11 +28,8 @@ export function loadConfiguration(file: string, bytes: Buffer = readSettings(fil
 
 /** For a file that is only compared with: nothing can be concluded from an invalid one. */
 export function loadValidConfiguration(file: string, bytes?: Buffer): EncryptionConfiguration {
-  const {
-    configuration,
-    faults: [fault],
-    lineOf,
-  } = loadConfiguration(file, bytes);
-  if (!configuration) throw new Problem(`${printable(file)}:${lineOf(fault?.path ?? [])}: ${fault?.message ?? ''}`);
-  return configuration;
+  const { configuration, faults, lineOf } = loadConfiguration(file, bytes);
+  if (configuration) return configuration;
+  const [fault] = faults;
+  throw new Problem(`${printable(file)}:${lineOf(fault?.path ?? [])}: ${fault?.message ?? ''}`);
 }

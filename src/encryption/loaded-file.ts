@@ -7,19 +7,30 @@ import { metadataSchema } from '../kinds/metadata.ts';
 import { parseAs } from '../kinds/shape.ts';
 import { fieldsAt } from '../text/fields.ts';
 import { causeOf, Problem } from '../text/problem.ts';
+import { either } from '../text/regex.ts';
 import { MINUTE } from '../text/time.ts';
 import { printable } from '../text/words.ts';
 import { named } from '../values/naming.ts';
 
 const METRIC = 'apiserver_encryption_config_controller_last_config_info';
-const LINES = new RegExp(
-  `^(?:${METRIC}\\{|kubernetes_build_info\\{|apiserver_storage_transformation_operations_total\\{.*k8s:enc:)`,
-);
+
+/** The lines of /metrics that are read. */
+const LINES = {
+  loadedFile: new RegExp(`^${METRIC}\\{`),
+  /** `kubernetes_build_info{major="1",minor="34"} 1` */
+  version: /^kubernetes_build_info\{/,
+  /** `apiserver_storage_transformation_operations_total{transformer_prefix="k8s:enc:aescbc:v1:"} 3` */
+  encryptedWrites: /^apiserver_storage_transformation_operations_total\{.*k8s:enc:/,
+};
+const ANY_LINE = either(Object.values(LINES));
+
 const FIRST_MINOR_WITH_METRIC = 34;
+
+/** A load balancer picks the API server, so it takes several connections to reach them all. */
 const TRIES_PER_SERVER = 6;
 
 /** An API server renews its Lease every ten seconds. One that has gone leaves its Lease behind for an hour. */
-const LEASE_IS_LIVE = 2 * MINUTE;
+const MAX_LIVE_LEASE_AGE = 2 * MINUTE;
 
 const digestOf = (content: string | Buffer): string => `sha256:${createHash('sha256').update(content).digest('hex')}`;
 const labelIn = (line: string | undefined, name: string): string | undefined =>
@@ -34,7 +45,7 @@ async function apiServers(cluster: Cluster): Promise<Map<string, string> | undef
       query: { labelSelector: 'apiserver.kubernetes.io/identity=kube-apiserver' },
     })) {
       const { name, labels } = parseAs(metadataSchema, fieldsAt(lease, 'metadata'), 'Lease');
-      if (cluster.now() - Date.parse(String(fieldsAt(lease, 'spec').renewTime)) < LEASE_IS_LIVE)
+      if (cluster.now() - Date.parse(String(fieldsAt(lease, 'spec').renewTime)) < MAX_LIVE_LEASE_AGE)
         servers.set(digestOf(name), labels.get('kubernetes.io/hostname') ?? name);
     }
   } catch (error) {
@@ -45,18 +56,17 @@ async function apiServers(cluster: Cluster): Promise<Map<string, string> | undef
 
 /** The id of the API server that answered, if it has this file. Undefined if it does not say; throws if it has another. */
 async function askOne(cluster: Cluster, bytes: Buffer, file: string): Promise<string | undefined> {
-  const lines = z
-    .array(z.string())
-    .parse((await cluster.call('/metrics', { lines: LINES, accept: 'text/plain', reconnect: true })).body);
-  const lineOf = (start: string): string | undefined => lines.find((line) => line.startsWith(start));
+  const { body } = await cluster.call('/metrics', { lines: ANY_LINE, accept: 'text/plain', reconnect: true });
+  const lines = z.array(z.string()).parse(body);
+  const lineOf = (pattern: RegExp): string | undefined => lines.find((line) => pattern.test(line));
   const refusal = (state: string): Problem =>
     new Problem(
       `the API server has ${state}, so nothing was rewritten; put exactly ${printable(file)} on every API server, and restart each or wait for it to reload`,
     );
-  const loaded = lineOf(METRIC);
+  const loaded = lineOf(LINES.loadedFile);
   if (loaded !== undefined && labelIn(loaded, 'hash') !== digestOf(bytes)) throw refusal('loaded another file');
-  const wouldSay = parseInt(labelIn(lineOf('kubernetes_build_info'), 'minor') ?? '') >= FIRST_MINOR_WITH_METRIC;
-  if (loaded === undefined && wouldSay && !lineOf('apiserver_storage_transformation'))
+  const hasMetric = parseInt(labelIn(lineOf(LINES.version), 'minor') ?? '') >= FIRST_MINOR_WITH_METRIC;
+  if (loaded === undefined && hasMetric && !lineOf(LINES.encryptedWrites))
     throw refusal('loaded no EncryptionConfiguration');
   return labelIn(loaded, 'apiserver_id_hash');
 }

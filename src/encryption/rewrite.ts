@@ -10,7 +10,7 @@ import { causeOf } from '../text/problem.ts';
 import { SECOND } from '../text/time.ts';
 import type { EncryptionConfiguration } from './configuration.ts';
 import { coveredResources, objectsOf } from './covered-objects.ts';
-import { allNamespaces, namesOf, stranded } from './secret-names.ts';
+import { allNamespaces, namesOf, strandedSecrets } from './secret-names.ts';
 import { touch, type Touched } from './touch.ts';
 
 const AT_ONCE = 4;
@@ -28,7 +28,7 @@ export interface Totals extends Record<Touched, number> {
 
 export interface RewriteOptions {
   readonly cluster: Cluster;
-  /** Without it, only Secrets are rewritten. */
+  /** If absent, only Secrets are rewritten. */
   readonly configuration?: EncryptionConfiguration;
   readonly namespace?: string;
   readonly dryRun: boolean;
@@ -46,16 +46,23 @@ export const noTotals = (): Totals => ({
   failed: [],
 });
 
-const failingIn =
-  ({ failed }: Totals, namespace: string, name: string) =>
-  (error: unknown): never[] => {
-    failed.push({
-      namespace,
-      name,
-      cause: causeOf(error) + (error instanceof ApiError ? (HINTS[error.status] ?? '') : ''),
-    });
+/** Stands for the namespace or the name when a whole list fails. */
+const ALL = '*';
+
+function noteFailure({ failed }: Totals, object: ObjectName, error: unknown): void {
+  const hint = error instanceof ApiError ? (HINTS[error.status] ?? '') : '';
+  failed.push({ namespace: object.namespace, name: object.name, cause: causeOf(error) + hint });
+}
+
+/** A list that fails is noted and counts as empty, so that the rest is still rewritten. */
+async function listedOrNone<Item>(listing: Promise<Item[]>, totals: Totals, namespace = ALL): Promise<Item[]> {
+  try {
+    return await listing;
+  } catch (error) {
+    noteFailure(totals, { namespace, name: ALL }, error);
     return [];
-  };
+  }
+}
 
 type Visit = (resource: Resource, names: readonly ObjectName[], totals: Totals) => Promise<unknown>;
 
@@ -66,10 +73,12 @@ function pacedVisit({ cluster, rate, signal, dryRun, onProgress }: RewriteOption
     nextStart = Math.max(nextStart + SECOND / rate, performance.now());
     await sleep(Math.max(0, nextStart - performance.now()), undefined, { signal }).catch(() => undefined);
     if (signal.aborted) return;
-    await touch(cluster, resource, object, dryRun).then(
-      (outcome) => totals[outcome]++,
-      failingIn(totals, object.namespace, object.name),
-    );
+    try {
+      const outcome = await touch(cluster, resource, object, dryRun);
+      totals[outcome]++;
+    } catch (error) {
+      noteFailure(totals, object, error);
+    }
     onProgress(resourceName(resource), totals);
   }
   return (resource, names, totals) => Promise.all(names.map((object) => inTurn(visit, resource, object, totals)));
@@ -80,11 +89,11 @@ async function rewriteSecrets({ cluster, signal, namespace: only }: RewriteOptio
   const totals = noTotals();
   const everywhere = only === undefined;
   const namespaces = everywhere ? await allNamespaces(cluster) : [only];
-  const before = everywhere ? await namesOf(cluster, SECRETS).catch(failingIn(totals, '*', '*')) : [];
+  const before = everywhere ? await listedOrNone(namesOf(cluster, SECRETS), totals) : [];
   const seen: string[][] = [];
   for (const namespace of new Set(namespaces)) {
     if (signal.aborted) break;
-    const names = [...new Set(await namesOf(cluster, SECRETS, namespace).catch(failingIn(totals, namespace, '*')))];
+    const names = [...new Set(await listedOrNone(namesOf(cluster, SECRETS, namespace), totals, namespace))];
     if (!everywhere && names.length === 0) await refuseMissingNamespace(cluster, namespace);
     seen.push(names);
     await visit(
@@ -96,7 +105,7 @@ async function rewriteSecrets({ cluster, signal, namespace: only }: RewriteOptio
   if (!signal.aborted && totals.failed.length === 0) {
     const cause =
       'it is in a namespace that no longer exists; find it with "kubectl get secrets -A", and create that namespace again';
-    for (const name of await stranded(cluster, before, seen.flat()).catch(failingIn(totals, '*', '*')))
+    for (const name of await listedOrNone(strandedSecrets(cluster, before, seen.flat()), totals))
       totals.failed.push({ namespace: '?', name, cause });
   }
   return totals;
@@ -107,15 +116,19 @@ export async function rewrite(options: RewriteOptions): Promise<Map<string, Tota
   const { cluster, configuration, namespace, signal } = options;
   const visit = pacedVisit(options);
   const byResource = new Map([[SECRET.plural, await rewriteSecrets(options, visit)]]);
-  const totalsOf = (name: string): Totals => byResource.set(name, noTotals()).get(name) ?? noTotals();
+  function startTotals(name: string): Totals {
+    const totals = noTotals();
+    byResource.set(name, totals);
+    return totals;
+  }
   if (!configuration) return byResource;
   const resources = await coveredResources(cluster, configuration, (apiVersion, error) =>
-    failingIn(totalsOf(apiVersion), '*', '*')(error),
+    noteFailure(startTotals(apiVersion), { namespace: ALL, name: ALL }, error),
   );
   for (const resource of resources.filter(({ namespaced }) => namespaced || namespace === undefined)) {
     if (signal.aborted) break;
-    const totals = totalsOf(resourceName(resource));
-    await visit(resource, await objectsOf(cluster, resource, namespace).catch(failingIn(totals, '*', '*')), totals);
+    const totals = startTotals(resourceName(resource));
+    await visit(resource, await listedOrNone(objectsOf(cluster, resource, namespace), totals), totals);
   }
   return byResource;
 }

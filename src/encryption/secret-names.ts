@@ -29,8 +29,11 @@ function counts(names: readonly string[]): Map<string, number> {
   return result;
 }
 
-/** A namespace whose finalizers were forced off leaves Secrets in etcd that no namespace's list shows. */
-export async function stranded(
+/**
+ * A namespace whose finalizers were forced off leaves Secrets in etcd that no namespace's list shows. They are those
+ * that the list of the whole cluster had `before` and still has, and that were not `seen` in any namespace.
+ */
+export async function strandedSecrets(
   cluster: Cluster,
   before: readonly string[],
   seen: readonly string[],

@@ -22,7 +22,7 @@ export interface ResourceStatus {
   readonly unreadable: readonly string[];
 }
 
-/** Its own fields are about Secrets alone. */
+/** The fields that it inherits are about Secrets alone. `resources` has the same for every resource. */
 export interface StorageStatus extends ResourceStatus {
   readonly revision: string;
   readonly resources: readonly (ResourceStatus & { readonly resource: string })[];
@@ -50,7 +50,8 @@ function countIn({ chain, forms, unreadable }: Counts, name: string, stored: Sto
   const form = formOf(stored.value);
   const id = JSON.stringify(form ?? null);
   forms.set(id, { form, count: (forms.get(id)?.count ?? 0) + 1 });
-  if (chain ? !chain.some((method) => canRead(method, stored)) : !form) unreadable.push(name);
+  const isReadable = chain ? chain.some((method) => canRead(method, stored)) : form !== undefined;
+  if (!isReadable) unreadable.push(name);
 }
 
 /** Reads all that the API server has stored. Resolves only after a complete pass. */
@@ -62,7 +63,8 @@ export async function encryptionStatus(
 ): Promise<StorageStatus> {
   const folder = posix.join('/', prefix, '/');
   const byResource = new Map<string, Counts>();
-  let [total, revision] = [0, ''];
+  let total = 0;
+  let revision = '';
   for await (const page of valuesUnder(etcd, folder)) {
     for (const stored of page.values) {
       const object = objectAt(stored.key.toString().slice(folder.length));
@@ -75,7 +77,8 @@ export async function encryptionStatus(
       byResource.set(object.resource, counts);
       countIn(counts, object.name, stored);
     }
-    [total, revision] = [total + page.values.length, page.revision];
+    total += page.values.length;
+    revision = page.revision;
     onProgress(total);
   }
 

@@ -1,7 +1,7 @@
-import { printable } from '../text/words.ts';
+import { type Path, printable } from '../text/words.ts';
 import { named } from '../values/naming.ts';
 import { effectiveChain, type EncryptionConfiguration, type Method } from './configuration.ts';
-import { advice, error, type FileFinding, titleOf } from './file-finding.ts';
+import { advice, error, type FileFinding, showableName, titleOf } from './file-finding.ts';
 
 const sameName = (one: Method, other: Method): boolean => one.provider === other.provider && one.name === other.name;
 
@@ -10,68 +10,100 @@ function reads(chain: readonly Method[], method: Method): boolean {
   return chain.some((other) => sameName(other, method) && (!method.key || other.key?.equals(method.key)));
 }
 
+/** Something that one of two files could not read. */
+type Conflict = { readonly method: Method; readonly path: Path } & (
+  | { readonly type: 'changed' | 'dropped' | 'removed' | 'not distributed' }
+  | { readonly type: 'renamed'; readonly renamedTo: Method }
+  | { readonly type: 'peer cannot read' | 'cannot read peer'; readonly peerFile: string }
+);
+
+/** Conflicts of several resources are reported as one if they differ only in their place. */
+function identityOf(conflict: Conflict): string {
+  const methods = conflict.type === 'renamed' ? [conflict.method, conflict.renamedTo] : [conflict.method];
+  return JSON.stringify([conflict.type, ...methods.map(({ provider, name }) => [provider, showableName(name)])]);
+}
+
+function wordingOf(conflict: Conflict): { rule: string; text: string } {
+  const title = titleOf(conflict.method);
+  switch (conflict.type) {
+    case 'changed':
+      return {
+        rule: 'key-changed',
+        text: `${title} has new bytes, so what it wrote cannot be read; restore them, and give the new key a new name`,
+      };
+    case 'renamed':
+      return {
+        rule: 'key-renamed',
+        text: `${title} was writing and is now ${titleOf(conflict.renamedTo)}, so what it wrote cannot be read; restore its name`,
+      };
+    case 'dropped':
+      return {
+        rule: 'key-dropped',
+        text: `${title} was writing and is gone, so what it wrote cannot be read; keep it until all is rewritten`,
+      };
+    case 'removed':
+      return {
+        rule: 'key-removed',
+        text: `${title} is gone; first make sure that "encryption status --config" passes, and keep any key for old backups`,
+      };
+    case 'not distributed':
+      return {
+        rule: 'key-not-distributed',
+        text: `${title} writes before it was distributed, so an API server on the previous file cannot read that; first add it in second place everywhere`,
+      };
+    case 'peer cannot read':
+      return {
+        rule: 'peer-mismatch',
+        text: `${printable(conflict.peerFile)} cannot read what this file writes with ${title}; give it that key, under that name`,
+      };
+    case 'cannot read peer':
+      return {
+        rule: 'peer-mismatch',
+        text: `this file cannot read what ${printable(conflict.peerFile)} writes with ${title}; add that key, under that name`,
+      };
+  }
+}
+
+function findingOf(conflict: Conflict, resources: readonly string[]): FileFinding {
+  const { rule, text } = wordingOf(conflict);
+  const message = `${text} (${named('resource', resources)})`;
+  return conflict.type === 'removed' ? advice(rule, conflict.path, message) : error(rule, conflict.path, message);
+}
+
 /** Compares the two chains of each resource that either file names: a lost ConfigMap is lost too. */
 function forEachResource(
   ours: EncryptionConfiguration,
   theirs: EncryptionConfiguration,
-  compare: (ours: Method[], theirs: Method[]) => FileFinding[],
+  compare: (ours: Method[], theirs: Method[]) => Conflict[],
 ): FileFinding[] {
-  const resources = new Set([
-    'secrets',
-    ...[ours, theirs].flatMap((configuration) => configuration.resources.flatMap((entry) => entry.resources)),
-  ]);
-  const merged = new Map<string, { finding: FileFinding; resources: string[] }>();
-  for (const resource of resources) {
-    for (const finding of compare(effectiveChain(ours, resource), effectiveChain(theirs, resource))) {
-      merged.set(finding.message, {
-        finding,
-        resources: [...(merged.get(finding.message)?.resources ?? []), resource],
-      });
+  const listed = [...ours.resources, ...theirs.resources].flatMap((entry) => entry.resources);
+  const merged = new Map<string, { conflict: Conflict; resources: string[] }>();
+  for (const resource of new Set(['secrets', ...listed])) {
+    for (const conflict of compare(effectiveChain(ours, resource), effectiveChain(theirs, resource))) {
+      const identity = identityOf(conflict);
+      const earlier = merged.get(identity)?.resources ?? [];
+      merged.set(identity, { conflict, resources: [...earlier, resource] });
     }
   }
-  return [...merged.values()].map(({ finding, resources: names }) => ({
-    ...finding,
-    message: `${finding.message} (${named('resource', names)})`,
-  }));
+  return [...merged.values()].map(({ conflict, resources }) => findingOf(conflict, resources));
 }
 
-function lost(old: Method, wasWriting: boolean, next: readonly Method[]): FileFinding {
-  const [title, at] = [titleOf(old), next[0]?.path ?? []];
-  const namesake = next.find((method) => sameName(method, old));
-  if (namesake)
-    return error(
-      'key-changed',
-      namesake.path,
-      `${title} has new bytes, so what it wrote cannot be read; restore them, and give the new key a new name`,
-    );
-  const renamed = next.find(({ key }) => key && old.key?.equals(key));
-  if (wasWriting && renamed)
-    return error(
-      'key-renamed',
-      renamed.path,
-      `${title} was writing and is now ${titleOf(renamed)}, so what it wrote cannot be read; restore its name`,
-    );
-  if (wasWriting)
-    return error(
-      'key-dropped',
-      at,
-      `${title} was writing and is gone, so what it wrote cannot be read; keep it until all is rewritten`,
-    );
-  return advice(
-    'key-removed',
-    at,
-    `${title} is gone; first make sure that "encryption status --config" passes, and keep any key for old backups`,
-  );
+/** What has become of a method of the previous file that the next one cannot read. */
+function lossOf(method: Method, wasWriting: boolean, next: readonly Method[]): Conflict {
+  const namesake = next.find((other) => sameName(other, method));
+  if (namesake) return { type: 'changed', method, path: namesake.path };
+  const renamedTo = next.find(({ key }) => key && method.key?.equals(key));
+  if (wasWriting && renamedTo) return { type: 'renamed', method, renamedTo, path: renamedTo.path };
+  return { type: wasWriting ? 'dropped' : 'removed', method, path: next[0]?.path ?? [] };
 }
 
 /** What going from one file to the next would make unreadable. */
 export function stepFindings(next: EncryptionConfiguration, previous: EncryptionConfiguration): FileFinding[] {
   return forEachResource(next, previous, (ours, old) => {
-    const fileFindings = old.flatMap((method, index) => (reads(ours, method) ? [] : [lost(method, index === 0, ours)]));
+    const conflicts = old.flatMap((method, index) => (reads(ours, method) ? [] : [lossOf(method, index === 0, ours)]));
     const [writer] = ours;
-    if (!writer || reads(old, writer)) return fileFindings;
-    const message = `${titleOf(writer)} writes before it was distributed, so an API server on the previous file cannot read that; first add it in second place everywhere`;
-    return [...fileFindings, error('key-not-distributed', writer.path, message)];
+    if (writer && !reads(old, writer)) conflicts.push({ type: 'not distributed', method: writer, path: writer.path });
+    return conflicts;
   });
 }
 
@@ -81,16 +113,14 @@ export function peerFindings(
   peer: EncryptionConfiguration,
   peerFile: string,
 ): FileFinding[] {
-  const file = printable(peerFile);
   return forEachResource(configuration, peer, (ours, theirs) => {
-    const [[mine], [other]] = [ours, theirs];
-    if (!mine || !other) return [];
-    const faults = [
-      !reads(theirs, mine) &&
-        `${file} cannot read what this file writes with ${titleOf(mine)}; give it that key, under that name`,
-      !reads(ours, other) &&
-        `this file cannot read what ${file} writes with ${titleOf(other)}; add that key, under that name`,
-    ];
-    return faults.flatMap((fault) => (fault ? [error('peer-mismatch', mine.path, fault)] : []));
+    const [ourWriter] = ours;
+    const [theirWriter] = theirs;
+    if (!ourWriter || !theirWriter) return [];
+    const { path } = ourWriter;
+    const conflicts: Conflict[] = [];
+    if (!reads(theirs, ourWriter)) conflicts.push({ type: 'peer cannot read', method: ourWriter, path, peerFile });
+    if (!reads(ours, theirWriter)) conflicts.push({ type: 'cannot read peer', method: theirWriter, path, peerFile });
+    return conflicts;
   });
 }

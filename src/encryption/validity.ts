@@ -1,18 +1,32 @@
 import { parseDuration } from '../text/time.ts';
 import type { Path } from '../text/words.ts';
 import { placeOf } from '../values/naming.ts';
-import { CIPHERS, type EncryptionConfiguration, type Provider, qualified, wildcardsOver } from './configuration.ts';
+import {
+  CIPHERS,
+  type EncryptionConfiguration,
+  groupOfResource,
+  type Provider,
+  qualified,
+  wildcardsOver,
+} from './configuration.ts';
 import { error, type FileFinding } from './file-finding.ts';
 
+/** A place, and what is wrong there if anything is. */
 type Fault = readonly [Path, string | false | undefined];
 
 const KEY_BYTES = { aescbc: [16, 24, 32], aesgcm: [16, 24, 32], secretbox: [32] };
-const NOT_STORED_AS_SUCH = ['apiserveripinfo', 'serviceipallocations', 'servicenodeportallocations'];
+
+/** The API server refuses these: the resources have no REST API, and what is in the groups is stored under another. */
+const REFUSED_RESOURCES = ['apiserveripinfo', 'serviceipallocations', 'servicenodeportallocations'];
+const REFUSED_GROUPS = ['extensions', 'events.k8s.io'];
+
+/** `YWJjZA==`. The length is tested apart. */
+const BASE64_CHARACTERS = /^[A-Za-z0-9+/]+={0,2}$/;
 
 function secretFault(secret: string, sizes: readonly number[]): string | undefined {
   const joined = secret.replace(/[\r\n]/g, '');
   const fix = 'make one with: head -c 32 /dev/urandom | base64';
-  if (joined.length % 4 !== 0 || !/^[A-Za-z0-9+/]+={0,2}$/.test(joined)) return `is missing or not base64; ${fix}`;
+  if (joined.length % 4 !== 0 || !BASE64_CHARACTERS.test(joined)) return `is missing or not base64; ${fix}`;
   return sizes.includes(Buffer.byteLength(joined, 'base64'))
     ? undefined
     : `must decode to ${sizes.join(' or ')} bytes; ${fix}`;
@@ -59,11 +73,12 @@ function providerFaults(provider: Provider, at: Path, kmsNames: Set<string>): Fa
 
 function resourceFault(resource: string, beside: readonly string[], earlier: ReadonlySet<string>): string | undefined {
   const name = qualified(resource);
+  const group = groupOfResource(resource);
   if (resource === '*') return 'must be "*." for the core group or "*.*" for everything';
   if (resource !== resource.toLowerCase()) return 'must be in lower case';
-  if (NOT_STORED_AS_SUCH.includes(resource) || /^[^.]*\.(?:extensions|events\.k8s\.io)$/.test(name))
+  if (REFUSED_RESOURCES.includes(resource) || REFUSED_GROUPS.includes(group))
     return 'cannot be encrypted under this name';
-  if (/^[^.]*\.\*$/.test(name) && name !== '*.*') return 'cannot name one resource across all groups';
+  if (group === '*' && name !== '*.*') return 'cannot name one resource across all groups';
   if (beside.includes(resource) || wildcardsOver(name).some((wildcard) => beside.includes(wildcard)))
     return 'overlaps another name in its list';
   if (wildcardsOver(name).some((wildcard) => earlier.has(wildcard)))
@@ -73,10 +88,11 @@ function resourceFault(resource: string, beside: readonly string[], earlier: Rea
 
 /** Why the API server would refuse to load a configuration. */
 export function validationErrors({ apiVersion, kind, resources: entries }: EncryptionConfiguration): FileFinding[] {
-  const [earlier, kmsNames] = [new Set<string>(), new Set<string>()];
+  const earlier = new Set<string>();
+  const kmsNames = new Set<string>();
   const faults: Fault[] = [
     [['resources'], entries.length === 0 && 'must not be empty'],
-    // The older form is a pair of its own.
+    // The older kind goes only with the older apiVersion, and the other way round.
     [
       ['kind'],
       (apiVersion === 'v1') !== (kind === 'EncryptionConfig') &&

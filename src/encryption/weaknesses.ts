@@ -16,29 +16,20 @@ const CAVEATS: Partial<Record<Method['provider'], readonly [rule: string, messag
   ],
 };
 
+/** What is wrong if a local key repeats the name or the bytes of an earlier one. */
+function duplicationOf(method: Method, earlier: readonly Method[]): string | undefined {
+  const { provider, name, key } = method;
+  if (!key) return undefined;
+  if (earlier.some((other) => other.provider === provider && other.name === name))
+    return `${titleOf(method)} is listed twice, so etcd does not show which one a Secret needs; give each key its own name`;
+  const twin = earlier.find((other) => other.key?.equals(key));
+  return twin && `${titleOf(method)} has the same bytes as ${titleOf(twin)}, so nothing is rotated; make a new key`;
+}
+
 function duplicates(chain: readonly Method[]): FileFinding[] {
   return chain.flatMap((method, index) => {
-    const { provider, name, key, path } = method;
-    const earlier = key ? chain.slice(0, index) : [];
-    if (earlier.some((other) => other.provider === provider && other.name === name)) {
-      return [
-        error(
-          'duplicate-key',
-          path,
-          `${titleOf(method)} is listed twice, so etcd does not show which one a Secret needs; give each key its own name`,
-        ),
-      ];
-    }
-    const twin = earlier.find((other) => key && other.key?.equals(key));
-    return twin
-      ? [
-          error(
-            'duplicate-key',
-            path,
-            `${titleOf(method)} has the same bytes as ${titleOf(twin)}, so nothing is rotated; make a new key`,
-          ),
-        ]
-      : [];
+    const message = duplicationOf(method, chain.slice(0, index));
+    return message === undefined ? [] : [error('duplicate-key', method.path, message)];
   });
 }
 

@@ -11,7 +11,7 @@ import { IS_DERIVED, IS_SOURCE, type SourceFinder } from './writer.ts';
 export interface Attribution extends GitopsWrite {
   readonly source: string;
   readonly app: string;
-  /** Still to be read, for `decryption`. */
+  /** The Flux Kustomization behind the write. Until the caller has read it, `decryption` is `unreadable`. */
   readonly kustomization?: ObjectName;
 }
 
@@ -50,11 +50,12 @@ function withApp(
   if (!kustomizationOf || !isIdentified || stringDataKeys.size === keys.length)
     return { source, app, keys, stringDataKeys };
   const kustomization = kustomizationOf(secret.metadata);
-  const without = resourceSetOf(secret.metadata) ? 'resource set' : 'unnamed';
-  return { source, app, keys, stringDataKeys, kustomization, decryption: kustomization ? 'unreadable' : without };
+  const ifNoKustomization = resourceSetOf(secret.metadata) ? 'resource set' : 'unnamed';
+  const decryption = kustomization ? 'unreadable' : ifNoKustomization;
+  return { source, app, keys, stringDataKeys, kustomization, decryption };
 }
 
-/** `attribute`, for a Secret that has data. */
+/** `attribute` in CEL, for a Secret that has data. */
 export const IS_FROM_GITOPS: Cel = and(
   or(IS_SOURCE, IS_MARKED, IS_DERIVED),
   not(IS_HELM_RELEASE),

@@ -31,6 +31,7 @@ export function entryOf(
   return secret.metadata.managedFields.find((entry) => entry.manager === manager && entry.operation === operation);
 }
 
+/** Whether a trace has a key, in `data` or in `stringData`. */
 export function lists(trace: Trace | undefined, key: string): boolean {
   return trace !== undefined && (trace.has('data', key) || trace.has('stringData', key));
 }
@@ -58,10 +59,11 @@ export function traceFinder(secret: Secret, manager: string, old?: Secret): (key
   const applied = ownedFields(applyEntry);
   const updateEntry = entryOf(secret, manager, 'Update');
   if (!updateEntry) return () => applied;
-  const fresh = old
+  const isApplyFresh = old
     ? !isDeepStrictEqual(applyEntry, entryOf(old, manager, 'Apply'))
     : applyEntry.time >= updateEntry.time;
-  if (fresh) return () => applied;
-  const [updated, annotation] = [ownedFields(updateEntry), ownLastApplied(secret, manager)];
+  if (isApplyFresh) return () => applied;
+  const updated = ownedFields(updateEntry);
+  const annotation = ownLastApplied(secret, manager);
   return (key) => (updated.has('data', key) ? annotation : applied);
 }

@@ -22,14 +22,19 @@ export function sourceFinder(added: readonly SourceIdentity[]): SourceFinder {
     )?.name;
 }
 
-/** The API server charges a match by the length of the text times that of the pattern, and gives up past a limit. */
-const USERNAME_IS_SHORT = `size(${USERNAME}) <= 512`;
+// The API server charges a match by the length of the text times that of the pattern, and gives up past a limit.
+const MAX_USERNAME_LENGTH = 512;
+const MAX_GROUPS = 200;
+/** What each group is charged besides its text, in characters. */
+const COST_PER_GROUP = 11;
+
+const USERNAME_IS_SHORT = `size(${USERNAME}) <= ${MAX_USERNAME_LENGTH}`;
 const GROUPS_ARE_FEW = and(
-  `size(${GROUPS}) <= 200`,
-  `size(${GROUPS}.join()) + 11 * size(${GROUPS}) <= ${slot('sources.maxGroupText')}`,
+  `size(${GROUPS}) <= ${MAX_GROUPS}`,
+  `size(${GROUPS}.join()) + ${COST_PER_GROUP} * size(${GROUPS}) <= ${slot('sources.maxGroupText')}`,
 );
 
-/** `sourceFinder`, as far as the API server can tell. */
+/** `sourceFinder` in CEL, as far as the API server can tell. */
 export const IS_SOURCE: Cel = or(
   matchesAny(
     USERNAME,
@@ -53,7 +58,7 @@ export const IS_SOURCE: Cel = or(
   ),
 );
 
-/** The writers about whom it cannot tell. */
+/** The writers for whom `IS_SOURCE` may be wrong, since the API server cannot afford to match them. */
 export const SOURCE_IS_UNDECIDED: Cel = and(
   slot('sources.any'),
   or(not(slot('sources.exact')), not(USERNAME_IS_SHORT), and(slot('sources.hasGroups'), not(GROUPS_ARE_FEW))),
@@ -61,7 +66,7 @@ export const SOURCE_IS_UNDECIDED: Cel = and(
 
 const entriesOf = (side: Side): Cel => `dyn(${side}.metadata).?managedFields.orValue([])`;
 const MANAGER = 'entry.?manager.orValue("")';
-const IS_SOURCES_ENTRY = and(
+const IS_ENTRY_OF_SOURCE = and(
   or(
     matchesAny(
       MANAGER,
@@ -78,9 +83,12 @@ const IS_SOURCES_ENTRY = and(
   'entry.?fieldsV1[?"f:data"].hasValue()',
 );
 const derived = (...more: Cel[]): Cel =>
-  and(`${FIELD_MANAGER} == ""`, `${entriesOf('object')}.exists(entry, ${and(IS_SOURCES_ENTRY, ...more)})`);
+  and(`${FIELD_MANAGER} == ""`, `${entriesOf('object')}.exists(entry, ${and(IS_ENTRY_OF_SOURCE, ...more)})`);
 
-/** A writer that names no field manager, and whose derived one is a source's: this write has moved that entry's time. */
+/**
+ * If a writer names no field manager, the API server derives one from its program's name. That is a source's if this
+ * write has moved the time of a source's entry in `managedFields`.
+ */
 export const IS_DERIVED: Cel = derived(
   or(
     IS_CREATE,
@@ -88,5 +96,5 @@ export const IS_DERIVED: Cel = derived(
   ),
 );
 
-/** A second write within one second moves no time. */
+/** `IS_DERIVED` misses a second write within one second, which moves no time. This takes that in. */
 export const MAY_BE_DERIVED: Cel = and(CHANGES_DATA, derived());

@@ -7,7 +7,7 @@ import { instantOf } from '../text/time.ts';
 /** When a Secret's values changed. Kubernetes records no such time, so these are bounds. */
 export interface Changes {
   readonly createdAt?: number;
-  /** For each key, in order: no later than this. Unknown if no entry of `managedFields` owns the key. */
+  /** For each key, in order, the latest time at which it can have changed. Unknown if no entry of `managedFields` owns the key. */
   readonly keyTimes: readonly (number | undefined)[];
 }
 
@@ -26,7 +26,7 @@ export function changesOf({ metadata, data }: Secret): Changes {
   };
 }
 
-/** The latest moment at which one of some keys, or of all, can have changed. */
+/** The latest moment at which a key of `among`, or without it any key, can have changed. Undefined if one time is unknown. */
 export function changedAt(
   { keys, keyTimes, createdAt }: Changes & { keys: readonly string[] },
   among?: readonly string[],
@@ -34,8 +34,7 @@ export function changedAt(
   const chosen = keyTimes.filter((_, index) => !among || among.includes(keys[index] ?? ''));
   // A key that is not there may have been removed by any of the writes.
   const times = chosen.length > 0 ? chosen : keyTimes;
-  return times.reduce(
-    (latest, time) => (latest === undefined || time === undefined ? undefined : Math.max(latest, time)),
-    createdAt,
-  );
+  const known = times.filter((time) => time !== undefined);
+  if (createdAt === undefined || known.length < times.length) return undefined;
+  return known.reduce((latest, time) => Math.max(latest, time), createdAt);
 }

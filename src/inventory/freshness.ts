@@ -32,7 +32,9 @@ function freshnessOf(
   { state, startedAt }: ContainerState,
   changed: number | undefined,
 ): Freshness {
-  const order = orderOf(startedAt, secret.createdAt) === 'before' ? 'before' : orderOf(startedAt, changed);
+  // A container that is older than the Secret is behind, even if the time of the last change is unknown.
+  const isOlderThanSecret = orderOf(startedAt, secret.createdAt) === 'before';
+  const order = isOlderThanSecret ? 'before' : orderOf(startedAt, changed);
   if (order === 'after') return 'current';
   if (state === 'prepared') return 'passed on';
   // The kubelet stops watching an immutable Secret, so it never sees one that replaces it.
@@ -62,13 +64,16 @@ export function readingsOf(pod: Referrer, secret: InventoriedSecret): Reading[] 
   );
 }
 
+/** The kinds that `kubectl rollout restart` takes. */
+const RESTARTABLE_KINDS = new Set(['Deployment', 'StatefulSet', 'DaemonSet']);
+
 /** The command that makes a Pod's containers start anew. */
 export function restartCommandOf(inventory: Inventory, pod: Referrer): string {
   const { namespace, name } = pod.metadata;
   const top = inventory.topOf(pod);
   // An owner reference can hold any text, and this goes into a shell.
   const rolls = isObjectName(top.name) && !inventory.referrer(namespace, top)?.held;
-  if (rolls && /^(?:Deployment|StatefulSet|DaemonSet)$/.test(top.kind))
+  if (rolls && RESTARTABLE_KINDS.has(top.kind))
     return `kubectl rollout restart ${top.kind.toLowerCase()}/${top.name} -n ${namespace}`;
   if (rolls && top.kind === ROLLOUT.name) return `kubectl argo rollouts restart ${top.name} -n ${namespace}`;
   return pod.owner

@@ -23,14 +23,18 @@ interface Build {
   readonly namespace: string;
 }
 
-export const isNamedKustomization = (file: string): boolean => /^kustomization(?:\.ya?ml)?$/i.test(basename(file));
+/** `kustomization.yaml`, `Kustomization` */
+const KUSTOMIZATION_NAME = /^kustomization(?:\.ya?ml)?$/i;
+
+export const isNamedKustomization = (file: string): boolean => KUSTOMIZATION_NAME.test(basename(file));
 
 /** Which kustomization includes what, so that a generator counts only for the files that are built with it. */
 export class KustomizeBuilds {
   readonly #byFolder = new Map<string, KustomizeFolder>();
+  /** For each file or folder, the kustomizations that include it. */
   readonly #parents = new Map<string, KustomizeFolder[]>();
+  /** A cache for `#generatedIn`. */
   readonly #generated = new Map<KustomizeFolder, Map<string, GeneratedName[]>>();
-
   readonly #generatorNames = new Set<string>();
 
   note(kustomization: KustomizeFolder): void {
@@ -79,6 +83,7 @@ export class KustomizeBuilds {
     );
   }
 
+  /** `inner` is the namespace that the way up has imposed so far. An outer kustomization's overrides it. */
   #buildsOf(path: string, inner = '', seen = new Set<string>()): Build[] {
     return (this.#parents.get(path) ?? []).flatMap((parent) => {
       const namespace = parent.namespace || inner;
@@ -89,10 +94,12 @@ export class KustomizeBuilds {
     });
   }
 
+  /** The Secrets that a build generates, by name, each in the namespace that the build gives it. */
   #generatedIn(root: KustomizeFolder): Map<string, GeneratedName[]> {
     const known = this.#generated.get(root);
     if (known) return known;
-    const [byName, seen] = [new Map<string, GeneratedName[]>(), new Set<string>()];
+    const byName = new Map<string, GeneratedName[]>();
+    const seen = new Set<string>();
     const visit = (kustomization: KustomizeFolder | undefined, outer: string): void => {
       if (!kustomization || !isFirstVisit(seen, kustomization, outer)) return;
       const namespace = outer || kustomization.namespace;
@@ -106,6 +113,10 @@ export class KustomizeBuilds {
   }
 }
 
+/** Notes a visit in `seen`. Kustomizations may include each other in a circle, or one base by many ways. */
 function isFirstVisit(seen: Set<string>, { folder }: KustomizeFolder, namespace: string): boolean {
-  return seen.size < seen.add(`${namespace}\n${folder}`).size;
+  const visit = `${namespace}\n${folder}`;
+  if (seen.has(visit)) return false;
+  seen.add(visit);
+  return true;
 }

@@ -3,7 +3,8 @@ import type { Contents, Reference } from '../kinds/kind.ts';
 import { type Fields, fieldsAt, isFields } from '../text/fields.ts';
 import { groupBy } from '../text/groups.ts';
 import { anyOf, type Matcher } from '../text/pattern.ts';
-import type { Path } from '../text/words.ts';
+import { either, matcherOf } from '../text/regex.ts';
+import { type Path, wordList } from '../text/words.ts';
 import type { SecretIndex } from './inventory.ts';
 
 interface Candidate {
@@ -11,38 +12,74 @@ interface Candidate {
   readonly namespace?: string;
   readonly key?: string;
   readonly path: Path;
-  /** `pair`: a name and a key, in a field that does not say of what. */
+  /**
+   * - `field`: the value of a field that is meant for a Secret's name.
+   * - `pair`: a name and a key, in a field that does not say of what.
+   * - `mention`: a word in any other text.
+   */
   readonly form: 'field' | 'pair' | 'mention';
 }
 
+/** `tlsSecret`, `secretName`, `passwordSecretKeyRef`, `certificateRefs` */
 const SECRET_FIELD = /secret(?:s|-?names?|(?:key)?(?:refs?|selector))?$|^certificateRefs$/i;
-const OTHER_FIELD = /configmap|storeRef$|^(?:labels|matchLabels|remoteRef|ignoreDifferences|roleRef|subjects)$/i;
-/** Their text and their `name` are something else's, but a Secret may be named further down, as in `image.pullSecrets`. */
-const OTHER_NAME =
-  /ontainers$|^serviceAccount(?:Name|Ref)?$|^(?:env|volumes|volumeMounts|image|kind|apiVersion|backendRefs|service|ports|targetPort)$/;
-const OWN_ANNOTATION =
-  /^(?:kubectl\.kubernetes\.io|meta\.helm\.sh|argocd\.argoproj\.io|kapp\.k14s\.io|objectset\.rio\.cattle\.io)\/|reloader\.stakater\.com/;
+
+/** Whether all below a field is about something that is no Secret. */
+const isAboutSomethingElse = matcherOf({
+  /** `configMapRef`, `secretStoreRef` */
+  otherKind: /configmap|storeRef$/i,
+  /** `matchLabels`, `roleRef` */
+  otherUse: /^(?:labels|matchLabels|remoteRef|ignoreDifferences|roleRef|subjects)$/i,
+});
+
+/** The text and the `name` of these fields are something else's, but a Secret may be named further down, as in `image.pullSecrets`. */
+const hasOtherName = anyOf(
+  wordList(`*ontainers serviceAccount serviceAccountName serviceAccountRef env volumes volumeMounts image kind apiVersion
+    backendRefs service ports targetPort`),
+);
+
+/** Whether a tool keeps its own records in an annotation. A name there is no use of the Secret. */
+const isToolsRecord = anyOf(
+  wordList(`kubectl.kubernetes.io/* meta.helm.sh/* argocd.argoproj.io/* kapp.k14s.io/* objectset.rio.cattle.io/*
+    *reloader.stakater.com*`),
+);
+
 const INJECTS_CA = 'cert-manager.io/inject-ca-from-secret';
-/** In a workload, all else is read by its own parser. */
-const FREE_TEXT = /^(?:args|command|value|annotations)$/;
+
+/** In a workload only these are searched, since its own parser reads all else. */
+const FREE_TEXT_FIELDS = new Set(['args', 'command', 'value', 'annotations']);
+
 const MAX_DEPTH = 40;
+
+/** A name, with any namespace before it: `db-credentials`, `shop/db-credentials` */
 const NAME = /(?:([a-z0-9][-a-z0-9]{0,62})\/)?([a-z0-9][-a-z0-9.]{0,252})/g;
 
-/** A Service often has the name of its Secret. */
-const ADDRESS =
-  /\b(?:https?|redis|postgres(?:ql)?|mysql|mongodb|amqps?|tcp|grpc):\/\/[^\s/"']{1,512}|(?<![\w.-])[\w.-]{1,253}:\d{2,5}\b/g;
+/** A Service often has the name of its Secret, so addresses are passed over. */
+const ADDRESSES = {
+  /** `https://shop`, `grpc://shop` */
+  service: /\b(?:https?|tcp|grpc):\/\/[^\s/"']{1,512}/,
+  /** `postgres://db`, `amqps://queue` */
+  store: /\b(?:redis|postgres(?:ql)?|mysql|mongodb|amqps?):\/\/[^\s/"']{1,512}/,
+  /** `db:5432` */
+  hostAndPort: /(?<![\w.-])[\w.-]{1,253}:\d{2,5}\b/,
+};
+const ADDRESS = either(Object.values(ADDRESSES), 'g');
 
 const textOf = (value: unknown): string | undefined => (typeof value === 'string' && value !== '' ? value : undefined);
 
 /** Whether a key of a mapping, which stands in `field`, is known to be about something that is no Secret. */
 function namesSomethingElse(key: string, field: string, mapping: Fields): boolean {
-  if (field === 'annotations') return OWN_ANNOTATION.test(key);
+  if (field === 'annotations') return isToolsRecord(key);
   if (field === 'metadata') return key !== 'annotations';
-  if (key === 'name') return OTHER_NAME.test(field) || mapping.kind !== undefined;
-  if (field === 'selector' || (field !== 'data' && OTHER_NAME.test(key))) return typeof mapping[key] === 'string';
-  // At the top they are a role's, and further down an Ingress's or a custom resource's.
+  if (key === 'name') return hasOtherName(field) || mapping.kind !== undefined;
+  if (field === 'selector' || (field !== 'data' && hasOtherName(key))) return typeof mapping[key] === 'string';
+  // Rules at the top are a role's, which its own parser reads. Further down they are an Ingress's or a custom resource's.
   if (key === 'rules') return field === '';
-  return field !== 'data' && OTHER_FIELD.test(key) && !SECRET_FIELD.test(key);
+  return field !== 'data' && isAboutSomethingElse(key) && !SECRET_FIELD.test(key);
+}
+
+/** `secretName` goes with `secretNamespace`, `csi-secret-name` with `csi-secret-namespace`, and `secret` with `secretNamespace`. */
+function namespaceFieldFor(field: string): string {
+  return /name$/i.test(field) ? `${field}space` : `${field}Namespace`;
 }
 
 class Finder {
@@ -66,7 +103,9 @@ class Finder {
   }
 
   #mapping(value: Fields, path: Path, field: string): void {
-    const [name, namespace, key] = [textOf(value.name), textOf(value.namespace), textOf(value.key)];
+    const name = textOf(value.name);
+    const namespace = textOf(value.namespace);
+    const key = textOf(value.key);
     const isSecret = value.kind === 'Secret' || (value.kind === undefined && SECRET_FIELD.test(field));
     if (name && (isSecret || key) && !this.#onlyFreeText)
       this.candidates.push({ name, namespace, key, path, form: isSecret ? 'field' : 'pair' });
@@ -75,13 +114,10 @@ class Finder {
   }
 
   #text(value: string, path: Path, field: string, siblings: Fields): void {
-    if (this.#onlyFreeText && !path.some((step) => FREE_TEXT.test(String(step)))) return;
+    if (this.#onlyFreeText && !path.some((step) => FREE_TEXT_FIELDS.has(String(step)))) return;
     const isField =
       field === INJECTS_CA || (SECRET_FIELD.test(field) && !path.includes('annotations') && path[0] !== 'data');
-    // secretName goes with secretNamespace, and ...-secret-name with ...-secret-namespace.
-    const namespace = isField
-      ? textOf(siblings[/name$/i.test(field) ? `${field}space` : `${field}Namespace`])
-      : undefined;
+    const namespace = isField ? textOf(siblings[namespaceFieldFor(field)]) : undefined;
     if (/namespace$/i.test(field)) this.words.add(value);
     else if (isField && `${value}${namespace ?? ''}`.includes('${')) this.#template(value, namespace, path);
     else this.#names(value, path, isField, namespace);
@@ -89,28 +125,63 @@ class Finder {
 
   #names(value: string, path: Path, isField: boolean, namespace: string | undefined): void {
     const exists = (name: string): boolean => this.#index.named(name).length > 0;
-    for (const [whole, before, dotted = ''] of value.replace(ADDRESS, ' ').matchAll(NAME)) {
+    for (const [found, prefix, dotted = ''] of value.replace(ADDRESS, ' ').matchAll(NAME)) {
       const name = dotted.replace(/[-.]+$/, '');
-      const form = isField && whole === value ? 'field' : 'mention';
+      const isEntireValue = found === value;
+      const form = isField && isEntireValue ? 'field' : 'mention';
       this.words.add(name);
-      if (before && exists(name)) this.candidates.push({ name, namespace: before, path, form });
-      if ((!before || whole !== value) && exists(name)) this.candidates.push({ name, namespace, path, form });
+      // As in NAMESPACE/NAME.
+      if (prefix && exists(name)) this.candidates.push({ name, namespace: prefix, path, form });
+      // In a longer text, such as a file's path, what stands before the slash need not be a namespace.
+      if ((!prefix || !isEntireValue) && exists(name)) this.candidates.push({ name, namespace, path, form });
       // As in NAME/KEY.
-      if (before && !isField && exists(before)) this.candidates.push({ name: before, path, form: 'mention' });
+      if (prefix && !isField && exists(prefix)) this.candidates.push({ name: prefix, path, form: 'mention' });
     }
   }
 
   /** A StorageClass fills in the name for each volume. */
   #template(name: string, namespace: string | undefined, path: Path): void {
     const matcher = (template = '*'): Matcher => anyOf([template.replace(/\$\{[^}]*\}/g, '*')]);
-    const [isName, isNamespace] = [matcher(name), matcher(namespace)];
+    const isName = matcher(name);
+    const isNamespace = matcher(namespace);
     for (const secret of this.#index.all())
       if (isName(secret.name) && isNamespace(secret.namespace))
         this.candidates.push({ name: secret.name, namespace: secret.namespace, path, form: 'mention' });
   }
 }
 
-/** The references of an object, beyond those that the parser of its kind has `known`. */
+/** A reference to each Secret that a candidate may mean. `home` is the object's namespace, and `words` are all its words. */
+function referencesOf(candidate: Candidate, home: string, words: ReadonlySet<string>, index: SecretIndex): Reference[] {
+  const { name, namespace, key, path, form } = candidate;
+  return index.named(name).flatMap((secret): Reference[] => {
+    const isMeant = secret.namespace === (namespace ?? home);
+    // A bare name may point into any namespace that the object names, or into any at all if the object has none.
+    const mayBeMeant = namespace === undefined && (home === '' || words.has(secret.namespace));
+    if (!isMeant && !mayBeMeant) return [];
+    const hasKey = key !== undefined && secret.keys.includes(key);
+    const isSure = isMeant && (form === 'field' || (form === 'pair' && hasKey));
+    return [
+      {
+        how: form === 'mention' ? 'mention' : 'field',
+        name: secret.name,
+        namespace: secret.namespace,
+        // The Secret's own string is kept, and not one that was cut from the object.
+        keys: hasKey ? secret.keys.filter((own) => own === key) : undefined,
+        possible: !isSure,
+        path,
+      },
+    ];
+  });
+}
+
+/** Of the references to one Secret: the first sure one for each key, or else the first of all. */
+function withoutRepeats(references: readonly Reference[]): Reference[] {
+  const sure = references.filter(({ possible }) => !possible);
+  if (sure.length === 0) return references.slice(0, 1);
+  return [...groupBy(sure, ({ keys }) => keys?.[0]).values()].flatMap((same) => same.slice(0, 1));
+}
+
+/** The references of an object, beyond those that the parser of its kind has found. `known` is that parser's result. */
 export function mentionsIn(
   object: unknown,
   home: string,
@@ -121,40 +192,12 @@ export function mentionsIn(
   // GitOps tools list what they have applied in their status, which is no use of it.
   const { status, ...rest } = fieldsAt(object);
   finder.visit(rest, [], '', {});
-  if (known === undefined)
-    finder.visit(
-      Object.fromEntries(Object.entries(fieldsAt(status)).filter(([key]) => /secret/i.test(key))),
-      ['status'],
-      'status',
-      {},
-    );
-  const found = finder.candidates.flatMap(({ name, namespace, key, path, form }) =>
-    index.named(name).flatMap((secret): Reference[] => {
-      const meant = secret.namespace === (namespace ?? home);
-      if (!meant && (namespace !== undefined || (home !== '' && !finder.words.has(secret.namespace)))) return [];
-      const keys = secret.keys.filter((own) => own === key);
-      const sure = meant && (form === 'field' || (form === 'pair' && keys.length > 0));
-      const how = form === 'mention' ? form : 'field';
-      return [
-        {
-          how,
-          name: secret.name,
-          namespace: secret.namespace,
-          keys: keys.length > 0 ? keys : undefined,
-          possible: !sure,
-          path,
-        },
-      ];
-    }),
-  );
-  const taken = new Set(known?.references.map(({ name }) => `${home}/${name}`));
+  if (known === undefined) {
+    const aboutSecrets = Object.entries(fieldsAt(status)).filter(([key]) => /secret/i.test(key));
+    finder.visit(Object.fromEntries(aboutSecrets), ['status'], 'status', {});
+  }
+  const found = finder.candidates.flatMap((candidate) => referencesOf(candidate, home, finder.words, index));
+  const parsed = new Set(known?.references.map(({ name }) => `${home}/${name}`));
   const bySecret = groupBy(found, ({ namespace = '', name }) => `${namespace}/${name}`);
-  return [...bySecret].flatMap(([secret, same]) => {
-    if (taken.has(secret)) return [];
-    const sure = groupBy(
-      same.filter(({ possible }) => !possible),
-      ({ keys }) => keys?.[0],
-    );
-    return (sure.size > 0 ? [...sure.values()] : [same]).flatMap((group) => group.slice(0, 1));
-  });
+  return [...bySecret].flatMap(([secret, references]) => (parsed.has(secret) ? [] : withoutRepeats(references)));
 }

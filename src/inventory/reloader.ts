@@ -12,6 +12,11 @@ const LIST = 'secret.reloader.stakater.com/reload';
 const SEARCH = 'reloader.stakater.com/search';
 const EXCLUDE = 'secrets.exclude.reloader.stakater.com/reload';
 
+const RESTARTED_KINDS: readonly KindName[] = [DEPLOYMENT, STATEFUL_SET, DAEMON_SET, ROLLOUT];
+
+/** What Go's ParseBool takes for true. */
+const GO_TRUE = new Set(['1', 't', 'T', 'true', 'True', 'TRUE']);
+
 /** What a workload's annotations ask of Reloader. */
 export interface Reloading {
   readonly auto: boolean;
@@ -40,10 +45,9 @@ export function reloadingOf(
   { templateAnnotations }: Workload,
 ): Reloading | undefined {
   const given = [annotations, templateAnnotations].find((map) => [...AUTO, LIST, SEARCH].some((key) => map.has(key)));
-  if (!given || ![DEPLOYMENT, STATEFUL_SET, DAEMON_SET, ROLLOUT].some((restarted) => restarted === kind))
-    return undefined;
+  if (!given || !RESTARTED_KINDS.includes(kind)) return undefined;
   return {
-    auto: AUTO.some((key) => /^(?:1|t|T|true|True|TRUE)$/.test(given.get(key) ?? '')),
+    auto: AUTO.some((key) => GO_TRUE.has(given.get(key) ?? '')),
     search: given.get(SEARCH) === 'true',
     patterns: entriesOf(given.get(LIST)),
     excluded: entriesOf(annotations.get(EXCLUDE)),

@@ -31,13 +31,18 @@ export const IS_NAMESPACE_CONTROLLER: Cel = or(
   and(`${USERNAME} == ${constant(CONTROLLER_MANAGER)}`, 'request.?name.orValue("") == ""'),
 );
 
+/** `system:serviceaccount:kube-system:sealed-secrets-controller` */
+const CONTROLLER_ACCOUNT = /sealed-?secrets|external-?secrets/;
+/** `kubectl-edit`, `helm` */
+const PERSONS_TOOL = /^(?:kubectl|helm)/;
+
 /**
  * Whether an update comes from the controller that makes the Secret. Nothing proves that, so it is a service account
- * that is named after one, or that writes an owned Secret with something other than a person's tool.
+ * that is named after such a controller, or that writes an owned Secret with something other than a person's tool.
  */
 export function isOwnController(user: string, fieldManager: string, versions: readonly Metadata[]): boolean {
   if (!isServiceAccount(user)) return false;
-  if (/sealed-?secrets|external-?secrets/.test(user)) return true;
+  if (CONTROLLER_ACCOUNT.test(user)) return true;
   const owned = versions.some(({ ownerReferences }) => ownerReferences.some(({ controller }) => controller));
-  return owned && !/^(?:kubectl|helm)/.test(fieldManager);
+  return owned && !PERSONS_TOOL.test(fieldManager);
 }

@@ -10,10 +10,13 @@ import { conditionOf, conditions, stateOf, type Sync } from './sync.ts';
 
 export interface ExternalSecret extends Contents, Sync {
   readonly type: 'external-secret';
+  /** Where its spec stands in the object. */
   readonly root: readonly string[];
   readonly immutable: boolean;
   readonly refreshes: boolean;
 }
+
+const DEFAULT_REFRESH_INTERVAL = HOUR;
 
 const externalSpec = z.object({
   refreshInterval: z.coerce.string().nullish(),
@@ -24,7 +27,7 @@ const externalSpec = z.object({
 });
 const externalStatus = z.object({ conditions, refreshTime: text, syncedResourceVersion: text });
 
-/** It reports Ready with these reasons too. */
+/** With these reasons the controller reports Ready, although it has written no Secret. */
 const EMPTY_SYNCS = new Map<string, Sync['state']>([
   ['SecretMissing', 'target missing'],
   ['SecretDeleted', 'source deleted'],
@@ -36,7 +39,7 @@ function parseExternalSecret(object: unknown, kind: string, root: readonly strin
   const spec = parseAs(externalSpec, fieldsAt(object, ...root), kind, root);
   const status = parseAs(externalStatus, fieldsAt(object, 'status'), kind, ['status']);
   const { refreshPolicy, target, secretStoreRef: store } = spec;
-  const interval = parseDuration(spec.refreshInterval ?? '') ?? HOUR;
+  const interval = parseDuration(spec.refreshInterval ?? '') ?? DEFAULT_REFRESH_INTERVAL;
   const periodic = (!refreshPolicy || refreshPolicy === 'Periodic') && interval > 0;
   const refreshes = periodic || refreshPolicy === 'OnChange';
   const ready = conditionOf(status.conditions, 'Ready');
@@ -50,7 +53,7 @@ function parseExternalSecret(object: unknown, kind: string, root: readonly strin
     refreshes,
     interval: periodic && !target.immutable ? interval : undefined,
     windows: spec.syncWindows ?? undefined,
-    state: (state === 'synced' && EMPTY_SYNCS.get(ready.reason)) || state,
+    state: state === 'synced' ? (EMPTY_SYNCS.get(ready.reason) ?? state) : state,
     syncedAt: instantOf(status.refreshTime),
     store: storeOf(store),
   };

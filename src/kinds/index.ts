@@ -36,7 +36,7 @@ export const SERVED_KINDS = [
   APPLICATION,
 ];
 
-/** Those that `check` knows. */
+/** The kinds besides Secret that `check` knows. */
 export const KINDS = [...SERVED_KINDS, AUDIT_POLICY];
 
 export type KnownKind = (typeof KINDS)[number];

@@ -11,7 +11,7 @@ export const JOB: Kind<Workload> = {
   optional: true,
   parse(object) {
     const all = conditions.catch([]).parse(fieldsAt(object, 'status').conditions);
-    const idle = all.some(({ type, status }) => /^(?:Complete|Failed)$/.test(type) && status === 'True');
+    const idle = all.some(({ type, status }) => (type === 'Complete' || type === 'Failed') && status === 'True');
     return { ...parseWorkload(object, 'Job'), idle };
   },
 };

@@ -11,18 +11,18 @@ export type How = 'env' | 'subPath' | 'volume' | 'pull' | 'field' | 'grant' | 'm
 export interface Reference {
   readonly how: How;
   readonly name: string;
-  /** Without it, the object's own. */
+  /** If absent, the Secret is in the object's own namespace. */
   readonly namespace?: string;
-  /** Without them, all. */
+  /** If absent, all keys are read. */
   readonly keys?: readonly string[];
   /** The one key that a subPath mount picks out of the whole Secret. It need not exist. */
   readonly subPathKey?: string;
   readonly container?: string;
-  /** No container starts without it. */
+  /** No container starts while the Secret is missing. */
   readonly required?: boolean;
-  /** It may mean something else, or never be followed. */
+  /** The name may mean something other than this Secret, or may never be looked up. */
   readonly possible?: boolean;
-  /** Where in the object. */
+  /** Where in the object the name stands. */
   readonly path: Path;
 }
 

@@ -30,15 +30,17 @@ export function keepsValuesOutOfGit(decryption: Decryption): decryption is Exclu
   return decryption === 'configured' || decryption === 'substitutes' || decryption === 'both';
 }
 
+const DECRYPT = 'kustomize.toolkit.fluxcd.io/decrypt';
+const SUBSTITUTE = 'kustomize.toolkit.fluxcd.io/substitute';
+
 /** Why a Secret's values may be readable in Git. Undefined if its Kustomization keeps them out. */
 export function undecryptedOf(
   decryption: Decryption | undefined,
   { annotations, labels }: Metadata,
 ): Undecrypted | undefined {
   if (decryption === undefined || !keepsValuesOutOfGit(decryption)) return decryption;
-  const [decrypt, substitute] = ['kustomize.toolkit.fluxcd.io/decrypt', 'kustomize.toolkit.fluxcd.io/substitute'];
-  const decrypts = decryption !== 'substitutes' && annotations.get(decrypt)?.toLowerCase() !== 'disabled';
+  const decrypts = decryption !== 'substitutes' && annotations.get(DECRYPT)?.toLowerCase() !== 'disabled';
   const substitutes =
-    decryption !== 'configured' && ![annotations.get(substitute), labels.get(substitute)].includes('disabled');
+    decryption !== 'configured' && ![annotations.get(SUBSTITUTE), labels.get(SUBSTITUTE)].includes('disabled');
   return decrypts || substitutes ? undefined : 'disabled';
 }

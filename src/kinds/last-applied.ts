@@ -12,13 +12,17 @@ export const MARKER = 'REDACTED+BY+SECRETGATE++';
 /** The API server's limit on all annotations of an object together. */
 export const MAX_ANNOTATION_BYTES = 256 * 1024;
 
+/** A manifest of ordinary length is spared the test for being too deep or too large. */
+const MAX_UNMEASURED_LENGTH = 4096;
+
 /** The Secret manifest that an annotation holds. Anything malformed is no evidence. */
 export function manifestIn(secret: Secret, annotation: string = LAST_APPLIED): Fields | undefined {
   const json = secret.metadata.annotations.get(annotation);
   if (json === undefined || json.length > MAX_ANNOTATION_BYTES) return undefined;
   const manifest = parseJson(json);
   if (!isFields(manifest) || manifest.kind !== 'Secret') return undefined;
-  return json.length > 4096 && jsonExcess(Buffer.from(json)) !== undefined ? undefined : manifest;
+  const isExcessive = json.length > MAX_UNMEASURED_LENGTH && jsonExcess(Buffer.from(json)) !== undefined;
+  return isExcessive ? undefined : manifest;
 }
 
 /** Operators copy annotations from one object to the next, so a manifest may describe some other Secret. */
@@ -28,6 +32,7 @@ export function describes(manifest: Fields, { metadata }: Secret): boolean {
   return sameName && (!namespace || namespace === metadata.namespace);
 }
 
+/** Whether an entry of such a manifest still holds a value. */
 export function isReadable(value: unknown): boolean {
   return value !== null && value !== '' && value !== MARKER;
 }

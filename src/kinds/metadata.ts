@@ -25,12 +25,16 @@ export type Metadata = z.output<typeof metadata>;
 export type OwnerReference = z.output<typeof ownerReference>;
 export type ManagedFieldsEntry = z.output<typeof managedFieldsEntry>;
 
+/** `apps` for `apps/v1`, and empty for `v1`. */
 export function groupOf(apiVersion: string): string {
   return apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
 }
 
+/** `db-credentials.v2` */
+const OBJECT_NAME = /^[a-z0-9][-a-z0-9.]{0,252}$/;
+
 export function isObjectName(name: string): boolean {
-  return /^[a-z0-9][-a-z0-9.]{0,252}$/.test(name);
+  return OBJECT_NAME.test(name);
 }
 
 export interface ObjectName {
@@ -45,7 +49,11 @@ export interface Owner {
   readonly state: 'alive' | 'terminating' | 'gone' | 'unreadable';
 }
 
-/** The API server cuts the prefix to 58 characters and adds five. */
+/** To make a name, the API server cuts `generateName` to this length and adds random characters. */
+const MAX_GENERATED_PREFIX = 58;
+const RANDOM_SUFFIX_LENGTH = 5;
+
 export function isGeneratedName({ name, generateName }: Metadata): boolean {
-  return generateName !== '' && (name === '' || name.slice(0, -5) === generateName.slice(0, 58));
+  if (generateName === '') return false;
+  return name === '' || name.slice(0, -RANDOM_SUFFIX_LENGTH) === generateName.slice(0, MAX_GENERATED_PREFIX);
 }

@@ -12,7 +12,7 @@ export interface Workload extends Contents {
   readonly idle: boolean;
   /** A change to its template replaces no Pod. */
   readonly held: boolean;
-  /** Of a Pod. */
+  /** Only a Pod has these. */
   readonly containers?: readonly ContainerState[];
 }
 
@@ -64,7 +64,8 @@ function useOf(how: How, from: Source | null | undefined): Use[] {
 }
 
 function sourcesOf(mounted: Volume | undefined): Source[] {
-  return mounted?.secret ? [mounted.secret] : (mounted?.projected?.sources ?? []).flatMap(({ secret }) => secret ?? []);
+  if (mounted?.secret) return [mounted.secret];
+  return (mounted?.projected?.sources ?? []).flatMap(({ secret }) => secret ?? []);
 }
 
 /** A source that lists its items is reached only by a subPath that leads to one of them. */
@@ -99,23 +100,27 @@ function usesIn(
 const nameAt = (value: unknown): string =>
   typeof value === 'string' ? value : text.catch('').parse(fieldsAt(value).name);
 
+/** The Secrets that a volume's driver logs in with. Each driver has its own field for that. */
+function usesOfDriver(one: Volume): Use[] {
+  const drivers = Object.entries(one).filter(([driver]) => driver !== 'secret');
+  const names = drivers.flatMap(([, settings]) => {
+    const { secretRef, nodePublishSecretRef, secretName } = fieldsAt(settings);
+    return [secretRef, nodePublishSecretRef, secretName].map(nameAt);
+  });
+  return names.filter((name) => name !== '').map((name) => ({ how: 'field', name }));
+}
+
 /** What the kubelet reads for the Pod as a whole. It sets up no volume that no container mounts. */
 function usesOfPod(spec: z.output<typeof podSpec>, pullSecrets: unknown, at: Path): Reference[] {
   const mounted = new Set(
     CONTAINER_LISTS.flatMap((list) => spec[list].flatMap(({ volumeMounts }) => volumeMounts.map(({ name }) => name))),
   );
   const ofVolumes = spec.volumes.flatMap((one, index): Reference[] => {
-    const [path, required] = [[...at, 'volumes', index], mounted.has(one.name)];
-    const ofDrivers = Object.entries(one).flatMap(([driver, settings]) => {
-      const { secretRef, nodePublishSecretRef, secretName } = driver === 'secret' ? fieldsAt({}) : fieldsAt(settings);
-      return [secretRef, nodePublishSecretRef, secretName].map(nameAt).filter(Boolean);
-    });
-    const unmounted = required ? [] : sourcesOf(one).flatMap((from) => useOf('volume', from));
-    return [...unmounted, ...ofDrivers.map((name): Use => ({ how: 'field', name }))].map((use) => ({
-      ...use,
-      required,
-      path,
-    }));
+    const isMounted = mounted.has(one.name);
+    // The Secrets of a mounted volume are counted with the containers that mount it.
+    const ofUnmounted = isMounted ? [] : sourcesOf(one).flatMap((from) => useOf('volume', from));
+    const path = [...at, 'volumes', index];
+    return [...ofUnmounted, ...usesOfDriver(one)].map((use) => ({ ...use, required: isMounted, path }));
   });
   const pulls: unknown[] = Array.isArray(pullSecrets) ? pullSecrets : [];
   const ofPulls = pulls.map((pull, index): Reference => ({

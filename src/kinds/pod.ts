@@ -17,10 +17,24 @@ const podStatus = z.object({
 function statesOf(list: z.output<typeof statuses>, isInit = false): ContainerState[] {
   return list.flatMap(({ name, state }): ContainerState[] => {
     if (state?.running) return [{ name, state: 'running', startedAt: instantOf(state.running.startedAt) }];
-    return isInit && state?.terminated
-      ? [{ name, state: 'prepared', startedAt: instantOf(state.terminated.startedAt) }]
-      : [];
+    if (isInit && state?.terminated)
+      return [{ name, state: 'prepared', startedAt: instantOf(state.terminated.startedAt) }];
+    return [];
   });
+}
+
+function containersOf(status: z.output<typeof podStatus>, { references }: Workload): ContainerState[] {
+  const mayRun = status.phase === 'Running' || status.phase === 'Unknown';
+  if (mayRun && status.containerStatuses.length === 0) {
+    // The node has not said when the containers started, so each counts as running since an unknown time.
+    const names = new Set(references.flatMap(({ container }) => container ?? []));
+    return [...names].map((name) => ({ name, state: 'running' }));
+  }
+  return [
+    ...statesOf(status.initContainerStatuses, true),
+    ...statesOf(status.containerStatuses),
+    ...statesOf(status.ephemeralContainerStatuses),
+  ];
 }
 
 export const POD: Kind<Workload> = {
@@ -32,16 +46,6 @@ export const POD: Kind<Workload> = {
     const workload = parseWorkload(object, 'Pod', []);
     const status = parseAs(podStatus, fieldsAt(object, 'status'), 'Pod', ['status']);
     const idle = status.phase === 'Succeeded' || status.phase === 'Failed';
-    const reported = [
-      ...statesOf(status.initContainerStatuses, true),
-      ...statesOf(status.containerStatuses),
-      ...statesOf(status.ephemeralContainerStatuses),
-    ];
-    // It runs, and its node has not said since when.
-    const silent = /^(?:Running|Unknown)$/.test(status.phase) && status.containerStatuses.length === 0;
-    const assumed = [...new Set(workload.references.flatMap(({ container }) => container ?? []))].map(
-      (name): ContainerState => ({ name, state: 'running' }),
-    );
-    return { ...workload, idle, containers: idle ? [] : silent ? assumed : reported };
+    return { ...workload, idle, containers: idle ? [] : containersOf(status, workload) };
   },
 };

@@ -36,7 +36,7 @@ function grantsByName(rule: PolicyRule, index: number): Reference[] {
   return reaches ? rule.resourceNames.map((name) => ({ how: 'grant', name, path: ['rules', index] })) : [];
 }
 
-/** The verbs with which a rule reads every Secret in reach. */
+/** The verbs with which a rule reads every Secret, wherever its role is bound. */
 export function readsAllBy(rule: PolicyRule): string[] {
   return rule.resourceNames.length > 0 ? [] : READ_VERBS.filter((verb) => grants(rule, verb, '', 'secrets'));
 }
@@ -65,10 +65,10 @@ export const CLUSTER_ROLE: Kind<Role> = {
   parse: parserFor('ClusterRole'),
 };
 
-/** The label alone is not enough: people start their own roles from a copy of these. */
+const DEFAULT_ROLES = new Set(['cluster-admin', 'admin', 'edit', 'view']);
+
+/** Whether a role comes with Kubernetes. The label alone is not enough: people start their own from a copy of these. */
 export function isBootstrap({ name, labels }: Metadata): boolean {
-  return (
-    labels.get('kubernetes.io/bootstrapping') === 'rbac-defaults' &&
-    /^(?:system:|(?:cluster-admin|admin|edit|view)$)/.test(name)
-  );
+  const hasBuiltInName = name.startsWith('system:') || DEFAULT_ROLES.has(name);
+  return hasBuiltInName && labels.get('kubernetes.io/bootstrapping') === 'rbac-defaults';
 }

@@ -2,7 +2,7 @@ import type { X509Certificate } from 'node:crypto';
 import { certificatesIn, expiryOf, isSignedBy } from '../values/certificate.ts';
 import { type Secret, TOKEN_TYPE, valueOf } from './secret.ts';
 
-/** A longer list is a trust store, which always holds some that have ended. */
+/** A longer list is a trust store, which always holds some that have expired. */
 const MAX_CHAIN = 10;
 
 const parsed = new WeakMap<Secret, [key: string, chain: X509Certificate[]][]>();
@@ -20,13 +20,16 @@ export function certificatesOf(secret: Secret): [key: string, chain: X509Certifi
   return found;
 }
 
-/** The certificate whose end breaks a chain. While a CA is being replaced, a bundle holds the old one and the new. */
+/**
+ * The certificate whose expiry breaks a chain, which is the first to expire. In a bundle of CAs it is the last: while a
+ * CA is being replaced, a bundle holds the old one and the new.
+ */
 export function decisiveOf(chain: readonly X509Certificate[]): X509Certificate | undefined {
   const byEnd = chain.toSorted((one, other) => expiryOf(one) - expiryOf(other));
-  const isBundle = chain.every(
-    (one) => one.ca && !chain.some((other) => other !== one && one.subject !== other.subject && isSignedBy(one, other)),
-  );
-  return byEnd.at(isBundle ? -1 : 0);
+  const isIssuedByAnother = (one: X509Certificate): boolean =>
+    chain.some((other) => other.subject !== one.subject && isSignedBy(one, other));
+  const isBundle = chain.every((one) => one.ca && !isIssuedByAnother(one));
+  return isBundle ? byEnd.at(-1) : byEnd.at(0);
 }
 
 export function soonestExpiryOf(secret: Secret): number | undefined {

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { fieldsAt } from '../text/fields.ts';
+import { MAX_NAME_LENGTH } from '../text/words.ts';
 import type { KindName } from './kind.ts';
 import { metadataSchema, type ObjectName } from './metadata.ts';
 import { parseAs, ShapeProblem } from './shape.ts';
@@ -12,25 +13,31 @@ export const SECRET_EXCEPTION: KindName = {
   optional: true,
 };
 
+/** zod's pattern for a day, without the `$` that ends it. */
+const DAY_SOURCE = z.regexes.date.source.slice(0, -1);
+
 // kustomize turns an unquoted day into its midnight, and chart values often pass through it.
 export const day = z
   .string()
-  .regex(new RegExp(z.regexes.date.source.replace(/\$$/, '(?:T00:00:00Z)?$$')))
-  .overwrite((written) => written.slice(0, 10));
+  .regex(new RegExp(`${DAY_SOURCE}(?:T00:00:00Z)?$`))
+  .overwrite((written) => written.slice(0, 'YYYY-MM-DD'.length));
 
-/** The chart's CRD has the same limits. */
-const entries = z.array(z.string().min(1).max(253)).min(1).max(50);
+// The chart's CRD has the same limits.
+const MAX_ENTRIES = 50;
+const MAX_REASON_LENGTH = 512;
+
+const entries = z.array(z.string().min(1).max(MAX_NAME_LENGTH)).min(1).max(MAX_ENTRIES);
 const exceptionSpec = z.strictObject({
   rules: entries,
   names: entries,
   keys: entries.optional(),
-  reason: z.string().max(512).regex(/\S/),
+  reason: z.string().max(MAX_REASON_LENGTH).regex(/\S/),
   expires: day,
 });
 
 export interface SecretException extends ObjectName, z.output<typeof exceptionSpec> {}
 
-/** `namespace` is for one that names none. */
+/** `namespace` is used if the object has none of its own. */
 export function parseException(object: unknown, namespace = ''): SecretException {
   const metadata = parseAs(metadataSchema, fieldsAt(object).metadata, SECRET_EXCEPTION.name, ['metadata']);
   return {
@@ -40,7 +47,7 @@ export function parseException(object: unknown, namespace = ''): SecretException
   };
 }
 
-/** Undefined for one that is malformed, and so has no effect. */
+/** Undefined for an exception that is malformed, and so has no effect. */
 export function wellFormedException(object: unknown): SecretException | undefined {
   try {
     return parseException(object);

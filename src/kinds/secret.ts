@@ -10,6 +10,7 @@ export const SECRET: KindName = { name: 'Secret', plural: 'secrets', scope: 'Nam
 export const TOKEN_TYPE = 'kubernetes.io/service-account-token';
 export const TOKEN_ACCOUNT = 'kubernetes.io/service-account.name';
 export const HELM_RELEASE_TYPE = 'helm.sh/release.v1';
+/** `sh.helm.release.v1.shop.v3` */
 const HELM_RELEASE_NAME = /^sh\.helm\.release\.v1\..+\.v\d+$/;
 
 type Values = ReadonlyMap<string, string>;
@@ -56,7 +57,7 @@ export function isHelmRelease({ type, metadata, data }: Secret): boolean {
   return type === HELM_RELEASE_TYPE && HELM_RELEASE_NAME.test(metadata.name) && data.size === 1 && data.has('release');
 }
 
-/** `isHelmRelease`, for a Secret that has data. */
+/** `isHelmRelease` in CEL, for a Secret that has data. */
 export const IS_HELM_RELEASE: Cel = and(
   `object.type == ${constant(HELM_RELEASE_TYPE)}`,
   `object.metadata.?name.orValue("").matches(${constant(HELM_RELEASE_NAME.source)})`,

@@ -1,5 +1,5 @@
 import { type Fields, fieldsAt, isFields } from '../text/fields.ts';
-import type { Path } from '../text/words.ts';
+import { type Path, wordList } from '../text/words.ts';
 import { hintOf } from '../values/credential-name.ts';
 
 /** A named value outside a Secret. */
@@ -10,32 +10,47 @@ export interface Setting {
   readonly path: Path;
 }
 
-const HELM_VALUES = /^(?:values|valuesObject|valuesInline|valuesContent|helm)$/;
-const ARGUMENTS = /^(?:args|command|\w+Args)$/;
+/** Whether a mapping belongs to the object at hand. One that does not, such as a Secret inside it, is judged by itself. */
+type IsOwn = (fields: Fields) => boolean;
 
-/** Parts that say where a credential is, what it looks like or who may read it. */
-const NO_VALUES =
-  /^(?:metadata|status|sops|\w*[sS]elector|matchLabels|labels|\w+Ref|\w+Refs|valueFrom|valuesFrom|envFrom|volumeMounts|imagePullSecrets|secretKeys|existing\w+|openAPIV3Schema|encryptedData|description|tolerations|affinity|validate|preconditions)$/;
+const HELM_VALUES_FIELDS = new Set(['values', 'valuesObject', 'valuesInline', 'valuesContent', 'helm']);
+
+/** `args`, `command`, `extraArgs` */
+const ARGUMENTS_FIELD = /^(?:args|command|\w+Args)$/;
+/** `--db-password=sesame`, `-token` */
+const FLAG = /^--?([\w.-]{3,80})(?:=(.*))?$/s;
+
+/** A smaller number is a count or a switch. A larger one may be a PIN. */
+const MAX_HARMLESS_NUMBER = 999;
+
+const FIELDS_WITHOUT_VALUES = new Set(
+  wordList(`metadata status sops matchLabels labels valueFrom valuesFrom envFrom volumeMounts imagePullSecrets secretKeys
+    openAPIV3Schema encryptedData description tolerations affinity validate preconditions`),
+);
+/** `selector`, `secretRef`, `certificateRefs`, `existingSecret` */
+const REFERENCE_FIELD = /^(?:\w*[sS]elector|\w+Refs?|existing\w+)$/;
+
+/** Whether a field only says where a credential is, what it looks like or who may read it. */
+const holdsNoValues = (field: string): boolean => FIELDS_WITHOUT_VALUES.has(field) || REFERENCE_FIELD.test(field);
+
+/** The item after a flag is also judged by itself, so it is taken as the flag's value only if the flag names a credential. */
+function valueAfter(flag: string, next: unknown): string {
+  return typeof next === 'string' && !next.startsWith('-') && hintOf(flag) === 'secret' ? next : '';
+}
 
 /** `--db-password=x`, or `--db-password` and then `x`. */
 function* argumentsIn(list: readonly unknown[], path: Path): Generator<Setting> {
   for (const [index, item] of list.entries()) {
     if (typeof item !== 'string') continue;
-    const [, flag, attached] = /^--?([\w.-]{3,80})(?:=(.*))?$/s.exec(item) ?? [];
-    const next = list[index + 1];
-    // The next item is also judged by itself, so it is taken as the flag's value only for the sake of the name.
-    const takesNext = typeof next === 'string' && !next.startsWith('-') && hintOf(flag ?? '') === 'secret';
-    const value = flag === undefined ? item : (attached ?? (takesNext ? next : ''));
-    yield { noun: 'argument', key: flag ?? String(path.at(-1)), value, path: [...path, index] };
+    const [, flag, attached] = FLAG.exec(item) ?? [];
+    const key = flag ?? String(path.at(-1));
+    const value = flag === undefined ? item : (attached ?? valueAfter(flag, list[index + 1]));
+    yield { noun: 'argument', key, value, path: [...path, index] };
   }
 }
 
-function* settingsOfFields(
-  fields: Fields,
-  path: Path,
-  noun: Setting['noun'],
-  isOwn: (fields: Fields) => boolean,
-): Generator<Setting> {
+function* settingsOfFields(fields: Fields, path: Path, noun: Setting['noun'], isOwn: IsOwn): Generator<Setting> {
+  // In `{name: PASSWORD, value: x}` one field names the other.
   const name = fields.name ?? fields.key;
   const isPair = typeof name === 'string' && 'value' in fields && typeof fields.value !== 'object';
   if (isPair) {
@@ -43,27 +58,27 @@ function* settingsOfFields(
     yield* settingsIn(fields.value, [...path, 'value'], name, inEnv ? 'env' : noun, isOwn);
   }
   for (const [key, inner] of Object.entries(fields)) {
-    if (NO_VALUES.test(key) || (isPair && key === 'value')) continue;
+    if (holdsNoValues(key) || (isPair && key === 'value')) continue;
     // In `password: {value: x}` the outer key is the name.
     const named = key === 'value' && typeof path.at(-1) === 'string' ? String(path.at(-1)) : key;
     // Beside the name of a Secret, `key` and its like name one of its keys.
     if (/key$/i.test(key) && ('remoteRef' in fields || 'secretName' in fields)) continue;
-    yield* settingsIn(inner, [...path, key], named, HELM_VALUES.test(key) ? 'Helm value' : noun, isOwn);
+    yield* settingsIn(inner, [...path, key], named, HELM_VALUES_FIELDS.has(key) ? 'Helm value' : noun, isOwn);
   }
 }
 
-/** Every literal below a value, with the name that it goes by. `isOwn` says no to objects that are judged by themselves. */
+/** Every literal below a value, with the name that it goes by. */
 export function* settingsIn(
   value: unknown,
   path: Path,
   key: string,
   noun: Setting['noun'],
-  isOwn: (fields: Fields) => boolean = () => true,
+  isOwn: IsOwn = () => true,
 ): Generator<Setting> {
-  if (typeof value === 'string' || (typeof value === 'number' && value > 999))
+  if (typeof value === 'string' || (typeof value === 'number' && value > MAX_HARMLESS_NUMBER))
     yield { noun, key, value: String(value), path };
   else if (Array.isArray(value)) {
-    if (ARGUMENTS.test(key)) yield* argumentsIn(value, path);
+    if (ARGUMENTS_FIELD.test(key)) yield* argumentsIn(value, path);
     // A list of plain words under `secrets` names things, so its items go without a name.
     else
       for (const [index, item] of value.entries())
@@ -71,23 +86,29 @@ export function* settingsIn(
   } else if (isFields(value) && isOwn(value)) yield* settingsOfFields(value, path, noun, isOwn);
 }
 
-/** kubeseal's output is base64 that starts with the length of a 2048- or 4096-bit RSA block. */
-const isSealed = (value: unknown): boolean => typeof value !== 'string' || /^A[Qg][A-D][\w+/\s]{300}/.test(value);
+/** kubeseal's output is base64 that starts with the length of a 2048- or 4096-bit RSA block: `AgBa…` */
+const SEALED = /^A[Qg][A-D][\w+/\s]{300}/;
+
+const isUnsealedText = (value: unknown): boolean => typeof value === 'string' && !SEALED.test(value);
 
 /** Kinds whose text describes other objects, or who may touch them. */
-const DESCRIPTIVE =
-  /^(?:CustomResourceDefinition|ClusterServiceVersion|ConstraintTemplate|(?:Cluster)?Role(?:Binding)?|PrometheusRule|ServiceAccount)$/;
+const DESCRIPTIVE_KINDS = new Set(
+  wordList(`CustomResourceDefinition ClusterServiceVersion ConstraintTemplate PrometheusRule ServiceAccount
+    Role RoleBinding ClusterRole ClusterRoleBinding`),
+);
 
 /** The settings of any object but a Secret. */
-export function* settingsOfObject(object: Fields, isOwn?: (fields: Fields) => boolean): Generator<Setting> {
+export function* settingsOfObject(object: Fields, isOwn: IsOwn = () => true): Generator<Setting> {
   const kind = String(object.kind);
-  if (DESCRIPTIVE.test(kind)) return;
+  if (DESCRIPTIVE_KINDS.has(kind)) return;
   if (kind === 'ConfigMap') {
     for (const [key, value] of Object.entries(fieldsAt(object, 'data')))
       yield* settingsIn(value, ['data', key], key, 'key');
     return;
   }
-  for (const [key, value] of Object.entries(kind === 'SealedSecret' ? fieldsAt(object, 'spec', 'encryptedData') : {}))
-    if (!isSealed(value)) yield* settingsIn(value, ['spec', 'encryptedData', key], key, 'key');
-  yield* settingsOfFields(object, [], 'field', isOwn ?? (() => true));
+  if (kind === 'SealedSecret') {
+    for (const [key, value] of Object.entries(fieldsAt(object, 'spec', 'encryptedData')))
+      if (isUnsealedText(value)) yield* settingsIn(value, ['spec', 'encryptedData', key], key, 'key');
+  }
+  yield* settingsOfFields(object, [], 'field', isOwn);
 }

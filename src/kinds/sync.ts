@@ -24,12 +24,15 @@ export function conditionOf(all: readonly Condition[] | undefined, wanted: strin
   return all?.find(({ type }) => type === wanted) ?? { type: wanted, status: '', reason: '', lastUpdateTime: '' };
 }
 
+/** `observed` is the generation of the object that the controller has last seen, if it says. */
 export function stateOf({ status }: Condition, object: unknown, observed: number | undefined): Sync['state'] {
   if (status === 'False') return 'failed';
   if (status !== 'True') return 'none';
   return Number(fieldsAt(object, 'metadata').generation) > (observed ?? Infinity) ? 'outdated' : 'synced';
 }
 
+/** A sync is overdue after this many intervals, and the slack on top. */
+const OVERDUE_INTERVALS = 2;
 const SYNC_SLACK = 10 * MINUTE;
 
 const TROUBLES: Partial<Record<Sync['state'], string>> = {
@@ -42,7 +45,8 @@ const TROUBLES: Partial<Record<Sync['state'], string>> = {
 /** What is wrong with a sync, as a sentence. */
 export function troubleOf({ state, syncedAt, interval, windows }: Sync, now: number): string | undefined {
   if (state !== 'synced') return TROUBLES[state];
-  if (interval === undefined || syncedAt === undefined || now - syncedAt <= 2 * interval + SYNC_SLACK) return undefined;
+  if (interval === undefined || syncedAt === undefined) return undefined;
+  if (now - syncedAt <= OVERDUE_INTERVALS * interval + SYNC_SLACK) return undefined;
   // A refresh that a window blocks is tried again one interval later.
   if (windows && !isOpenThroughout(windows, now - interval - SYNC_SLACK, now)) return undefined;
   return `it is overdue: its last sync was at ${new Date(syncedAt).toISOString()}.`;

@@ -3,8 +3,9 @@ import type { Metadata } from '../../kinds/metadata.ts';
 import { type BuiltInSource, serviceAccounts } from './source.ts';
 
 const TRACKING_ID = 'argocd.argoproj.io/tracking-id';
-/** With Replace=true it names no manager, and the API server derives this one from the program's name. */
+/** With Replace=true Argo CD names no field manager, and the API server derives this one from the program's name. */
 export const ARGOCD_REPLACING = 'argocd-application-controller';
+/** `shop`, `team-a/shop` */
 const APP_NAME = /^[a-z0-9][-a-z0-9._/]{0,316}$/;
 
 /** The Application in a tracking id that names this very Secret. */

@@ -4,8 +4,11 @@ import { type BuiltInSource, serviceAccounts } from './source.ts';
 
 const MARK = 'objectset.rio.cattle.io/id';
 
-/** The credential with which the agent has registered. */
-const OWN = { name: 'fleet-agent', keys: ['kubeconfig', 'deploymentNamespace', 'clusterNamespace', 'clusterName'] };
+/** The Secret in which Fleet's agent keeps its own credential, once it has registered. */
+const AGENT_SECRET = {
+  name: 'fleet-agent',
+  keys: ['kubeconfig', 'deploymentNamespace', 'clusterNamespace', 'clusterName'],
+};
 const AGENT = serviceAccounts('*:fleet-agent');
 
 export const fleet: BuiltInSource = {
@@ -17,15 +20,15 @@ export const fleet: BuiltInSource = {
   mark: { in: 'annotations', key: MARK },
   notFromGit: {
     test: ({ metadata, data }) =>
-      metadata.name === OWN.name &&
+      metadata.name === AGENT_SECRET.name &&
       !metadata.annotations.has(MARK) &&
-      [...data.keys()].every((key) => OWN.keys.includes(key)),
+      [...data.keys()].every((key) => AGENT_SECRET.keys.includes(key)),
     cel: and(
-      `object.metadata.?name.orValue("") == ${constant(OWN.name)}`,
+      `object.metadata.?name.orValue("") == ${constant(AGENT_SECRET.name)}`,
       matchesAny(USERNAME, AGENT),
       not(hasEntry('object', 'annotations', MARK)),
-      `size(object.data) <= ${OWN.keys.length}`,
-      `object.data.all(key, key in [${OWN.keys.map(constant).join(', ')}])`,
+      `size(object.data) <= ${AGENT_SECRET.keys.length}`,
+      `object.data.all(key, key in [${AGENT_SECRET.keys.map(constant).join(', ')}])`,
     ),
   },
 };

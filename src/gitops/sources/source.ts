@@ -22,18 +22,19 @@ export interface SourceIdentity {
 export interface Mark {
   readonly in: 'labels' | 'annotations';
   readonly key: string;
-  /** For a mark that names its object, so that a copy of it can be told apart: the same test in both languages. */
+  /** Whether the mark names the object that it is on, which a copied mark does not. The same test in TypeScript and in CEL. */
   readonly namesObject?: { readonly test: (metadata: Metadata) => boolean; readonly cel: Cel };
 }
 
 export interface BuiltInSource extends SourceIdentity {
-  /** As a message names it, and what it calls an app. */
+  /** Its name in a message. */
   readonly title: string;
+  /** Its word for the thing that applies a set of objects, such as `app` or `Kustomization`. */
   readonly appNoun: string;
   readonly mark: Mark;
   /** The app that applied an object; empty if it names none. This reaches messages, so it must look like a name. */
   readonly appOf?: (metadata: Metadata) => string;
-  /** What it writes that does not come from Git: the same test in both languages. */
+  /** Whether a Secret that it writes does not come from Git. The same test in TypeScript and in CEL. */
   readonly notFromGit?: { readonly test: (secret: Secret, writer: Writer) => boolean; readonly cel: Cel };
   /** For a source that leaves no trace of `stringData`: the Kustomization that says whether it decrypts. */
   readonly kustomizationOf?: (metadata: Metadata) => ObjectName | undefined;
@@ -43,7 +44,8 @@ export const serviceAccounts = (...names: string[]): string[] => names.map((name
 
 /** The object that the labels `GROUP/namespace` and `GROUP/name` point at. */
 export function labelledOwner({ labels }: Metadata, group: string): ObjectName | undefined {
-  const [namespace, name] = [labels.get(`${group}/namespace`) ?? '', labels.get(`${group}/name`) ?? ''];
+  const namespace = labels.get(`${group}/namespace`) ?? '';
+  const name = labels.get(`${group}/name`) ?? '';
   return isObjectName(namespace) && isObjectName(name) ? { namespace, name } : undefined;
 }
 
