@@ -1,7 +1,7 @@
 import { execFile, type ExecFileException } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { devNull, tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { errorCode, Problem } from '../text/problem.ts';
 import { MINUTE } from '../text/time.ts';
 import { MAX_FILE_BYTES } from './read.ts';

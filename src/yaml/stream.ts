@@ -15,7 +15,7 @@ interface Cut {
 
 /** Like kubectl, this cuts at each line that starts with `---`. */
 const SEPARATOR_LINE = /^---(?!-)/m;
-/** What `cat` makes of a file without a final newline and the next one: `key: value---\napiVersion: v1` */
+/** What cat makes of a file without a final newline and the next one: `key: value---\napiVersion: v1` */
 const SEPARATOR_AFTER_TEXT = /---(?=\r?\napiVersion:)(?<!----)/;
 const SEPARATOR = either([SEPARATOR_LINE, SEPARATOR_AFTER_TEXT], 'gm');
 

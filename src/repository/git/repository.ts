@@ -6,13 +6,13 @@ import { printable } from '../../text/words.ts';
 
 const MAX_LISTING_BYTES = 1024 * 1024 * 1024;
 
-/** The blob and the path of a regular file, from `ls-tree -z`: `100644 blob 0a1b\tapp/secret.yaml\0` */
+/** The blob and the path of a regular file, from "git ls-tree -z": `100644 blob 0a1b\tapp/secret.yaml\0` */
 const TREE_ENTRY = /100\d+ blob (\w+)\t([^\0]*)\0/g;
 
 /** The line that `changesIn` asks for before each commit's changes: `commit=0a1b` */
 const COMMIT_HEADER = /commit=(\w+)/;
 /**
- * The new mode, the new blob and the path of a change, from `log --raw -z`. A merge has one old mode and one old blob
+ * The new mode, the new blob and the path of a change, from "git log --raw -z". A merge has one old mode and one old blob
  * for each parent. `:100644 100644 a… b… M\0app/secret.yaml\0`
  */
 const RAW_CHANGE = /:+(?:\d{6} )*(\d{6}) (?:\w{40,64} )*(\w{40,64}) [A-Z]+\0([^\0]*)\0/;

@@ -53,7 +53,7 @@ export interface Generated extends ObjectName {
 }
 
 /** A generator, with its kustomization's settings applied. */
-export interface GeneratorEntry {
+export interface KustomizeGenerator {
   readonly written: Located<WrittenGenerator>;
   readonly generated: Generated;
   readonly annotations: Fields;
@@ -64,7 +64,7 @@ export function generatorOf(
   kind: KindName,
   written: Located<WrittenGenerator>,
   shared: z.output<typeof sharedSettingsSchema>,
-): GeneratorEntry {
+): KustomizeGenerator {
   const { name, namespace, options: own } = written.value;
   const { namePrefix, nameSuffix, generatorOptions: common } = shared;
   const hash = common?.disableNameSuffixHash || own?.disableNameSuffixHash ? '' : SOME_HASH;
@@ -83,7 +83,7 @@ export function generatorOf(
 }
 
 /** A generator in a file of its own, which a kustomization lists under `generators`. Undefined for any other object. */
-export function pluginGeneratorIn(object: Located<Fields>): GeneratorEntry | undefined {
+export function pluginGeneratorIn(object: Located<Fields>): KustomizeGenerator | undefined {
   const { apiVersion, kind } = object.value;
   if (apiVersion !== 'builtin' || (kind !== 'SecretGenerator' && kind !== 'ConfigMapGenerator')) return undefined;
   const value = parseAs(generatorSchema, { ...fieldsAt(object.value, 'metadata'), ...object.value }, kind);

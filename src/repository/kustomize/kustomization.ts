@@ -10,7 +10,7 @@ import type { Path } from '../../text/words.ts';
 import { documentsIn } from '../documents.ts';
 import { inside, type Located } from '../located.ts';
 import { readRegularFile } from '../read.ts';
-import { generatorOf, generatorSchema, type GeneratorEntry, sharedSettingsSchema } from './generator.ts';
+import { generatorOf, generatorSchema, type KustomizeGenerator, sharedSettingsSchema } from './generator.ts';
 import { anyCase, usuallySpelt } from './letter-case.ts';
 
 export const KUSTOMIZATION_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
@@ -36,7 +36,7 @@ export interface Kustomization {
   readonly inputs: readonly string[];
   /** The Secrets that it generates. Their names are known even where their values are malformed. */
   readonly secretNames: readonly GeneratedName[];
-  readonly generators: readonly GeneratorEntry[];
+  readonly generators: readonly KustomizeGenerator[];
   readonly valueFiles: readonly ValueFile[];
   /** A malformed field that may hide a Secret's value. There are no `generators` then. */
   readonly problem?: ShapeProblem;

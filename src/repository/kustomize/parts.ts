@@ -6,7 +6,7 @@ import type { Path } from '../../text/words.ts';
 import { isVersionedName } from '../../values/versioned-name.ts';
 import type { Located } from '../located.ts';
 import { entryIn, type GeneratedEntry } from './env-file.ts';
-import type { Generated, GeneratorEntry } from './generator.ts';
+import type { Generated, KustomizeGenerator } from './generator.ts';
 import type { Kustomization, ValueFile } from './kustomization.ts';
 
 /** How a kustomization uses another file. */
@@ -33,7 +33,7 @@ function filePart({ file, lineOf }: Located, place: Path, path: string, use: Fil
 }
 
 /** The Secret that a generator makes, if rules have something to judge in it besides its values. */
-function* secretWithoutValues({ written, generated, annotations, immutable }: GeneratorEntry): Generator<Part> {
+function* secretWithoutValues({ written, generated, annotations, immutable }: KustomizeGenerator): Generator<Part> {
   const { kind, name, namespace, builtName } = generated;
   const { type } = written.value;
   // With a hash in its name, an immutable Secret is replaced rather than changed.
@@ -43,7 +43,7 @@ function* secretWithoutValues({ written, generated, annotations, immutable }: Ge
   yield { type: 'secret without values', generated, secret: { ...written, value } };
 }
 
-export function* partsOfGenerator(generator: GeneratorEntry): Generator<Part> {
+export function* partsOfGenerator(generator: KustomizeGenerator): Generator<Part> {
   const { written, generated } = generator;
   const { literals, envs, env, files } = written.value;
   yield* secretWithoutValues(generator);
