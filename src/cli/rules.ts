@@ -6,7 +6,10 @@ import { quote } from '../text/words.ts';
 import { print } from './output.ts';
 
 export function run(id: string | undefined): void {
-  if (id === undefined) return print(ruleTable(RULES));
+  if (id === undefined) {
+    print(ruleTable(RULES));
+    return;
+  }
   const rule = RULES.find((candidate) => candidate.id === id);
   const ids = RULES.map((candidate) => candidate.id);
   if (!rule) throw new Problem(`there is no rule ${quote(id)}; did you mean "${closest(id, ids)}"?`);

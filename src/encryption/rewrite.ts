@@ -6,12 +6,13 @@ import { refuseMissingNamespace } from '../cluster/namespaces.ts';
 import { type Resource, SECRETS } from '../cluster/paths.ts';
 import type { ObjectName } from '../kinds/metadata.ts';
 import { SECRET } from '../kinds/secret.ts';
+import type { Totals } from '../report/encryption-rewrite.ts';
 import { causeOf } from '../text/problem.ts';
 import { SECOND } from '../text/time.ts';
 import type { EncryptionConfiguration } from './configuration.ts';
 import { coveredResources, objectsOf } from './covered-objects.ts';
 import { allNamespaces, namesOf, strandedSecrets } from './secret-names.ts';
-import { touch, type Touched } from './touch.ts';
+import { touch } from './touch.ts';
 
 const AT_ONCE = 4;
 
@@ -20,11 +21,6 @@ const HINTS: Record<number, string> = {
   422: '; the stored object no longer passes validation',
   500: '; a key that it needs may be missing, or an admission webhook is down',
 };
-
-/** `wouldRewrite` is for a dry run, which cannot tell a stale object from a current one. */
-export interface Totals extends Record<Touched, number> {
-  readonly failed: (ObjectName & { readonly cause: string })[];
-}
 
 export interface RewriteOptions {
   readonly cluster: Cluster;

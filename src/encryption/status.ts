@@ -1,32 +1,14 @@
 import { posix } from 'node:path';
 import { SECRET } from '../kinds/secret.ts';
+import type { ResourceStatus, Tally, StorageStatus } from '../report/encryption-status.ts';
 import { groupBy } from '../text/groups.ts';
 import { Problem } from '../text/problem.ts';
 import { clip } from '../text/words.ts';
+import { showableName } from '../values/encryption-key.ts';
 import { effectiveChain, type EncryptionConfiguration, type Method } from './configuration.ts';
 import { nameInFile, objectAt } from './etcd-keys.ts';
 import { type Etcd, valuesUnder } from './etcd.ts';
-import { showableName } from './file-finding.ts';
 import { canRead, type Form, formOf, type StoredValue, trueForms } from './stored-value.ts';
-
-export interface Tally {
-  readonly provider: Form['provider'] | 'unknown';
-  readonly key: string;
-  readonly count: number;
-}
-
-export interface ResourceStatus {
-  readonly total: number;
-  readonly stored: readonly Tally[];
-  /** `namespace/name` of each object that the given file could not read; without a file, of those in no known form. */
-  readonly unreadable: readonly string[];
-}
-
-/** The fields that it inherits are about Secrets alone. `resources` has the same for every resource. */
-export interface StorageStatus extends ResourceStatus {
-  readonly revision: string;
-  readonly resources: readonly (ResourceStatus & { readonly resource: string })[];
-}
 
 interface Counts {
   readonly chain?: readonly Method[];

@@ -1,7 +1,8 @@
 import { type Path, printable } from '../text/words.ts';
+import { showableName, titleOfKey } from '../values/encryption-key.ts';
 import { named } from '../values/naming.ts';
 import { effectiveChain, type EncryptionConfiguration, type Method } from './configuration.ts';
-import { advice, error, type FileFinding, showableName, titleOf } from './file-finding.ts';
+import { advice, error, type FileFinding } from './file-finding.ts';
 
 const sameName = (one: Method, other: Method): boolean => one.provider === other.provider && one.name === other.name;
 
@@ -24,7 +25,7 @@ function identityOf(conflict: Conflict): string {
 }
 
 function wordingOf(conflict: Conflict): { rule: string; text: string } {
-  const title = titleOf(conflict.method);
+  const title = titleOfKey(conflict.method);
   switch (conflict.type) {
     case 'changed':
       return {
@@ -34,7 +35,7 @@ function wordingOf(conflict: Conflict): { rule: string; text: string } {
     case 'renamed':
       return {
         rule: 'key-renamed',
-        text: `${title} was writing and is now ${titleOf(conflict.renamedTo)}, so what it wrote cannot be read; restore its name`,
+        text: `${title} was writing and is now ${titleOfKey(conflict.renamedTo)}, so what it wrote cannot be read; restore its name`,
       };
     case 'dropped':
       return {

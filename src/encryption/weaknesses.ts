@@ -1,5 +1,6 @@
+import { titleOfKey } from '../values/encryption-key.ts';
 import { chainFor, type EncryptionConfiguration, type Method } from './configuration.ts';
-import { advice, error, type FileFinding, titleOf } from './file-finding.ts';
+import { advice, error, type FileFinding } from './file-finding.ts';
 
 const CAVEATS: Partial<Record<Method['provider'], readonly [rule: string, message: string]>> = {
   aescbc: [
@@ -21,9 +22,11 @@ function duplicationOf(method: Method, earlier: readonly Method[]): string | und
   const { provider, name, key } = method;
   if (!key) return undefined;
   if (earlier.some((other) => other.provider === provider && other.name === name))
-    return `${titleOf(method)} is listed twice, so etcd does not show which one a Secret needs; give each key its own name`;
+    return `${titleOfKey(method)} is listed twice, so etcd does not show which one a Secret needs; give each key its own name`;
   const twin = earlier.find((other) => other.key?.equals(key));
-  return twin && `${titleOf(method)} has the same bytes as ${titleOf(twin)}, so nothing is rotated; make a new key`;
+  return (
+    twin && `${titleOfKey(method)} has the same bytes as ${titleOfKey(twin)}, so nothing is rotated; make a new key`
+  );
 }
 
 function duplicates(chain: readonly Method[]): FileFinding[] {

@@ -133,7 +133,7 @@ export class LiveExceptions {
 
   async #writeStatus({ namespace, name }: ObjectName, known: Known, status: Status): Promise<void> {
     if (known.shown === shownOf(status)) return;
-    const body: Plain<KubernetesObject> & { status: Standing } = {
+    const body: Plain<KubernetesObject> & { status: Status } = {
       metadata: { resourceVersion: String(known.version) },
       status,
     };

@@ -1,6 +1,7 @@
 import { createServer } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { NO_CLUSTER } from '../cluster/lookups.ts';
+import { describePolicy } from '../report/policy.ts';
 import { clusterServices } from './cluster-services.ts';
 import { healthListener } from './health.ts';
 import { type ClientCheck, TIMEOUTS, TlsServer } from './https.ts';
@@ -53,8 +54,9 @@ export async function serve(settings: ServeOptions, telemetry: Telemetry): Promi
   await keepCertificate(tls, settings.certificate, telemetry);
   const port = await listen(tls.server, host, settings.port);
   notReady = undefined;
+  const { mode, origin } = webhook.policy();
   telemetry.log.info(
-    { host, port, metricsPort, mode: webhook.policy().mode, cluster: cluster !== undefined },
+    { host, port, metricsPort, mode, policy: describePolicy(origin), cluster: cluster !== undefined },
     'listening',
   );
 
