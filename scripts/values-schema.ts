@@ -26,6 +26,7 @@ export const valuesSchema = section({
   timeoutSeconds: z.int().min(2).max(30),
   namespaceSelector: passed,
   objectSelector: passed,
+  webhookAnnotations: labels,
   tls: section({
     mode: z.enum(['self-managed', 'cert-manager', 'existing']),
     selfManaged: section({ caLifetime: duration, certificateLifetime: duration }),

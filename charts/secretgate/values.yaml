@@ -30,6 +30,8 @@ timeoutSeconds: 5
 # What these leave out is not judged at all. An objectSelector lets any author exempt a Secret with a label.
 namespaceSelector: {}
 objectSelector: {}
+# Annotations on both webhook configurations. On AKS, admissions.enforcer/disabled: 'true' keeps their selectors as they are.
+webhookAnnotations: {}
 
 tls:
   # self-managed, cert-manager or existing (docs/certificates.md).
@@ -56,7 +58,7 @@ tls:
     clientNames: []
 
 replicaCount: 2
-# Private GKE clusters admit only 443 and 10250. On the host network 10250 is the kubelet's, so pick another.
+# Private GKE clusters admit only 443 and 10250. On the host network and on EKS Fargate, 10250 is the kubelet's, so pick another.
 port: 10250
 # Probes and metrics, over plain HTTP.
 metricsPort: 9090

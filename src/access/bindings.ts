@@ -2,11 +2,13 @@ import type * as z from 'zod';
 import { type Cluster, hasStatus } from '../cluster/client.ts';
 import { itemsOfKind } from '../cluster/list-kind.ts';
 import type { KindName } from '../kinds/kind.ts';
+import { storedIdentityOf } from '../kinds/metadata.ts';
 import { bindingSchema, CLUSTER_ROLE_BINDING, ROLE_BINDING } from '../kinds/role-binding.ts';
 import { CLUSTER_ROLE, isBootstrap, type PolicyRule, ROLE, roleSchema } from '../kinds/role.ts';
 import { parseAs } from '../kinds/shape.ts';
 import { causeOf } from '../text/problem.ts';
 import type { Unchecked } from '../text/unchecked.ts';
+import { showObjectName } from '../values/naming.ts';
 
 export interface RbacName {
   readonly kind: string;
@@ -55,8 +57,16 @@ export async function readRbac(cluster: Cluster, namespace: string): Promise<Rba
   ): Promise<(z.output<T> & { kind: string })[]> {
     const objects = [];
     try {
-      for await (const item of itemsOfKind(cluster, kind, scope))
-        objects.push(Object.assign({ kind: kind.name }, parseAs(schema, item, kind.name)));
+      for await (const item of itemsOfKind(cluster, kind, scope)) {
+        try {
+          objects.push(Object.assign({ kind: kind.name }, parseAs(schema, item, kind.name)));
+        } catch (error) {
+          notChecked.push({
+            resource: `${kind.plural} ${showObjectName(storedIdentityOf(item))}`,
+            message: causeOf(error),
+          });
+        }
+      }
     } catch (error) {
       if (hasStatus(error, 403) && kind.scope === 'Namespaced' && scope === undefined) {
         narrowed.add(kind);

@@ -6,6 +6,7 @@ import { groupBy } from '../text/groups.ts';
 import type { Unchecked } from '../text/unchecked.ts';
 import { qualifiedName } from '../text/words.ts';
 import { type Bound, type Rbac, type RbacName, readRbac } from './bindings.ts';
+import { waysAsNode, rulesWhileImpersonating, modeToBecome } from './constrained-impersonation.ts';
 import type { Way } from './way.ts';
 import { directWays, waysThroughNodes, waysToBecome, waysToGrant, waysToRun } from './ways-to-read.ts';
 
@@ -40,25 +41,61 @@ function identitiesOf(subject: RbacName): RbacName[] {
     : [subject, { kind: 'ServiceAccount', namespace: home, name: account }];
 }
 
-/** The ways that need no other identity. */
+/** By subject, the bindings that it has in its own name, and those of the groups that Kubernetes puts it in. */
+function bindingFinder(bound: readonly Bound[]): (subject: RbacName) => Bound[] {
+  const bySubject = groupBy(bound, ({ subject }) => titleOfRbac(subject));
+  return (subject) => {
+    const accounts = ['system:serviceaccounts', `system:serviceaccounts:${subject.namespace ?? ''}`];
+    const groups = ['system:authenticated', ...(subject.kind === 'ServiceAccount' ? accounts : [])];
+    const names = [subject, ...groups.map((name) => ({ kind: 'Group', name }))];
+    return names.flatMap((name) => bySubject.get(titleOfRbac(name)) ?? []);
+  };
+}
+
+/** The ways that need no reader's identity. */
 function ownWays({ bound, roles }: Rbac, { namespace, name }: ObjectName): Map<Bound, Way[]> {
   const inReach = bound.filter(({ binding }) => (binding.namespace ?? namespace) === namespace);
-  const held = groupBy(inReach, ({ subject }) => titleOfRbac(subject));
+  const bindingsOf = bindingFinder(inReach);
   const leading = (rules: readonly PolicyRule[]): Way[] => [...directWays(rules, name), ...waysToRun(rules)];
   const readingRoles = roles.filter(
     (role) => (role.namespace === '' || role.namespace === namespace) && leading(role.rules).length > 0,
   );
   return new Map(
     inReach.map((one) => {
-      const all = (held.get(titleOfRbac(one.subject)) ?? []).flatMap(({ rules }) => rules);
+      const held = bindingsOf(one.subject).flatMap(({ rules }) => rules);
       const onNodes = one.binding.namespace === undefined ? waysThroughNodes(one.rules) : [];
-      return [one, [...leading(one.rules), ...onNodes, ...waysToGrant(one.rules, all, readingRoles)]];
+      const found = [...leading(one.rules), ...onNodes, ...waysToGrant(one.rules, held, readingRoles)];
+      return [one, found.length > 0 ? found : waysAsNode(one, held, name)];
     }),
   );
 }
 
+/** Whether a binding lets its subject act as a reader, in requests that could lead to the Secret. */
+function constrainedWayFinder(rbac: Rbac, secret: ObjectName): (one: Bound, reader: RbacName) => Way[] {
+  const bindingsOf = bindingFinder(rbac.bound);
+  function mayLeadToSecret(subject: RbacName, mode: string): boolean {
+    const bound = bindingsOf(subject).map((one) => ({ ...one, rules: rulesWhileImpersonating(one.rules, mode) }));
+    const anyAccount = (one: Bound): RbacName => ({
+      kind: 'ServiceAccount',
+      name: '*',
+      namespace: one.binding.namespace,
+    });
+    return (
+      [...ownWays({ ...rbac, bound }, secret).values()].some((ways) => ways.length > 0) ||
+      bound.some((one) => waysToBecome(one.rules, one.binding.namespace, anyAccount(one)).length > 0)
+    );
+  }
+  return (one, reader) => {
+    const mode = modeToBecome(one, reader);
+    return mode && mayLeadToSecret(one.subject, mode) ? [{ type: 'constrained impersonation of', reader }] : [];
+  };
+}
+
 /** Adds those who can become a reader, those who can become one of them, and so on. Each way names its first example. */
-function addBorrowedWays(ways: Map<Bound, Way[]>, bound: readonly Bound[], namespace: string): void {
+function addBorrowedWays(ways: Map<Bound, Way[]>, rbac: Rbac, secret: ObjectName): void {
+  const { bound } = rbac;
+  const { namespace } = secret;
+  const constrainedWays = constrainedWayFinder(rbac, secret);
   const readers = new Map<string, RbacName>();
   const addReader = ({ subject }: Bound): void => {
     for (const identity of identitiesOf(subject)) readers.set(titleOfRbac(identity), identity);
@@ -76,6 +113,8 @@ function addBorrowedWays(ways: Map<Bound, Way[]>, bound: readonly Bound[], names
         !known.some((other) => other.type === type) &&
         !(type === 'run a Pod as' && (one.binding.namespace ?? namespace) === namespace);
       const added = waysToBecome(one.rules, one.binding.namespace, reader).filter(saysMore);
+      // This one is named only for a binding that has no other way, as a wildcard would always have it too.
+      if (added.length === 0 && known.length === 0) added.push(...constrainedWays(one, reader));
       if (added.length === 0) continue;
       ways.set(one, [...known, ...added]);
       addReader(one);
@@ -86,7 +125,7 @@ function addBorrowedWays(ways: Map<Bound, Way[]>, bound: readonly Bound[], names
 export async function whoCan(cluster: Cluster, secret: ObjectName): Promise<Readers> {
   const rbac = await readRbac(cluster, secret.namespace);
   const ways = ownWays(rbac, secret);
-  addBorrowedWays(ways, rbac.bound, secret.namespace);
+  addBorrowedWays(ways, rbac, secret);
   const all = [...ways].map(([{ subject, binding, role, builtIn }, found]): Grant => ({
     subject,
     binding,

@@ -8,5 +8,10 @@ export type Way =
   | { readonly type: 'ephemeral containers' | 'exec' | 'attach' | 'nodes/proxy'; readonly named?: boolean }
   /** Granting oneself more. */
   | { readonly type: 'bind' | 'escalate' }
+  /** A node may read the Secrets of its Pods. */
+  | { readonly type: 'impersonate a node' }
   /** Becoming someone who can read it. */
-  | { readonly type: 'impersonate' | 'create a token for' | 'run a Pod as'; readonly reader: RbacName };
+  | {
+      readonly type: 'impersonate' | 'constrained impersonation of' | 'create a token for' | 'run a Pod as';
+      readonly reader: RbacName;
+    };

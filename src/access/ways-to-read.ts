@@ -1,7 +1,7 @@
 import { LONG_RUNNING } from '../kinds/index.ts';
 import { groupOf } from '../kinds/metadata.ts';
-import { CLUSTER_ROLE, grants, type PolicyRule, READ_VERBS, ROLE } from '../kinds/role.ts';
 import { CLUSTER_ROLE_BINDING, ROLE_BINDING } from '../kinds/role-binding.ts';
+import { CLUSTER_ROLE, grants, type PolicyRule, READ_VERBS, ROLE } from '../kinds/role.ts';
 import { SECRET } from '../kinds/secret.ts';
 import type { RbacName } from './bindings.ts';
 import type { Way } from './way.ts';
@@ -21,10 +21,10 @@ const STREAMS = ['create', 'get'];
 /** Besides the three reads: an empty patch, and a dry run of either deletion, answer with the whole Secret. */
 const RETURNS_VALUES = [...READ_VERBS, 'patch', 'delete', 'deletecollection'];
 
-const ANY_NAME = Symbol('any name');
+export const ANY_NAME = Symbol('any name');
 
 /** Whether some rule grants one of the verbs. Without a name, that is on all objects; with `ANY_NAME`, on at least one. */
-function allows(
+export function allows(
   rules: readonly PolicyRule[],
   verbs: readonly string[],
   group: string,

@@ -9,7 +9,7 @@ import { RULES } from '../rules/index.ts';
 import { protectedSecret } from '../rules/protected-secret.ts';
 import type { SecretWrite } from '../rules/subject.ts';
 import { clip } from '../text/words.ts';
-import { canaryNotice } from './canary.ts';
+import { canaryNotices } from './canary.ts';
 import { type Eventually, judgedForAnswer, verdictOf } from './pending.ts';
 import type { Verdict } from './response.ts';
 import type { AdmissionRequest } from './review.ts';
@@ -39,7 +39,11 @@ function writeFindings(
   if (!gitops?.kustomization) return judge(subject, policy, ON_WRITES).filter(keep);
   const judgeFor = (decryption: Decryption): Finding[] =>
     judge({ ...subject, gitops: { ...gitops, decryption } }, policy, ON_WRITES).filter(keep);
-  const answer = lookups.decryption(gitops.kustomization.namespace, gitops.kustomization.name);
+  const answer = lookups.decryption(
+    gitops.kustomization.namespace,
+    gitops.kustomization.name,
+    clip(subject.metadata.namespace),
+  );
   if (typeof answer === 'string') return judgeFor(answer);
   // Each outcome costs a run of the rules, so answers that mean the same for this Secret share one.
   const meanings = new Map(
@@ -63,13 +67,13 @@ function adoptionFindings(subject: SecretWrite, { policy, lookups }: AdmissionCo
 }
 
 export function validate(request: AdmissionRequest, context: AdmissionContext): Eventually<Verdict> {
-  const notice = canaryNotice('validate', request, context.policy);
+  const notices = canaryNotices('validate', request, context);
   if (!request.secret) {
     const deletion = deletionSubject(request, context);
     return { findings: deletion ? judge(deletion, context.policy) : [] };
   }
   const subject = writeSubject(request, request.secret, context);
-  return verdictOf([writeFindings(subject, context), ...adoptionFindings(subject, context)], { notice });
+  return verdictOf([writeFindings(subject, context), ...adoptionFindings(subject, context)], { notices });
 }
 
 /** Denies what would lose a protected Secret's values, and puts back the label that its controller drops. */
@@ -120,7 +124,7 @@ export function mutate(request: AdmissionRequest, context: AdmissionContext): Ev
   if (patch.length > 0) jsonpatch.apply_patch(request.document, patch);
   return verdictOf([recreate, protecting?.findings ?? []], {
     foreseen: protecting?.foreseen,
-    notice: canaryNotice('mutate', request, policy),
+    notices: canaryNotices('mutate', request, context),
     patch: patch.length > 0 ? patch : undefined,
   });
 }

@@ -1,7 +1,7 @@
 import { and, type Cel } from '../cel/expression.ts';
 import { hasEntry } from '../cel/request.ts';
-import type { Policy } from '../policy/policy.ts';
 import type { AdmissionRequest, Route } from './review.ts';
+import type { AdmissionContext } from './subject.ts';
 
 /** Marks `doctor`'s dry runs. It exempts from nothing: it only makes the webhook say that it was there. */
 export const CANARY_LABEL = 'secretgate/canary';
@@ -13,12 +13,35 @@ const noticeOf = (route: Route, digest: string): string => `[canary] /${route} h
 /** `[canary] /validate has policy 0…` */
 const NOTICE = /\[canary\] \/(\w+) has policy ([0-9a-f]{64})/g;
 
-export function canaryNotice(
+const WATCH_STATES = ['starting', 'following', 'not served', 'broken'] as const;
+export type WatchState = (typeof WATCH_STATES)[number];
+
+/** By resource, the state of each watch that a replica's verdicts depend on. */
+export type WatchStates = Partial<Record<'secretexceptions' | 'configmaps', WatchState>>;
+
+/** `[canary] watches: configmaps=following;secretexceptions=not served.` */
+const WATCHES_NOTICE = /\[canary\] watches: ([a-z =;]*)\./;
+
+function watchesNoticeOf(states: WatchStates): string {
+  const listed = Object.entries(states).map((entry) => entry.join('='));
+  return `[canary] watches: ${listed.join(';')}.`;
+}
+
+export function canaryNotices(
   route: Route,
   { dryRun, secret }: AdmissionRequest,
-  { digest }: Policy,
-): string | undefined {
-  return dryRun && secret?.metadata.labels.has(CANARY_LABEL) ? noticeOf(route, digest) : undefined;
+  { policy, watches }: AdmissionContext,
+): string[] | undefined {
+  if (!dryRun || !secret?.metadata.labels.has(CANARY_LABEL)) return undefined;
+  return [noticeOf(route, policy.digest), ...(watches && route === 'validate' ? [watchesNoticeOf(watches())] : [])];
+}
+
+/** What a replica said of its watches, from a response's warnings. One of release 0.2.0 says nothing. */
+export function watchesNoticed(warnings: string): WatchStates | undefined {
+  const listed = WATCHES_NOTICE.exec(warnings)?.[1]?.split(';');
+  const stateOf = (resource: keyof WatchStates): WatchState | undefined =>
+    WATCH_STATES.find((state) => listed?.includes(`${resource}=${state}`));
+  return listed && { secretexceptions: stateOf('secretexceptions'), configmaps: stateOf('configmaps') };
 }
 
 /** The digest of the policy that answered on a route, from a response's warnings. */

@@ -11,7 +11,10 @@ export interface DeletionPolicy {
 }
 
 /** What the policy says to `doctor`'s dry run, which is the only create that it is shown. */
-export const POLICY_CANARY_NOTICE = '[canary] the deletion policy has policy';
+const POLICY_CANARY_NOTICE = '[canary] the deletion policy has policy';
+
+/** The digest of the policy that a deletion policy was built from, as its answer to that dry run gives it. */
+export const digestBehind = (answer = ''): string | undefined => answer.split(`${POLICY_CANARY_NOTICE} `)[1];
 
 const ENFORCES = `${slot('modes')}.filter(found, found != "")[0].endsWith("/")`;
 const IS_EXEMPT = `${slot('exempt')}.exists(exempt, exempt)`;

@@ -13,8 +13,8 @@ export interface Verdict {
   /** Denials that warn mode let pass, and that /validate will record. The API server shows a warning only once. */
   readonly foreseen?: readonly Finding[];
   readonly patch?: Patch;
-  /** A warning that belongs to no finding. */
-  readonly notice?: string;
+  /** Warnings that belong to no finding. */
+  readonly notices?: readonly string[];
 }
 
 export interface AdmissionResponse {
@@ -43,12 +43,12 @@ function warningOf({ rule, wouldDeny, kind, name, brief = '' }: Finding): string
 
 export function responseTo(
   uid: string,
-  { findings, foreseen = [], patch, notice }: Verdict,
+  { findings, foreseen = [], patch, notices = [] }: Verdict,
   help?: string,
 ): AdmissionResponse {
   const denials = findings.filter(({ action }) => action === 'deny');
   const warnings = [...findings, ...foreseen].filter(({ action }) => action === 'warn').map(warningOf);
-  if (notice !== undefined) warnings.push(notice);
+  warnings.push(...notices);
 
   const response: AdmissionResponse = { uid, allowed: denials.length === 0 };
   if (!response.allowed) {

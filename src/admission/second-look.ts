@@ -1,15 +1,23 @@
-import { exceptionFor } from '../policy/exceptions.ts';
-import type { Finding } from '../policy/finding.ts';
+import { type ExceptionFinder, exceptionFor } from '../policy/exceptions.ts';
+import { type Finding, remarkOf, withRemark } from '../policy/finding.ts';
 import { detached, type Eventually } from './pending.ts';
 import type { Verdict } from './response.ts';
 import type { AdmissionContext } from './subject.ts';
 
 async function lookAgain(verdict: Verdict, { policy, lookups, now }: AdmissionContext): Promise<Verdict> {
-  await lookups.exceptions?.(verdict.findings[0]?.namespace ?? '');
+  const fresh = await lookups.exceptions?.(verdict.findings[0]?.namespace ?? '');
+  // The watch may have brought one since the reading began.
+  const exceptionsIn: ExceptionFinder = (namespace) => [
+    ...(fresh?.in(namespace) ?? []),
+    ...policy.exceptionsIn(namespace),
+  ];
   const excused = (finding: Finding): Finding => {
     if (finding.action !== 'deny') return finding;
-    const { reason } = exceptionFor({ ...finding, keys: finding.keys ?? [] }, policy, now);
-    return reason === undefined ? finding : { ...finding, action: 'record', allowlisted: reason };
+    const claim = { ...finding, keys: finding.keys ?? [] };
+    const { reason, ineffective } = exceptionFor(claim, { delegation: policy.delegation, exceptionsIn }, now);
+    if (reason !== undefined) return { ...finding, action: 'record', allowlisted: reason };
+    if (!ineffective || remarkOf(finding, 'exception without effect')) return finding;
+    return withRemark(finding, { type: 'exception without effect', ...ineffective });
   };
   return { ...verdict, findings: verdict.findings.map(excused) };
 }

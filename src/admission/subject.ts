@@ -9,14 +9,23 @@ import type { OwnerReference } from '../kinds/metadata.ts';
 import { NAMESPACE } from '../kinds/namespace.ts';
 import { hasProtectedLabel, protectionOf } from '../kinds/protection.ts';
 import { SECRET, type Secret, writtenKeys } from '../kinds/secret.ts';
+import type { GatheredExceptions } from '../policy/gathered-exceptions.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { Deletion, SecretWrite } from '../rules/subject.ts';
 import { clip } from '../text/words.ts';
+import type { WatchStates } from './canary.ts';
 import type { AdmissionRequest } from './review.ts';
+
+export interface AdmissionLookups extends Lookups {
+  /** Reads a namespace's exceptions anew. Undefined if that takes too long, or could change nothing. */
+  readonly exceptions?: (namespace: string) => Promise<GatheredExceptions | undefined>;
+}
 
 export interface AdmissionContext {
   readonly policy: Policy;
-  readonly lookups: Lookups;
+  readonly lookups: AdmissionLookups;
+  /** For `doctor`, which asks through a canary. */
+  readonly watches?: () => WatchStates;
   readonly now: number;
 }
 

@@ -7,9 +7,9 @@ import type { Plain } from '../cluster/model.ts';
 import { apiPath, pathTo, type Resource } from '../cluster/paths.ts';
 import { OTHER_KINDS } from '../inventory/inventory.ts';
 import { SERVED_KINDS } from '../kinds/index.ts';
-import { metadataSchema } from '../kinds/metadata.ts';
+import { metadataSchema, storedIdentityOf } from '../kinds/metadata.ts';
 import { SECRET } from '../kinds/secret.ts';
-import { listOf, parseAs } from '../kinds/shape.ts';
+import { listOf } from '../kinds/shape.ts';
 import { isDoubtful } from '../policy/origin.ts';
 import { describePolicy } from '../report/policy.ts';
 import { RULES } from '../rules/index.ts';
@@ -116,8 +116,9 @@ export async function writeReports(
     for await (const item of itemsOf(cluster, pathTo(kind, only), {
       query: { labelSelector: `${MANAGED_BY}=secretgate` },
     })) {
-      const one = parseAs(storedSchema, item, kind.kind);
-      addTo(stored, one.metadata.namespace, one);
+      // One that someone has mangled is written anew, and does not stop those of other namespaces.
+      const { namespace, name } = storedIdentityOf(item);
+      addTo(stored, namespace, storedSchema.safeParse(item).data ?? storedSchema.parse({ metadata: { name } }));
     }
     for (const namespace of new Set([...byNamespace.keys(), ...stored.keys()])) {
       if ((namespace === '') !== isClusterWide || namespace === WITHHELD) continue;

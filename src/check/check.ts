@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { exceptionsOfFiles } from '../policy/gathered-exceptions.ts';
 import { withExceptions } from '../policy/policy.ts';
 import { findFiles } from '../repository/find-files.ts';
 import { isIgnored, rulesAbove, withGitignoreOf } from '../repository/git/ignore-rules.ts';
@@ -56,7 +57,9 @@ function scopeAfter({ scope, scan, exceptions }: Recorder): Scope | undefined {
     const copies = builtInto(file).map((namespace) => ({ ...exception, namespace: namespace || exception.namespace }));
     return copies.length > 0 ? copies : [exception];
   });
-  return { ...scope, builtInto, policy: scope.policy.delegation ? withExceptions(scope.policy, built) : scope.policy };
+  const { policy, now } = scope;
+  if (!policy.delegation) return { ...scope, builtInto };
+  return { ...scope, builtInto, policy: withExceptions(policy, exceptionsOfFiles(built, policy.delegation, now)) };
 }
 
 /** Judges files, folders and, for the path `-`, standard input. A file that fails does not stop the others. */

@@ -1,4 +1,6 @@
 import { effectiveChain } from '../encryption/configuration.ts';
+import { distributionWarning } from '../encryption/distribution.ts';
+import { advice } from '../encryption/file-finding.ts';
 import { loadConfiguration, loadValidConfiguration } from '../encryption/load.ts';
 import { peerFindings, stepFindings } from '../encryption/transition.ts';
 import { weaknesses } from '../encryption/weaknesses.ts';
@@ -13,8 +15,10 @@ export interface EncryptionCheckFlags extends ResultFlags {
 
 export function run(file: string, flags: EncryptionCheckFlags): void {
   const { configuration, faults, lineOf } = loadConfiguration(file);
+  const warning = configuration && distributionWarning(file, configuration);
   const fileFindings = configuration
     ? [
+        ...(warning === undefined ? [] : [advice('owned-by-distribution', ['resources'], warning)]),
         ...weaknesses(configuration),
         ...(flags.previous === undefined ? [] : stepFindings(configuration, loadValidConfiguration(flags.previous))),
         ...(flags.peer ?? []).flatMap((peer) => peerFindings(configuration, loadValidConfiguration(peer), peer)),

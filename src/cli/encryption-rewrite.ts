@@ -1,5 +1,6 @@
 import { createInterface } from 'node:readline/promises';
 import type { Cluster } from '../cluster/client.ts';
+import { distributionWarning } from '../encryption/distribution.ts';
 import { loadValidConfiguration } from '../encryption/load.ts';
 import { proveLoaded } from '../encryption/loaded-file.ts';
 import { rewrite } from '../encryption/rewrite.ts';
@@ -9,7 +10,7 @@ import { readSettings } from '../text/settings-file.ts';
 import { printable, quote } from '../text/words.ts';
 import { connect } from './connect.ts';
 import type { ClusterFlags } from './options.ts';
-import { printResult, type ResultFlags } from './output.ts';
+import { printAside, printResult, type ResultFlags } from './output.ts';
 import { progress } from './progress.ts';
 
 export interface EncryptionRewriteFlags extends ClusterFlags, ResultFlags {
@@ -43,6 +44,8 @@ export async function run(flags: EncryptionRewriteFlags): Promise<void> {
   const { namespace, rate, config, dryRun = false } = flags;
   const file = config === undefined ? undefined : { name: config, bytes: readSettings(config) };
   const configuration = file && loadValidConfiguration(file.name, file.bytes);
+  const warning = file && configuration && distributionWarning(file.name, configuration);
+  if (warning !== undefined) printAside([`warning: ${warning}`]);
   const cluster = await connect(flags);
   const doubt = file && (await proveLoaded(cluster, file.bytes, file.name));
   await confirmed(flags, cluster, doubt && describeNotProved(doubt));
@@ -60,7 +63,7 @@ export async function run(flags: EncryptionRewriteFlags): Promise<void> {
   const finished = !interrupted && [...byResource.values()].every(({ failed }) => failed.length === 0);
   printResult(
     flags,
-    renderRewrite({ byResource, hasConfig: file !== undefined, doubt, dryRun, interrupted, finished }),
+    renderRewrite({ byResource, hasConfig: file !== undefined, doubt, warning, dryRun, interrupted, finished }),
   );
   if (!finished) process.exitCode = interrupted ? 2 : 1;
 }

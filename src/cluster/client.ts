@@ -5,7 +5,7 @@ import { type Fields, fieldsAt } from '../text/fields.ts';
 import { causeOf, errorCode, Problem } from '../text/problem.ts';
 import { MINUTE, SECOND } from '../text/time.ts';
 import { agentPool } from './agent-pool.ts';
-import { type Answer, exchange, isSuccess } from './exchange.ts';
+import { type Answer, exchange, isSuccess, type Lines } from './exchange.ts';
 import type { Credentials } from './kubeconfig.ts';
 import { isUntrusted } from './trust.ts';
 
@@ -23,8 +23,7 @@ export interface Call {
   readonly body?: object;
   readonly contentType?: string;
   readonly accept?: string;
-  /** For a text answer: the lines to keep, or a function that takes each as it comes. */
-  readonly lines?: RegExp | ((line: string) => void);
+  readonly lines?: Lines;
   /** Ends the connection afterwards, so that a load balancer may send the next call to another API server. */
   readonly reconnect?: boolean;
   /**
@@ -32,6 +31,8 @@ export interface Call {
    * throttling and dropped connections are waited out too.
    */
   readonly deadline?: number;
+  /** Stands in for the deadline, where one end is set for several calls or is not known beforehand. */
+  readonly signal?: AbortSignal;
 }
 
 /** The API server's own message can quote a value, so it is kept where nothing prints it. */
@@ -103,6 +104,7 @@ export function clusterAt({ server, requestOptions, renewIdentity, renewAuthorit
 
   async function send(path: string, call: Call, options: RequestOptions): Promise<Answer> {
     const { method = 'GET', query, body, contentType, accept, deadline = MINUTE, lines, reconnect } = call;
+    const signal = call.signal ?? AbortSignal.timeout(deadline);
     const headers = {
       ...fieldsAt(options.headers),
       accept: accept ?? 'application/json',
@@ -112,7 +114,7 @@ export function clusterAt({ server, requestOptions, renewIdentity, renewAuthorit
     };
     const answer = await exchange(
       `${server}${path}${searchOf(query)}`,
-      { ...options, method, headers, agent: agentFor(options), signal: AbortSignal.timeout(deadline) },
+      { ...options, method, headers, agent: agentFor(options), signal },
       body && JSON.stringify(body),
       lines,
     );
@@ -146,7 +148,7 @@ export function clusterAt({ server, requestOptions, renewIdentity, renewAuthorit
         try {
           return await sendAuthenticated(path, call);
         } catch (error) {
-          const pause = call.deadline === undefined ? pauseAfter(error, attempt) : undefined;
+          const pause = call.deadline === undefined && !call.signal ? pauseAfter(error, attempt) : undefined;
           if (pause === undefined) throw error instanceof Problem ? error : unreachable(error);
           await sleep(pause);
         }

@@ -21,10 +21,14 @@ export function isSuccess(status: number): boolean {
   return status >= 200 && status <= 299;
 }
 
-async function linesOf(response: http.IncomingMessage, wanted: RegExp | ((line: string) => void)): Promise<string[]> {
+/** For a text answer: the lines to keep, or a reader that takes each as it comes. */
+export type Lines = RegExp | { readonly opened: () => void; readonly take: (line: string) => void };
+
+async function linesOf(response: http.IncomingMessage, wanted: Lines): Promise<string[]> {
   const lines: string[] = [];
+  if ('opened' in wanted) wanted.opened();
   for await (const line of createInterface({ input: response })) {
-    if (typeof wanted === 'function') wanted(line);
+    if ('take' in wanted) wanted.take(line);
     else if (wanted.test(line)) lines.push(line);
   }
   return lines;
@@ -35,7 +39,7 @@ export async function exchange(
   url: string,
   options: https.RequestOptions,
   body?: string,
-  lines?: RegExp | ((line: string) => void),
+  lines?: Lines,
 ): Promise<Answer> {
   const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
     (url.startsWith('https:') ? https : http).request(url, options, resolve).on('error', reject).end(body);

@@ -4,8 +4,11 @@ import { SECOND } from '../text/time.ts';
 import { type Cluster, hasStatus } from './client.ts';
 import { pathTo, resourceOf } from './paths.ts';
 
-/** Answers at once if it can. */
-export type DecryptionReader = (namespace: string, name: string) => Decryption | Promise<Decryption>;
+/** Answers at once if it can. `asker` is the namespace of the Secret that names the Kustomization. */
+export type DecryptionReader = (namespace: string, name: string, asker: string) => Decryption | Promise<Decryption>;
+
+/** Runs a read when it is a namespace's turn. Undefined if that does not come in time. */
+export type InTurn = <Result>(namespace: string, read: () => Promise<Result>) => Promise<Result | undefined>;
 
 /** An answer that leads to a denial is kept only briefly, so that a fix counts at the next sync. */
 const CACHE_TTL = { decrypts: 30 * SECOND, otherwise: 2 * SECOND };
@@ -15,6 +18,7 @@ export function decryptionReader(
   cluster: Cluster,
   onError: (error: unknown, path: string) => void,
   deadline?: number,
+  inTurn: InTurn = (_namespace, read) => read(),
 ): DecryptionReader {
   async function read(path: string, last: Decryption | undefined): Promise<Decryption> {
     try {
@@ -37,8 +41,10 @@ export function decryptionReader(
       return decryption;
     },
   });
-  return (namespace, name) => {
+  return (namespace, name, asker) => {
     const path = pathTo(resourceOf(FLUX_KUSTOMIZATION), namespace, name);
-    return cache.peek(path) ?? cache.fetch(path).then((found) => found ?? 'unreadable');
+    const orLast = (found: Decryption | undefined): Decryption =>
+      found ?? cache.peek(path, { allowStale: true }) ?? 'unreadable';
+    return cache.peek(path) ?? inTurn(asker, () => cache.fetch(path)).then(orLast);
   };
 }

@@ -7,8 +7,6 @@ import type { RenewalReader } from './renewals.ts';
 export interface Lookups {
   readonly decryption: DecryptionReader;
   readonly owner: OwnerReader;
-  /** Reads a namespace's exceptions anew. Only the webhook has it. */
-  readonly exceptions?: (namespace: string) => Promise<void>;
   /** Reads when cert-manager will renew a certificate. Only an audit has it. */
   readonly renewal?: RenewalReader;
 }
@@ -20,8 +18,12 @@ export const NO_CLUSTER: Lookups = {
 
 export async function withDecryption(
   gitops: Attribution | undefined,
+  namespace: string,
   { decryption }: Lookups,
 ): Promise<Attribution | undefined> {
   if (!gitops?.kustomization) return gitops;
-  return { ...gitops, decryption: await decryption(gitops.kustomization.namespace, gitops.kustomization.name) };
+  return {
+    ...gitops,
+    decryption: await decryption(gitops.kustomization.namespace, gitops.kustomization.name, namespace),
+  };
 }

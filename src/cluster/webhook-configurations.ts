@@ -1,5 +1,6 @@
 import type { V1ObjectMeta, V1ValidatingWebhook } from '@kubernetes/client-node';
 import * as z from 'zod';
+import { selectorFields } from '../kinds/label-selector.ts';
 import { metadataSchema } from '../kinds/metadata.ts';
 import { listOf, orElse, parseAs, text } from '../kinds/shape.ts';
 import { type Cluster, readIfPresent } from './client.ts';
@@ -11,18 +12,36 @@ export type ConfigurationKind = (typeof CONFIGURATION_KINDS)[number];
 
 const service = z.object({ namespace: text, name: text });
 
+/** The requests that a webhook entry or an admission policy is asked about. */
+export const resourceRules = listOf(
+  z.object({
+    apiGroups: listOf(z.string()),
+    resources: listOf(z.string()),
+    operations: listOf(z.string()),
+    resourceNames: listOf(z.string()),
+  }),
+);
+
+/** What an entry is sent, besides its matchConditions, and what becomes of that if no replica answers. */
+export const entrySettings = z.object({
+  name: z.string(),
+  failurePolicy: text,
+  rules: resourceRules,
+  ...selectorFields,
+});
+
 const configurationSchema = z.object({
   metadata: metadataSchema,
   webhooks: listOf(
-    z.object({
-      name: z.string(),
+    entrySettings.extend({
       clientConfig: z.object({ caBundle: text, service: orElse(service, { namespace: '', name: '' }) }),
-      namespaceSelector: z.unknown().optional(),
-      objectSelector: z.unknown().optional(),
       matchConditions: listOf(z.object({ expression: z.string() })),
     }),
   ),
 });
+
+/** Selects what the chart has made. */
+export const CHART_LABEL = 'app.kubernetes.io/name=secretgate';
 
 export type WebhookConfiguration = z.output<typeof configurationSchema>;
 
@@ -42,7 +61,7 @@ export async function readConfiguration(
 
 /** The validating configuration of each installation of the chart. */
 export async function listInstalled(cluster: Cluster): Promise<WebhookConfiguration[]> {
-  const query = { labelSelector: 'app.kubernetes.io/name=secretgate' };
+  const query = { labelSelector: CHART_LABEL };
   const { body } = await cluster.call(pathTo(configurations('validating')), { query });
   return parseAs(z.object({ items: listOf(configurationSchema) }), body, 'list').items;
 }

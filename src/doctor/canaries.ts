@@ -1,7 +1,7 @@
 import type { V1Secret, V1SelfSubjectReview } from '@kubernetes/client-node';
 import * as z from 'zod';
 import { validate } from '../admission/admit.ts';
-import { CANARY_LABEL, digestNoticed } from '../admission/canary.ts';
+import { CANARY_LABEL, digestNoticed, watchesNoticed, type WatchStates } from '../admission/canary.ts';
 import { ApiError, type Cluster } from '../cluster/client.ts';
 import type { Answer } from '../cluster/exchange.ts';
 import { NO_CLUSTER } from '../cluster/lookups.ts';
@@ -16,6 +16,7 @@ import { fieldsAt } from '../text/fields.ts';
 import { MINUTE } from '../text/time.ts';
 import { quote } from '../text/words.ts';
 import { diagnoses } from './diagnosis.ts';
+import { LEAVE_KUBELETS_PORT } from './endpoints.ts';
 import { REINSTALL } from './installation.ts';
 
 export const CANARY_NAMESPACE_ADVICE = 'Pass a --canary-namespace in which you may create Secrets.';
@@ -28,6 +29,11 @@ const CALL_FAILURES = [
     phrases: ['remote error: tls', 'EOF', 'connection reset'],
     cause: 'the webhook hung up on the API server',
     fix: "With tls.mutual, check the API server's client certificate and its name.",
+  },
+  {
+    phrases: ['certificate is valid for fargate-'],
+    cause: "a Fargate kubelet answers on the webhook's port",
+    fix: LEAVE_KUBELETS_PORT,
   },
   {
     phrases: ['x509', 'certificate'],
@@ -129,15 +135,22 @@ function diagnose(canary: Canary, { status, headers, body }: Answer, denialDue: 
   return ok(`${what} was ${denied ? 'denied' : 'judged and admitted, as the policy says'}`);
 }
 
+/** What the replica that answered a canary said of itself. */
+export interface ReplicaAnswer {
+  readonly digest: string;
+  readonly watches?: WatchStates;
+}
+
 /** A dead fail-open webhook looks healthy, so the only proof is a write through the API server. All are dry runs. */
 export async function runCanaries(
   cluster: Cluster,
   { namespaces, optional }: { namespaces: readonly string[]; optional?: string },
   policy: Policy,
   now: number,
-): Promise<{ results: Diagnosis[]; digests: string[] }> {
+): Promise<{ results: Diagnosis[]; replicas: ReplicaAnswer[] }> {
   const { username: user, groups } = await whoAmI(cluster);
-  const [results, digests]: [Diagnosis[], string[]] = [[], []];
+  const results: Diagnosis[] = [];
+  const replicas: ReplicaAnswer[] = [];
   for (const canary of namespaces.flatMap((namespace) => canariesIn(namespace, namespace === optional))) {
     const { document, fieldManager } = canary;
     const secret = parseAs(secretSchema, document, 'Secret');
@@ -161,8 +174,9 @@ export async function runCanaries(
         findings.some(({ action }) => action === 'deny'),
       ),
     );
-    const digest = digestNoticed('validate', String(answer.headers.warning));
-    if (digest !== undefined) digests.push(digest);
+    const warnings = String(answer.headers.warning);
+    const digest = digestNoticed('validate', warnings);
+    if (digest !== undefined) replicas.push({ digest, watches: watchesNoticed(warnings) });
   }
-  return { results, digests };
+  return { results, replicas };
 }

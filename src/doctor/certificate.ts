@@ -19,10 +19,13 @@ const FIXES: Record<string, string> = {
   existing: 'Put a valid pair in that Secret, and its CA in tls.existing.caBundle.',
 };
 
-function chainsTo([certificate, ...rest]: X509Certificate[], roots: X509Certificate[]): boolean {
-  if (!certificate) return false;
-  if (roots.some((root) => root.raw.equals(certificate.raw) || isSignedBy(certificate, root))) return true;
-  return rest[0] !== undefined && isSignedBy(certificate, rest[0]) && chainsTo(rest, roots);
+/** Until when a chain leads to one of the roots: the first end of any link. Undefined if it does not lead there. */
+function trustedUntil([certificate, ...rest]: X509Certificate[], roots: X509Certificate[]): number | undefined {
+  if (!certificate) return undefined;
+  const anchors = roots.filter((root) => root.raw.equals(certificate.raw) || isSignedBy(certificate, root));
+  if (anchors.length > 0) return Math.min(expiryOf(certificate), Math.max(...anchors.map(expiryOf)));
+  const above = rest[0] && isSignedBy(certificate, rest[0]) ? trustedUntil(rest, roots) : undefined;
+  return above === undefined ? undefined : Math.min(expiryOf(certificate), above);
 }
 
 export async function checkCertificate(
@@ -42,6 +45,17 @@ export async function checkCertificate(
 
   const host = `${service.name}.${service.namespace}.svc`;
   const [now, expiry] = [cluster.now(), expiryOf(leaf)];
+  const trust = [...validating.webhooks, ...mutating.webhooks].map(({ name: entry, clientConfig }) => {
+    const bundle = certificatesIn(Buffer.from(clientConfig.caBundle, 'base64').toString());
+    return {
+      entry,
+      until: trustedUntil(
+        chain,
+        bundle.filter((root) => isValidAt(root, now)),
+      ),
+    };
+  });
+  const end = Math.min(...trust.map(({ until = expiry }) => until));
   const faults = [
     !keyMatches(leaf, valueOf(secret, 'tls.key')) &&
       `the key in Secret ${qualifiedName(name)} does not match its certificate`,
@@ -49,14 +63,13 @@ export async function checkCertificate(
     startOf(leaf) > now &&
       `the certificate is not valid until ${new Date(startOf(leaf)).toISOString()} by the API server's clock: whatever issued it has a clock that is ahead`,
     expiry <= now && `the certificate expired on ${dayOf(expiry)}`,
-    ...[...validating.webhooks, ...mutating.webhooks].map(({ name: entry, clientConfig }) => {
-      const roots = certificatesIn(Buffer.from(clientConfig.caBundle, 'base64').toString()).filter((root) =>
-        isValidAt(root, now),
-      );
-      return !chainsTo(chain, roots) && `the caBundle of ${quote(entry)} does not trust the certificate`;
-    }),
+    end <= now && end < expiry && `a CA in the certificate's chain expired on ${dayOf(end)}`,
+    ...trust.map(
+      ({ entry, until }) => until === undefined && `the caBundle of ${quote(entry)} does not trust the certificate`,
+    ),
   ].filter((fault) => fault !== false);
   if (faults.length > 0) return [...new Set(faults)].map((fault) => fail(fault, fix));
-  if (expiry - now < EXPIRY_WARNING) return [warn(`the certificate ends on ${dayOf(expiry)}`, fix)];
-  return [ok(`it names ${host}, chains to every caBundle and lasts until ${dayOf(expiry)}`)];
+  if (end - now < EXPIRY_WARNING)
+    return [warn(`${end < expiry ? "the certificate's CA" : 'the certificate'} ends on ${dayOf(end)}`, fix)];
+  return [ok(`it names ${host}, chains to every caBundle and lasts until ${dayOf(end)}`)];
 }

@@ -1,11 +1,19 @@
 import { createHash } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import * as z from 'zod';
 import type { Cluster } from '../cluster/client.ts';
-import { listInstalled, readConfiguration, type WebhookConfiguration } from '../cluster/webhook-configurations.ts';
+import {
+  entrySettings,
+  listInstalled,
+  readConfiguration,
+  type WebhookConfiguration,
+} from '../cluster/webhook-configurations.ts';
 import type { Metadata, ObjectName } from '../kinds/metadata.ts';
 import type { Diagnosis } from '../report/doctor.ts';
 import { Problem } from '../text/problem.ts';
 import { quote } from '../text/words.ts';
 import { named } from '../values/naming.ts';
+import { parseJson } from '../yaml/json.ts';
 import { diagnoses } from './diagnosis.ts';
 
 export const REINSTALL = 'Run "helm upgrade" with your values, or sync the chart again.';
@@ -31,11 +39,38 @@ export function hasDigestOf({ annotations }: Metadata, expressions: readonly { e
   return createHash('sha256').update(text).digest('hex') === annotations.get('secretgate/filter-sha256');
 }
 
-function isAsRendered({ metadata, webhooks }: WebhookConfiguration): boolean {
-  return hasDigestOf(
-    metadata,
-    webhooks.flatMap(({ matchConditions }) => matchConditions),
+export type EntrySettings = z.output<typeof entrySettings>;
+
+/** The entries as the chart rendered them. Undefined for a chart that did not record them, as 0.2.0. */
+export function renderedEntries({ metadata }: WebhookConfiguration): EntrySettings[] | undefined {
+  return z.array(entrySettings).safeParse(parseJson(metadata.annotations.get('secretgate/entries') ?? '')).data;
+}
+
+/** Platforms edit the namespaceSelector, so that has a check of its own. */
+const COMPARED_FIELDS = ['failurePolicy', 'rules', 'objectSelector'] as const;
+
+function editedParts(configuration: WebhookConfiguration): string[] {
+  const { metadata, webhooks } = configuration;
+  const conditions = webhooks.flatMap(({ matchConditions }) => matchConditions);
+  if (!hasDigestOf(metadata, conditions)) return ['matchConditions'];
+  const rendered = renderedEntries(configuration) ?? [];
+  return COMPARED_FIELDS.filter((field) =>
+    rendered.some((entry, index) => !isDeepStrictEqual(entry[field], webhooks[index]?.[field])),
   );
+}
+
+function checkConfigurations({ validating, mutating }: Installation): Diagnosis {
+  const { ok, fail } = diagnoses('configurations');
+  const edited = [...new Set([validating, mutating].flatMap(editedParts))];
+  if (edited.length > 0)
+    return fail(
+      `the entries or their ${edited.join(' and ')} were edited after the chart rendered them`,
+      `Delete both configurations. ${REINSTALL}`,
+    );
+  const both = `both ${quote(validating.metadata.name)} configurations`;
+  return renderedEntries(validating)
+    ? ok(`${both} are in place, with the chart's filter, rules and failure policies`)
+    : ok(`${both} have the chart's filter; this chart is too old to record its rules and failure policies`);
 }
 
 export async function findInstallation(
@@ -55,11 +90,6 @@ export async function findInstallation(
   if (namespace !== undefined && service.namespace !== namespace) {
     throw new Problem(`${quote(name)} is installed in ${quote(service.namespace)}, not in ${quote(namespace)}`);
   }
-  const diagnosis = [validating, mutating].every(isAsRendered)
-    ? ok(`both ${quote(name)} configurations are in place`)
-    : fail(
-        'the entries or their matchConditions were edited after the chart rendered them',
-        `Delete both configurations. ${REINSTALL}`,
-      );
-  return { diagnosis, installation: { validating, mutating, service } };
+  const installation = { validating, mutating, service };
+  return { diagnosis: checkConfigurations(installation), installation };
 }

@@ -1,16 +1,9 @@
-import { type Cluster, readIfPresent } from '../cluster/client.ts';
-import { apiPath } from '../cluster/paths.ts';
-import { SECRET_EXCEPTION } from '../kinds/secret-exception.ts';
 import { lapseOf } from '../policy/allowlist.ts';
-import { standingOf } from '../policy/exceptions.ts';
 import type { Policy } from '../policy/policy.ts';
-import { describeStanding } from '../policy/wording.ts';
 import type { Diagnosis } from '../report/doctor.ts';
 import { describePolicy } from '../report/policy.ts';
-import { readExceptions } from '../survey/installed.ts';
-import { causeOf } from '../text/problem.ts';
 import { DAY } from '../text/time.ts';
-import { clip, count, qualifiedName, quote } from '../text/words.ts';
+import { clip, quote } from '../text/words.ts';
 import { diagnoses } from './diagnosis.ts';
 import { type Installation, REINSTALL } from './installation.ts';
 
@@ -36,7 +29,7 @@ export function checkPolicy(
       'A change takes two seconds, or two minutes if the replicas cannot watch the ConfigMap. If this lasts, look for "policy" in the replicas\' logs.';
     return fail('a replica has loaded another policy than the filter was built from', fix);
   }
-  const message = `the filter and the loaded policy match ${describePolicy(policy.origin)}`;
+  const message = `the filter and the replicas that answered match ${describePolicy(policy.origin)}`;
   const widened = validating.metadata.annotations.get('secretgate/filter-widened');
   if (widened !== undefined && policy.mode !== 'warn') {
     return warn(
@@ -50,7 +43,7 @@ export function checkPolicy(
 }
 
 /** How long before an entry or an exception lapses that is worth a warning. */
-const NOTICE_DAYS = 14;
+export const NOTICE_DAYS = 14;
 
 export function checkAllowlist({ entries }: Policy, now: number): Diagnosis[] {
   const { ok, warn } = diagnoses('allowlist');
@@ -60,40 +53,4 @@ export function checkAllowlist({ entries }: Policy, now: number): Diagnosis[] {
     return left > NOTICE_DAYS * DAY ? [] : [warn(message, 'Fix what it covers and remove it, or extend it.')];
   });
   return lapsing.length > 0 ? lapsing : [ok(`no entry lapses within ${NOTICE_DAYS} days`)];
-}
-
-const MAX_EXCEPTIONS_SHOWN = 20;
-
-export async function checkExceptions(cluster: Cluster, { delegation }: Policy, now: number): Promise<Diagnosis[]> {
-  const { ok, warn } = diagnoses('exceptions');
-  let exceptions;
-  try {
-    exceptions = await readExceptions(cluster);
-    if (delegation && (await readIfPresent(cluster, apiPath(SECRET_EXCEPTION.apiVersions[0]))) === undefined)
-      return [
-        warn(
-          'the policy delegates exceptions, but their CRD is not installed',
-          `Set exceptions.installCRD=true. ${REINSTALL}`,
-        ),
-      ];
-  } catch (error) {
-    return delegation ? [ok(`they were not looked at: ${causeOf(error)}`)] : [];
-  }
-  const ailing = exceptions.flatMap((exception) => {
-    const standing = standingOf(exception, delegation, now);
-    const title = `${SECRET_EXCEPTION.name} ${qualifiedName(exception)}`;
-    if (standing.state !== 'Active') return [`${title} has no effect: ${describeStanding(standing)}`];
-    return lapseOf(exception) - now > NOTICE_DAYS * DAY ? [] : [`${title} expires on ${exception.expires}`];
-  });
-  const more =
-    ailing.length > MAX_EXCEPTIONS_SHOWN
-      ? [`and ${ailing.length - MAX_EXCEPTIONS_SHOWN} more; see "kubectl get secretexceptions -A"`]
-      : [];
-  if (ailing.length > 0)
-    return [...ailing.slice(0, MAX_EXCEPTIONS_SHOWN), ...more].map((message) =>
-      warn(message, 'Ask its team to fix what it covers, or to renew it.'),
-    );
-  return delegation
-    ? [ok(`${count(exceptions.length, 'exception')}, of which none lapses within ${NOTICE_DAYS} days`)]
-    : [];
 }

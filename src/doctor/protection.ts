@@ -1,40 +1,52 @@
-import * as z from 'zod';
 import { CANARY_LABEL } from '../admission/canary.ts';
-import { POLICY_CANARY_NOTICE } from '../admission/deletion-policy.ts';
-import { type Cluster, hasStatus } from '../cluster/client.ts';
-import { pathTo } from '../cluster/paths.ts';
-import { metadataSchema } from '../kinds/metadata.ts';
-import { listOf, parseAs } from '../kinds/shape.ts';
+import { digestBehind } from '../admission/deletion-policy.ts';
+import { type Cluster } from '../cluster/client.ts';
+import { type LiveDeletionPolicy, readDeletionPolicy } from '../cluster/deletion-policies.ts';
 import type { Diagnosis } from '../report/doctor.ts';
 import { fieldsAt } from '../text/fields.ts';
+import { causeOf } from '../text/problem.ts';
 import { quote } from '../text/words.ts';
 import { CANARY_NAMESPACE_ADVICE, sendDryRun } from './canaries.ts';
-import { diagnoses } from './diagnosis.ts';
+import { diagnoses, NEEDS_RIGHTS } from './diagnosis.ts';
 import { hasDigestOf, type Installation, REINSTALL } from './installation.ts';
 
 const { ok, warn, fail, unknown } = diagnoses('protection');
+const EDITED = 'the deletion policy was edited, or built from another policy';
 const EXPOSED = 'so a protected Secret can be deleted while no replica is up';
 
-const expressions = listOf(z.object({ expression: z.string() }));
-const admissionPolicySchema = z.object({
-  metadata: metadataSchema,
-  spec: z.object({ variables: expressions, validations: expressions }),
-});
+/** The requests that the deletion policy has to be asked about. */
+const GUARDED = [
+  ['secrets', 'UPDATE'],
+  ['secrets', 'DELETE'],
+  ['namespaces', 'DELETE'],
+] as const;
 
-/** False too if it may not be read, which the dry run does not need. */
-async function wasEdited(cluster: Cluster, name: string): Promise<boolean> {
-  const path = pathTo(
-    { apiVersion: 'admissionregistration.k8s.io/v1', plural: 'validatingadmissionpolicies' },
-    undefined,
-    name,
+function wasEdited({ metadata, spec, binding }: LiveDeletionPolicy): boolean {
+  const { matchConstraints, matchConditions, variables, validations } = spec;
+  const isAsked = ([resource, operation]: (typeof GUARDED)[number]): boolean =>
+    matchConstraints.resourceRules.some(
+      (rule) =>
+        rule.resources.includes(resource) && rule.operations.includes(operation) && rule.resourceNames.length === 0,
+    );
+  const { resourceRules, excludeResourceRules } = binding.matchResources;
+  const narrowings = [matchConditions, matchConstraints.excludeResourceRules, resourceRules, excludeResourceRules];
+  return (
+    !hasDigestOf(metadata, [...variables, ...validations]) || !GUARDED.every(isAsked) || narrowings.flat().length > 0
   );
+}
+
+/** For a deletion policy that has answered the dry run, which shows nothing of what else it would refuse. */
+export async function checkUnedited(cluster: Cluster, name: string, allIsWell: string): Promise<Diagnosis> {
+  let live;
   try {
-    const { metadata, spec } = parseAs(admissionPolicySchema, (await cluster.call(path)).body, 'admission policy');
-    return !hasDigestOf(metadata, [...spec.variables, ...spec.validations]);
+    live = await readDeletionPolicy(cluster, name);
   } catch (error) {
-    if (hasStatus(error, 403)) return false;
-    throw error;
+    return unknown(
+      `the deletion policy answers, but whether it was edited could not be read: ${causeOf(error)}`,
+      NEEDS_RIGHTS,
+    );
   }
+  return live && !wasEdited(live) ? ok(allIsWell) : fail(EDITED, `Delete it. ${REINSTALL}`);
 }
 
 /** A dry run that only the deletion policy refuses. The refusal has the digest of the policy that it was built from. */
@@ -45,7 +57,7 @@ export async function probeDeletionPolicy(
 ): Promise<{ status: number; digest?: string }> {
   const document = { metadata: { name: `${name}-policy-canary`, labels: { [CANARY_LABEL]: 'true' } } };
   const { status, body } = await sendDryRun(cluster, { namespace, fieldManager: name, document });
-  return { status, digest: String(fieldsAt(body).message).split(`${POLICY_CANARY_NOTICE} `)[1] };
+  return { status, digest: digestBehind(String(fieldsAt(body).message)) };
 }
 
 export async function checkProtection(
@@ -69,7 +81,6 @@ export async function checkProtection(
         ]
       : [unknown(`the deletion policy could not be tried: the API server answered ${status}`, CANARY_NAMESPACE_ADVICE)];
   }
-  if (digest !== annotations.get('secretgate/policy-sha256') || (await wasEdited(cluster, name)))
-    return [fail('the deletion policy was edited, or built from another policy', `Delete it. ${REINSTALL}`)];
-  return [ok('the deletion policy is in force, and needs no replica')];
+  if (digest !== annotations.get('secretgate/policy-sha256')) return [fail(EDITED, `Delete it. ${REINSTALL}`)];
+  return [await checkUnedited(cluster, name, 'the deletion policy is in force, and needs no replica')];
 }

@@ -1,15 +1,18 @@
 import { ApiError, type Cluster } from '../cluster/client.ts';
+import { selectsEverything } from '../kinds/label-selector.ts';
 import type { Diagnosis } from '../report/doctor.ts';
 import { readInstalledPolicy } from '../survey/installed.ts';
-import { fieldsAt } from '../text/fields.ts';
 import { causeOf } from '../text/problem.ts';
 import { runCanaries } from './canaries.ts';
 import { checkCertificate } from './certificate.ts';
-import { diagnoses } from './diagnosis.ts';
+import { diagnoses, NEEDS_RIGHTS } from './diagnosis.ts';
 import { checkEndpoints } from './endpoints.ts';
+import { checkExceptions } from './exceptions.ts';
 import { findInstallation, type Installation, REINSTALL } from './installation.ts';
-import { checkAllowlist, checkExceptions, checkPolicy } from './policy.ts';
-import { checkProtection, probeDeletionPolicy } from './protection.ts';
+import { checkNamespaces } from './namespaces.ts';
+import { checkAllowlist, checkPolicy } from './policy.ts';
+import { checkProtection, checkUnedited, probeDeletionPolicy } from './protection.ts';
+import { checkWatches } from './watches.ts';
 
 export interface DoctorOptions {
   readonly name?: string;
@@ -20,9 +23,7 @@ export interface DoctorOptions {
 
 const unchecked =
   (check: string) =>
-  (error: unknown): Diagnosis[] => [
-    diagnoses(check).unknown(causeOf(error), 'Run it with the rights that the chart gives "helm test".'),
-  ];
+  (error: unknown): Diagnosis[] => [diagnoses(check).unknown(causeOf(error), NEEDS_RIGHTS)];
 
 async function enforcement(
   cluster: Cluster,
@@ -39,15 +40,20 @@ async function enforcement(
   // The release's own namespace always takes the fail-open entry, and any ordinary one the fail-closed entry.
   const namespaces = [...new Set([canaryNamespace, installation.service.namespace])];
   // Leaving that namespace out with a selector is a common precaution, and no fault.
-  const selective = installation.validating.webhooks.some(
-    (entry) => Object.keys(fieldsAt(entry.namespaceSelector)).length > 0,
+  const selective = !installation.validating.webhooks.every(({ namespaceSelector }) =>
+    selectsEverything(namespaceSelector),
   );
   const optional = selective ? namespaces[1] : undefined;
-  const { results, digests } = await runCanaries(cluster, { namespaces, optional }, policy, now);
+  const { results, replicas } = await runCanaries(cluster, { namespaces, optional }, policy, now);
   return [
-    checkPolicy(policy, installation, digests),
+    checkPolicy(
+      policy,
+      installation,
+      replicas.map(({ digest }) => digest),
+    ),
+    ...checkWatches(replicas),
     ...checkAllowlist(policy, now),
-    ...(await checkExceptions(cluster, policy, now)),
+    ...(await checkExceptions(cluster, policy, now).catch(policy.delegation ? unchecked('exceptions') : () => [])),
     ...results,
   ];
 }
@@ -55,15 +61,16 @@ async function enforcement(
 export async function runChecks(cluster: Cluster, options: DoctorOptions): Promise<Diagnosis[]> {
   const { diagnosis, installation } = await findInstallation(cluster, options);
   if (!installation) {
-    const { digest } = await probeDeletionPolicy(cluster, options.name ?? 'secretgate', options.canaryNamespace);
-    return digest === undefined
-      ? [diagnosis]
-      : [diagnosis, diagnoses('protection').ok('the deletion policy is still in force')];
+    const { name = 'secretgate', canaryNamespace } = options;
+    const { digest } = await probeDeletionPolicy(cluster, name, canaryNamespace);
+    if (digest === undefined) return [diagnosis];
+    return [diagnosis, await checkUnedited(cluster, name, 'the deletion policy is still in force')];
   }
   const enforced = await enforcement(cluster, installation, options).catch(unchecked('canary'));
   const answering = enforced.some(({ check, status }) => check === 'canary' && status === 'ok');
   return [
     diagnosis,
+    ...(await checkNamespaces(cluster, installation).catch(unchecked('namespaces'))),
     ...(await checkEndpoints(cluster, installation.service, answering).catch(unchecked('endpoints'))),
     ...(await checkCertificate(cluster, installation).catch(unchecked('certificate'))),
     ...enforced,

@@ -2,10 +2,8 @@ import type { Call, Cluster } from '../cluster/client.ts';
 import { resourceName, type ServedResource, servedResources } from '../cluster/discovery.ts';
 import { itemsOf } from '../cluster/list.ts';
 import { pathTo, type Resource } from '../cluster/paths.ts';
-import { metadataSchema, type ObjectName } from '../kinds/metadata.ts';
+import { type ObjectName, storedIdentityOf } from '../kinds/metadata.ts';
 import { SECRET } from '../kinds/secret.ts';
-import { parseAs } from '../kinds/shape.ts';
-import { fieldsAt } from '../text/fields.ts';
 import { chainFor, type EncryptionConfiguration, groupOfResource } from './configuration.ts';
 
 export const METADATA_ONLY = {
@@ -38,7 +36,7 @@ export async function objectsOf(
   const names: ObjectName[] = [];
   const accept = 'application/json;as=PartialObjectMetadataList;v=v1;g=meta.k8s.io';
   for await (const item of itemsOf(cluster, pathTo(resource, namespace), { accept })) {
-    const metadata = parseAs(metadataSchema, fieldsAt(item, 'metadata'), resource.plural);
+    const metadata = storedIdentityOf(item);
     names.push({ namespace: metadata.namespace, name: metadata.name });
   }
   return names;

@@ -19,7 +19,7 @@ type Conflict = { readonly method: Method; readonly path: Path } & (
 );
 
 /** Conflicts of several resources are reported as one if they differ only in their place. */
-function identityOf(conflict: Conflict): string {
+function idOfConflict(conflict: Conflict): string {
   const methods = conflict.type === 'renamed' ? [conflict.method, conflict.renamedTo] : [conflict.method];
   return JSON.stringify([conflict.type, ...methods.map(({ provider, name }) => [provider, showableName(name)])]);
 }
@@ -81,7 +81,7 @@ function forEachResource(
   const merged = new Map<string, { conflict: Conflict; resources: string[] }>();
   for (const resource of new Set(['secrets', ...listed])) {
     for (const conflict of compare(effectiveChain(ours, resource), effectiveChain(theirs, resource))) {
-      const identity = identityOf(conflict);
+      const identity = idOfConflict(conflict);
       const earlier = merged.get(identity)?.resources ?? [];
       merged.set(identity, { conflict, resources: [...earlier, resource] });
     }

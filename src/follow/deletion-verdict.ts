@@ -1,22 +1,16 @@
-import { isDeepStrictEqual } from 'node:util';
-import type { Cluster } from '../cluster/client.ts';
-import { NAMESPACES } from '../cluster/namespaces.ts';
-import { pathTo } from '../cluster/paths.ts';
-import { listInstalled, type WebhookConfiguration } from '../cluster/webhook-configurations.ts';
-import { parseLabelSelector, selects, selectsEverything } from '../kinds/label-selector.ts';
-import { type Metadata, metadataSchema, type ObjectName } from '../kinds/metadata.ts';
-import { NAMESPACE } from '../kinds/namespace.ts';
+import { digestBehind } from '../admission/deletion-policy.ts';
+import { readDeletionPolicy, selectorsOf } from '../cluster/deletion-policies.ts';
+import { selectorTest } from '../cluster/namespaces.ts';
+import { type Metadata, type ObjectName } from '../kinds/metadata.ts';
 import { protectionOf } from '../kinds/protection.ts';
 import { SECRET } from '../kinds/secret.ts';
-import { parseAs } from '../kinds/shape.ts';
 import { remarkOf } from '../policy/finding.ts';
 import { judge } from '../policy/judge.ts';
 import { standsInForInstalled } from '../policy/origin.ts';
 import type { Allowed, DeletionRefusal, DeletionVerdict, Undecided } from '../report/deletion-verdict.ts';
 import { protectedSecret } from '../rules/protected-secret.ts';
-import { configMapOf } from '../survey/installed.ts';
+import { installationOf } from '../survey/installed.ts';
 import type { SurveyTarget } from '../survey/sweep.ts';
-import { fieldsAt } from '../text/fields.ts';
 
 const allowed = (reason: Allowed): DeletionVerdict => ({ verdict: 'allowed', reason });
 const unknown = (reason: Undecided): DeletionVerdict => ({ verdict: 'unknown', reason });
@@ -35,38 +29,34 @@ function verdictOfPolicy({ policy, now }: SurveyTarget, metadata: Metadata): Del
   if (finding?.allowlisted !== undefined) return allowed('allowlisted');
   if (finding?.wouldDeny) return allowed('warn mode');
   if (finding?.action !== 'deny') return allowed('rule does not deny');
-  return { verdict: 'refused', exemptsSome: remarkOf(finding, 'entry undecided') !== undefined };
+  return {
+    verdict: 'refused',
+    exemptsSome: remarkOf(finding, 'entry undecided') !== undefined,
+    hasLapsedEntry: remarkOf(finding, 'entry expired') !== undefined,
+  };
 }
 
-async function namespaceLabels(cluster: Cluster, namespace: string): Promise<Metadata['labels']> {
-  const { body } = await cluster.call(pathTo(NAMESPACES, undefined, namespace));
-  return parseAs(metadataSchema, fieldsAt(body, 'metadata'), NAMESPACE.name).labels;
-}
-
-/** Whether the API server asks an installation about a Secret at all. */
-async function isSelected(cluster: Cluster, { webhooks }: WebhookConfiguration, metadata: Metadata): Promise<boolean> {
-  for (const entry of webhooks) {
-    if (!selects(parseLabelSelector(entry.objectSelector), metadata.labels)) return false;
-    const selector = parseLabelSelector(entry.namespaceSelector);
-    if (!selectsEverything(selector) && !selects(selector, await namespaceLabels(cluster, metadata.namespace)))
-      return false;
-  }
-  return true;
-}
-
-/** A policy's refusal holds only if an installation that was built from that policy is asked. */
+/** A policy's refusal holds only if a webhook or a deletion policy that was built from that policy is asked. */
 async function confirmed(
   refusal: DeletionRefusal,
   { cluster, policy }: SurveyTarget,
   configMap: ObjectName,
   metadata: Metadata,
 ): Promise<DeletionVerdict> {
-  const installation = (await listInstalled(cluster)).find((one) => isDeepStrictEqual(configMapOf(one), configMap));
-  if (!installation) return allowed('not installed');
-  if (!(await isSelected(cluster, installation, metadata))) return allowed('not selected');
-  const { annotations } = installation.metadata;
-  if (annotations.get('secretgate/policy-sha256') !== policy.digest) return unknown('filter outdated');
-  return { ...refusal, needsReplica: annotations.get('secretgate/deletion-policy') !== 'on' };
+  const passes = selectorTest(cluster);
+  const installation = await installationOf(cluster, configMap);
+  if (installation && (await passes(installation.webhooks, metadata))) {
+    const { annotations } = installation.metadata;
+    if (annotations.get('secretgate/policy-sha256') !== policy.digest) return unknown('filter outdated');
+    return { ...refusal, needsReplica: annotations.get('secretgate/deletion-policy') !== 'on' };
+  }
+  const deletionPolicy = await readDeletionPolicy(cluster, configMap.name);
+  if (!deletionPolicy) return allowed(installation ? 'not selected' : 'not installed');
+  if (!(await passes(selectorsOf(deletionPolicy), metadata))) return allowed('not selected');
+  if (digestBehind(deletionPolicy.spec.validations.at(-1)?.message) !== policy.digest)
+    return unknown('filter outdated');
+  // It has no clock, so an entry that has lapsed still exempts there.
+  return refusal.hasLapsedEntry ? allowed('allowlisted') : { ...refusal, withoutWebhook: true };
 }
 
 /** Whether secretgate would refuse the deletion of a Secret. For a policy from a file: whether that policy would. */

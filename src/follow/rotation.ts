@@ -9,12 +9,16 @@ import { POD } from '../kinds/pod.ts';
 import { troubleOf } from '../kinds/sync.ts';
 import type { ContainerRow, Rotation, Step } from '../report/rotation.ts';
 import { type SecretSurvey, surveyContainers } from '../survey/survey.ts';
-import type { SurveyTarget } from '../survey/sweep.ts';
+import type { SurveyTarget, UnreadList } from '../survey/sweep.ts';
 import { causeOf } from '../text/problem.ts';
 import { orderOf } from '../text/time.ts';
 import { showKey, showName } from '../values/names.ts';
+import { showObjectName } from '../values/naming.ts';
 
 const BY_ORDER = { after: 'complete', before: 'behind', unknown: 'unknown' } as const;
+
+const whyUnread = ({ object, error }: UnreadList): string =>
+  object ? `${showObjectName(object)} is ${causeOf(error)}` : causeOf(error);
 
 function syncStep(
   { kind, metadata, sync = { state: 'none' } }: Referrer,
@@ -36,7 +40,7 @@ function missingProducerSteps({ secret: { origin }, unread }: SecretSurvey): Ste
   const kind = producerKindOf(origin);
   if (!kind) return [];
   const failure = unread.find(({ judgedKind }) => judgedKind === kind);
-  return [{ type: 'producer missing', verdict: 'unknown', origin, unreadable: failure && causeOf(failure.error) }];
+  return [{ type: 'producer missing', verdict: 'unknown', origin, unreadable: failure && whyUnread(failure) }];
 }
 
 function secretStep(secret: InventoriedSecret, since: number | undefined): Step {
@@ -52,7 +56,7 @@ function secretStep(secret: InventoriedSecret, since: number | undefined): Step 
 
 function containerStep({ unread }: SecretSurvey, rows: readonly ContainerRow[]): Step {
   const failure = unread.find(({ judgedKind }) => judgedKind === POD);
-  if (failure) return { type: 'pods unreadable', verdict: 'unknown', cause: causeOf(failure.error) };
+  if (failure) return { type: 'pods unreadable', verdict: 'unknown', cause: whyUnread(failure) };
   const running = rows.filter(({ state }) => state !== 'passed on').length;
   for (const verdict of ['behind', 'unknown'] as const) {
     const affected = rows.filter(({ state }) => state === verdict).length;

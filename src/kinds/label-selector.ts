@@ -11,9 +11,15 @@ const labelSelector = z.object({ matchLabels: textMap, matchExpressions: listOf(
 
 export type LabelSelector = z.output<typeof labelSelector>;
 
+const selectorOrAll = z.preprocess((value) => value ?? {}, labelSelector);
+
 export function parseLabelSelector(selector: unknown): LabelSelector {
-  return parseAs(labelSelector, selector ?? {}, 'label selector');
+  return parseAs(selectorOrAll, selector, 'label selector');
 }
+
+/** With these, a webhook entry or an admission policy narrows the objects that it is asked about. */
+export const selectorFields = { namespaceSelector: selectorOrAll, objectSelector: selectorOrAll };
+export type Selectors = Record<keyof typeof selectorFields, LabelSelector>;
 
 export function selectsEverything({ matchLabels, matchExpressions }: LabelSelector): boolean {
   return matchLabels.size === 0 && matchExpressions.length === 0;

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { fieldsAt } from '../text/fields.ts';
 import { boundedListOf, flag, text, textMap } from './shape.ts';
 
 const ownerReference = z.object({ apiVersion: text, kind: text, name: text, uid: text, controller: flag });
@@ -62,3 +63,17 @@ export function isGeneratedName({ name, generateName }: Metadata): boolean {
   if (generateName === '') return false;
   return name === '' || name.slice(0, -RANDOM_SUFFIX_LENGTH) === generateName.slice(0, MAX_GENERATED_PREFIX);
 }
+
+const lenientText = z.string().catch('');
+const identity = z.object({
+  namespace: lenientText,
+  name: lenientText,
+  uid: lenientText,
+  resourceVersion: lenientText,
+  generation: z.number().catch(0),
+});
+
+/** What names a listed object and its version. It can be read however malformed the rest is. */
+export type StoredIdentity = z.output<typeof identity>;
+
+export const storedIdentityOf = (object: unknown): StoredIdentity => identity.parse(fieldsAt(object, 'metadata'));

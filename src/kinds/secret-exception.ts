@@ -35,7 +35,12 @@ const exceptionSpec = z.strictObject({
   expires: day,
 });
 
-export interface SecretException extends ObjectName, z.output<typeof exceptionSpec> {}
+export interface SecretException extends ObjectName, z.output<typeof exceptionSpec> {
+  /** Empty in a file. */
+  readonly creationTimestamp: string;
+  /** Its namespace has no room for it. */
+  readonly isOverLimit?: true;
+}
 
 /** `namespace` is used if the object has none of its own. */
 export function parseException(object: unknown, namespace = ''): SecretException {
@@ -43,6 +48,7 @@ export function parseException(object: unknown, namespace = ''): SecretException
   return {
     namespace: metadata.namespace || namespace,
     name: metadata.name,
+    creationTimestamp: metadata.creationTimestamp,
     ...parseAs(exceptionSpec, fieldsAt(object).spec, SECRET_EXCEPTION.name, ['spec']),
   };
 }

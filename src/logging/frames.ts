@@ -11,6 +11,9 @@ const FRAME_START = '    at ';
 /** `serve.js:89:59894`, `serve.js:89:59894)` */
 const POSITION_AT_END = /([\w.-]+):(\d+):(\d+)\)?$/;
 
+/** `at node:net:1:2`, `at run (node:internal/timers:1:2)` */
+const NODE_FRAME = /[ (]node:/;
+
 /** The build puts every file of the bundle, and its source map, in one folder. */
 const BUNDLE_FOLDER = new URL('.', import.meta.url).href;
 
@@ -33,7 +36,7 @@ function framesIn({ stack = '', message }: Error): Frame[] {
   const frames: Frame[] = [];
   for (const text of stack.slice(start + message.length).split('\n')) {
     const position = text.startsWith(FRAME_START) ? POSITION_AT_END.exec(text) : null;
-    if (!position) continue;
+    if (!position || NODE_FRAME.test(text)) continue;
     const [, file = '', line, column] = position;
     const isBundled = text.slice(0, position.index).endsWith(BUNDLE_FOLDER);
     frames.push({ file, line: Number(line), column: Number(column), isBundled });

@@ -12,6 +12,8 @@ export type Remark =
   | { readonly type: 'exception without effect'; readonly name: string; readonly standing: Standing }
   /** The Secret's tool deletes it before writing it, so a denial would lose it. */
   | { readonly type: 'deleted first'; readonly by: 'hook' | 'force' | 'replace' }
+  /** The installed webhook is not asked about this Secret. */
+  | { readonly type: 'not selected' }
   /** The keys on these lines have names that may be values. */
   | { readonly type: 'withheld keys'; readonly lines: readonly number[] }
   /** It stands in a file where Kubernetes would not read it. */
@@ -78,6 +80,7 @@ export function objectIdOf({ kind, namespace, name }: Pick<Finding, 'kind' | 'na
 
 /** What a finding says, whichever object it is about. */
 export function substanceOf({ rule, variant, secrets, keys, name, kind }: Finding): string {
+  // A Secret's own name belongs to the object, and changes when that is renamed.
   const others = kind === SECRET.name ? secrets.filter((secret) => showName(secret) !== name) : secrets;
   return JSON.stringify([rule, variant, others, keys]);
 }

@@ -1,15 +1,13 @@
 import { createHash } from 'node:crypto';
 import { type SourceFinder, sourceFinder } from '../gitops/writer.ts';
-import type { SecretException } from '../kinds/secret-exception.ts';
 import type { Action, Rule } from '../rules/rule.ts';
-import { groupBy } from '../text/groups.ts';
 import { anyOf } from '../text/pattern.ts';
 import { readSettings } from '../text/settings-file.ts';
 import { printable } from '../text/words.ts';
 import { type Allowlist, compileAllowlist } from './allowlist.ts';
 import { parsePolicyDocument } from './document.ts';
 import { DEFAULT_MAX_DAYS } from './exception-days.ts';
-import type { Delegation, Exceptions } from './exceptions.ts';
+import type { Delegation, ExceptionFinder, Exceptions } from './exceptions.ts';
 import type { Fallback, PolicyOrigin } from './origin.ts';
 import { PLAIN_CONFIGURATION } from './preset-names.ts';
 import { presetExemption } from './presets.ts';
@@ -85,7 +83,6 @@ export function loadPolicy(file: string | undefined): Policy {
   return file === undefined ? defaultPolicy({ reason: 'none given' }) : parsePolicy(readSettings(file), file);
 }
 
-export function withExceptions(policy: Policy, exceptions: readonly SecretException[]): Policy {
-  const byNamespace = groupBy(exceptions, ({ namespace }) => namespace);
-  return { ...policy, exceptionsIn: (namespace) => byNamespace.get(namespace) ?? [] };
+export function withExceptions(policy: Policy, exceptions: { readonly in: ExceptionFinder }): Policy {
+  return { ...policy, exceptionsIn: (namespace) => exceptions.in(namespace) };
 }

@@ -23,6 +23,8 @@ export function describeStanding(standing: Standing): string {
       return `it expired on ${standing.expires}`;
     case 'TooLong':
       return `it expires after ${standing.latest}, and the policy's maxDays is ${standing.maxDays}`;
+    case 'OverLimit':
+      return "its namespace's exceptions are over their size limit, and the oldest come first; delete some, or join them with *";
     case 'Active':
       return standing.undelegated.length > 0
         ? `in part: ${notDelegated(standing.undelegated)}`
@@ -60,6 +62,8 @@ function describeRemark(remark: Remark): string {
       return `Its ${SECRET_EXCEPTION.name} ${quoteName(remark.name)} has no effect: ${describeStanding(remark.standing)}.`;
     case 'deleted first':
       return DELETED_FIRST[remark.by];
+    case 'not selected':
+      return 'The webhook would not refuse it, as its namespaceSelector or objectSelector leaves it out.';
     case 'withheld keys':
       return `A name is withheld if it may be a value: see ${remark.lines.length === 1 ? 'line' : 'lines'} ${remark.lines.join(', ')}.`;
     case 'hidden':

@@ -16,6 +16,9 @@ export interface DeletionRefusal {
   readonly exemptsSome: boolean;
   /** The deletion policy is off, so nothing refuses while no replica is up. */
   readonly needsReplica?: boolean;
+  /** The webhook is not asked, and only the deletion policy refuses. */
+  readonly withoutWebhook?: boolean;
+  readonly hasLapsedEntry: boolean;
 }
 
 /** What secretgate would say to the deletion of a Secret. */
@@ -43,7 +46,7 @@ export function describeDeletionVerdict(verdict: DeletionVerdict, policy: Policy
     case 'refused': {
       const replica = verdict.needsReplica ? ' while a replica is up' : '';
       const exempt = verdict.exemptsSome ? ', except to the users or groups that an allowlist entry names' : '';
-      return `${subject} would refuse it${replica}${exempt}.`;
+      return `${verdict.withoutWebhook ? 'The deletion policy' : subject} would refuse it${replica}${exempt}.`;
     }
     case 'allowed':
       return `${subject} would not stop it: ${WHY[verdict.reason]}.`;

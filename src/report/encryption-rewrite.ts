@@ -17,6 +17,8 @@ interface RewriteResult {
   readonly hasConfig: boolean;
   /** Why it is not proved that the API server has loaded the given file. */
   readonly doubt?: string;
+  /** It has been printed before the rewrite began. */
+  readonly warning?: string;
   readonly dryRun: boolean;
   readonly interrupted: boolean;
   readonly finished: boolean;
@@ -51,7 +53,7 @@ function linesOf(resource: string, totals: Totals, { hasConfig, dryRun }: Rewrit
 }
 
 export function renderRewrite(result: RewriteResult): Rendered {
-  const { byResource, hasConfig, doubt, dryRun, interrupted, finished } = result;
+  const { byResource, hasConfig, doubt, warning, dryRun, interrupted, finished } = result;
   const resources = [...byResource].map(([resource, totals]) => ({ resource, ...totals }));
   const isKnownLoaded = hasConfig && doubt === undefined;
   const didNothing = finished && !dryRun && resources.every(({ rewritten }) => rewritten === 0);
@@ -59,7 +61,7 @@ export function renderRewrite(result: RewriteResult): Rendered {
   const notProved = doubt && describeNotProved(doubt);
   const unfinished = `${interrupted ? 'Interrupted' : 'Not finished'}: remove no key. It is safe to run this again.`;
   return {
-    json: { ...byResource.get(SECRET.plural), interrupted, dryRun, finished, note, notProved, resources },
+    json: { ...byResource.get(SECRET.plural), interrupted, dryRun, finished, note, notProved, warning, resources },
     lines: [
       ...[...byResource].flatMap(([resource, totals]) => linesOf(resource, totals, result)),
       ...(finished ? [] : [unfinished]),

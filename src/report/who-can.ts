@@ -22,8 +22,10 @@ function describeWay(way: Way): string {
       return `${way.type} ${way.named ? 'named ' : ''}${way.workloads}`;
     case 'bind':
     case 'escalate':
+    case 'impersonate a node':
       return way.type;
     case 'impersonate':
+    case 'constrained impersonation of':
     case 'create a token for':
     case 'run a Pod as':
       return `${way.type} ${titleOfRbac(way.reader)}`;

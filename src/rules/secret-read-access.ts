@@ -21,7 +21,7 @@ Name the Secrets in resourceNames. "secretgate audit --who-can NS/NAME" shows wh
     return [
       {
         path: ['rules', first],
-        variant: verbs.join(),
+        variant: `${kind.scope} ${verbs.join()}`,
         cause: `it grants ${verbs.join(', ')} on every Secret ${kind.scope === 'Namespaced' ? 'in its namespace' : 'wherever it is bound'}.`,
         fix: 'Name the Secrets in resourceNames, or add an allowlist entry.',
       },

@@ -1,7 +1,6 @@
 import { type Bound, type RbacName, readRbac } from '../access/bindings.ts';
-import { titleOfRbac } from '../access/readers.ts';
-import { type PolicyRule, ROLE } from '../kinds/role.ts';
 import { ROLE_BINDING } from '../kinds/role-binding.ts';
+import { type PolicyRule, ROLE } from '../kinds/role.ts';
 import { enforcedActionOf, objectIdOf } from '../policy/finding.ts';
 import { lastAppliedValues } from '../rules/last-applied-values.ts';
 import { secretReadAccess } from '../rules/secret-read-access.ts';
@@ -31,6 +30,8 @@ function isControllersRule(rule: PolicyRule): boolean {
   return writes && rule.resources.some((resource) => resource === 'leases' || resource.endsWith('/status'));
 }
 
+const idOfRbac = ({ kind, namespace = '', name }: RbacName): string => objectIdOf({ kind, namespace, name });
+
 function isController({ subject, rules }: Bound): boolean {
   if (subject.kind !== 'ServiceAccount') return false;
   return KNOWN_CONTROLLERS.some((name) => subject.name.includes(name)) || rules.some(isControllersRule);
@@ -40,26 +41,24 @@ function isController({ subject, rules }: Bound): boolean {
 async function markExpectedRoles({ findings }: Report, { cluster, namespace }: SurveyTarget): Promise<void> {
   if (!findings.some(({ rule }) => rule === secretReadAccess.id)) return;
   const { bound, notChecked, local, roles } = await readRbac(cluster, namespace ?? 'default');
-  if (
-    notChecked.some(({ resource }) => resource === ROLE_BINDING.plural || namespace === undefined) ||
-    (local && namespace === undefined)
-  )
-    return;
-  const controllers = new Set(bound.filter(isController).map(({ subject }) => titleOfRbac(subject)));
+  const lacksOwnBindings = notChecked.some(({ resource }) => resource === ROLE_BINDING.plural);
+  const lacksAny = notChecked.length > 0 || local;
+  if (namespace === undefined ? lacksAny : lacksOwnBindings) return;
+  const controllers = new Set(bound.filter(isController).map(({ subject }) => idOfRbac(subject)));
   const holders = groupBy(bound, ({ role, binding }) =>
-    titleOfRbac({ ...role, namespace: role.kind === ROLE.name ? binding.namespace : '' }),
+    idOfRbac({ ...role, namespace: role.kind === ROLE.name ? binding.namespace : '' }),
   );
   // Whoever may view then reads Secrets, with no binding to this role.
-  const widensView = new Set(roles.filter((role) => role.widensView).map(titleOfRbac));
+  const widensView = new Set(roles.filter((role) => role.widensView).map(idOfRbac));
   // A chart's hook reads the Secret that it is about to make.
-  const hooks = new Set(roles.filter((role) => role.isHook).map(titleOfRbac));
+  const hooks = new Set(roles.filter((role) => role.isHook).map(idOfRbac));
   for (const [index, finding] of findings.entries()) {
-    if (finding.rule !== secretReadAccess.id || widensView.has(titleOfRbac(finding)) || finding.name === WITHHELD)
+    if (finding.rule !== secretReadAccess.id || widensView.has(idOfRbac(finding)) || finding.name === WITHHELD)
       continue;
-    const subjects = (holders.get(titleOfRbac(finding)) ?? []).map(({ subject }) => subject);
-    const isHook = hooks.has(titleOfRbac(finding));
+    const subjects = (holders.get(idOfRbac(finding)) ?? []).map(({ subject }) => subject);
+    const isHook = hooks.has(idOfRbac(finding));
     const needsIt = (subject: RbacName): boolean =>
-      controllers.has(titleOfRbac(subject)) || (isHook && subject.kind === 'ServiceAccount');
+      controllers.has(idOfRbac(subject)) || (isHook && subject.kind === 'ServiceAccount');
     if (subjects.every(needsIt))
       findings[index] = { ...finding, expected: subjects.length === 0 ? 'unbound role' : "controller's role" };
   }

@@ -1,15 +1,16 @@
+import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import type { Cluster } from '../cluster/client.ts';
-import { itemsOfKind } from '../cluster/list-kind.ts';
+import { listDeletionPolicies } from '../cluster/deletion-policies.ts';
 import { pathTo, resourceOf } from '../cluster/paths.ts';
 import { listInstalled, type WebhookConfiguration } from '../cluster/webhook-configurations.ts';
 import { CONFIG_MAP } from '../kinds/config-map.ts';
-import type { ObjectName } from '../kinds/metadata.ts';
-import { SECRET_EXCEPTION, type SecretException, wellFormedException } from '../kinds/secret-exception.ts';
+import type { Metadata, ObjectName } from '../kinds/metadata.ts';
 import { parseAs, textMap } from '../kinds/shape.ts';
 import { defaultPolicy, loadPolicy, parsePolicy, type Policy, POLICY_KEY, withExceptions } from '../policy/policy.ts';
 import { causeOf, Problem } from '../text/problem.ts';
 import { qualifiedName } from '../text/words.ts';
+import { readExceptions } from './exceptions.ts';
 
 /** The policy in an installation's ConfigMap. */
 export async function readInstalledPolicy(cluster: Cluster, configMap: ObjectName): Promise<Policy> {
@@ -19,26 +20,31 @@ export async function readInstalledPolicy(cluster: Cluster, configMap: ObjectNam
   return { ...policy, origin: { source: 'installed', configMap } };
 }
 
-/** A malformed exception has no effect, and is left out. */
-export async function readExceptions(cluster: Cluster, namespace?: string): Promise<SecretException[]> {
-  const exceptions: SecretException[] = [];
-  for await (const item of itemsOfKind(cluster, SECRET_EXCEPTION, namespace)) {
-    const exception = wellFormedException(item);
-    if (exception) exceptions.push(exception);
-  }
-  return exceptions;
-}
-
 /** Where the manual installs it, for an account that may not look for it. */
 const USUAL_PLACE: ObjectName = { namespace: 'secretgate', name: 'secretgate' };
 
 /** An installation's policy is in a ConfigMap that has the name of its Service. */
-export const configMapOf = ({ webhooks }: WebhookConfiguration): ObjectName | undefined =>
-  webhooks[0]?.clientConfig.service;
+const configMapOf = ({ webhooks }: WebhookConfiguration): ObjectName | undefined => webhooks[0]?.clientConfig.service;
+
+/** The validating configuration that goes by the policy in a ConfigMap. Undefined if it was switched off. */
+export async function installationOf(
+  cluster: Cluster,
+  configMap: ObjectName,
+): Promise<WebhookConfiguration | undefined> {
+  return (await listInstalled(cluster)).find((one) => isDeepStrictEqual(configMapOf(one), configMap));
+}
+
+/** Release 0.2.0 has only Helm's annotation, and under Argo CD not that. */
+function configMapOfDeletionPolicy({ name, annotations }: Metadata): ObjectName {
+  const namespace = annotations.get('secretgate/namespace') ?? annotations.get('meta.helm.sh/release-namespace');
+  return { namespace: namespace ?? USUAL_PLACE.namespace, name };
+}
 
 async function findConfigMaps(cluster: Cluster): Promise<ObjectName[]> {
   try {
-    return (await listInstalled(cluster)).flatMap((configuration) => configMapOf(configuration) ?? []);
+    const found = (await listInstalled(cluster)).flatMap((configuration) => configMapOf(configuration) ?? []);
+    // A webhook that was switched off in an emergency leaves its deletion policy in force.
+    return found.length > 0 ? found : (await listDeletionPolicies(cluster)).map(configMapOfDeletionPolicy);
   } catch {
     return [USUAL_PLACE];
   }
@@ -72,11 +78,8 @@ export async function choosePolicy(
   const policy = file === undefined ? await installedPolicy(cluster, policyConfigMap) : loadPolicy(file);
   if (!policy.delegation) return policy;
   try {
-    const exceptions = await readExceptions(cluster, namespace);
-    return {
-      ...withExceptions(policy, exceptions),
-      origin: { ...policy.origin, exceptions: { count: exceptions.length } },
-    };
+    const { exceptions, count } = await readExceptions(cluster, policy.delegation, Date.now(), namespace);
+    return { ...withExceptions(policy, exceptions), origin: { ...policy.origin, exceptions: { count } } };
   } catch (error) {
     return { ...policy, origin: { ...policy.origin, exceptions: { cause: causeOf(error) } } };
   }

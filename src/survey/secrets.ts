@@ -1,7 +1,7 @@
 import { ApiError, hasStatus, readIfPresent } from '../cluster/client.ts';
 import { decryptionReader } from '../cluster/kustomizations.ts';
-import { itemsOf, WITHOUT_CONTENTS } from '../cluster/list.ts';
 import { itemsOfKind } from '../cluster/list-kind.ts';
+import { itemsOf, WITHOUT_CONTENTS } from '../cluster/list.ts';
 import type { Lookups } from '../cluster/lookups.ts';
 import { ownerReader } from '../cluster/owners.ts';
 import { pathTo, SECRETS } from '../cluster/paths.ts';
@@ -11,11 +11,13 @@ import type { InventoriedSecret, SecretIndex } from '../inventory/inventory.ts';
 import { type Metadata, metadataSchema, type ObjectName } from '../kinds/metadata.ts';
 import { HELM_RELEASE_TYPE, SECRET } from '../kinds/secret.ts';
 import { parseAs } from '../kinds/shape.ts';
+import { judge } from '../policy/judge.ts';
 import type { SecretWrite } from '../rules/subject.ts';
 import { fieldsAt } from '../text/fields.ts';
 import { causeOf, Problem } from '../text/problem.ts';
 import { qualifiedName } from '../text/words.ts';
-import { storedSecretFindings, storedSecretSubject } from './stored-secret.ts';
+import { selectionMarker } from './selection.ts';
+import { storedSecretSubject, withStoredFacts } from './stored-secret.ts';
 import { readList, type Sweep, type UnreadList } from './sweep.ts';
 
 /** What the rules ask about a Secret's Kustomization or owner. One that cannot be read is named in the report. */
@@ -32,22 +34,27 @@ function lookupsFor({ cluster, scan }: Sweep): Lookups {
   };
 }
 
-async function addSecret({ scan, policy, now }: Sweep, lookups: Lookups, item: unknown): Promise<SecretWrite> {
-  const subject = await storedSecretSubject(item, policy, lookups, now);
-  scan.add(subject, storedSecretFindings(subject, policy));
-  return subject;
+function secretAdder(sweep: Sweep): (item: unknown) => Promise<SecretWrite> {
+  const { scan, policy, now } = sweep;
+  const lookups = lookupsFor(sweep);
+  const markUnselected = selectionMarker(sweep);
+  return async (item) => {
+    const subject = await storedSecretSubject(item, policy, lookups, now);
+    scan.add(subject, withStoredFacts(await markUnselected(judge(subject, policy), subject.metadata), subject));
+    return subject;
+  };
 }
 
 /** Judges all Secrets but Helm's release records. `index` is what the other kinds are searched for. */
 export async function readSecrets(sweep: Sweep): Promise<{ index: SecretIndex; unread: UnreadList[] }> {
-  const lookups = lookupsFor(sweep);
+  const addSecret = secretAdder(sweep);
   const items = itemsOf(sweep.cluster, pathTo(SECRETS, sweep.namespace), {
     query: { fieldSelector: `type!=${HELM_RELEASE_TYPE}` },
   });
   let read = 0;
   const unread = await readList(sweep, { resource: SECRET.plural, judgedKind: SECRET }, items, async (item) => {
-    await addSecret(sweep, lookups, item);
     read++;
+    await addSecret(item);
   });
   // Without a connection or valid credentials, there is no point in going on.
   for (const { error } of unread) if (read === 0 && (!(error instanceof ApiError) || error.status === 401)) throw error;
@@ -64,7 +71,7 @@ export async function readOneSecret(
       throw unreadableSecret(name, error);
     },
   );
-  const subject = item === undefined ? undefined : await addSecret(sweep, lookupsFor(sweep), item);
+  const subject = item === undefined ? undefined : await secretAdder(sweep)(item);
   const { inventory } = sweep.scan;
   const secret = inventory.secret(name);
   if (!subject || !secret) throw new Problem(`there is no Secret ${qualifiedName(name)}`);

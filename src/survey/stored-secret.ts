@@ -4,11 +4,10 @@ import { lastGitopsWrite } from '../gitops/last-writer.ts';
 import { ARGOCD_REPLACING } from '../gitops/sources/argocd.ts';
 import type { Metadata } from '../kinds/metadata.ts';
 import { protectionOf } from '../kinds/protection.ts';
-import { SECRET, secretSchema, TOKEN_ACCOUNT } from '../kinds/secret.ts';
 import { soonestExpiryOf } from '../kinds/secret-certificates.ts';
+import { SECRET, secretSchema, TOKEN_ACCOUNT } from '../kinds/secret.ts';
 import { parseAs } from '../kinds/shape.ts';
 import { type Finding, withRemark } from '../policy/finding.ts';
-import { judge } from '../policy/judge.ts';
 import type { Policy } from '../policy/policy.ts';
 import { lastUsedOn } from '../rules/legacy-token.ts';
 import type { SecretWrite } from '../rules/subject.ts';
@@ -39,7 +38,7 @@ export async function storedSecretSubject(
 ): Promise<SecretWrite> {
   const secret = parseAs(secretSchema, item, 'Secret');
   const { metadata } = secret;
-  const gitops = await withDecryption(lastGitopsWrite(secret, policy.sourceOf), lookups);
+  const gitops = await withDecryption(lastGitopsWrite(secret, policy.sourceOf), metadata.namespace, lookups);
   const actor = { source: gitops?.source ?? '', app: gitops?.app ?? '' };
   const protection = protectionOf(metadata, policy.protects);
   const owners = protection && (await readOwners(lookups.owner, metadata.namespace, metadata.ownerReferences));
@@ -60,12 +59,12 @@ export async function storedSecretSubject(
   };
 }
 
-export function storedSecretFindings(subject: SecretWrite, policy: Policy): ReportedFinding[] {
-  const { secret, metadata } = subject;
+/** Adds what only the stored Secret tells. */
+export function withStoredFacts(findings: readonly Finding[], { secret, metadata }: SecretWrite): ReportedFinding[] {
   const by = deletedFirst(metadata);
   const withDanger = (finding: Finding): Finding =>
     by && triageOf(finding, 'deny') === 'refused' ? withRemark(finding, { type: 'deleted first', by }) : finding;
-  return judge(subject, policy).map((finding) => ({
+  return findings.map((finding) => ({
     ...withDanger(finding),
     hook: by === undefined ? undefined : true,
     ...(finding.rule === 'legacy-token' && {

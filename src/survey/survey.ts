@@ -72,7 +72,9 @@ export async function surveySecret(target: SurveyTarget, name: ObjectName): Prom
   const sweep = startSweep({ ...target, namespace: name.namespace });
   const { index, secret, metadata } = await readOneSecret(sweep, name);
   const unread = await searchReferences(sweep, index, await readKnownKinds(sweep, index, SERVED_KINDS));
-  return { ...finish(sweep, [...unread, ...(await readSecretOwners(sweep))]), secret, metadata };
+  const survey = finish(sweep, [...unread, ...(await readSecretOwners(sweep))]);
+  await markExpected(survey.report, sweep);
+  return { ...survey, secret, metadata };
 }
 
 /** The kinds that say what a running Pod is part of, and how to restart it. */

@@ -3,6 +3,7 @@ import { groupBy } from '../text/groups.ts';
 import { causeOf } from '../text/problem.ts';
 import type { Unchecked } from '../text/unchecked.ts';
 import { printable } from '../text/words.ts';
+import { showObjectName } from '../values/naming.ts';
 import type { UnreadList } from './sweep.ts';
 
 const MAX_RESOURCES_NAMED = 8;
@@ -12,7 +13,14 @@ export function isEssential({ judgedKind, error }: UnreadList): boolean {
   return judgedKind !== undefined && !(judgedKind.optional && hasStatus(error, 403));
 }
 
-export function asUnchecked({ resource, error }: UnreadList, namespace: string | undefined): Unchecked {
+/** `externalsecrets`, or `externalsecrets shop/db` for one of them. */
+function titleOfUnread({ resource, object }: Pick<UnreadList, 'resource' | 'object'>): string {
+  return object ? `${resource} ${showObjectName(object)}` : resource;
+}
+
+export function asUnchecked(list: UnreadList, namespace: string | undefined): Unchecked {
+  const { error } = list;
+  const resource = titleOfUnread(list);
   if (!hasStatus(error, 403)) return { resource, message: causeOf(error) };
   return {
     resource,
@@ -26,7 +34,7 @@ export function asNotes(unread: readonly UnreadList[]): string[] {
     hasStatus(error, 403) ? 'this account may not list them' : causeOf(error),
   );
   return [...byReason].map(([reason, same]) => {
-    const listed = same.slice(0, MAX_RESOURCES_NAMED).map(({ resource }) => resource);
+    const listed = same.slice(0, MAX_RESOURCES_NAMED).map(titleOfUnread);
     const more = same.length > listed.length ? ` and ${same.length - listed.length} more` : '';
     return `Left out, as ${reason}: ${printable(listed.join(', '))}${more}.`;
   });

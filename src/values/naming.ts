@@ -1,5 +1,5 @@
 // Names as they stand in a sentence, each withheld if it may be a value.
-import { clip, type Path, quote } from '../text/words.ts';
+import { clip, type Path, qualifiedName, quote } from '../text/words.ts';
 import { showField, showKey, showName, WITHHELD } from './names.ts';
 
 const MAX_LISTED = 5;
@@ -8,9 +8,14 @@ const MAX_STEP_LENGTH = 80;
 const quoteShown = (shown: string): string => (shown === WITHHELD ? shown : quote(shown));
 
 /** `key "a"`, or `keys "a", "b" and 7 more`. */
-export function named(noun: string, names: readonly string[], show: (name: string) => string = String): string {
-  const more = names.length > MAX_LISTED ? ` and ${names.length - MAX_LISTED} more` : '';
-  const listed = names.slice(0, MAX_LISTED).map((name) => quoteShown(show(name)));
+export function named(
+  noun: string,
+  names: readonly string[],
+  show: (name: string) => string = String,
+  most: number = MAX_LISTED,
+): string {
+  const more = names.length > most ? ` and ${names.length - most} more` : '';
+  const listed = names.slice(0, most).map((name) => quoteShown(show(name)));
   return `${noun}${names.length === 1 ? '' : 's'} ${listed.join(', ')}${more}`;
 }
 
@@ -24,4 +29,9 @@ export function placeOf(path: Path): string {
     typeof step === 'number' ? `[${step}]` : `.${clip(showField(String(step)), MAX_STEP_LENGTH)}`,
   );
   return steps.join('').replace(/^\./, '');
+}
+
+/** `shop/db` */
+export function showObjectName({ namespace, name }: { namespace: string; name: string }): string {
+  return qualifiedName({ namespace: showName(namespace), name: showName(name) });
 }

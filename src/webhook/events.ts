@@ -13,7 +13,8 @@ import { MINUTE, SECOND } from '../text/time.ts';
 import { clip } from '../text/words.ts';
 
 const REPEAT_AFTER = 10 * MINUTE;
-const MAX_QUEUED = 200;
+/** Past `shared`, only a namespace with fewer than `assured` gets in, so that one cannot silence the others. */
+const MAX_QUEUED = { shared: 200, assured: 10, total: 1000 };
 /** At most twenty a second, however many writes are refused. */
 const EVENT_INTERVAL = 50;
 
@@ -49,7 +50,8 @@ export class EventQueue {
   readonly #cluster: Cluster;
   readonly #report: (result: EventResult, error?: unknown) => void;
   readonly #recent = new LRUCache<string, true>({ max: 5000, ttl: REPEAT_AFTER });
-  #queued = 0;
+  /** The namespace of each queued Event. */
+  readonly #queued: string[] = [];
   #tail: Promise<void> = Promise.resolve();
 
   constructor(cluster: Cluster, report: (result: EventResult, error?: unknown) => void) {
@@ -65,10 +67,10 @@ export class EventQueue {
       .update(JSON.stringify([identityOf(finding), outcomeOf(finding), source, app]))
       .digest('base64');
     if (this.#recent.has(key)) this.#report('duplicate');
-    else if (this.#queued >= MAX_QUEUED) this.#report('dropped');
+    else if (!this.#hasRoomFor(namespace)) this.#report('dropped');
     else {
       this.#recent.set(key, true);
-      this.#queued++;
+      this.#queued.push(namespace);
       const event = eventFor(finding, clip(uid));
       // Events about a cluster-scoped object have to be in the namespace "default".
       const home = finding.kind === NAMESPACE.name ? 'default' : namespace;
@@ -78,6 +80,12 @@ export class EventQueue {
 
   drained(): Promise<void> {
     return this.#tail;
+  }
+
+  #hasRoomFor(namespace: string): boolean {
+    const { length } = this.#queued;
+    if (length < MAX_QUEUED.shared) return true;
+    return length < MAX_QUEUED.total && this.#queued.filter((other) => other === namespace).length < MAX_QUEUED.assured;
   }
 
   async #send(key: string, namespace: string, body: Plain<CoreV1Event>): Promise<void> {
@@ -90,6 +98,6 @@ export class EventQueue {
       this.#recent.set(key, true, { ttl: 30 * SECOND });
       this.#report('failed', error);
     }
-    this.#queued--;
+    this.#queued.shift();
   }
 }

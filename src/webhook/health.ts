@@ -21,6 +21,10 @@ function scrape(webhook: Webhook): Promise<string> {
   const { mode, digest } = webhook.policy();
   metrics.policy.reset();
   metrics.policy.set({ mode, sha256: digest }, 1);
+  metrics.policyCurrent.set(webhook.isPolicyCurrent?.() === false ? 0 : 1);
+  metrics.watchUp.reset();
+  for (const [resource, state] of Object.entries(webhook.watches?.() ?? {}))
+    metrics.watchUp.set({ resource }, state === 'following' || state === 'not served' ? 1 : 0);
   metrics.nextExpiry.set(nextLapse(webhook) / SECOND);
   metrics.memory.set(process.memoryUsage.rss());
   return metrics.registry.metrics();

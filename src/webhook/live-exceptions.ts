@@ -1,167 +1,161 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import type { KubernetesObject } from '@kubernetes/client-node';
-import pLimit from 'p-limit';
+import type { WatchState } from '../admission/canary.ts';
 import { type Cluster, hasStatus } from '../cluster/client.ts';
-import type { Plain } from '../cluster/model.ts';
 import { pathTo, resourceOf } from '../cluster/paths.ts';
-import { watchList } from '../cluster/watch.ts';
-import { metadataSchema, type ObjectName } from '../kinds/metadata.ts';
-import { SECRET_EXCEPTION, type SecretException, wellFormedException } from '../kinds/secret-exception.ts';
+import { Watch } from '../cluster/watch.ts';
+import { storedIdentityOf, type ObjectName } from '../kinds/metadata.ts';
+import { type SecretException, SECRET_EXCEPTION, wellFormedException } from '../kinds/secret-exception.ts';
 import { redactError } from '../logging/redact.ts';
-import { type Standing, standingOf } from '../policy/exceptions.ts';
+import { ExceptionStore } from '../policy/exception-store.ts';
+import { standingOf, canCount, STALE_VIEW_TRUSTED_FOR } from '../policy/exceptions.ts';
 import type { Policy } from '../policy/policy.ts';
-import { describeStanding } from '../policy/wording.ts';
-import { type Fields, fieldsAt } from '../text/fields.ts';
 import { causeOf } from '../text/problem.ts';
-import { SECOND } from '../text/time.ts';
+import { HOUR, MINUTE, SECOND } from '../text/time.ts';
+import { type StatusTarget, ExceptionStatuses, statusOf, statusTargetOf, INVALID } from './exception-statuses.ts';
 import type { Telemetry } from './record.ts';
 
-interface Known {
-  /** Undefined if it is malformed. */
-  readonly exception?: SecretException;
-  readonly version: number;
-  /** What its status says. */
-  shown: string;
+/** A replica waits for the first list at most this long. To have none ready would refuse far more than a missing exception. */
+const MAX_WAIT_FOR_FIRST_LIST = MINUTE;
+
+/** A team can cause lists, by deleting from a full namespace. So they take at most a tenth of the time. */
+const REST_AFTER_LIST = { atLeast: 5 * SECOND, timesItsDuration: 10 };
+
+interface Kept extends SecretException {
+  readonly target: StatusTarget;
+  /** The number of the last list in or after which it was seen. */
+  readonly list: number;
 }
 
-const RESOURCE = resourceOf(SECRET_EXCEPTION);
-const READ_DEADLINE = SECOND;
-const STATUS_INTERVAL = 30 * SECOND;
-interface Status {
-  readonly state: Standing['state'] | 'Invalid';
-  readonly message: string;
-}
-
-const statusOf = (standing: Standing): Status => ({ state: standing.state, message: describeStanding(standing) });
-
-const INVALID: Status = { state: 'Invalid', message: 'its spec is malformed; "secretgate check" says where' };
-
-const shownOf = ({ state, message }: Fields | Status): string => JSON.stringify([state, message]);
-
-/** The cluster's SecretExceptions, kept current. Each replica also writes into their status whether they have an effect. */
+/**
+ * The cluster's SecretExceptions, kept current. Only those that can count stay in memory. The others get their status
+ * as they pass by, so whatever could change that, a new policy or a new day, calls for a new list.
+ */
 export class LiveExceptions {
-  #byNamespace = new Map<string, Map<string, Known>>();
-  readonly #reading = new Map<string, Promise<void>>();
-  readonly #inTurn = pLimit(1);
-  readonly #cluster: Cluster;
+  readonly #policy: () => Policy;
   readonly #telemetry: Telemetry;
-  #policy?: () => Policy;
+  readonly #clock: () => number;
+  readonly #statuses: ExceptionStatuses;
+  readonly #store: ExceptionStore<Kept>;
+  readonly #watch: Watch;
+  readonly #startedAt: number;
+  #state: WatchState = 'starting';
+  /** While it is not following: when the view was last known to be right. */
+  #currentAt: number;
+  #hasAnswer = false;
   #lastFailure = '';
-  #deletions = 0;
+  #list = { number: 0, startedAt: 0, restsUntil: Infinity };
+  #timer?: NodeJS.Timeout;
 
-  constructor(cluster: Cluster, telemetry: Telemetry) {
-    this.#cluster = cluster;
-    this.#telemetry = telemetry;
-  }
-
-  start(policy: () => Policy): void {
+  constructor(cluster: Cluster, policy: () => Policy, telemetry: Telemetry, clock: () => number) {
     this.#policy = policy;
-    setInterval(() => this.updateStatuses(), STATUS_INTERVAL).unref();
-    void watchList(
-      this.#cluster,
-      pathTo(RESOURCE),
-      {},
-      {
-        replace: async (pages) => {
-          const fresh = new Map<string, Map<string, Known>>();
-          for await (const page of pages) for (const object of page) note(fresh, object);
-          [this.#byNamespace, this.#lastFailure] = [fresh, ''];
-          this.updateStatuses();
-        },
-        changed: (object, isDeleted) => {
-          if (isDeleted) this.#deletions++;
-          note(this.#byNamespace, object, isDeleted);
-          this.updateStatuses();
-        },
-        failed: (error) => {
-          // Without the CRD there are none. Through any other failure, those that are known keep counting.
-          if (hasStatus(error, 404)) this.#byNamespace.clear();
-          if (causeOf(error) !== this.#lastFailure && policy().delegation)
-            this.#telemetry.log.warn({ error: redactError(error) }, 'cannot watch SecretExceptions');
-          this.#lastFailure = causeOf(error);
-        },
-      },
-    );
+    this.#telemetry = telemetry;
+    this.#clock = clock;
+    this.#startedAt = clock();
+    this.#currentAt = clock();
+    this.#statuses = new ExceptionStatuses(cluster, telemetry);
+    this.#store = new ExceptionStore(({ target }) => this.#statuses.want(target, statusOf({ state: 'OverLimit' })));
+    this.#watch = new Watch(cluster, pathTo(resourceOf(SECRET_EXCEPTION)), undefined, {
+      replace: (pages) => this.#replace(pages),
+      following: () => this.#following(),
+      changed: (object, isDeleted) => (isDeleted ? this.#remove(storedIdentityOf(object)) : this.#note(object)),
+      failed: (error) => this.#failed(error),
+    });
   }
 
-  *in(namespace: string): Generator<SecretException> {
-    for (const { exception } of this.#byNamespace.get(namespace)?.values() ?? []) if (exception) yield exception;
+  start(): void {
+    this.#watch.start();
+    this.#timer = setInterval(() => this.#listIfDue(), SECOND).unref();
   }
 
-  *all(): Generator<SecretException> {
-    for (const namespace of this.#byNamespace.keys()) yield* this.in(namespace);
+  stop(): void {
+    this.#watch.stop();
+    clearInterval(this.#timer);
   }
 
-  /** Reads one namespace anew. Reviews that ask at the same time share the answer. */
-  refresh(namespace: string): Promise<void> {
-    const read = async (): Promise<void> => {
-      const deletions = this.#deletions;
-      const { items } = fieldsAt(
-        (await this.#cluster.call(pathTo(RESOURCE, namespace), { deadline: READ_DEADLINE })).body,
-      );
-      // A list that a deletion overtook would bring the exception back.
-      if (deletions !== this.#deletions) return;
-      for (const object of Array.isArray(items) ? items : []) note(this.#byNamespace, object);
-    };
-    const reading =
-      this.#reading.get(namespace) ??
-      read()
-        .catch(() => undefined)
-        .finally(() => this.#reading.delete(namespace));
-    this.#reading.set(namespace, reading);
-    return reading;
+  policyChanged(): void {
+    this.#watch.listAgain();
   }
 
-  updateStatuses(): void {
-    if (this.#inTurn.pendingCount === 0) void this.#inTurn(() => this.#writeStatuses());
+  get state(): WatchState {
+    return this.#state;
   }
 
-  async #writeStatuses(): Promise<void> {
-    const [policy, now] = [this.#policy?.(), Date.now()];
-    try {
-      for (const [namespace, all] of policy ? this.#byNamespace : [])
-        for (const [name, known] of all)
-          await this.#writeStatus(
-            { namespace, name },
-            known,
-            known.exception ? statusOf(standingOf(known.exception, policy?.delegation, now)) : INVALID,
-          );
-    } catch {
-      this.#telemetry.metrics.errors.inc({ stage: 'lookup' });
-    }
+  /** Whether a replica that answered now could refuse what is exempt, and should wait. */
+  get isAwaited(): boolean {
+    if (this.#hasAnswer || !this.#policy().delegation) return false;
+    return this.#clock() - this.#startedAt < MAX_WAIT_FOR_FIRST_LIST;
   }
 
-  async #writeStatus({ namespace, name }: ObjectName, known: Known, status: Status): Promise<void> {
-    if (known.shown === shownOf(status)) return;
-    const body: Plain<KubernetesObject> & { status: Status } = {
-      metadata: { resourceVersion: String(known.version) },
-      status,
-    };
-    await this.#cluster
-      .call(`${pathTo(RESOURCE, namespace, name)}/status`, {
-        method: 'PATCH',
-        contentType: 'application/merge-patch+json',
-        body,
-        deadline: 5 * SECOND,
-      })
-      .catch((error: unknown) => {
-        // It has changed or gone, and the watch will say so.
-        if (!hasStatus(error, 404, 409)) throw error;
-      });
-    known.shown = shownOf(status);
-    // Replicas that disagree, as they do for a moment after an upgrade, must not flood the API server.
-    await sleep(20);
+  in(namespace: string): Iterable<SecretException> {
+    return this.#isTrusted() ? this.#store.in(namespace) : [];
   }
-}
 
-/** The watch and a fresh read overtake each other, so the later version wins. */
-function note(byNamespace: Map<string, Map<string, Known>>, object: unknown, isDeleted = false): void {
-  const { namespace, name, resourceVersion } = metadataSchema.parse(fieldsAt(object).metadata);
-  const all = byNamespace.get(namespace) ?? new Map<string, Known>();
-  const version = Number(resourceVersion);
-  if (version < (all.get(name)?.version ?? 0)) return;
-  if (isDeleted) all.delete(name);
-  else all.set(name, { exception: wellFormedException(object), version, shown: shownOf(fieldsAt(object, 'status')) });
-  if (all.size > 0) byNamespace.set(namespace, all);
-  else byNamespace.delete(namespace);
+  all(): Iterable<SecretException> {
+    return this.#isTrusted() ? this.#store.all() : [];
+  }
+
+  /** Whether a new exception in a namespace is known to be over the limit. */
+  isFull(namespace: string): boolean {
+    return this.#state === 'following' && this.#store.isFull(namespace);
+  }
+
+  #isTrusted(): boolean {
+    return this.#state === 'following' || this.#clock() - this.#currentAt < STALE_VIEW_TRUSTED_FOR;
+  }
+
+  /** Each is replaced in place, so there is never a second copy, and all count meanwhile. */
+  async #replace(pages: AsyncIterable<unknown[]>): Promise<void> {
+    const startedAt = this.#clock();
+    const number = this.#list.number + 1;
+    this.#list = { number, startedAt, restsUntil: Infinity };
+    this.#store.reopen();
+    this.#statuses.holdForList();
+    for await (const page of pages) for (const object of page) this.#note(object);
+    for (const kept of this.#store.all()) if (kept.list !== number) this.#store.remove(kept);
+    this.#statuses.release();
+    this.#hasAnswer = true;
+    this.#currentAt = startedAt;
+    const { atLeast, timesItsDuration } = REST_AFTER_LIST;
+    this.#list.restsUntil = this.#clock() + Math.max(atLeast, timesItsDuration * (this.#clock() - startedAt));
+  }
+
+  #note(object: unknown): void {
+    const target = statusTargetOf(object);
+    const exception = wellFormedException(object);
+    const standing = exception && standingOf(exception, this.#policy().delegation, this.#clock());
+    this.#statuses.want(target, standing ? statusOf(standing) : INVALID);
+    if (standing && canCount(standing)) this.#store.add({ ...exception, target, list: this.#list.number });
+    else this.#store.remove(target);
+  }
+
+  #remove(name: ObjectName): void {
+    this.#store.remove(name);
+    this.#statuses.forget(name);
+  }
+
+  #following(): void {
+    if (this.#state === 'broken') this.#telemetry.log.info({}, 'watching SecretExceptions again');
+    this.#state = 'following';
+    this.#lastFailure = '';
+  }
+
+  #failed(error: unknown): void {
+    const isNotServed = hasStatus(error, 404);
+    if (this.#state === 'following') this.#currentAt = this.#clock();
+    this.#state = isNotServed ? 'not served' : 'broken';
+    if (hasStatus(error, 403, 404)) this.#hasAnswer = true;
+    // Without the CRD there are none.
+    if (isNotServed) for (const kept of this.#store.all()) this.#remove(kept);
+    if (causeOf(error) !== this.#lastFailure && this.#policy().delegation)
+      this.#telemetry.log.warn({ error: redactError(error) }, 'cannot watch SecretExceptions');
+    this.#lastFailure = causeOf(error);
+  }
+
+  /** On the hour, since exceptions lapse at midnight and a dispute may have ended. Sooner for what had found no room. */
+  #listIfDue(): void {
+    const now = this.#clock();
+    const { startedAt, restsUntil } = this.#list;
+    const isNewHour = Math.floor(now / HOUR) !== Math.floor(startedAt / HOUR);
+    if (now >= restsUntil && (isNewHour || this.#store.hasFreedRoom || this.#statuses.wantsList))
+      this.#watch.listAgain();
+  }
 }

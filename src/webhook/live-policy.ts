@@ -1,11 +1,16 @@
+import { createHash } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
+import type { WatchState } from '../admission/canary.ts';
 import type { Cluster } from '../cluster/client.ts';
 import { pathTo, resourceOf } from '../cluster/paths.ts';
-import { watchList } from '../cluster/watch.ts';
+import { Watch } from '../cluster/watch.ts';
 import { CONFIG_MAP } from '../kinds/config-map.ts';
 import type { ObjectName } from '../kinds/metadata.ts';
 import { redactError } from '../logging/redact.ts';
+import type { PolicyOrigin } from '../policy/origin.ts';
 import { defaultPolicy, type Policy, POLICY_KEY } from '../policy/policy.ts';
+import { describePolicy } from '../report/policy.ts';
 import { fieldsAt } from '../text/fields.ts';
 import { qualifiedName } from '../text/words.ts';
 import { parsePolicyApart } from './parse-policy.ts';
@@ -19,102 +24,157 @@ export interface PolicySource {
   readonly cluster?: Cluster;
 }
 
-/** Calls back with each version of the policy in a ConfigMap. Returns the function that says whether it is up to date. */
-function watchConfigMap(
-  cluster: Cluster,
-  { namespace, name }: ObjectName,
-  onPolicy: (bytes: Buffer) => void,
-  { log }: Telemetry,
-): () => boolean {
-  let state: 'starting' | 'following' | 'failing' = 'starting';
-  function changed(object: unknown, isDeleted: boolean): void {
-    const content = fieldsAt(object, 'data')[POLICY_KEY];
-    if (!isDeleted && typeof content === 'string') onPolicy(Buffer.from(content));
-  }
-  void watchList(
-    cluster,
-    pathTo(resourceOf(CONFIG_MAP), namespace),
-    { fieldSelector: `metadata.name=${name}` },
-    {
-      changed,
-      async replace(pages) {
-        for await (const page of pages) for (const object of page) changed(object, false);
-        state = 'following';
-      },
-      failed(error) {
-        if (state !== 'failing')
-          log.warn(
-            { error: redactError(error) },
-            "cannot watch the policy's ConfigMap; changes come through the file meanwhile",
-          );
-        state = 'failing';
-      },
-    },
-  );
-  return () => state === 'following';
+/** A text that is offered as the policy. */
+interface Version {
+  readonly bytes: Buffer;
+  readonly origin: PolicyOrigin & { readonly source: 'file' | 'installed' };
 }
 
-/** Returns the function that gives the last good policy. A file that is broken at the start throws. */
-export async function livePolicy(
-  { policyFile: file, policyConfigMap: configMap, cluster }: PolicySource,
-  telemetry: Telemetry,
-  onChange: () => void = () => undefined,
-): Promise<() => Policy> {
-  const { log, metrics } = telemetry;
-  let policy = defaultPolicy({ reason: 'none given' });
-  let latest: Buffer | undefined;
-  /** After a file that could not be read, even the same policy counts as a reload, so that the failure is cleared. */
-  let wasUnreadable = false;
-  let isFollowing = (): boolean => false;
-  metrics.policyCurrent.set(1);
+/** Where changes come from: the ConfigMap while it can be watched and holds a policy, and otherwise the file. */
+type State =
+  | { readonly source: 'file'; readonly because?: 'the ConfigMap is absent' | 'the ConfigMap cannot be watched' }
+  /** `fileAhead`: what has been put into the file meanwhile, other than by the kubelet from this ConfigMap. */
+  | { readonly source: 'ConfigMap'; readonly fileAhead?: Version };
 
-  async function load(bytes: Buffer, origin: string): Promise<void> {
-    latest = bytes;
-    policy = await parsePolicyApart(bytes, origin);
-    onChange();
+/** The file trails the ConfigMap by a minute or two, and so by fewer versions than this. */
+const VERSIONS_REMEMBERED = 100;
+
+const digestOf = ({ bytes }: Version): string => createHash('sha256').update(bytes).digest('hex');
+
+/** The last good policy of a file and of the ConfigMap behind it. */
+export class LivePolicy {
+  readonly #telemetry: Telemetry;
+  readonly #onChange: () => void;
+  readonly #inTurn = pLimit(1);
+  readonly #fromConfigMap = new LRUCache<string, true>({ max: VERSIONS_REMEMBERED });
+  #policy = defaultPolicy({ reason: 'none given' });
+  #state: State = { source: 'file' };
+  #watchState?: WatchState;
+  /** The last version that was tried. */
+  #latest?: { readonly bytes: Buffer; readonly isGood: boolean };
+  #isFileReadable = true;
+
+  constructor(telemetry: Telemetry, onChange: () => void) {
+    this.#telemetry = telemetry;
+    this.#onChange = onChange;
   }
-  const inTurn = pLimit(1);
-  function reload(bytes: Buffer, origin: string): Promise<void> {
-    return inTurn(async () => {
-      if (latest?.equals(bytes) && !wasUnreadable) return;
-      wasUnreadable = false;
-      await load(bytes, origin).then(succeeded, failed);
+
+  get policy(): Policy {
+    return this.#policy;
+  }
+
+  /** Undefined if no ConfigMap is watched. */
+  get watchState(): WatchState | undefined {
+    return this.#watchState;
+  }
+
+  /** Whether the policy in force is the one that its source holds now. */
+  get isCurrent(): boolean {
+    return this.#latest?.isGood !== false && (this.#state.source === 'ConfigMap' || this.#isFileReadable);
+  }
+
+  /** Throws if the file is broken at the start. */
+  async start({ policyFile, policyConfigMap, cluster }: PolicySource): Promise<void> {
+    if (policyFile !== undefined) await this.#followFile(policyFile);
+    if (cluster && policyConfigMap) this.#followConfigMap(cluster, policyConfigMap);
+  }
+
+  #followFile(file: string): Promise<void> {
+    return watchFiles([file], {
+      load: async ([bytes = Buffer.of()]) => {
+        const version: Version = { bytes, origin: { source: 'file', file } };
+        this.#isFileReadable = true;
+        if (!this.#latest) await this.#load(version);
+        else if (this.#state.source === 'file') await this.#reload(version);
+        else this.#passOverFile(version);
+      },
+      succeeded: () => undefined,
+      failed: (error) => {
+        this.#isFileReadable = false;
+        if (this.#state.source === 'file') this.#reportFailure(error);
+        else
+          this.#telemetry.log.warn({ error: redactError(error) }, 'cannot read the policy file; its ConfigMap counts');
+      },
     });
   }
-  function succeeded(): void {
-    metrics.policyReloads.inc({ result: 'success' });
-    metrics.policyCurrent.set(1);
-    log.info({ mode: policy.mode, sha256: policy.digest }, 'policy reloaded');
+
+  #passOverFile(version: Version): void {
+    const isAhead = !this.#fromConfigMap.has(digestOf(version));
+    this.#state = { source: 'ConfigMap', fileAhead: isAhead ? version : undefined };
+    if (isAhead) this.#telemetry.log.warn({}, 'the policy file has changed, but its ConfigMap counts while it exists');
   }
-  function failed(error: unknown): void {
-    metrics.policyReloads.inc({ result: 'failure' });
-    metrics.policyCurrent.set(0);
-    log.error(
+
+  #followConfigMap(cluster: Cluster, configMap: ObjectName): void {
+    const changed = (object: unknown): void => {
+      const content = fieldsAt(object, 'data')[POLICY_KEY];
+      if (typeof content !== 'string') this.#fallBackToFile('the ConfigMap is absent');
+      else this.#takeConfigMap({ bytes: Buffer.from(content), origin: { source: 'installed', configMap } });
+    };
+    this.#watchState = 'starting';
+    const query = { fieldSelector: `metadata.name=${configMap.name}` };
+    new Watch(cluster, pathTo(resourceOf(CONFIG_MAP), configMap.namespace), query, {
+      changed: (object, isDeleted) => changed(isDeleted ? undefined : object),
+      async replace(pages) {
+        let found;
+        for await (const [object] of pages) found ??= object;
+        changed(found);
+      },
+      following: () => {
+        this.#watchState = 'following';
+      },
+      failed: (error) => {
+        this.#watchState = 'broken';
+        this.#fallBackToFile('the ConfigMap cannot be watched', error);
+      },
+    }).start();
+  }
+
+  #takeConfigMap(version: Version): void {
+    const isNew = !this.#latest?.bytes.equals(version.bytes);
+    if (isNew || this.#state.source === 'file') this.#state = { source: 'ConfigMap' };
+    this.#fromConfigMap.set(digestOf(version), true);
+    void this.#reload(version);
+  }
+
+  /** The file as it stands may be older than the policy in force, so only a change of it counts. */
+  #fallBackToFile(because: Extract<State, { source: 'file' }>['because'], error?: unknown): void {
+    const before = this.#state;
+    this.#state = { source: 'file', because };
+    if (before.source === 'file' && before.because === because) return;
+    const fields = { because, error: error === undefined ? undefined : redactError(error) };
+    this.#telemetry.log.warn(fields, 'changes of the policy now come through its file');
+    if (before.source === 'ConfigMap' && before.fileAhead) void this.#reload(before.fileAhead);
+  }
+
+  async #load({ bytes, origin }: Version): Promise<void> {
+    const title = origin.source === 'file' ? origin.file : `ConfigMap ${qualifiedName(origin.configMap)}`;
+    this.#policy = { ...(await parsePolicyApart(bytes, title)), origin };
+    this.#latest = { bytes, isGood: true };
+  }
+
+  #reload(version: Version): Promise<void> {
+    const { log, metrics } = this.#telemetry;
+    return this.#inTurn(async () => {
+      if (this.#latest?.bytes.equals(version.bytes)) return;
+      try {
+        await this.#load(version);
+      } catch (error) {
+        this.#latest = { bytes: version.bytes, isGood: false };
+        this.#reportFailure(error);
+        return;
+      }
+      const { mode, digest, origin } = this.#policy;
+      metrics.policyReloads.inc({ result: 'success' });
+      log.info({ mode, sha256: digest, policy: describePolicy(origin) }, 'policy reloaded');
+      this.#onChange();
+    });
+  }
+
+  #reportFailure(error: unknown): void {
+    this.#telemetry.metrics.policyReloads.inc({ result: 'failure' });
+    this.#telemetry.log.error(
       { error: redactError(error) },
       'the policy file is broken; the last good policy stays in force until it is fixed',
     );
   }
-
-  if (file !== undefined) {
-    await watchFiles([file], {
-      async load([bytes = Buffer.of()]) {
-        if (!latest) await load(bytes, file);
-        // The file trails the API, and would bring an older policy back.
-        else if (!isFollowing()) await reload(bytes, file);
-      },
-      succeeded: () => undefined,
-      failed(error) {
-        wasUnreadable = true;
-        failed(error);
-      },
-    });
-  }
-  if (cluster && configMap)
-    isFollowing = watchConfigMap(
-      cluster,
-      configMap,
-      (bytes) => void reload(bytes, `ConfigMap ${qualifiedName(configMap)}`),
-      telemetry,
-    );
-  return () => policy;
 }

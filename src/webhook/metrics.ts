@@ -36,6 +36,7 @@ export class Metrics {
   readonly policy = this.#gauge('policy_info', 'The policy in force.', ['mode', 'sha256']);
   readonly policyReloads = this.#counter('policy_reloads_total', 'Changes of the policy file.', ['result']);
   readonly policyCurrent = this.#gauge('policy_last_reload_successful', '0 while the policy file is broken.', []);
+  readonly watchUp = this.#gauge('watch_up', '0 while changes of a resource do not reach this replica.', ['resource']);
   readonly nextExpiry = this.#gauge(
     'allowlist_next_expiry_timestamp_seconds',
     'When the next allowlist entry or SecretException lapses; +Inf if none will.',

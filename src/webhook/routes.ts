@@ -1,27 +1,32 @@
 import type { ErrorRequestHandler, Express, RequestHandler, Response } from 'express';
 import { mutate, validate } from '../admission/admit.ts';
+import type { WatchStates } from '../admission/canary.ts';
 import type { Eventually } from '../admission/pending.ts';
 import { responseTo, type Verdict } from '../admission/response.ts';
 import { type AdmissionRequest, parseReview, type Route } from '../admission/review.ts';
 import { withSecondLook } from '../admission/second-look.ts';
-import type { Lookups } from '../cluster/lookups.ts';
+import type { AdmissionLookups } from '../admission/subject.ts';
 import { LAST_APPLIED } from '../kinds/last-applied.ts';
 import type { SecretException } from '../kinds/secret-exception.ts';
 import { redactError } from '../logging/redact.ts';
 import type { Policy } from '../policy/policy.ts';
 import { Problem } from '../text/problem.ts';
 import { SECOND } from '../text/time.ts';
+import { clip } from '../text/words.ts';
 import { plainApplication } from './application.ts';
 import { boundedJsonBody, CallerGone } from './body.ts';
 import { recordReview, type Reviewed, type ReviewSummary, summaryOfReview, type Telemetry } from './record.ts';
-import { BadRequest, overloaded } from './uploads.ts';
+import { BadRequest } from './uploads.ts';
+import { WaitingReviews } from './waiting-reviews.ts';
 
 const ROUTES = { validate, mutate };
 
 export interface Webhook extends Telemetry {
   readonly policy: () => Policy;
+  readonly isPolicyCurrent?: () => boolean;
   readonly exceptions?: () => Iterable<SecretException>;
-  readonly lookups: Lookups;
+  readonly lookups: AdmissionLookups;
+  readonly watches?: () => WatchStates;
   readonly clock: () => number;
 }
 
@@ -32,14 +37,6 @@ function requestIn(body: unknown): AdmissionRequest {
     throw error instanceof Problem ? new BadRequest(400, error.message) : error;
   }
 }
-
-/** The reviews that wait for a lookup. Each holds its findings and at most a patch, for as long as that takes. */
-interface Waiting {
-  reviews: number;
-  patchLength: number;
-}
-
-const MAX_WAITING: Readonly<Waiting> = { reviews: 2000, patchLength: 16 * 1024 * 1024 };
 
 function answered(summary: ReviewSummary, verdict: Verdict, started: number, help?: string): Reviewed {
   const response = responseTo(summary.uid, verdict, help);
@@ -53,35 +50,27 @@ function answeredLater(
   summary: ReviewSummary,
   verdict: Promise<Verdict>,
   started: number,
-  waiting: Waiting,
-  patchLength: number,
+  leave: () => void,
   help?: string,
 ): Promise<Reviewed> {
-  if (waiting.reviews >= MAX_WAITING.reviews || waiting.patchLength > MAX_WAITING.patchLength) throw overloaded();
-  waiting.reviews++;
-  waiting.patchLength += patchLength;
-  return verdict
-    .then((found) => answered(summary, found, started, help))
-    .finally(() => {
-      waiting.reviews--;
-      waiting.patchLength -= patchLength;
-    });
+  return verdict.then((found) => answered(summary, found, started, help)).finally(leave);
 }
 
 function review(
   route: Route,
   body: unknown,
-  { policy, lookups, clock }: Webhook,
-  waiting: Waiting,
+  { policy, lookups, watches, clock }: Webhook,
+  waiting: WaitingReviews,
 ): Eventually<Reviewed> {
   const started = performance.now();
   const request = requestIn(body);
-  const context = { policy: policy(), lookups, now: clock() };
+  const context = { policy: policy(), lookups, watches, now: clock() };
   const verdict = withSecondLook(ROUTES[route](request, context), context);
   const summary = summaryOfReview(route, request);
   if (!(verdict instanceof Promise)) return answered(summary, verdict, started, context.policy.help);
   const patchLength = route === 'mutate' ? (request.secret?.metadata.annotations.get(LAST_APPLIED)?.length ?? 0) : 0;
-  return answeredLater(summary, verdict, started, waiting, patchLength, context.policy.help);
+  const leave = waiting.enter(clip(request.secret?.metadata.namespace ?? ''), patchLength);
+  return answeredLater(summary, verdict, started, leave, context.policy.help);
 }
 
 /** Not response.json(), which would add a charset to the type. */
@@ -89,7 +78,7 @@ function sendJson(response: Response, status: number, json: string): void {
   response.status(status).setHeader('content-type', 'application/json').end(json);
 }
 
-function answerReviews(route: Route, webhook: Webhook, waiting: Waiting): RequestHandler {
+function answerReviews(route: Route, webhook: Webhook, waiting: WaitingReviews): RequestHandler {
   return (request, response) =>
     Promise.resolve(review(route, request.body, webhook, waiting))
       .then((reviewed) => {
@@ -124,7 +113,7 @@ function answerErrors({ log, metrics }: Telemetry): ErrorRequestHandler {
 
 export function webhookListener(webhook: Webhook): Express {
   const readBody = boundedJsonBody();
-  const waiting: Waiting = { reviews: 0, patchLength: 0 };
+  const waiting = new WaitingReviews();
   return plainApplication()
     .post('/validate', readBody, answerReviews('validate', webhook, waiting))
     .post('/mutate', readBody, answerReviews('mutate', webhook, waiting))

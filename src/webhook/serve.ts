@@ -1,6 +1,7 @@
 import { createServer } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { NO_CLUSTER } from '../cluster/lookups.ts';
+import { type Policy, withExceptions } from '../policy/policy.ts';
 import { describePolicy } from '../report/policy.ts';
 import { clusterServices } from './cluster-services.ts';
 import { healthListener } from './health.ts';
@@ -8,7 +9,7 @@ import { type ClientCheck, TIMEOUTS, TlsServer } from './https.ts';
 import { listen } from './listen.ts';
 import { type CertificateSource, keepCertificate, keepClientCa } from './live-certificate.ts';
 import { LiveExceptions } from './live-exceptions.ts';
-import { livePolicy, type PolicySource } from './live-policy.ts';
+import { LivePolicy, type PolicySource } from './live-policy.ts';
 import type { Telemetry } from './record.ts';
 import { type Webhook, webhookListener } from './routes.ts';
 import { releaseSpareMemory } from './spare-memory.ts';
@@ -27,14 +28,21 @@ export type Stop = (delay: number) => Promise<void>;
 /** Resolves once the webhook answers. */
 export async function serve(settings: ServeOptions, telemetry: Telemetry): Promise<Stop> {
   const { host, cluster, clients } = settings;
-  const exceptions = cluster && new LiveExceptions(cluster, telemetry);
-  const loaded = await livePolicy(settings, telemetry, () => exceptions?.updateStatuses());
-  exceptions?.start(loaded);
+  const live = new LivePolicy(telemetry, () => exceptions?.policyChanged());
+  const loaded = (): Policy => live.policy;
+  const exceptions = cluster && new LiveExceptions(cluster, loaded, telemetry, Date.now);
+  await live.start(settings);
+  exceptions?.start();
   const webhook: Webhook = {
     ...telemetry,
-    ...(cluster && exceptions ? clusterServices(cluster, exceptions, telemetry) : { lookups: NO_CLUSTER }),
-    policy: exceptions ? () => ({ ...loaded(), exceptionsIn: (namespace) => exceptions.in(namespace) }) : loaded,
+    ...(cluster && exceptions ? clusterServices(cluster, exceptions, loaded, telemetry) : { lookups: NO_CLUSTER }),
+    policy: exceptions ? () => withExceptions(live.policy, exceptions) : loaded,
+    isPolicyCurrent: () => live.isCurrent,
     exceptions: () => exceptions?.all() ?? [],
+    watches: () => ({
+      ...(live.watchState && { configmaps: live.watchState }),
+      ...(exceptions && live.policy.delegation && { secretexceptions: exceptions.state }),
+    }),
     clock: Date.now,
   };
   // Only a replica that keeps the certificate asks the API server often enough to know its time.
@@ -44,6 +52,7 @@ export async function serve(settings: ServeOptions, telemetry: Telemetry): Promi
   let notReady: string | undefined = 'waiting for a certificate';
   const onHealth = healthListener(webhook, () => {
     if (notReady !== undefined) return notReady;
+    if (exceptions?.isAwaited) return 'reading the SecretExceptions';
     return tls.isPremature ? 'the certificate is not valid yet; a clock is wrong' : undefined;
   });
   const metricsPort = await listen(createServer(TIMEOUTS, onHealth), host, settings.metricsPort);

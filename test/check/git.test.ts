@@ -178,3 +178,14 @@ test('the nearest .secretgate.yaml is used and named, and its paths are relative
     ).action,
   ).toBe('deny');
 });
+
+test('--since reports a Role that became a ClusterRole', async () => {
+  const { commit, check } = await repository();
+  const rules = [{ apiGroups: [''], resources: ['secrets'], verbs: ['get'] }];
+  const role = (kind) => ({
+    'a.yaml': { apiVersion: 'rbac.authorization.k8s.io/v1', kind, metadata: { name: 'a' }, rules },
+  });
+  await commit(role('Role'));
+  await commit(role('ClusterRole'));
+  expect((await check('--since=HEAD~1', '--fail-on=warn')).status).toBe(1);
+});

@@ -10,8 +10,8 @@ import { onCluster } from '../harness/suite.ts';
 onCluster('doctor', () => {
   let cluster, release;
   const CONFIGURATION = '/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations/secretgate';
-  const edit = (path, value) =>
-    cluster.api('PATCH', CONFIGURATION, [{ op: 'add', path, value }], {
+  const edit = (path, value, object = CONFIGURATION) =>
+    cluster.api('PATCH', object, [{ op: 'add', path, value }], {
       headers: { 'content-type': 'application/json-patch+json' },
     });
   const report = async () => (await release.doctor()).stdout;
@@ -65,9 +65,11 @@ onCluster('doctor', () => {
     expect(checks.map(({ check, status }) => `${check} ${status}`)).toEqual(
       [
         'configurations',
+        'namespaces',
         'endpoints',
         'certificate',
         'policy',
+        'watches',
         'allowlist',
         ...Array(4).fill('canary'),
         'protection',
@@ -124,6 +126,40 @@ onCluster('doctor', () => {
       await cluster.kubeconfigOf(NAMESPACE, 'secretgate'),
     ]);
     expect([status, stdout]).toEqual([2, expect.stringMatching(/unknown +canary: .* the API server answered 403/)]);
+  });
+
+  test('calls nothing ok that it may not look at', async () => {
+    await release.upgrade({ policy: { exceptions: { delegated: { namespaces: ['*'], rules: ['legacy-token'] } } } });
+    await release.settled();
+    const reads = [
+      'secrets,configmaps,endpointslices',
+      'validatingwebhookconfigurations,mutatingwebhookconfigurations',
+    ];
+    for (const command of [
+      'create serviceaccount narrow',
+      `create clusterrole narrow --verb=get,list,create --resource=${reads.join()}`,
+      'create clusterrolebinding narrow --clusterrole=narrow --serviceaccount=default:narrow',
+    ])
+      await must(cluster.kubectl(command.split(' ')));
+    const { status, stdout } = await secretgate([
+      'doctor',
+      '--kubeconfig',
+      await cluster.kubeconfigOf('default', 'narrow'),
+    ]);
+    expect([status, stdout.match(/^unknown +\w+/gm)]).toEqual([2, ['unknown  exceptions', 'unknown  protection']]);
+  });
+
+  const DELETION_POLICY = '/apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies/secretgate';
+  test.each([
+    ['configurations', CONFIGURATION, '/webhooks/0/failurePolicy', 'Ignore'],
+    ['configurations', CONFIGURATION, '/webhooks/0/rules/0/operations', ['CREATE']],
+    ['protection', DELETION_POLICY, '/spec/matchConstraints/resourceRules/0/operations', ['UPDATE']],
+  ])('fails %s after an edit of %s%s that no dry run shows', async (check, object, path, value) => {
+    await edit(path, value, object);
+    expect(await report()).toMatch(new RegExp(`fail +${check}: .* edited`));
+    await cluster.api('DELETE', object);
+    await release.upgrade({});
+    await release.settled();
   });
 
   test('notices a policy that the replicas have not loaded, and an entry about to lapse', async () => {

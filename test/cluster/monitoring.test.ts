@@ -64,11 +64,19 @@ onCluster("Prometheus' own tools on the chart", { skip: !onPath('promtool') && !
     const input = {
       'up{job="secretgate",namespace="gate"}': '1x99 0x99',
       [series('policy_last_reload_successful')]: '1x99 0x99',
+      [series('watch_up', ',resource="secretexceptions"')]: '1x99 0x99',
       [series('certificate_last_reload_successful')]: '1x99 0x99',
       [series('certificate_expiry_timestamp_seconds')]: '9000000x99 90000x99',
       [series('allowlist_next_expiry_timestamp_seconds')]: '9000000x99 90000x99',
     };
-    const names = ['Down', 'PolicyBroken', 'CertificateFailing', 'CertificateExpiring', 'AllowlistExpiring'];
+    const names = [
+      'Down',
+      'PolicyBroken',
+      'WatchBroken',
+      'CertificateFailing',
+      'CertificateExpiring',
+      'AllowlistExpiring',
+    ];
     return promtool(
       alerts(),
       input,

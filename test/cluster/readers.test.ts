@@ -59,6 +59,40 @@ onCluster('each way that --who-can lists', () => {
   });
   afterAll(() => cluster?.stop());
 
+  // These verbs came with Kubernetes 1.36. An older API server stores them, and lets nobody impersonate with them.
+  const identity = (mode, resource, ...names) => rule(`impersonate:${mode}`, resource, 'authentication.k8s.io', names);
+  const AS_READER = ['constrained impersonation of ServiceAccount backup/reader'];
+  test.each([
+    [
+      identity('serviceaccount', 'serviceaccounts', 'reader'),
+      rule('impersonate-on:serviceaccount:get', 'secrets'),
+      AS_READER,
+    ],
+    [
+      identity('serviceaccount', 'serviceaccounts', 'reader'),
+      rule('impersonate-on:serviceaccount:create', 'pods'),
+      AS_READER,
+    ],
+    [identity('serviceaccount', 'serviceaccounts', 'reader'), rule('impersonate-on:serviceaccount:get', 'configmaps')],
+    [identity('serviceaccount', 'serviceaccounts', 'reader'), rule('impersonate-on:user-info:get', 'secrets')],
+    [identity('serviceaccount', 'serviceaccounts', 'harmless'), rule('impersonate-on:serviceaccount:get', 'secrets')],
+    [
+      identity('user-info', 'users', 'developer'),
+      rule('impersonate-on:user-info:list', 'secrets'),
+      ['constrained impersonation of User developer'],
+    ],
+    [identity('arbitrary-node', 'nodes'), rule('impersonate-on:arbitrary-node:get', 'secrets'), ['impersonate a node']],
+    [identity('associated-node', 'nodes'), rule('impersonate-on:associated-node:get', 'pods')],
+  ])('constrained impersonation by %j, and by %j in another binding, is listed as %j', async (who, what, listed) => {
+    const { name, ways: alone } = await userWith([who]);
+    await cluster.put(
+      rbac('ClusterRole', undefined, `${name}-acts`, { rules: [what] }),
+      binding('shop', `${name}-acts`, { kind: 'User', name }),
+    );
+    const { grants } = JSON.parse((await whoCan('--format=json')).stdout);
+    expect([alone, grants.find(({ subject }) => subject.name === name)?.ways]).toEqual([undefined, listed]);
+  });
+
   test.each([
     ['patch', 'PATCH', DB, {}, true],
     ['deletecollection', 'DELETE', `${CORE}/secrets?dryRun=All`, undefined, true],

@@ -1,9 +1,8 @@
 import { load } from 'js-yaml';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { DAY, dayOf } from '../../src/text/time.ts';
 import { startControlPlane } from '../harness/control-plane.ts';
 import { WRITERS } from '../harness/kubectl.ts';
-import { CANARY, leaksIn, objectOf, secret, tracking } from '../harness/manifests.ts';
+import { CANARY, exception, inDays, leaksIn, objectOf, secret, tracking } from '../harness/manifests.ts';
 import { must, scratchFile } from '../harness/processes.ts';
 import { installRelease } from '../harness/release.ts';
 import { secretgate } from '../harness/secretgate.ts';
@@ -11,13 +10,8 @@ import { onCluster } from '../harness/suite.ts';
 import { verdictOf } from './verdict-table.ts';
 
 const { argo } = WRITERS;
-const inDays = (days) => dayOf(Date.now() + days * DAY);
 const delegated = { namespaces: ['team-*'], rules: ['gitops-string-data'], maxDays: 60 };
 const POLICY = { help: 'Ask in #platform; it is immutable\nfield notes apply', exceptions: { delegated } };
-const exception = (namespace, name, spec) =>
-  objectOf('secretgate.internal/v1', 'SecretException', namespace, name, {
-    spec: { rules: ['gitops-string-data'], names: [name], reason: 'Migration', expires: inDays(5), ...spec },
-  });
 
 onCluster('a cluster that teams share', () => {
   let cluster, release, replica, auditor;

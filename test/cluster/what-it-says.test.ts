@@ -173,11 +173,73 @@ onCluster('what the commands say of the webhook', () => {
 
   test('after an edit of the ConfigMap that the API server knows nothing of, explain cannot tell', async () => {
     const data = { 'policy.yaml': 'protectedSecrets: [{ names: [plain] }]' };
+    const installed = (await cluster.get('configmap', 'secretgate', 'secretgate')).data;
     await cluster.api('PATCH', '/api/v1/namespaces/secretgate/configmaps/secretgate', { data });
     expect((await json(['explain', 'shop/plain'])).deletion).toMatchObject({
       verdict: 'unknown',
       message: expect.stringContaining('secretgate doctor'),
     });
     expect((await cluster.api('DELETE', '/api/v1/namespaces/shop/secrets/plain?dryRun=All')).status).toBe(200);
+    await cluster.api('PATCH', '/api/v1/namespaces/secretgate/configmaps/secretgate', { data: installed });
+    await release.settled();
   });
+
+  test('explain and audit sort a finding alike', async () => {
+    const triages = ({ findings }) =>
+      findings.filter(({ name }) => name === 'synced').map(({ rule, triage }) => [rule, triage]);
+    const audited = triages(await json(['audit', '-n', 'old']));
+    expect(audited).toContainEqual(['last-applied-values', 'expected']);
+    expect(triages(await json(['explain', 'old/synced']))).toEqual(audited);
+  });
+
+  test('what the selectors leave out is not said to be refused', async () => {
+    await must(cluster.apply(WRITERS.argo, secret('apart', 'synced', { stringData: { password: CANARY } })));
+    const { findings, summary } = await json(['audit', '-n', 'apart']);
+    expect(summary.refused).toBe(0);
+    expect(findings.find(({ rule }) => rule === 'gitops-string-data')).toMatchObject({
+      triage: 'needs action',
+      message: expect.stringContaining('would not refuse it'),
+    });
+  });
+
+  test('a malformed object is named, and those after it are still judged', async () => {
+    await cluster.namespace('odd');
+    await cluster.define('SealedSecret', 'bitnami.com', ['v1alpha1']);
+    const sealed = (name, rest) => objectOf('bitnami.com/v1alpha1', 'SealedSecret', 'odd', name, rest);
+    const annotations = { 'sealedsecrets.bitnami.com/cluster-wide': 'true' };
+    await cluster.put(sealed('a', { status: CANARY }), sealed('b', { metadata: { annotations }, spec: {} }));
+    const ownerReferences = Array.from({ length: 10_001 }, (_, uid) => ({
+      apiVersion: 'v1',
+      kind: 'A',
+      name: 'a',
+      uid: `${uid}`,
+    }));
+    const roles = '/apis/rbac.authorization.k8s.io/v1/namespaces/odd/roles';
+    await cluster.api('POST', roles, { metadata: { name: 'a', ownerReferences } });
+    await cluster.put({ ...role, metadata: { namespace: 'odd', name: 'b' } });
+    const { status, stdout } = await ask(['audit', '-n', 'odd', '--format=json']);
+    const { findings, notChecked } = JSON.parse(stdout);
+    expect([status, notChecked.map(({ resource }) => resource).sort()]).toEqual([
+      2,
+      ['roles odd/a', 'sealedsecrets odd/a'],
+    ]);
+    expect(findings.map(({ rule, name }) => `${rule} ${name}`)).toEqual(
+      expect.arrayContaining(['sealed-secret-scope b', 'secret-read-access b']),
+    );
+    const readers = await json(['audit', '--who-can', 'shop/plain']);
+    expect(readers.notChecked.map(({ resource }) => resource)).toEqual(['roles odd/a']);
+    expect(readers.grants.map(({ subject }) => subject.name)).toContain('developer');
+    await cluster.api('DELETE', `${roles}/a`);
+  });
+
+  test.each(['labelled', 'listed'])(
+    'with the webhook switched off, explain says that %s is still kept',
+    async (name) => {
+      await cluster.kubectl(['delete', 'validatingwebhookconfiguration,mutatingwebhookconfiguration', 'secretgate']);
+      expect((await ask(['explain', `shop/${name}`])).stdout).toMatch(
+        /Protected +yes[^]*The deletion policy would refuse it/,
+      );
+      expect((await cluster.kubectl(['delete', 'secret', name, '-n', 'shop'])).stderr).toContain('[protected-secret]');
+    },
+  );
 });

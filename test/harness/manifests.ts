@@ -1,3 +1,5 @@
+import { DAY, dayOf } from '../../src/text/time.ts';
+
 export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
 /** Stands for a value wherever a test looks for leaks. */
@@ -77,3 +79,21 @@ export const ownerReference = ({ apiVersion, kind, metadata: { name, uid } }) =>
   controller: true,
   blockOwnerDeletion: true,
 });
+
+export const inDays = (days) => dayOf(Date.now() + days * DAY);
+
+export const exception = (namespace, name, spec) =>
+  objectOf('secretgate.internal/v1', 'SecretException', namespace, name, {
+    spec: { rules: ['gitops-string-data'], names: [name], reason: 'Migration', expires: inDays(5), ...spec },
+  });
+
+/** About 38 KB, which is all that the CRD allows. */
+export function largestException(namespace, name, spec) {
+  const long = (amount) => Array.from({ length: amount }, (_, index) => `${name}-${index}-`.padEnd(253, 'x'));
+  return exception(namespace, name, {
+    rules: ['gitops-string-data', ...long(49)],
+    names: long(50),
+    keys: long(50),
+    ...spec,
+  });
+}

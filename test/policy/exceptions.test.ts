@@ -35,3 +35,9 @@ test.each(['team/shop', 'team_shop'])('an entry for the app %s takes both spelli
   for (const app of ['team/shop', 'team_shop'])
     expect((await checked(files(), { policy: { allowlist }, source: 'argocd', app })).found).toEqual([]);
 });
+
+test('two files may hold an exception of one name, and each counts', async () => {
+  const { 'z.yaml': other } = files({ names: ['other'] });
+  for (const name of ['b.yaml', 'zz.yaml'])
+    expect((await checked({ ...files(), [name]: other }, { policy })).exitStatus('deny')).toBe(0);
+});

@@ -3,7 +3,9 @@ import { findingOf, recorded } from '../harness/reviews.ts';
 
 const RULE = 'gitops-untraced-value';
 const reading = (answer) => ({
-  lookups: { decryption: async (...name) => (name.join('/') === 'flux-system/apps' ? answer : 'wrong') },
+  lookups: {
+    decryption: async (namespace, name) => (`${namespace}/${name}` === 'flux-system/apps' ? answer : 'wrong'),
+  },
 });
 
 test.each([

@@ -11,9 +11,9 @@ afterEach(async () => {
 });
 
 const never = () => new Promise(() => {});
-async function startWith(answer) {
+async function startWith(answer, policy) {
   api = await fakeServer(answer);
-  webhook = await startWebhook({ kubeconfig: kubeconfigFor(api.url) });
+  webhook = await startWebhook({ kubeconfig: kubeconfigFor(api.url), policy });
 }
 const verdict = async (review) => (await webhook.post('/validate', review)).body.response;
 
@@ -40,4 +40,46 @@ test('an unreachable API server is logged, and the next request is served', asyn
   expect((await verdict(recorded('flux-data'))).allowed).toBe(false);
   await expect.poll(() => webhook.stdout).toContain('cannot reach the API server: connection refused');
   expect((await verdict(recorded('argocd-data'))).allowed).toBe(true);
+});
+
+test.each([200, 403, 404])(
+  'a replica is ready only once the list of exceptions has its answer, here %i',
+  async (status) => {
+    let answerList;
+    const listed = new Promise((resolve) => (answerList = resolve));
+    const policy = { exceptions: { delegated: { namespaces: ['*'], rules: ['gitops-string-data'] } } };
+    await startWith(({ url }) => (url.searchParams.has('watch') ? never() : listed), policy);
+    expect(await webhook.get('/readyz')).toMatchObject({ status: 503, text: 'reading the SecretExceptions\n' });
+    answerList({ status, body: { metadata: { resourceVersion: '1' } } });
+    await expect.poll(async () => (await webhook.get('/readyz')).status).toBe(200);
+  },
+);
+
+test('with nothing delegated, a replica does not wait for the exceptions', async () => {
+  await startWith(never);
+  expect((await webhook.get('/readyz')).status).toBe(200);
+});
+
+test("one namespace's slow lookups take few reads, and leave another's to be answered", async () => {
+  await startWith(({ url }) => (url.pathname.endsWith('/apps') ? { body: { spec: SOPS } } : never()));
+  const fromFlood = (index) =>
+    recorded('flux-data', ({ object: { metadata } }) => {
+      metadata.namespace = 'flood';
+      metadata.labels['kustomize.toolkit.fluxcd.io/name'] = `slow-${index}`;
+    });
+  const reads = () => api.requests.filter(({ url }) => url.pathname.includes('/slow-')).length;
+  const flood = Promise.all(Array.from({ length: 100 }, (_, index) => verdict(fromFlood(index))));
+  await expect.poll(reads).toBeGreaterThan(0);
+  expect((await verdict(recorded('flux-data'))).allowed).toBe(true);
+  await flood;
+  expect(reads()).toBeLessThan(50);
+});
+
+test("one namespace's Events leave room for another's", async () => {
+  await startWith(never);
+  for (let index = 0; index < 250; index++) await verdict(reviewOf({ object: token('ci', `t${index}`) }));
+  const dropped = await webhook.metric('events_total', 'dropped');
+  await verdict(reviewOf({ object: token('shop', 'robot') }));
+  expect(dropped).toBeGreaterThan(0);
+  expect(await webhook.metric('events_total', 'dropped')).toBe(dropped);
 });

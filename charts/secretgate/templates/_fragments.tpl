@@ -31,8 +31,27 @@ labels:
 {{- end -}}
 {{- end -}}
 
+{{/*
+A JSON list of allowlist entries: one if protectedSecrets covers a Secret that Helm has to delete for this release,
+which are the certificate's and Helm's own records, and otherwise none.
+*/}}
+{{- define "secretgate.ownSecrets" -}}
+{{- $names := list (printf "sh.helm.release.v1.%s.v*" .Release.Name) -}}
+{{- if eq .Values.tls.mode "self-managed" }}{{ $names = append $names (include "secretgate.tlsSecret" .) }}{{ end -}}
+{{- $covered := printf "[%s]" (include "secretgate.anyObject" ((.Values.policy | default dict).protectedSecrets | default list)) | fromJsonArray | first -}}
+{{- $entries := list -}}
+{{- range $names }}{{ if regexMatch $covered (printf "%s/%s" $.Release.Namespace (replace "*" "1" .)) -}}
+{{- $entries = list (dict "rules" (list "protected-secret") "namespaces" (list $.Release.Namespace) "names" $names "reason" "Added by the chart, so that Helm can uninstall this release") -}}
+{{- end }}{{ end -}}
+{{- toJson $entries -}}
+{{- end -}}
+
 {{- define "secretgate.policy" -}}
-{{- .Values.policy | default dict | toYaml -}}
+{{- $policy := deepCopy (.Values.policy | default dict) -}}
+{{- with include "secretgate.ownSecrets" . | fromJsonArray -}}
+{{- $_ := set $policy "allowlist" (concat ($policy.allowlist | default list) .) -}}
+{{- end -}}
+{{- toYaml $policy -}}
 {{- end -}}
 
 {{/* What the webhook's container and the test's have in common. */}}

@@ -13,7 +13,7 @@
 {{- range $entry := append ($policy.namespaceModes | default list) (dict "namespaces" (list "*") "mode" ($policy.mode | default "enforce")) }}
 {{- range chunk 300 $entry.namespaces }}{{ $modes = append $modes (dict "namespaces" . "mode" $entry.mode) }}{{ end }}
 {{- end }}
-{{- range $policy.allowlist }}{{ if and (has "protected-secret" .rules) (not .paths) }}
+{{- range concat ($policy.allowlist | default list) (include "secretgate.ownSecrets" . | fromJsonArray) }}{{ if and (has "protected-secret" .rules) (not .paths) }}
 {{- $user := include "secretgate.anyOf" (.users | default (list "*")) }}
 {{- $group := ternary "\"\"" (include "secretgate.anyOf" (.groups | default list)) (empty .groups) }}
 {{- $exempt = append $exempt (printf "{\"object\": %s, \"user\": %s, \"group\": %s}" (include "secretgate.anyObject" (list .)) $user $group) }}
@@ -53,6 +53,7 @@ metadata:
   labels:
     {{- include "secretgate.labels" . | nindent 4 }}
   annotations:
+    secretgate/namespace: {{ .Release.Namespace | quote }}
     secretgate/filter-sha256: {{ join "\n" $expressions | sha256sum | quote }}
 spec:
   {{- /* It must never refuse what the webhook would allow, so not for an error either. */}}

@@ -23,6 +23,12 @@ spec:
           labels: { severity: warning }
           annotations:
             summary: The policy file is broken and an older one is in force. The log names the mistake.
+        - alert: SecretgateWatchBroken
+          expr: secretgate_watch_up{ {{- $job -}} } == 0
+          for: 5m
+          labels: { severity: warning }
+          annotations:
+            summary: A replica cannot watch a resource. Without its watch, SecretExceptions stop counting after 15 minutes. Run "secretgate doctor".
         - alert: SecretgateCertificateFailing
           expr: secretgate_certificate_last_reload_successful{ {{- $job -}} } == 0
           for: 15m

@@ -9,6 +9,16 @@
 {{- range $side, $expression := get ($.Files.Get "filter.json" | fromJson).matchConditions $route }}
 {{- $_ := set $conditions $side (include "secretgate.fill" (list $expression $filled.slots)) }}
 {{- end }}
+{{- $entries := list }}
+{{- range $side, $_ := $conditions }}
+{{- $rules := list (dict "apiGroups" (list "") "apiVersions" (list "v1") "resources" (list "secrets") "scope" "Namespaced" "operations" (index $operations $route $side)) }}
+{{- if eq $side "open" }}
+{{- $rules = append $rules (dict "apiGroups" (list "") "apiVersions" (list "v1") "resources" (list "namespaces") "scope" "Cluster" "operations" (list "DELETE")) }}
+{{- end }}
+{{- $entry := dict "name" (printf "fail-%s.secretgate.internal" $side) "failurePolicy" (ternary $.Values.failurePolicy "Ignore" (eq $side "closed")) "rules" $rules }}
+{{- range $field, $selector := pick $.Values "namespaceSelector" "objectSelector" }}{{ if $selector }}{{ $_ := set $entry $field $selector }}{{ end }}{{ end }}
+{{- $entries = append $entries $entry }}
+{{- end }}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: {{ $kind }}WebhookConfiguration
@@ -17,7 +27,12 @@ metadata:
   labels:
     {{- include "secretgate.labels" $ | nindent 4 }}
   annotations:
+    {{- range $key, $value := $.Values.webhookAnnotations }}
+    {{- if hasPrefix "secretgate/" $key }}{{ fail "webhookAnnotations may not set an annotation that starts with secretgate/" }}{{ end }}
+    {{ quote $key }}: {{ quote $value }}
+    {{- end }}
     {{- /* For `secretgate doctor`. */}}
+    secretgate/entries: {{ toJson $entries | quote }}
     secretgate/policy-sha256: {{ include "secretgate.policy" $ | sha256sum | quote }}
     secretgate/filter-sha256: {{ printf "%s\n%s" $conditions.closed $conditions.open | sha256sum | quote }}
     {{- with $filled.widened }}
@@ -31,9 +46,8 @@ metadata:
     {{- end }}
 webhooks:
   {{- /* Both entries exist under every policy: one that an upgrade adds would start without a caBundle. */}}
-  {{- range $side, $condition := $conditions }}
-  - name: fail-{{ $side }}.secretgate.internal
-    failurePolicy: {{ ternary $.Values.failurePolicy "Ignore" (eq $side "closed") }}
+  {{- range $index, $side := keys $conditions | sortAlpha }}
+  - {{ index $entries $index | toYaml | indent 4 | trim }}
     admissionReviewVersions: [v1]
     sideEffects: NoneOnDryRun
     timeoutSeconds: {{ $.Values.timeoutSeconds }}
@@ -47,22 +61,8 @@ webhooks:
       {{- $bundle := required "tls.mode=existing needs tls.existing.caBundle" $.Values.tls.existing.caBundle }}
       caBundle: {{ ternary (b64enc $bundle) (nospace $bundle) (contains "-----BEGIN" $bundle) | quote }}
       {{- end }}
-    rules:
-      - apiGroups: [""]
-        apiVersions: [v1]
-        resources: [secrets]
-        scope: Namespaced
-        operations: {{ index $operations $route $side | toJson }}
-      {{- if eq $side "open" }}
-      - { apiGroups: [""], apiVersions: [v1], resources: [namespaces], scope: Cluster, operations: [DELETE] }
-      {{- end }}
-    {{- range $field, $selector := pick $.Values "namespaceSelector" "objectSelector" }}
-    {{- if $selector }}
-    {{ $field }}: {{ toJson $selector }}
-    {{- end }}
-    {{- end }}
     matchConditions:
       - name: secretgate
-        expression: {{ quote $condition }}
+        expression: {{ get $conditions $side | quote }}
   {{- end }}
 {{- end }}

@@ -11,7 +11,8 @@ annotations:
 {{- $canaries := dict "apiGroups" (list "") "resources" (list "secrets") "verbs" (list "create") }}
 {{- $grants := list
   (dict "kind" "ClusterRole" "name" $name "rules" (list
-    (dict "apiGroups" (list "admissionregistration.k8s.io") "resources" (list "validatingwebhookconfigurations" "mutatingwebhookconfigurations" "validatingadmissionpolicies") "resourceNames" (list $release) "verbs" (list "get"))
+    (dict "apiGroups" (list "admissionregistration.k8s.io") "resources" (list "validatingwebhookconfigurations" "mutatingwebhookconfigurations" "validatingadmissionpolicies" "validatingadmissionpolicybindings") "resourceNames" (list $release) "verbs" (list "get"))
+    (dict "apiGroups" (list "") "resources" (list "namespaces") "verbs" (list "list"))
     (dict "apiGroups" (list "secretgate.internal") "resources" (list "secretexceptions") "verbs" (list "list"))))
   (dict "kind" "Role" "name" $name "namespace" .Release.Namespace "rules" (list
     $canaries
