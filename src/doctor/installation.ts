@@ -77,7 +77,7 @@ export async function findInstallation(
   cluster: Cluster,
   { name: given, namespace }: Partial<ObjectName>,
 ): Promise<{ diagnosis: Diagnosis; installation?: Installation }> {
-  const { ok, fail } = diagnoses('configurations');
+  const { fail } = diagnoses('configurations');
   const name = given ?? (await onlyName(cluster, namespace));
   const validating = await readConfiguration(cluster, 'validating', name);
   const mutating = await readConfiguration(cluster, 'mutating', name);
