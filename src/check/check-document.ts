@@ -3,12 +3,12 @@ import { kindAmong } from '../kinds/kind.ts';
 import { parseException, SECRET_EXCEPTION } from '../kinds/secret-exception.ts';
 import { ShapeProblem } from '../kinds/shape.ts';
 import { secretsIn, wellFormedSecret, withoutCopiedValues } from '../repository/embedded.ts';
-import { isValuesFile } from '../repository/helm/values-file.ts';
 import { folderOf } from '../repository/kustomize/folder.ts';
 import { pluginGeneratorIn } from '../repository/kustomize/generator.ts';
 import { type Kustomization, kustomizationIn } from '../repository/kustomize/kustomization.ts';
-import { type NamedFile, type Part, partsOfGenerator, partsOfKustomization } from '../repository/kustomize/parts.ts';
+import { type Part, partsOfGenerator, partsOfKustomization } from '../repository/kustomize/parts.ts';
 import type { Located } from '../repository/located.ts';
+import type { NamedFile } from '../repository/named-file.ts';
 import { meansSecret, objectsIn, usesHelm, withoutTypedCiphertext } from '../repository/objects.ts';
 import { helmValueSettings, isJsonPatch, jsonPatchSettings, objectSettings } from '../repository/settings.ts';
 import { type Fields, fieldsAt, isFields } from '../text/fields.ts';
@@ -16,7 +16,7 @@ import { checkGenerated, checkSecret, checkSettings } from './check-values.ts';
 import type { Recorder } from './recorder.ts';
 import { kindOf, knownSubject, looseMetadata, secretSubject, unlistedKind } from './subjects.ts';
 
-const HELM_VALUES_KIND = { ...unlistedKind('', 'Cluster'), name: 'Helm values' };
+export const HELM_VALUES_KIND = { ...unlistedKind('', 'Cluster'), name: 'Helm values' };
 const PATCH_KIND = unlistedKind('Patch', 'Cluster');
 const KUSTOMIZATION_KIND = unlistedKind('Kustomization', 'Cluster');
 
@@ -28,8 +28,10 @@ export interface DocumentCheck {
   readonly mentions: Readonly<Record<'secret' | 'ciphertext' | 'helm', boolean>>;
   /** Takes note of an object that is valid YAML and still a template. */
   readonly onTemplate: (line: number | undefined) => void;
-  /** The file stands beside a Chart.yaml, or a kustomization calls it a chart's values. */
+  /** A document of the file that is no object is a chart's values. */
   readonly isValues: () => boolean;
+  /** Its workloads and roles have been judged in their own files, as those of a built kustomization have. */
+  readonly repeatsObjects?: boolean;
 }
 
 function checkParts(parts: Iterable<Part>, file: string, { recorder, want }: DocumentCheck): void {
@@ -61,7 +63,7 @@ function checkPartialSecret(secret: Located<Fields>, recorder: Recorder): void {
 function checkKnownKind(object: Located<Fields>, recorder: Recorder): void {
   const subject = knownSubject(object, recorder.scope);
   if (subject) recorder.record(subject, object, true);
-  if (kindAmong([SECRET_EXCEPTION], object.value))
+  if (object.origin === 'as written' && kindAmong([SECRET_EXCEPTION], object.value))
     recorder.exceptions.push({ file: object.file, exception: parseException(object.value, recorder.scope.namespace) });
 }
 
@@ -78,7 +80,7 @@ function checkObject(object: Located<Fields>, check: DocumentCheck): void {
   if (generator) checkParts(partsOfGenerator(generator), object.file, check);
   else if (!meansSecret(value)) {
     checkSettings(objectSettings(object), kindOf(value), looseMetadata(value), recorder);
-    if (isAppliedAsIs) checkKnownKind(typed, recorder);
+    if (isAppliedAsIs || (origin === 'rendered' && !check.repeatsObjects)) checkKnownKind(typed, recorder);
   } else if (isAppliedAsIs) checkSecret(typed, true, recorder);
   else checkPartialSecret(typed, recorder);
 }
@@ -98,12 +100,12 @@ function reportingMalformed(located: Located, { recorder }: DocumentCheck, run: 
 }
 
 export function checkDocument(document: Located, check: DocumentCheck): void {
-  const { value, file } = document;
+  const { value } = document;
   const { recorder } = check;
-  const kustomization = kustomizationIn(document);
+  const kustomization = document.origin === 'rendered' ? undefined : kustomizationIn(document);
   const objects = kustomization ? [] : [...objectsIn(document)];
   if (kustomization) reportingMalformed(document, check, () => checkKustomization(kustomization, check));
-  else if (objects.length === 0 && (isValuesFile(file) || check.isValues()))
+  else if (objects.length === 0 && check.isValues())
     checkSettings(helmValueSettings(document), HELM_VALUES_KIND, looseMetadata({}), recorder);
   else if (isJsonPatch(value))
     checkSettings(jsonPatchSettings({ ...document, value }), PATCH_KIND, looseMetadata({}), recorder);

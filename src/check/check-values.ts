@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 // Runs the rules on values, in each of the three forms that a file can give them.
 import type { KindName } from '../kinds/kind.ts';
 import { type Metadata, metadataSchema } from '../kinds/metadata.ts';
@@ -8,15 +9,17 @@ import type { GeneratedEntry } from '../repository/kustomize/env-file.ts';
 import type { Generated } from '../repository/kustomize/generator.ts';
 import type { Located } from '../repository/located.ts';
 import type { SettingGroup } from '../repository/settings.ts';
-import type { Recorder, ValueFinding } from './recorder.ts';
-import { circumstancesOf, secretSubject } from './subjects.ts';
+import type { Recorder } from './recorder.ts';
+import { circumstancesOf, looseMetadata, secretSubject, unlistedKind } from './subjects.ts';
+import type { Path } from '../text/words.ts';
+import type { DocumentText } from '../yaml/stream.ts';
+import type { CheckFinding } from './sameness.ts';
 
 /** `isObject`: it is a complete Secret as it will be applied, and so goes into the inventory. */
 export function checkSecret(secret: EmbeddedSecret, isObject: boolean, recorder: Recorder): void {
   const subject = secretSubject(secret, recorder.scope);
-  recorder.record(subject, secret, isObject, (key) =>
-    secret.lineOf([subject.secret.literal.stringData.has(key) ? 'stringData' : 'data', key]),
-  );
+  const pathOfKey = (key: string): Path => [subject.secret.literal.stringData.has(key) ? 'stringData' : 'data', key];
+  recorder.record(subject, { ...secret, pathOfKey }, isObject);
 }
 
 /** Judges the entries that a file gives to a kustomize generator. */
@@ -25,7 +28,7 @@ export function checkGenerated(
   entries: readonly GeneratedEntry[],
   file: string,
   recorder: Recorder,
-): ValueFinding[] {
+): CheckFinding[] {
   const circumstances = { ...circumstancesOf(kind, metadataSchema.parse(name), file, recorder.scope), builtName };
   // The path of an entry is its index.
   const lineOf: Located['lineOf'] = ([index], inText = 1) => (entries[Number(index)]?.line ?? 1) + inText - 1;
@@ -39,9 +42,10 @@ export function checkGenerated(
     }));
     return recorder.record({ ...circumstances, type: 'settings', settings }, located, false);
   }
-  const lines = new Map(entries.map(({ key, line }) => [key, line]));
+  const indexes = new Map(entries.map(({ key }, index) => [key, index]));
+  const pathOfKey = (key: string): Path => [indexes.get(key) ?? 0];
   const values = entries.map(({ key, value }) => [key, Buffer.from(value)] as const);
-  return recorder.record({ ...circumstances, type: 'generator', values }, located, true, (key) => lines.get(key));
+  return recorder.record({ ...circumstances, type: 'generator', values }, { ...located, pathOfKey }, true);
 }
 
 /** `kind` and `metadata` say what a finding is reported on. */
@@ -55,4 +59,14 @@ export function checkSettings(
     const circumstances = circumstancesOf(kind, metadata, located.file, recorder.scope);
     recorder.record({ ...circumstances, type: 'settings', settings }, located, false);
   }
+}
+
+export const FILE_KIND = unlistedKind('File', 'Cluster');
+
+/** Searches a text whose structure is not known: a file that a template loads, or what could not be parsed of one. */
+export function checkText(file: string, { text, firstLine }: DocumentText, recorder: Recorder): void {
+  const lineOf: Located['lineOf'] = (_path, inText = 1) => firstLine + inText - 1;
+  const settings: Setting[] = [{ noun: 'file', key: basename(file), value: text, path: [] }];
+  const located = { value: undefined, file, origin: 'literal parts', isLoose: true, lineOf } as const;
+  checkSettings([{ located, settings }], FILE_KIND, looseMetadata({}), recorder);
 }

@@ -1,134 +1,117 @@
 import { dirname, relative } from 'node:path';
 import pLimit from 'p-limit';
-import { literalValues, type Secret, secretSchema } from '../kinds/secret.ts';
-import { type Setting, settingsOfObject } from '../kinds/settings.ts';
-import { documentsIn } from '../repository/documents.ts';
+import { secretSchema } from '../kinds/secret.ts';
 import { wellFormedSecret } from '../repository/embedded.ts';
-import { meansSecret } from '../repository/objects.ts';
+import type { Located } from '../repository/located.ts';
+import { withoutMadeUp } from '../repository/made-up.ts';
+import { objectsIn, meansSecret } from '../repository/objects.ts';
 import { MissingProgram } from '../repository/renderers.ts';
 import {
-  isRenderable,
-  type RenderedObject,
-  renderedObjects,
+  type RenderedDocument,
   type Rendering,
+  renderedDocuments,
+  isRenderable,
   renderingOf,
 } from '../repository/rendering.ts';
-import { type ValuePlacer, valuePlacer } from '../repository/value-source.ts';
-import { fieldsAt, isFields } from '../text/fields.ts';
+import { SourceSearch } from '../repository/value-source.ts';
+import type { Fields } from '../text/fields.ts';
+import { groupBy } from '../text/groups.ts';
 import { causeOf } from '../text/problem.ts';
-import { qualifiedName } from '../text/words.ts';
-import { credentialLine } from '../values/credential.ts';
-import { checkSecret } from './check-values.ts';
-import type { FileChecker } from './file-checker.ts';
+import { type DocumentCheck, checkDocument } from './check-document.ts';
+import type { TreeCheck } from './check-file.ts';
+import type { Tracer } from './placing.ts';
 import type { Recorder } from './recorder.ts';
-import { circumstancesOf, kindOf, knownSubject, looseMetadata, secretSubject } from './subjects.ts';
+import type { CheckFinding } from './sameness.ts';
+import { secretSubject } from './subjects.ts';
 
 const RENDERINGS_AT_ONCE = 4;
 
-function secretsByName(text: string): Map<string, Secret> {
-  const secrets = new Map<string, Secret>();
-  for (const document of documentsIn(text, false)) {
-    if ('reason' in document || !isFields(document.value) || !meansSecret(document.value)) continue;
-    secrets.set(qualifiedName(looseMetadata(document.value)), secretSchema.parse(wellFormedSecret(document.value)));
-  }
-  return secrets;
+/** A rendered value is where its key and its text stand together, or where the files have been reported for it. */
+function tracer(findings: readonly CheckFinding[], search: SourceSearch): Tracer {
+  const reported = groupBy(
+    findings.flatMap(({ values = [] }) => values),
+    ({ fingerprint }) => fingerprint,
+  );
+  return ({ key, part }, fingerprint, { file: template, sources = [] }) => {
+    const [values = template] = sources;
+    const files = [...new Set([values, template, ...sources])];
+    const known = files.flatMap((file) => reported.get(fingerprint)?.find((value) => value.file === file) ?? []).at(0);
+    if (known) return { file: known.file, line: known.line };
+    return search.besideKey(files, part.setting ?? key, part.text) ?? search.anywhere(files, part.text);
+  };
 }
 
-/** Judges a rendering's objects as if each stood in its source, and each value where it is spelt out. */
-function checkRendering(rendering: Rendering, place: ValuePlacer, recorder: Recorder): void {
-  const { secondText } = rendering;
-  const secondSecrets = secretsByName(secondText ?? '');
-  for (const object of renderedObjects(rendering)) {
-    const { value } = object.located;
-    if (meansSecret(value))
-      checkRenderedSecret(object, secondSecrets.get(qualifiedName(looseMetadata(value))), place, recorder);
-    else checkRenderedObject(object, secondText, place, recorder);
+const secretsOf = (document: Located): Located<Fields>[] =>
+  [...objectsIn(document)].filter(({ value }) => meansSecret(value));
+
+/** Reports the keys of a chart's Secrets whose values differ in its second rendering. */
+function checkGeneratedValues(document: RenderedDocument, recorder: Recorder): void {
+  const seconds = secretsOf({ ...document, value: document.second });
+  for (const [index, located] of secretsOf(document).entries()) {
+    const second = seconds[index] && secretSchema.parse(wellFormedSecret(seconds[index].value));
+    const { secret, ...circumstances } = secretSubject(
+      { ...located, value: wellFormedSecret(located.value) },
+      recorder.scope,
+    );
+    const differing = [...secret.data.keys()].filter((key) => second && second.data.get(key) !== secret.data.get(key));
+    recorder.record(
+      { ...circumstances, type: 'rendered-twice', differing },
+      { ...located, pathOfKey: (key) => [key] },
+      false,
+    );
   }
 }
 
-/** `second` is the same Secret in a chart's second rendering. A value that differs there is made up, and not in Git. */
-function checkRenderedSecret(
-  object: RenderedObject,
-  second: Secret | undefined,
-  place: ValuePlacer,
-  recorder: Recorder,
-): void {
-  const { located } = object;
-  const manifest = wellFormedSecret(located.value);
-  const { secret, ...circumstances } = secretSubject({ ...located, value: manifest }, recorder.scope);
-  const differing = second
-    ? [...secret.data.keys()].filter((key) => second.data.get(key) !== secret.data.get(key))
-    : [];
-  recorder.record({ ...circumstances, type: 'rendered-twice', differing }, located, false, () => 1);
-  checkSecret({ ...located, value: { ...manifest, data: {}, stringData: {} } }, false, recorder);
-  for (const [key, value] of literalValues(secret)) {
-    if (differing.includes(key)) continue;
-    const section = secret.literal.stringData.has(key) ? 'stringData' : 'data';
-    const withOneKey = {
-      kind: 'Secret',
-      metadata: manifest.metadata,
-      [section]: { [key]: fieldsAt(manifest, section)[key] },
+function checkRendering(rendering: Rendering, search: SourceSearch, { recorder }: TreeCheck): void {
+  const check: DocumentCheck = {
+    recorder,
+    want: () => undefined,
+    mentions: { secret: true, ciphertext: false, helm: false },
+    onTemplate: () => undefined,
+    isValues: () => false,
+    repeatsObjects: rendering.secondText === undefined,
+  };
+  for (const rendered of renderedDocuments(rendering)) {
+    // The nearest that it has to a line is that of a key in its template.
+    const lineOf: Located['lineOf'] = (path) => {
+      const key = path.at(-1);
+      return typeof key === 'string' && key !== 'value' ? search.ofKey(rendered.file, key).line : undefined;
     };
-    checkSecret({ ...place(object, key, value.toString()), value: withOneKey }, false, recorder);
+    const document = { ...rendered, lineOf };
+    checkGeneratedValues(document, recorder);
+    checkDocument({ ...document, value: withoutMadeUp(document.value, document.second) }, check);
   }
-}
-
-/** The line of a setting that holds a credential, if one does. */
-function credentialTextOf({ key, value }: Setting): string | undefined {
-  const line = credentialLine(key, value);
-  return line === undefined ? undefined : value.split('\n')[line - 1]?.trim();
-}
-
-function checkRenderedObject(
-  object: RenderedObject,
-  secondText: string | undefined,
-  place: ValuePlacer,
-  recorder: Recorder,
-): void {
-  const { located } = object;
-  const { value } = located;
-  const isFromChart = secondText !== undefined;
-  for (const setting of settingsOfObject(value)) {
-    const credential = credentialTextOf(setting);
-    if (credential === undefined) continue;
-    const isMadeUp = isFromChart && !secondText.includes(credential);
-    if (isMadeUp) continue;
-    const at = place(object, setting.key, credential);
-    const circumstances = circumstancesOf(kindOf(value), looseMetadata(value), at.file, recorder.scope);
-    recorder.record({ ...circumstances, type: 'settings', settings: [setting] }, at, false);
-  }
-  // A kustomization's workloads and roles have been judged in their own files.
-  const subject = isFromChart ? knownSubject(located, recorder.scope) : undefined;
-  if (subject) recorder.record(subject, located, true);
 }
 
 /** Once a chart is rendered, its templates and its subcharts' are no longer reported as only partly read. */
-function forgetTemplates(folder: string, { templates }: FileChecker): void {
+function forgetTemplates(folder: string, { templates }: TreeCheck): void {
   for (const chart of templates.keys()) if (!relative(folder, chart).startsWith('..')) templates.delete(chart);
 }
 
 /** Checks the output of each chart and each outermost kustomization among the files. */
-export async function checkRendered(files: readonly string[], checker: FileChecker): Promise<void> {
-  const { recorder, report } = checker;
-  const { builds } = recorder.scan.inventory;
+export async function checkRenderings(check: TreeCheck): Promise<void> {
+  const { tree, recorder, templates } = check;
+  const { report, inventory, findings } = recorder.scan;
   const inTurn = pLimit(RENDERINGS_AT_ONCE);
-  const place = valuePlacer();
   // All are started now and judged in order. A failure is held as a value until its turn, or Node would call it unhandled.
-  const results = files.filter(isRenderable).map((file) => ({
+  const results = tree.files.filter(isRenderable).map((file) => ({
     folder: dirname(file),
-    result: inTurn(renderingOf, file, builds, recorder.scope.namespace).catch((error: unknown) => ({ error })),
+    result: inTurn(renderingOf, file, tree, inventory.builds, recorder.scope.namespace).catch((error: unknown) => ({
+      error,
+    })),
   }));
-  recorder.startRendered();
+  const search = new SourceSearch();
+  recorder.trace = tracer(findings, search);
   for (const { folder, result } of results) {
     try {
       const rendering = await result;
       if (!rendering) continue;
       if ('error' in rendering) throw rendering.error;
-      checkRendering(rendering, place, recorder);
+      checkRendering(rendering, search, check);
       report.sawManifest = true;
-      if (rendering.secondText !== undefined) forgetTemplates(folder, checker);
+      if (rendering.secondText !== undefined) forgetTemplates(folder, check);
     } catch (error) {
-      checker.templates.delete(folder);
+      templates.delete(folder);
       const list = error instanceof MissingProgram ? report.errors : report.notChecked;
       list.push({ file: folder, message: causeOf(error) });
     }

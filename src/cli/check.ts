@@ -1,9 +1,8 @@
 import { dirname } from 'node:path';
 import { checkPaths } from '../check/check.ts';
 import { policyFor } from '../check/find-policy.ts';
-import { checkHistory, checkSince, repositoryOf } from '../check/history.ts';
 import type { ReportOptions } from '../report/formats.ts';
-import type { Report } from '../scan/report.ts';
+import { printAside } from './output.ts';
 import { printReport } from './report.ts';
 
 export interface CheckFlags extends ReportOptions {
@@ -15,10 +14,11 @@ export interface CheckFlags extends ReportOptions {
   readonly since?: string;
   readonly history?: boolean;
   readonly render?: boolean;
+  readonly failOnNotChecked?: boolean;
 }
 
 export async function run(given: string[], flags: CheckFlags): Promise<void> {
-  const { namespace, source, app, exclude = [], since, render } = flags;
+  const { namespace, source, app, exclude = [], since, history, render } = flags;
   const paths = given.length > 0 ? given : ['.'];
   const policy = policyFor(paths, flags.policy);
   const scope = {
@@ -28,16 +28,11 @@ export async function run(given: string[], flags: CheckFlags): Promise<void> {
     actor: { source, app },
     now: Date.now(),
   };
-  const repository = since !== undefined || flags.history ? repositoryOf(paths) : undefined;
-  const now = await checkPaths(
-    { paths, exclude, stdin: () => process.stdin, render, tracksValues: repository !== undefined },
+  const announce = (message: string): void => printAside([message]);
+  const report = await checkPaths(
+    { paths, exclude, stdin: () => process.stdin, render, since, history, announce },
     scope,
   );
-
-  let report: Report = now;
-  if (repository) {
-    const options = { paths, exclude, scope: now.scope, repository };
-    report = await (since === undefined ? checkHistory(now, options) : checkSince(since, now, options));
-  }
+  report.failsOnNotChecked = flags.failOnNotChecked ?? false;
   printReport(report, flags);
 }

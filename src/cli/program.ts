@@ -92,8 +92,10 @@ program
   .option('--source <name>', 'the GitOps source that will apply them, for allowlist entries')
   .option('--app <name>', 'the app that will apply them, for allowlist entries')
   .option('--exclude <pattern>', 'leave out paths, in .gitignore syntax; may be repeated', repeated)
+  .option('--all', 'list what is only recorded, and each template that was read in part, instead of counting them')
   .addOption(formatOption('sarif', 'junit', 'github'))
   .addOption(failOnOption())
+  .option('--fail-on-not-checked', 'exit with 2 if anything was not read in full')
   .action(async (paths: string[], flags: CheckFlags) => (await import('./check.ts')).run(paths, flags));
 
 withClusterFlags(program.command('audit'))

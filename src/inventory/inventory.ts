@@ -2,8 +2,8 @@ import { type KnownContents, LONG_RUNNING, WORKLOAD_KINDS } from '../kinds/index
 import { JOB } from '../kinds/job.ts';
 import { kindAmong, type KindName, type Reference } from '../kinds/kind.ts';
 import type { KindAndName, Metadata, ObjectName } from '../kinds/metadata.ts';
-import { POD } from '../kinds/pod.ts';
 import type { ContainerState, Workload } from '../kinds/pod-template.ts';
+import { POD } from '../kinds/pod.ts';
 import type { Protection } from '../kinds/protection.ts';
 import { REPLICA_SET } from '../kinds/replica-set.ts';
 import { readsAllBy, type Role } from '../kinds/role.ts';
@@ -271,5 +271,11 @@ export class Inventory {
     const pods = this.#podsByWorkload.get(idOf(referrer)) ?? [];
     const reportedOn = this.referrer(referrer.metadata.namespace, this.topOf(referrer)) ?? pods[0];
     return reportedOn === referrer ? pods : [];
+  }
+
+  /** The names of all Secrets that are defined, made or referred to, in any namespace. */
+  *secretNames(): Generator<string> {
+    yield* this.#byName.keys();
+    for (const [first] of this.#uses.values()) if (first) yield first.reference.name;
   }
 }

@@ -126,7 +126,7 @@ class Finder {
   #names(value: string, path: Path, isField: boolean, namespace: string | undefined): void {
     const exists = (name: string): boolean => this.#index.named(name).length > 0;
     for (const [found, prefix, dotted = ''] of value.replace(ADDRESS, ' ').matchAll(NAME)) {
-      const name = dotted.replace(/[-.]+$/, '');
+      const name = dotted.replace(/(?<![-.])[-.]+$/, '');
       const isEntireValue = found === value;
       const form = isField && isEntireValue ? 'field' : 'mention';
       this.words.add(name);

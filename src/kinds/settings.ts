@@ -4,10 +4,12 @@ import { hintOf } from '../values/credential-name.ts';
 
 /** A named value outside a Secret. */
 export interface Setting {
-  readonly noun: 'env' | 'argument' | 'key' | 'Helm value' | 'field';
+  readonly noun: 'env' | 'argument' | 'key' | 'Helm value' | 'field' | 'file' | 'default';
   readonly key: string;
   readonly value: string;
   readonly path: Path;
+  /** For a Helm value inside an object: how many steps of its path lead to the chart's values. */
+  readonly valuesAt?: number;
 }
 
 /** Whether a mapping belongs to the object at hand. One that does not, such as a Secret inside it, is judged by itself. */
@@ -49,6 +51,14 @@ function* argumentsIn(list: readonly unknown[], path: Path): Generator<Setting> 
   }
 }
 
+/** Beside the name of a Secret, `key` and its like name one of its keys. */
+const namesKeyOfSecret = (key: string, fields: Fields): boolean =>
+  /key$/i.test(key) && ('remoteRef' in fields || 'secretName' in fields);
+
+function* helmValuesIn(values: unknown, path: Path, key: string, isOwn: IsOwn): Generator<Setting> {
+  for (const setting of settingsIn(values, path, key, 'Helm value', isOwn)) yield { valuesAt: path.length, ...setting };
+}
+
 function* settingsOfFields(fields: Fields, path: Path, noun: Setting['noun'], isOwn: IsOwn): Generator<Setting> {
   // In `{name: PASSWORD, value: x}` one field names the other.
   const name = fields.name ?? fields.key;
@@ -58,12 +68,13 @@ function* settingsOfFields(fields: Fields, path: Path, noun: Setting['noun'], is
     yield* settingsIn(fields.value, [...path, 'value'], name, inEnv ? 'env' : noun, isOwn);
   }
   for (const [key, inner] of Object.entries(fields)) {
-    if (holdsNoValues(key) || (isPair && key === 'value')) continue;
+    if (holdsNoValues(key) || namesKeyOfSecret(key, fields) || (isPair && key === 'value')) continue;
     // In `password: {value: x}` the outer key is the name.
     const named = key === 'value' && typeof path.at(-1) === 'string' ? String(path.at(-1)) : key;
-    // Beside the name of a Secret, `key` and its like name one of its keys.
-    if (/key$/i.test(key) && ('remoteRef' in fields || 'secretName' in fields)) continue;
-    yield* settingsIn(inner, [...path, key], named, HELM_VALUES_FIELDS.has(key) ? 'Helm value' : noun, isOwn);
+    const opensValues = HELM_VALUES_FIELDS.has(key) && (noun !== 'Helm value' || path.at(-1) === 'helm');
+    yield* opensValues
+      ? helmValuesIn(inner, [...path, key], named, isOwn)
+      : settingsIn(inner, [...path, key], named, noun, isOwn);
   }
 }
 

@@ -9,7 +9,7 @@ const MAX_FRAMES = 8;
 const FRAME_START = '    at ';
 
 /** `serve.js:89:59894`, `serve.js:89:59894)` */
-const POSITION_AT_END = /([\w.-]+):(\d+):(\d+)\)?$/;
+const POSITION_AT_END = /(?<![\w.-])([\w.-]+):(\d+):(\d+)\)?$/;
 
 /** `at node:net:1:2`, `at run (node:internal/timers:1:2)` */
 const NODE_FRAME = /[ (]node:/;

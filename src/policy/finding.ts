@@ -10,16 +10,22 @@ export type Remark =
   | { readonly type: 'entry expired'; readonly expires: string }
   | { readonly type: 'entry undecided'; readonly selectors: readonly Selector[]; readonly place: Place }
   | { readonly type: 'exception without effect'; readonly name: string; readonly standing: Standing }
+  | { readonly type: 'no room for exceptions' }
   /** The Secret's tool deletes it before writing it, so a denial would lose it. */
   | { readonly type: 'deleted first'; readonly by: 'hook' | 'force' | 'replace' }
   /** The installed webhook is not asked about this Secret. */
   | { readonly type: 'not selected' }
   /** The keys on these lines have names that may be values. */
   | { readonly type: 'withheld keys'; readonly lines: readonly number[] }
+  | { readonly type: 'withheld name' }
+  /** The credentials inside its keys' texts: the names that they have there, and how many have none. */
+  | { readonly type: 'inside'; readonly settings: readonly string[]; readonly unnamed: number }
+  /** It was rendered, and no file spells its value out. */
+  | { readonly type: 'untraced' }
   /** It stands in a file where Kubernetes would not read it. */
   | { readonly type: 'hidden' }
-  /** `commit` is the first that has the value. */
-  | { readonly type: 'history'; readonly commit?: string; readonly present: boolean };
+  /** `commit` is the first that has the value. `files`: in how many it stands, or if it is gone, has stood. */
+  | { readonly type: 'history'; readonly commit?: string; readonly present: boolean; readonly files: number };
 
 /** A violation, and what the policy makes of it. Its `cause` and `fix` are the rule's words, which no code reads or edits. */
 export interface Finding extends Omit<Violation, 'atMost' | 'narrowTo' | 'offlineOnly'> {

@@ -120,6 +120,8 @@ function decide(rule: Rule, wanted: Finding['action'], violation: Found, subject
     credentialKeys: violation.credentialKeys,
     path: violation.path,
     lineInText: violation.lineInText,
+    nthInText: violation.nthInText,
+    settings: violation.settings,
     crash: violation.crash,
     wouldDeny,
     allowlisted,

@@ -47,9 +47,20 @@ const DELETED_FIRST = {
   replace: 'Argo CD replaces it, and a forced replace deletes it first, so such a sync would lose it.',
 };
 
-function history(commit: string | undefined, present: boolean): string {
-  if (commit === undefined) return 'It is not committed yet.';
-  return `It came with commit ${shortCommit(commit)} and ${present ? 'is still there' : 'has been removed, but history keeps it'}.`;
+function history({ commit, present, files }: Extract<Remark, { type: 'history' }>): string {
+  const places = `${present ? 'stands' : 'stood'} in ${count(files, 'file')}`;
+  if (commit === undefined) return `It ${places}, and is not committed yet.`;
+  return `It came with commit ${shortCommit(commit)} and ${places}${present ? '' : '. It has been removed, but history keeps it'}.`;
+}
+
+const MAX_SETTINGS_NAMED = 20;
+
+function inside({ settings, unnamed }: Extract<Remark, { type: 'inside' }>): string {
+  const parts = [
+    settings.length > 0 && named('setting', settings, String, MAX_SETTINGS_NAMED),
+    unnamed > 0 && `${count(unnamed, 'credential')} without a name`,
+  ];
+  return `Inside: ${parts.filter(Boolean).join(', and ')}.`;
 }
 
 function describeRemark(remark: Remark): string {
@@ -60,16 +71,24 @@ function describeRemark(remark: Remark): string {
       return undecidedEntry(remark.selectors, remark.place);
     case 'exception without effect':
       return `Its ${SECRET_EXCEPTION.name} ${quoteName(remark.name)} has no effect: ${describeStanding(remark.standing)}.`;
+    case 'no room for exceptions':
+      return "The namespace's SecretExceptions are over their size limit, so a new one has no effect until some are deleted.";
     case 'deleted first':
       return DELETED_FIRST[remark.by];
     case 'not selected':
       return 'The webhook would not refuse it, as its namespaceSelector or objectSelector leaves it out.';
     case 'withheld keys':
       return `A name is withheld if it may be a value: see ${remark.lines.length === 1 ? 'line' : 'lines'} ${remark.lines.join(', ')}.`;
+    case 'withheld name':
+      return 'A name is withheld if it looks like a value, or is not a valid one, as when a template makes it.';
+    case 'inside':
+      return inside(remark);
+    case 'untraced':
+      return 'It is in the rendered output, and no file spells it out.';
     case 'hidden':
       return 'A repeated key, or a missing "---", hides this from Kubernetes, but it is in Git.';
     case 'history':
-      return history(remark.commit, remark.present);
+      return history(remark);
   }
 }
 

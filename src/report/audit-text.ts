@@ -6,7 +6,7 @@ import { groupBy } from '../text/groups.ts';
 import { count, printable } from '../text/words.ts';
 import { byApp, type FindingGroup } from './groups.ts';
 import { describePolicy } from './policy.ts';
-import { type Paint, type Section, textOf, verdictWordOf } from './text.ts';
+import { countedLines, type Paint, type Section, textOf, verdictWordOf } from './text.ts';
 import { objectOf, WHY_EXPECTED } from './wording.ts';
 
 /** What breaks or leaks soonest comes first. Other rules follow. */
@@ -70,10 +70,7 @@ function byRule(findings: readonly ReportedFinding[], paint: Paint): string[] {
 }
 
 function counted(expected: readonly ReportedFinding[]): string[] {
-  const byReason = groupBy(expected, (finding) =>
-    finding.expected ? WHY_EXPECTED[finding.expected] : `recorded by ${finding.rule}`,
-  );
-  return [...byReason].map(([why, { length }]) => `${String(length).padStart(6)}  ${why}`);
+  return countedLines(expected.map(({ expected: why, rule }) => (why ? WHY_EXPECTED[why] : `recorded by ${rule}`)));
 }
 
 /** The answer first, then what needs action. What is expected is only counted, unless `all` asks for it. */

@@ -19,7 +19,9 @@ export interface ReportOptions {
 export function renderReport(report: Report, { format, failOn, all }: ReportOptions, paint: Paint): string {
   switch (format) {
     case 'text':
-      return report.command === 'audit' ? auditText(report, paint, { failOn, all }) : textReport(report, paint);
+      return report.command === 'audit'
+        ? auditText(report, paint, { failOn, all })
+        : textReport(report, paint, { failOn, all });
     case 'json':
       return json(report, failOn);
     case 'sarif':

@@ -1,5 +1,5 @@
 import { adviceOf, fullCauseOf } from '../policy/wording.ts';
-import type { Report, ReportedFinding } from '../scan/report.ts';
+import { reaches, type Report, type ReportedFinding, type Threshold } from '../scan/report.ts';
 import { groupBy } from '../text/groups.ts';
 import type { Unchecked } from '../text/unchecked.ts';
 import { showPath } from '../text/words.ts';
@@ -28,12 +28,12 @@ export function textOf(
   sections: readonly Section[],
   report: Report,
   paint: Paint,
-  notes: readonly string[] = report.notes,
+  { notes = report.notes, notChecked = report.notChecked }: Partial<Pick<Report, 'notes' | 'notChecked'>> = {},
 ): string {
   const unchecked = (item: Unchecked): string => `  ${describeUnchecked(item)}`;
   const all: Section[] = [
     ...sections,
-    ['Not checked', report.notChecked.map(unchecked)],
+    ['Not checked', notChecked.map(unchecked)],
     ['Errors', report.errors.map(unchecked)],
   ];
   const text = [
@@ -46,13 +46,44 @@ export function textOf(
   return text.replaceAll('##[', '##?');
 }
 
-/** The findings of `check`, by file. */
-export function textReport(report: Report, paint: Paint): string {
-  const files = groupBy(report.findings, ({ file = '' }) => showPath(file));
+const PARTLY_READ: Record<NonNullable<Unchecked['reason']>, string> = {
+  chart: 'charts, of which only the literal parts were read; pass --render to check their output',
+  template: 'unrendered templates, of which only the literal parts were read',
+  jsonnet: 'Jsonnet files, of which only the literals were read',
+  'other source': 'sources that are not read, such as CUE and packaged charts',
+};
+
+/** A line for each kind, with its number. */
+export function countedLines(kinds: readonly string[]): string[] {
+  return [...groupBy(kinds, String)].map(([kind, { length }]) => `${String(length).padStart(6)}  ${kind}`);
+}
+
+/** The findings of `check`, by file. What fails nothing and calls for no action is only counted, unless `all` asks for it. */
+export function textReport(
+  report: Report,
+  paint: Paint,
+  { failOn, all }: { failOn: Threshold; all?: boolean },
+): string {
+  const isListed = (finding: ReportedFinding): boolean =>
+    all === true || finding.action !== 'record' || reaches(finding, failOn);
+  const byReason = groupBy(report.notChecked, ({ reason }) => reason);
+  // One alone is as short to name as to count.
+  const isNamed = ({ reason }: Unchecked): boolean =>
+    all === true || report.failsOnNotChecked || reason === undefined || byReason.get(reason)?.length === 1;
+  const counted = [
+    ...report.findings.flatMap((finding) => (isListed(finding) ? [] : `recorded by ${finding.rule}`)),
+    ...report.notChecked.flatMap((one) =>
+      isNamed(one) || !one.reason ? [] : `not checked: ${PARTLY_READ[one.reason]}`,
+    ),
+  ];
+  const files = groupBy(report.findings.filter(isListed), ({ file = '' }) => showPath(file));
   return textOf(
-    [...files].map(([file, findings]) => [file, findings.map((finding) => entry(finding, paint))]),
+    [
+      ...[...files].map(([file, findings]): Section => [file, findings.map((finding) => entry(finding, paint))]),
+      ['Counted, and listed by --all', countedLines(counted)],
+    ],
     report,
     paint,
-    [...report.notes, usingPolicy(report.policy)],
+    { notes: [...report.notes, usingPolicy(report.policy)], notChecked: report.notChecked.filter(isNamed) },
   );
 }

@@ -2,7 +2,7 @@ import { Problem } from '../text/problem.ts';
 import { matcherOf } from '../text/regex.ts';
 import type { AliasBudget } from '../yaml/layout.ts';
 import { parseYaml, type YamlDocument, YamlProblem } from '../yaml/parse.ts';
-import { type DocumentText, documentTexts } from '../yaml/stream.ts';
+import { type DocumentText, documentTexts, gluedTexts } from '../yaml/stream.ts';
 import { failsAtTemplate, literalParts, UNRENDERED } from './helm/templates.ts';
 
 const MAX_DOCUMENTS = 200_000;
@@ -11,19 +11,19 @@ const namesSecret = matcherOf({
   /** `kind: Secret`, `"kind": "SecretList"` */
   byKind: /\bkind["']?\s*:\s*["']?(?:Secret|SecretList|SecretGenerator)\b/,
   /** `stringData:`, `secretGenerator:` */
-  byField: /^\s*(?:stringData|secretGenerator):/m,
+  byField: /^[ \t]*(?:stringData|secretGenerator):/m,
 });
 
 /** `apiVersion: v1`, `{"apiVersion": "v1"` */
-const API_VERSION_FIELD = /^\W*apiVersion["']?\s*:/m;
+const API_VERSION_FIELD = /^\W{0,200}apiVersion["']?[ \t]*:/m;
 /** `kind: Pod`, `- kind: Pod` */
-const KIND_FIELD = /^\W*kind["']?\s*:/m;
+const KIND_FIELD = /^\W{0,200}kind["']?[ \t]*:/m;
 
-const isManifest = (text: string): boolean => API_VERSION_FIELD.test(text) && KIND_FIELD.test(text);
+export const isManifest = (text: string): boolean => API_VERSION_FIELD.test(text) && KIND_FIELD.test(text);
 
 export interface FileDocument extends YamlDocument {
   /** `literal parts`: it is what could be read of a template. `hidden`: Kubernetes never sees these values. */
-  readonly origin: 'as written' | 'literal parts' | 'hidden';
+  readonly origin: 'as written' | 'literal parts' | 'hidden' | 'rendered';
 }
 
 /** A document that was not read, or not all of it. */
@@ -31,6 +31,8 @@ export interface Unread {
   readonly reason: 'template' | 'no manifest' | 'error';
   readonly line: number;
   readonly message: string;
+  /** If none of it could be parsed: what is literal in it, to be searched as plain text. */
+  readonly rest?: DocumentText;
 }
 
 function tryParse(
@@ -62,9 +64,10 @@ interface FileReading {
 
 function readTemplate({ text, firstLine }: DocumentText, file: FileReading): (FileDocument | Unread)[] {
   const unrendered: Unread = { reason: 'template', line: firstLine, message: UNRENDERED };
-  const parts = tryParse(literalParts(text), firstLine, file.budget, 'literal parts');
+  const rest = { text: literalParts(text), firstLine };
+  const parts = tryParse(rest.text, firstLine, file.budget, 'literal parts');
   if (Array.isArray(parts)) return [...parts, unrendered];
-  if (file.isChartTemplate || !namesSecret(text)) return [unrendered];
+  if (file.isChartTemplate || !namesSecret(text)) return [{ ...unrendered, rest }];
   const message = `a template of a Secret whose literal parts are ${parts.message}`;
   return [{ reason: 'error', line: parts.line, message }];
 }
@@ -75,9 +78,12 @@ function readDocument(document: DocumentText, file: FileReading): (FileDocument 
   const asWritten = tryParse(text, firstLine, file.budget, 'as written');
   if (Array.isArray(asWritten)) return asWritten;
   const { line, message, isLimit } = asWritten;
+  const glued = isLimit ? [] : gluedTexts(document);
+  if (glued.length > 1) return glued.flatMap((one) => readDocument(one, file));
   if (!isLimit && failsAtTemplate(text, line - firstLine + 1)) return readTemplate(document, file);
-  if (isLimit || file.isForKubernetes()) return [{ reason: 'error', line, message }];
-  return [{ reason: 'no manifest', line, message: `no Kubernetes manifest, and ${message}` }];
+  if (isLimit || file.isForKubernetes())
+    return [{ reason: 'error', line, message, rest: file.isChartTemplate ? document : undefined }];
+  return [{ reason: 'no manifest', line, message: `no Kubernetes manifest, and ${message}`, rest: document }];
 }
 
 /** Each document of a file, or why it could not be read. `isChartTemplate`: the file is among a chart's templates. */

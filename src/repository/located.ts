@@ -6,6 +6,10 @@ import { documentsIn, type FileDocument } from './documents.ts';
 export interface Located<Value = unknown> extends FilePlace {
   readonly value: Value;
   readonly origin: FileDocument['origin'];
+  /** It was found by searching text, in which the object that it belongs to is not known. */
+  readonly isLoose?: boolean;
+  /** For what was rendered: the files in which its values may be spelt out, the likeliest first. */
+  readonly sources?: readonly string[];
 }
 
 /** A value that stands at a path of another. */

@@ -1,4 +1,5 @@
 import { groupOf } from '../kinds/metadata.ts';
+import { SECRET } from '../kinds/secret.ts';
 import { type Fields, isFields } from '../text/fields.ts';
 import { hasHelmExpression } from './helm/templates.ts';
 import { inside, type Located } from './located.ts';
@@ -17,12 +18,11 @@ export function* objectsIn(located: Located): Generator<Located<Fields>> {
   }
   if (!isFields(value) || typeof value.kind !== 'string') return;
   const { apiVersion, kind, items } = value;
-  if (!kind.endsWith('List') || !Array.isArray(items)) {
-    yield { ...located, value };
-    return;
-  }
-  // The items of a SecretList, as the API server gives it, do not repeat their kind.
-  const implied = { apiVersion, kind: kind.slice(0, -'List'.length) };
+  const isList = kind.endsWith('List') && Array.isArray(items);
+  if (!isList) yield { ...located, value };
+  // kubectl takes any object with items for a list. Those of a SecretList, as the API server gives it, have no kind.
+  if (!Array.isArray(items) || (!isList && kind !== SECRET.name)) return;
+  const implied = { apiVersion, kind: isList ? kind.slice(0, -'List'.length) : kind };
   for (const [index, item] of items.entries())
     if (isFields(item)) yield* objectsIn(inside(located, ['items', index], { ...implied, ...item }));
 }

@@ -1,5 +1,6 @@
-import { createReadStream, readFileSync, statSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { Problem } from '../text/problem.ts';
+import { onDisk } from './disk.ts';
 
 /** Several times the largest charts, rendered with their CRDs. */
 export const MAX_FILE_BYTES = 32 * 1024 * 1024;
@@ -19,13 +20,8 @@ export async function readStream(stream: AsyncIterable<Buffer>): Promise<Buffer>
 }
 
 export function readRegularFile(file: string): Buffer {
-  const stats = statSync(file);
+  const stats = statSync(onDisk(file));
   if (!stats.isFile()) throw new Problem('not a regular file');
   if (stats.size > MAX_FILE_BYTES) throw fileTooLarge();
-  return readFileSync(file);
-}
-
-/** A path on the command line may be a pipe, as in `<(helm template ...)`. */
-export async function readNamed(file: string): Promise<Buffer> {
-  return statSync(file).isFile() ? readRegularFile(file) : readStream(createReadStream(file));
+  return readFileSync(onDisk(file));
 }

@@ -1,18 +1,19 @@
 // A chart or a kustomization becomes the objects that it renders.
-import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { KustomizeBuilds } from '../inventory/kustomize-builds.ts';
-import { type Fields, isFields } from '../text/fields.ts';
 import { decodeText } from '../text/lines.ts';
+import { Problem } from '../text/problem.ts';
 import { documentTexts } from '../yaml/stream.ts';
+import { isFile } from './disk.ts';
 import { documentsIn } from './documents.ts';
+import { CHART_FILE } from './helm/charts.ts';
+import { isValuesFile } from './helm/values-file.ts';
 import { KUSTOMIZATION_NAMES, kustomizationInFile } from './kustomize/kustomization.ts';
 import { sourcesOf } from './kustomize/sources.ts';
 import type { Located } from './located.ts';
 import { readRegularFile } from './read.ts';
 import { renderChart, renderKustomization } from './renderers.ts';
-
-const CHART_FILE = 'Chart.yaml';
+import type { Tree } from './tree.ts';
 
 /** A chart that only lends templates to others: `type: library` */
 const LIBRARY_TYPE = /^type: *["']?library/m;
@@ -28,20 +29,19 @@ export interface Rendering {
   readonly sources: readonly string[];
 }
 
-/** Its place is the first line of its template, or else of the rendering's first source. */
-export interface RenderedObject {
-  readonly located: Located<Fields>;
-  /** The files in which its values may be spelt out, the likeliest first. */
-  readonly sources: readonly string[];
-}
-
 export const isRenderable = (file: string): boolean => [CHART_FILE, ...KUSTOMIZATION_NAMES].includes(basename(file));
 
-async function renderingOfChart(file: string, namespace: string | undefined): Promise<Rendering | undefined> {
+async function renderingOfChart(
+  file: string,
+  tree: Tree,
+  namespace: string | undefined,
+): Promise<Rendering | undefined> {
   const folder = dirname(file);
-  const isSubchart = basename(resolve(folder, '..')) === 'charts' && existsSync(join(folder, '../..', CHART_FILE));
+  const isSubchart = basename(resolve(folder, '..')) === 'charts' && tree.has(join(folder, '../..', CHART_FILE));
   if (isSubchart || LIBRARY_TYPE.test(decodeText(readRegularFile(file)))) return undefined;
-  const sources = [join(folder, 'values.yaml'), file].filter((one) => existsSync(one));
+  // Other values files play no part in a rendering with the defaults.
+  const others = tree.filesUnder(folder).filter((one) => basename(one) === 'values.yaml' || !isValuesFile(one));
+  const sources = [...new Set([join(folder, 'values.yaml'), file, ...others])].filter(tree.has);
   const text = await renderChart(folder, namespace);
   const secondText = await renderChart(folder, namespace);
   return { folder, sources, text, secondText };
@@ -50,29 +50,51 @@ async function renderingOfChart(file: string, namespace: string | undefined): Pr
 async function renderingOfKustomization(file: string, builds: KustomizeBuilds): Promise<Rendering | undefined> {
   const folder = dirname(file);
   if (!builds.isRoot(folder) || kustomizationInFile(file)?.isComponent) return undefined;
-  const sources = sourcesOf(folder);
-  return { folder, sources, text: await renderKustomization(folder) };
+  const { files, areAllKnown } = sourcesOf(folder);
+  return { folder, sources: files, text: await renderKustomization(folder, areAllKnown) };
 }
 
 /** Renders a file that `isRenderable`. Undefined if it is only ever rendered as a part of another. */
 export function renderingOf(
   file: string,
+  tree: Tree,
   builds: KustomizeBuilds,
   namespace: string | undefined,
 ): Promise<Rendering | undefined> {
-  return basename(file) === CHART_FILE ? renderingOfChart(file, namespace) : renderingOfKustomization(file, builds);
+  return basename(file) === CHART_FILE
+    ? renderingOfChart(file, tree, namespace)
+    : renderingOfKustomization(file, builds);
 }
 
-export function* renderedObjects({ folder, text, sources }: Rendering): Generator<RenderedObject> {
+/** A rendered document. Its file is its template, or else the rendering's first source, and it has no lines there. */
+export interface RenderedDocument extends Located {
+  /** The same document in a chart's second rendering. */
+  readonly second?: unknown;
+}
+
+function* valuesIn(text: string): Generator<{ value: unknown; template?: string }> {
   for (const part of documentTexts(text)) {
-    const [, inChart] = SOURCE_COMMENT.exec(part.text) ?? [];
-    const template = inChart === undefined ? undefined : join(folder, inChart);
-    const file = template !== undefined && existsSync(template) ? template : (sources[0] ?? folder);
-    const ownSources = template === undefined ? sources : [...sources, template];
+    const template = SOURCE_COMMENT.exec(part.text)?.[1];
     for (const document of documentsIn(part.text, false)) {
-      if ('reason' in document || !isFields(document.value)) continue;
-      const located = { value: document.value, file, origin: document.origin, lineOf: () => 1 };
-      yield { located, sources: ownSources };
+      if (!('reason' in document)) yield { value: document.value, template };
+      else if (document.reason !== 'template') throw new Problem(`its output could not be read: ${document.message}`);
     }
+  }
+}
+
+export function* renderedDocuments({ folder, text, secondText = '', sources }: Rendering): Generator<RenderedDocument> {
+  const seconds = valuesIn(secondText);
+  for (const { value, template } of valuesIn(text)) {
+    const second = seconds.next();
+    const file =
+      template !== undefined && isFile(join(folder, template)) ? join(folder, template) : (sources[0] ?? folder);
+    yield {
+      value,
+      second: !second.done && second.value.template === template ? second.value.value : undefined,
+      file,
+      origin: 'rendered',
+      lineOf: () => undefined,
+      sources,
+    };
   }
 }

@@ -65,3 +65,7 @@ export function helmValueSettings(values: Located): Iterable<SettingGroup> {
 export function jsonPatchSettings(patch: Located<readonly unknown[]>): Iterable<SettingGroup> {
   return grouped(patch, settingsOfPatch(patch.value));
 }
+
+export function jsonnetSettings(literals: Located): Iterable<SettingGroup> {
+  return grouped(literals, settingsIn(literals.value, [], '', 'field', isNoSecret));
+}

@@ -1,50 +1,64 @@
 // Finds the line of a repository on which a rendered value is spelt out.
-import { existsSync } from 'node:fs';
 import { LRUCache } from 'lru-cache';
 import { toBase64 } from '../kinds/secret.ts';
 import { decodeText } from '../text/lines.ts';
-import type { Located } from './located.ts';
 import { MAX_FILE_BYTES, readRegularFile } from './read.ts';
-import type { RenderedObject } from './rendering.ts';
 
 /** A shorter value turns up by chance, so it counts only on a line with its key. */
 const MIN_LENGTH_WITHOUT_KEY = 6;
 
-/** The object, placed where one of its values is spelt out. It stays where it is if no source has the value. */
-export type ValuePlacer = (object: RenderedObject, key: string, value: string) => Located;
-
-function longestLineOf(value: string): string {
-  return value.split('\n').reduce((one, other) => (other.length > one.length ? other : one));
+export interface FileLine {
+  readonly file: string;
+  readonly line?: number;
 }
 
-/** The first line, from 1, that has one of the forms of a value, and also the key unless that is empty. */
-function lineWith(forms: readonly string[], key: string, text: string): number | undefined {
-  const present = forms.filter((form) => text.includes(form));
-  if (present.length === 0) return undefined;
-  const index = text.split('\n').findIndex((line) => line.includes(key) && present.some((form) => line.includes(form)));
-  return index === -1 ? undefined : index + 1;
+/** A private key's first and last lines are those of any other. */
+function tellingLineOf(value: string): string {
+  const lines = value.trim().split('\n');
+  return lines[Math.floor(lines.length / 2)]?.trim() ?? '';
 }
 
-/** Looks for a value plain and as base64, first beside its key and then anywhere. It keeps the files that it has read. */
-export function valuePlacer(): ValuePlacer {
-  const texts = new LRUCache<string, string>({
+const formsOf = (value: string): string[] => [tellingLineOf(value), toBase64(value)].filter((form) => form !== '');
+
+/** Searches the sources of renderings. It keeps the files that it has read. */
+export class SourceSearch {
+  readonly #texts = new LRUCache<string, string>({
     maxSize: 2 * MAX_FILE_BYTES,
     // The cache refuses a size of 0.
     sizeCalculation: ({ length }) => length + 1,
-    memoMethod: (file) => (existsSync(file) ? decodeText(readRegularFile(file)) : ''),
+    memoMethod(file) {
+      try {
+        return decodeText(readRegularFile(file));
+      } catch {
+        return '';
+      }
+    },
   });
 
-  function search({ located, sources }: RenderedObject, forms: readonly string[], key: string): Located | undefined {
-    for (const file of sources) {
-      const line = lineWith(forms, key, texts.memo(file));
-      if (line !== undefined) return { ...located, file, lineOf: () => line };
+  besideKey(files: readonly string[], key: string, value: string): FileLine | undefined {
+    return this.#lineWith(files, formsOf(value), key);
+  }
+
+  anywhere(files: readonly string[], value: string): FileLine | undefined {
+    const longForms = value.length < MIN_LENGTH_WITHOUT_KEY ? [] : formsOf(value);
+    return this.#lineWith(files, longForms, '');
+  }
+
+  /** Where a key is written, whatever its value. */
+  ofKey(file: string, key: string): FileLine {
+    return this.#lineWith([file], [`${key}:`, `: ${key}`], '') ?? { file };
+  }
+
+  /** The first line that has one of the forms of a value, and also the key, and is no comment. */
+  #lineWith(files: readonly string[], forms: readonly string[], key: string): FileLine | undefined {
+    for (const file of files) {
+      const text = this.#texts.memo(file);
+      const present = forms.filter((form) => text.includes(form));
+      if (present.length === 0) continue;
+      const has = (line: string): boolean => line.includes(key) && present.some((form) => line.includes(form));
+      const index = text.split('\n').findIndex((line) => has(line) && !line.trimStart().startsWith('#'));
+      if (index !== -1) return { file, line: index + 1 };
     }
     return undefined;
   }
-
-  return (object, key, value) => {
-    const forms = [longestLineOf(value).trim(), toBase64(value)].filter((form) => form !== '');
-    const longForms = forms.filter((form) => form.length >= MIN_LENGTH_WITHOUT_KEY);
-    return search(object, forms, key) ?? search(object, longForms, '') ?? object.located;
-  };
 }

@@ -21,6 +21,7 @@ SealedSecret.`,
     const values = subject.type === 'generator' ? subject.values : literalValues(subject.secret);
     const found = values.filter(([key, value]) => isCredential(key, value));
     return aboutKeys([...new Set(found.map(([key]) => key))], (keys) => ({
+      credentialKeys: keys,
       cause: `there is a readable credential in ${namedKeys(keys)}.`,
       fix: 'If it was ever pushed, rotate it. Encrypt it with SOPS, use an ExternalSecret or SealedSecret, or add an allowlist entry.',
     }));

@@ -1,7 +1,18 @@
-import { credentialLine } from '../values/credential.ts';
+import type { Setting } from '../kinds/settings.ts';
+import { quote } from '../text/words.ts';
+import { credentialsOfSetting } from '../values/credential.ts';
 import { showField } from '../values/names.ts';
-import { named } from '../values/naming.ts';
+import { named, placeOf } from '../values/naming.ts';
 import { offlineRule, type Violation } from './rule.ts';
+
+/** A Helm value goes by its whole path, since a chart has many of one name. */
+function titleOf({ noun, path, valuesAt }: Setting, keys: readonly string[]): string {
+  if (noun !== 'Helm value') return named(noun, keys, showField);
+  const inValues = path.slice(valuesAt);
+  // In `{name: auth.password, value: x}` the name is the path.
+  const isPair = inValues.at(-1) === 'value' && typeof inValues.at(-2) === 'number';
+  return isPair || inValues.length === 0 ? named(noun, keys, showField) : `${noun} ${quote(placeOf(inValues))}`;
+}
 
 export const plaintextOutsideSecret = offlineRule({
   id: 'plaintext-outside-secret',
@@ -16,20 +27,22 @@ them unmasked. The rule looks at the env and arguments of any Pod template, Conf
 ExternalSecrets and SealedSecrets, unencrypted SopsSecrets and SealedSecrets, and the fields of other objects. Names of
 Secrets, paths, switches, digests, stand-ins and $(VAR) pass.
 Rotate the credential. Put the new one in a Secret, and refer to it with secretKeyRef or the chart's existingSecret.`,
-  check({ settings }) {
-    const found: Violation[] = [];
-    for (const { noun, key, value, path } of settings) {
-      const lineInText = credentialLine(key, value);
-      if (lineInText === undefined) continue;
-      const name = key || String(path.findLast((step) => typeof step === 'string'));
-      found.push({
-        keys: [name],
-        path,
-        lineInText,
-        cause: `there is a readable credential in ${named(noun, [name], showField)}.`,
-        fix: 'Rotate it, put the new one in a Secret and refer to that, or add an allowlist entry.',
+  check: ({ settings }) =>
+    settings.flatMap((setting) => {
+      const { key, value, path } = setting;
+      const keys = [key || String(path.findLast((step) => typeof step === 'string'))];
+      return credentialsOfSetting(key, value).map(({ line, setting: inner }, nth): Violation => {
+        const within = inner === undefined ? '' : `${named('setting', [inner], showField)} of `;
+        return {
+          keys,
+          credentialKeys: keys,
+          settings: inner === undefined ? undefined : [showField(inner)],
+          path,
+          lineInText: line,
+          nthInText: nth,
+          cause: `there is a readable credential in ${within}${titleOf(setting, keys)}.`,
+          fix: 'Rotate it, put the new one in a Secret and refer to that, or add an allowlist entry.',
+        };
       });
-    }
-    return found;
-  },
+    }),
 });

@@ -27,7 +27,11 @@ export interface Violation {
   readonly path?: Path;
   /** If there is text at `path`: the line in it, from 1. */
   readonly lineInText?: number;
-  /** Those of `keys` that hold a credential, for a rule that flags configuration too. */
+  /** Which of the credentials in that text it is, from 0. */
+  readonly nthInText?: number;
+  /** The names that credentials have inside a key's text, fit to show. */
+  readonly settings?: readonly string[];
+  /** For a rule about values that are readable: those of `keys` that hold a credential. */
   readonly credentialKeys?: readonly string[];
   /** Caps the action, for a case that must be reported and must not be refused. */
   readonly atMost?: 'warn' | 'record';

@@ -1,8 +1,8 @@
-import { type Finding, SEVERITY } from '../policy/finding.ts';
+import { type Finding, remarkOf, SEVERITY, withRemark } from '../policy/finding.ts';
 import type { PolicyOrigin } from '../policy/origin.ts';
 import { messageOf } from '../policy/wording.ts';
 import type { Unchecked } from '../text/unchecked.ts';
-import { showKey } from '../values/names.ts';
+import { showField, showKey, WITHHELD } from '../values/names.ts';
 
 /** Why a finding calls for no action of its own. */
 export type Expected = 'unbound role' | "controller's role" | 'plain configuration' | 'copy of a reported value';
@@ -25,6 +25,15 @@ export function reaches({ action }: Finding, threshold: Threshold): boolean {
   return SEVERITY[action] >= SEVERITY[threshold];
 }
 
+/** Withholds the keys that may be values, and says why a name is missing. */
+function fitToShow(finding: ReportedFinding): ReportedFinding {
+  const shown = { ...finding, keys: finding.keys?.map(showKey), credentialKeys: finding.credentialKeys?.map(showKey) };
+  const names = [shown.namespace, shown.name, ...(shown.settings ?? []), ...(finding.keys?.map(showField) ?? [])];
+  const isExplained =
+    !names.includes(WITHHELD) || remarkOf(finding, 'withheld keys') || remarkOf(finding, 'withheld name');
+  return isExplained ? shown : withRemark(shown, { type: 'withheld name' });
+}
+
 /** What `check` or `audit` has found so far. */
 export class Report {
   readonly command: 'check' | 'audit';
@@ -38,6 +47,7 @@ export class Report {
   objects = 0;
   /** Something was read that is a manifest, even if no rule is about its kind. */
   sawManifest = false;
+  failsOnNotChecked = false;
 
   constructor(command: Report['command'], policy: PolicyOrigin) {
     this.command = command;
@@ -53,12 +63,7 @@ export class Report {
           resource: finding.kind,
           message: `${finding.rule}: ${messageOf(finding)}`,
         });
-      else
-        (finding.allowlisted === undefined ? this.findings : this.allowlisted).push({
-          ...finding,
-          keys: finding.keys?.map(showKey),
-          credentialKeys: finding.credentialKeys?.map(showKey),
-        });
+      else (finding.allowlisted === undefined ? this.findings : this.allowlisted).push(fitToShow(finding));
     }
   }
 
@@ -66,12 +71,12 @@ export class Report {
     return this.findings.filter((finding) => finding.action === action).length;
   }
 
-  /** A repository may hold charts beside its manifests. So `check` is incomplete only if it had to leave out everything. */
+  /** A repository may hold templates beside its manifests. So `check` is incomplete only if it could make nothing of any file. */
   get incomplete(): boolean {
-    return (
-      this.errors.length > 0 ||
-      (this.notChecked.length > 0 && (this.command === 'audit' || (this.objects === 0 && !this.sawManifest)))
-    );
+    if (this.errors.length > 0) return true;
+    if (this.command === 'audit' || this.failsOnNotChecked) return this.notChecked.length > 0;
+    if (this.objects > 0 || this.sawManifest || this.notChecked.some(({ reason }) => reason === 'chart')) return false;
+    return this.notChecked.some(({ reason }) => reason === undefined || reason === 'template');
   }
 
   exitStatus(threshold: Threshold): number {

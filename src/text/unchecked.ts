@@ -5,5 +5,7 @@ export interface Unchecked {
   /** Set if it is an earlier version of the file, which this commit brought. */
   readonly commit?: string;
   readonly resource?: string;
+  /** Set if it is nothing wrong, and only of a kind that is not read in full. */
+  readonly reason?: 'chart' | 'template' | 'jsonnet' | 'other source';
   readonly message: string;
 }

@@ -1,18 +1,34 @@
 // A credential that is assigned to a name, in a script or in a configuration file of any common syntax.
 // Every quantifier that could be retried is bounded, so that a large value takes linear time.
 import { either, matcherOf, sequence } from '../text/regex.ts';
-import { hintOf } from './credential-name.ts';
+import { hintOf, suggestsCredential } from './credential-name.ts';
 import { isNamedCredential } from './named-credential.ts';
+import { type Sighting, sightingIn } from './sighting.ts';
 
-/** The name and the operator: `password = `, `"token": ` */
-const LEFT_SIDE = /(?<![\w.$-])([\w.-]{1,64})["']?[ \t]{0,16}([:=])[ \t]{0,16}/;
-/** `"open sesame"`, `'open sesame'` */
-const QUOTED_VALUE = /"([^"\n]{0,1024})"|'([^'\n]{0,1024})'/;
-/** A value without quotes, and the start of the next word if there is one: `sesame`, `must be` */
-const BARE_VALUE = /([^\s,;&?"']{1,1024})( [A-Za-z])?/;
+/** `password`, `"token"`, `['smtp_password']`, `\"token\"` */
+const NAME = /(?<![\w.$-])\$?([\w.-]{1,64})(?:\\?["']\]?)?/;
+/** ` = `, `: `, ` => `, ` := `, but no comparison */
+const OPERATOR = /[ \t]{0,16}(=>|:=|:|=(?![=~]))([ \t]{0,16})/;
+const LEFT_SIDE = sequence([NAME, OPERATOR], 'g');
 
-/** `password = "sesame"`, `token: sesame` */
-export const ASSIGNMENT = sequence([LEFT_SIDE, either([QUOTED_VALUE, BARE_VALUE])], 'g');
+/** `"open sesame"`, `'open sesame'`, `\"open sesame\"` */
+const QUOTED_VALUE = /"([^"\n]{0,1024})"|'([^'\n]{0,1024})'|\\"([^"\\\n]{0,1024})\\"/;
+/** `sesame` */
+const BARE_VALUE = /([^\s,;&?"']{1,1024})/;
+const VALUE = either([QUOTED_VALUE, BARE_VALUE], 'y');
+
+/** In these languages text is always in quotes: `seed.mjs`, `sync.py` */
+const PROGRAM_NAME = /\.(?:[cm]?[jt]s|py|rb|go|java|groovy|php|lua|pl|jsonnet|libsonnet)$/;
+/** `#!/usr/bin/env python3` */
+const PROGRAM_START = /^#![^\n]{0,40}(?:python|node|ruby|perl)/;
+
+/** The end of a sentence that leads up to a name, as in a log message: `refresh the access ` */
+const SENTENCE_BEFORE = /[A-Za-z]{2} $/;
+/** What follows a variable that is passed on: `,`, ` })`, `)` */
+const END_OF_ARGUMENT = /^(?:,| ?[)}])/;
+
+const CLOSING_BRACKETS = /[)}\]]{1,8}$/;
+const IDENTIFIER = /^[A-Za-z_]+$/;
 
 /** In a script, one string's closing quote and the next one's opening quote enclose code, which is no value. */
 const isCodeBetweenStrings = matcherOf({
@@ -29,26 +45,75 @@ const isExpression = matcherOf({
   property: /^[a-z_]\w*(?:\.[A-Za-z_]\w*)+$/,
   subshellOrEscape: /^[`(\\]/,
   variable: /^\$\w/,
+  /** `{err}`, `%s` */
+  formatField: /^(?:\{[\w.]*[}:![(]|%[sdvq]\b)/,
   /** `!secret` */
   yamlTag: /^![A-Za-z_]+$/,
 });
 
-/** `password = db_password` copies a variable. In `password=secret`, one small word without spaces, it is the value. */
-function isVariableName(value: string, assignment: string): boolean {
-  if (!/^[a-z_]+$/i.test(value) || hintOf(value) === 'none') return false;
-  return assignment.includes(' = ') || !/^[a-z]+$/.test(value);
+/** An assignment whose value has no quotes. */
+interface BareAssignment {
+  readonly name: string;
+  readonly operator: string;
+  /** The white space after the operator. */
+  readonly gap: string;
+  readonly value: string;
+  /** A few characters on each side of it. */
+  readonly before: string;
+  readonly after: string;
 }
 
-/** Judges a match of `ASSIGNMENT`. */
-export function isAssignedCredential(match: RegExpMatchArray): boolean {
-  const [assignment, name = '', operator, doubleQuoted, singleQuoted, bare, nextWord] = match;
-  if (bare === undefined) {
-    const quoted = doubleQuoted ?? singleQuoted ?? '';
-    return !isCodeBetweenStrings(quoted) && isNamedCredential(name, quoted);
+const CONTEXT_LENGTH = 3;
+
+function isProse({ operator, value, before, after }: BareAssignment): boolean {
+  if (/^ [A-Za-z]/.test(after)) return operator === ':' || /^[A-Z][a-z]+$/.test(value);
+  return operator === ':' && SENTENCE_BEFORE.test(before) && !/\d/.test(value);
+}
+
+/** `password = db_password` copies a variable. In `password=secret`, one small word without spaces, it is the value. */
+function isVariable({ name, operator, gap, value, after }: BareAssignment): boolean {
+  if (!/^[a-z_]+$/i.test(value) || hintOf(value) === 'none') return false;
+  if (value === name && END_OF_ARGUMENT.test(after)) return true;
+  return operator !== ':' && (gap !== '' || !/^[a-z]+$/.test(value));
+}
+
+function isBareCredential(assignment: BareAssignment): boolean {
+  const { name, gap, value } = assignment;
+  const isComment = gap !== '' && value.startsWith('#');
+  return !isComment && !isProse(assignment) && !isVariable(assignment) && isNamedCredential(name, value);
+}
+
+function quotedCredential(name: string, value: RegExpExecArray): Sighting | undefined {
+  const [, doubleQuoted, singleQuoted, escaped = ''] = value;
+  const quoted = doubleQuoted ?? singleQuoted ?? escaped;
+  return !isCodeBetweenStrings(quoted) && isNamedCredential(name, quoted) ? sightingIn(value, quoted, name) : undefined;
+}
+
+function bareCredential(left: RegExpExecArray, bare: string, isProgram: boolean): Sighting | undefined {
+  const { 0: written, 1: name = '', 2: operator = '', 3: gap = '', index, input } = left;
+  const offset = index + written.length;
+  const value = bare.replace(CLOSING_BRACKETS, '');
+  // In a program only a connection string, such as "host=db password=sesame1", has a value without quotes of its own.
+  const isCode = isProgram && (operator !== '=' || gap !== '' || IDENTIFIER.test(value));
+  if (isCode || isExpression(bare)) return undefined;
+  const before = input.slice(Math.max(0, index - CONTEXT_LENGTH), index);
+  const after = input.slice(offset + value.length, offset + value.length + CONTEXT_LENGTH);
+  return isBareCredential({ name, operator, gap, value, before, after })
+    ? { text: value, offset, setting: name }
+    : undefined;
+}
+
+/** The credentials that a text assigns to names. `key` is the text's own name, which may give away its language. */
+export function* assignedCredentialsIn(key: string, text: string): Generator<Sighting> {
+  const isProgram = PROGRAM_NAME.test(key) || PROGRAM_START.test(text);
+  for (const left of text.matchAll(LEFT_SIDE)) {
+    const [written, name = ''] = left;
+    // The value is matched apart from its name, so that another assignment inside it is found too.
+    VALUE.lastIndex = left.index + written.length;
+    const value = suggestsCredential(name) ? VALUE.exec(text) : null;
+    if (!value) continue;
+    const [, , , , bare] = value;
+    const sighting = bare === undefined ? quotedCredential(name, value) : bareCredential(left, bare, isProgram);
+    if (sighting) yield sighting;
   }
-  const isProse = nextWord !== undefined && (operator === ':' || /^[A-Z][a-z]+$/.test(bare));
-  if (isProse || isExpression(bare)) return false;
-  if (operator === '=' && isVariableName(bare, assignment)) return false;
-  const withoutClosingBrackets = bare.replace(/[)}\]]+$/, '');
-  return isNamedCredential(name, withoutClosingBrackets);
 }

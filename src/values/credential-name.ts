@@ -18,10 +18,11 @@ const MAX_NAME_READ = 200;
 /** How the name of a credential ends, once its words are run together. */
 const SECRET_ENDINGS = wordList(`passwd password passphrase token
   clientsecret appsecret apisecret jwtsecret cookiesecret sessionsecret sharedsecret webhooksecret signingsecret
-  apikey privatekey secretaccesskey licensekey signingkey encryptionkey masterkey accountkey secretkey appkey`);
+  apikey privatekey secretaccesskey licensekey signingkey encryptionkey masterkey accountkey secretkey appkey
+  sharedkey passhash pwhash`);
 
 /** What may follow such an ending, to give the credential's form or number: `tokenbase64`, `passwordhash`, `apikey2` */
-const FORM_OR_NUMBER = /(?:base|base64|b64|value|hash|data|\d+)$/;
+const FORM_OR_NUMBER = /(?:base|base64|b64|value|hash|data|\d{1,12})$/;
 
 /** These are so short that they count only as words of their own. */
 const SECRET_WORDS = new Set(wordList('pass pw pwd psk pat pin requirepass'));
@@ -82,4 +83,10 @@ export function hintOf(name: string): NameHint {
   if (MENTIONED_WORDS.some((word) => joined.includes(word))) return 'mention';
   if (words.some((word) => SECRET_WORDS.has(word))) return 'mention';
   return WEAK_ENDINGS.has(last) ? 'weak' : 'none';
+}
+
+/** Whether, outside a Secret, a value of this name could be a credential for no other reason. */
+export function suggestsCredential(name: string): boolean {
+  const hint = hintOf(name);
+  return hint !== 'plain' && hint !== 'none';
 }

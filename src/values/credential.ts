@@ -1,11 +1,13 @@
 // Tells a credential from configuration, in a Secret and outside one.
 import { isUtf8 } from 'node:buffer';
-import { countLineBreaks } from '../text/lines.ts';
+import { lineFinder } from '../text/lines.ts';
 import { isConfiguration, isLiteral, isPublicMaterial, looksGenerated } from './appearance.ts';
-import { hintOf } from './credential-name.ts';
-import { embeddedCredentialOffset } from './embedded-credential.ts';
+import { hintOf, suggestsCredential } from './credential-name.ts';
+import { withDefaults } from './defaults.ts';
+import { embeddedCredentials, defaultCredentials, sightingsIn } from './embedded-credential.ts';
 import { isNamedCredential } from './named-credential.ts';
 import { withoutPlaceholders } from './placeholder.ts';
+import type { Sighting } from './sighting.ts';
 
 /** The keys of binary files that hold no credential: `ca.der`, `logo.png`, `truststore.jks` */
 const PUBLIC_BINARY = /\.(?:crt|cer|der|crl|gz|png|jpe?g|ico)$|truststore/i;
@@ -22,20 +24,64 @@ function isCredentialItself(key: string, text: string): boolean {
   return hint !== 'none' || looksGenerated(text);
 }
 
-/** Whether a value of a Secret is a literal credential: not ciphertext, a placeholder, public material or configuration. */
-export function isCredential(key: string, value: Buffer): boolean {
-  // A slip in the YAML can turn a value, such as a connection string, into a key.
-  if (/[:=]/.test(key) && embeddedCredentialOffset('', key) !== undefined) return true;
-  if (!isUtf8(value)) return !PUBLIC_BINARY.test(key);
-  const text = value.toString().trim();
-  return isCredentialItself(key, text) || embeddedCredentialOffset(key, withoutPlaceholders(text)) !== undefined;
+/** One credential in a value. Its text is for comparing, and goes into no finding. */
+export interface FoundCredential {
+  readonly text: string;
+  /** In the value, from 1. */
+  readonly line: number;
+  /** It is only a part of the value. */
+  readonly isInside?: true;
+  /** The name that it has there. */
+  readonly setting?: string;
 }
 
-/** The line, from 1, on which a setting outside a Secret holds a credential. Undefined if it holds none. */
-export function credentialLine(name: string, value: string): number | undefined {
-  if (!value.includes('\n') && isNamedCredential(name, value.trim()) && !isConfiguration(value)) return 1;
-  if (value.length < MIN_SEARCHED_LENGTH) return undefined;
-  const text = withoutPlaceholders(value);
-  const offset = embeddedCredentialOffset(name, text);
-  return offset === undefined ? undefined : 1 + countLineBreaks(text.slice(0, offset));
+function placed(sightings: readonly Sighting[], text: string): FoundCredential[] {
+  if (sightings.length === 0) return [];
+  const lineAt = lineFinder(text);
+  return sightings.map(({ offset, ...sighting }) => ({ ...sighting, line: lineAt(offset), isInside: true }));
+}
+
+function credentialsInside(key: string, value: string): FoundCredential[] {
+  const text = withoutPlaceholders(withDefaults(value));
+  const found = placed(embeddedCredentials(key, text), text);
+  const idOf = ({ line, text: literal }: FoundCredential): string => `${line} ${literal}`;
+  const seen = new Set(found.map(idOf));
+  return [...found, ...placed([...defaultCredentials(value)], value).filter((one) => !seen.has(idOf(one)))];
+}
+
+const hasAny = (sightings: Generator<Sighting>): boolean => !sightings.next().done;
+
+/** A slip in the YAML can turn a value, such as a connection string, into a key. */
+const isCredentialAsKey = (key: string): boolean => /[:=]/.test(key) && hasAny(sightingsIn('', key));
+
+/** Whether a value of a Secret is a literal credential: not ciphertext, a placeholder, public material or configuration. */
+export function isCredential(key: string, value: Buffer): boolean {
+  if (isCredentialAsKey(key)) return true;
+  if (!isUtf8(value)) return !PUBLIC_BINARY.test(key);
+  const written = value.toString().trim();
+  const text = withDefaults(written);
+  if (isCredentialItself(key, text)) return true;
+  return hasAny(sightingsIn(key, withoutPlaceholders(text))) || hasAny(defaultCredentials(written));
+}
+
+/** Each credential in a value of a Secret that `isCredential`. */
+export function credentialsOfKey(key: string, value: Buffer): FoundCredential[] {
+  if (isCredentialAsKey(key)) return [{ text: key, line: 1 }];
+  if (!isUtf8(value)) return [{ text: value.toString('base64'), line: 1 }];
+  const written = value.toString();
+  const text = withDefaults(written.trim());
+  // One key can hold several private keys.
+  const inside = isCredentialItself(key, text) && !text.startsWith('-----BEGIN') ? [] : credentialsInside(key, written);
+  const [only, other] = inside;
+  if (!only) return [{ text, line: 1 }];
+  return !other && text.startsWith(only.text) ? [{ text: only.text, line: 1 }] : inside;
+}
+
+/** Each credential in a setting outside a Secret. */
+export function credentialsOfSetting(name: string, value: string): FoundCredential[] {
+  if (!value.includes('\n') && suggestsCredential(name)) {
+    const text = withDefaults(value.trim());
+    if (isNamedCredential(name, text) && !isConfiguration(text)) return [{ text, line: 1 }];
+  }
+  return value.length < MIN_SEARCHED_LENGTH ? [] : credentialsInside(name, value);
 }

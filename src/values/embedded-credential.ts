@@ -1,15 +1,17 @@
 // Finds a credential inside a longer text: a connection string, a script or a configuration file.
 // Every quantifier that could be retried is bounded, so that a large value takes linear time.
-import { either, sequence } from '../text/regex.ts';
+import { either, matcherOf, sequence } from '../text/regex.ts';
 import { isLiteral, looksGenerated } from './appearance.ts';
-import { ASSIGNMENT, isAssignedCredential } from './assignment.ts';
-import { knownCredentialOffset } from './known-credential.ts';
+import { assignedCredentialsIn } from './assignment.ts';
+import { defaultsIn } from './defaults.ts';
+import { knownCredentialsIn } from './known-credential.ts';
 import { isNamedCredential } from './named-credential.ts';
+import { type Sighting, sightingIn, distinct } from './sighting.ts';
 
-/** A pattern finds the candidates, and a function judges each. */
+/** A pattern finds the candidates, and a function gives the credential in each, if it is one. */
 interface Search {
   readonly pattern: RegExp;
-  readonly isCredential: (match: RegExpMatchArray) => boolean;
+  readonly credentialIn: (match: RegExpExecArray) => Sighting | undefined;
 }
 
 /** Go's form of a MySQL address: `app:sesame@tcp(db:3306)/shop` */
@@ -28,15 +30,40 @@ const SQL_PASSWORD = sequence([either([SQL_IDENTIFIED_BY, SQL_WITH_PASSWORD]), S
 /** `<password>sesame</password>` */
 const XML_ELEMENT = /<([\w.-]{1,64})>([^<\n]{1,1024})<\//g;
 
+/** `curl -X PUT -u app:sesame`, `curl --user 'app:sesame'` */
+const CURL_LOGIN = /(?<=\s)(?:-[A-Za-z]{0,4}u|--user)[ =]?["']?[^\s:"']{1,128}:([^\s"']{1,256})/g;
+/** How far before its option the word curl may stand. Other programs take `-u USER:GROUP`. */
+const MAX_CURL_COMMAND = 400;
+
+/** `name: DB_PASSWORD`, `"type": "password",` */
+const NAMING_FIELD = /\b(?:name|key|type)"? ?: ?["']?([\w.-]{1,64})["']?,?/;
+/** ` value: sesame`, `"value": "sesame"` */
+const VALUE_FIELD = /\s{1,80}"?value"? ?: ?["']?([^\s"']{1,1024})/;
+const NAME_AND_VALUE = sequence([NAMING_FIELD, VALUE_FIELD], 'g');
+
 /** These places hold a password, whatever it looks like. */
-const isLiteralPassword = ([, password = '']: RegExpMatchArray): boolean => isLiteral(password);
+function literalPassword(match: RegExpExecArray): Sighting | undefined {
+  const [, password = ''] = match;
+  return isLiteral(password) ? sightingIn(match, password) : undefined;
+}
+
+function curlPassword(match: RegExpExecArray): Sighting | undefined {
+  const command = match.input.slice(Math.max(0, match.index - MAX_CURL_COMMAND), match.index);
+  return command.includes('curl ') ? literalPassword(match) : undefined;
+}
+
+function namedValue(match: RegExpExecArray): Sighting | undefined {
+  const [, name = '', value = ''] = match;
+  return isNamedCredential(name, value) ? sightingIn(match, value, name) : undefined;
+}
 
 const SEARCHES: readonly Search[] = [
-  { pattern: DSN_PASSWORD, isCredential: isLiteralPassword },
-  { pattern: URL_PASSWORD, isCredential: isLiteralPassword },
-  { pattern: SQL_PASSWORD, isCredential: isLiteralPassword },
-  { pattern: ASSIGNMENT, isCredential: isAssignedCredential },
-  { pattern: XML_ELEMENT, isCredential: ([, name = '', value = '']) => isNamedCredential(name, value) },
+  { pattern: DSN_PASSWORD, credentialIn: literalPassword },
+  { pattern: URL_PASSWORD, credentialIn: literalPassword },
+  { pattern: SQL_PASSWORD, credentialIn: literalPassword },
+  { pattern: CURL_LOGIN, credentialIn: curlPassword },
+  { pattern: XML_ELEMENT, credentialIn: namedValue },
+  { pattern: NAME_AND_VALUE, credentialIn: namedValue },
 ];
 
 /** `userlist.txt`, `users.properties` */
@@ -64,40 +91,71 @@ const PASSWD_FIELD = /^(?:\d+|x|\/.*)$/;
 
 const USER_LIST_SEARCH: Search = {
   pattern: sequence([/^[ \t]*/, either(Object.values(USER_LINES))], 'gm'),
-  isCredential([, ...captured]) {
+  credentialIn(match) {
     // Only the form that matched has captured anything.
-    const password = captured.join('');
-    return isLiteral(password) && !PASSWD_FIELD.test(password);
+    const password = match.slice(1).join('');
+    return isLiteral(password) && !PASSWD_FIELD.test(password) ? sightingIn(match, password) : undefined;
   },
 };
 
 /** How far back the start of a line is sought. */
 const MAX_LOOK_BACK = 200;
 
-/** A text whose last line is a comment: `# url: `, `a\n  // url: `, `; url = ` */
-const ENDS_IN_COMMENT = /(?:^|\n)[ \t]*(?:#|\/\/ |;)[^\n]*$/;
-/** `://user:password@`, `://oauth2:token@` */
-const SAMPLE_LOGIN = /^:\/\/(?:user(?:name)?:pass(?:word)?|\w*:token)@/;
+/** Whether the start of a line opens a comment. */
+const opensComment = matcherOf({
+  /** `# url: `, `port: 80 # url: `, `// url: ` */
+  anywhere: /(?:^|\s)(?:#|\/\/ )/,
+  /** `; url = `, `-- url`, ` * url`, `<!-- url` */
+  atStart: /^[ \t]*(?:;|-- |\/?\* |<!--)/,
+});
+/** `://user:password`, `://oauth2:token` */
+const SAMPLE_LOGIN = /:\/\/(?:user(?:name)?:pass(?:word)?|\w{0,40}:token)$/;
+/** The name that a line assigns to: `  DATABASE_URL = `, `export URL=` */
+const LINE_NAME = /^\W{0,80}(?:export )?(\w[\w.-]{0,63})["']? ?(?:=|: )/;
 
-function isCommentedOut(text: string, offset: number): boolean {
+/** What stands before an offset on its line. Empty on a line so long that this could say nothing. */
+function startOfLine(text: string, offset: number): string {
   const before = text.slice(Math.max(0, offset - MAX_LOOK_BACK), offset);
-  const hasStartOfLine = offset <= MAX_LOOK_BACK || before.includes('\n');
-  return hasStartOfLine && ENDS_IN_COMMENT.test(before);
+  const lineBreak = before.lastIndexOf('\n');
+  return lineBreak === -1 && offset > MAX_LOOK_BACK ? '' : before.slice(lineBreak + 1);
 }
 
 /** What is commented out is mostly an example, so there it has to look real. */
-function isExample(found: string, text: string, offset: number): boolean {
-  if (SAMPLE_LOGIN.test(found)) return true;
-  return isCommentedOut(text, offset) && !found.split(/[\s:=@"']+/).some(looksGenerated);
+function isExample({ text: found, offset }: Sighting, text: string): boolean {
+  const start = startOfLine(text, offset);
+  return SAMPLE_LOGIN.test(start + found) || (opensComment(start) && !looksGenerated(found));
 }
 
-/** The offset of a credential in the text that stands under a key. Undefined if it holds none. */
-export function embeddedCredentialOffset(key: string, text: string): number | undefined {
-  const searches = isUserList(key) ? [...SEARCHES, USER_LIST_SEARCH] : SEARCHES;
-  for (const { pattern, isCredential } of searches) {
+function* bySyntax(key: string, text: string): Generator<Sighting> {
+  for (const { pattern, credentialIn } of isUserList(key) ? [...SEARCHES, USER_LIST_SEARCH] : SEARCHES) {
     for (const match of text.matchAll(pattern)) {
-      if (isCredential(match) && !isExample(match[0], text, match.index)) return match.index;
+      const sighting = credentialIn(match);
+      if (sighting) yield sighting;
     }
   }
-  return knownCredentialOffset(text);
+  yield* assignedCredentialsIn(key, text);
+}
+
+/** The credentials in the text that stands under a key, in no order, and some perhaps twice. */
+export function* sightingsIn(key: string, text: string): Generator<Sighting> {
+  for (const sighting of bySyntax(key, text)) if (!isExample(sighting, text)) yield sighting;
+  yield* knownCredentialsIn(text);
+}
+
+/** Each credential in a text once, in order, and with the name that its line gives it if it has no other. */
+export function embeddedCredentials(key: string, text: string): Sighting[] {
+  // In a list of users, what starts a line is a part of the login.
+  if (isUserList(key)) return distinct(sightingsIn(key, text));
+  return distinct(sightingsIn(key, text)).map((sighting) => ({
+    ...sighting,
+    setting: sighting.setting ?? LINE_NAME.exec(startOfLine(text, sighting.offset))?.[1],
+  }));
+}
+
+/** The defaults of variables whose own names say that they are credentials, wherever in a text they stand. */
+export function* defaultCredentials(text: string): Generator<Sighting> {
+  for (const { variable, literal, offset } of defaultsIn(text)) {
+    const sighting = { text: literal, offset, setting: variable };
+    if (isNamedCredential(variable, literal) && !isExample(sighting, text)) yield sighting;
+  }
 }

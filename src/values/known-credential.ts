@@ -1,6 +1,7 @@
 // Credentials that are known by sight, under any name.
 // Every quantifier that could be retried is bounded, so that a large value takes linear time.
 import { either, sequence } from '../text/regex.ts';
+import type { Sighting } from './sighting.ts';
 
 /** `-----BEGIN RSA PRIVATE KEY-----\n` */
 const PRIVATE_KEY_HEADER = /-----BEGIN [A-Z ]{0,24}PRIVATE KEY(?: BLOCK)?-----(?:\s|\\n){0,64}/;
@@ -39,13 +40,27 @@ const SHAPES = {
   cryptHash: /\$(?:apr1|2[aby]|[156]|argon2i?d?)\$[^\s$]{1,64}\$\S{12}/,
   /** `admin:{SHA}A…=` */
   htpasswdHash: /:\{SHA\}[\w+/]{27}=/,
+  /** A user's password in a Keycloak realm: `"value":"A…==","salt"` */
+  keycloakHash: /"value\\?": ?\\?"[\w+/]{40,200}={0,2}\\?", ?\\?"salt/,
+  /** `{SSHA}A…`, `SCRAM-SHA-256$4096:A…`, `pbkdf2_sha256$1000$A…` */
+  namedHash: /(?:\{SSHA\d{0,3}\}|(?:SHA-256|pbkdf2[_-]sha256)\$\d{3,7}[:$])[\w+/]{12}/,
   /** `Bearer a1…` */
   authorizationHeader: /\b(?:Bearer|Basic) (?=[\w.+/=-]{0,64}\d)[\w.+/=-]{16}/,
 };
 
-const ANY_SHAPE = either(Object.values(SHAPES));
+const ANY_SHAPE = either(Object.values(SHAPES), 'g');
 
-/** The offset of the first such credential in a text. */
-export function knownCredentialOffset(text: string): number | undefined {
-  return ANY_SHAPE.exec(text)?.index;
+/** A shape tells a credential by its start. These take in the rest of it. */
+const REST = {
+  /** `MIIE\nAQ==\n` */
+  privateKey: /(?:[^-]|-(?!----)){0,16384}/y,
+  token: /[\w.+/=$-]{0,4096}/y,
+};
+
+export function* knownCredentialsIn(text: string): Generator<Sighting> {
+  for (const { 0: start, index: offset } of text.matchAll(ANY_SHAPE)) {
+    const rest = start.startsWith('-----BEGIN') ? REST.privateKey : REST.token;
+    rest.lastIndex = offset + start.length;
+    yield { text: start + (rest.exec(text)?.[0] ?? ''), offset };
+  }
 }

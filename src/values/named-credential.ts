@@ -30,8 +30,8 @@ const isOrdinarySetting = matcherOf({
   sentence: /\s\S+\s/,
 });
 
-/** These look like names, but no Secret or key is called so: `hunter123`, `admin`, `changeme` */
-const WEAK_PASSWORD = /^(?:[a-z]+\d{3,}|[a-z]*admin|changeme|supersecret\w*)$/;
+/** These look like names, but no Secret or key is called so: `hunter123`, `730518`, `admin`, `changeme` */
+const WEAK_PASSWORD = /^(?:[a-z]*\d{3,}|[a-z]*admin|changeme|supersecret\w*)$/;
 
 /** One word that has a letter, and a digit or a symbol: `Tr0ub4dor`, `Open!Sesame` */
 const TYPED_PASSWORD = /^(?=.*[A-Za-z])(?=.*[\d!@#%^])[^\s,]+$/;
@@ -50,6 +50,13 @@ function namesKey(name: string, value: string): boolean {
   return lettersOf(name).endsWith(lettersOf(value));
 }
 
+/** `admission-server-cert`, `registry-credentials` */
+const NAME_OF_SECRET = /^[a-z][-a-z0-9]*-(?:certs?|certificates?|tls|ca|creds|credentials)$/;
+
+/** Whether a setting could as well hold the name of a Secret as a secret, as in `WEBHOOK_SECRET: operator-webhook`. */
+export const mayNameSecret = (name: string, value: string): boolean =>
+  /secrets?$/i.test(name) && value.includes('-') && isNameLike(value);
+
 /** Outside a Secret's own keys most values are configuration, so the name has to suggest a credential. */
 export function isNamedCredential(name: string, value: string): boolean {
   const hint = hintOf(name);
@@ -59,5 +66,5 @@ export function isNamedCredential(name: string, value: string): boolean {
   if (hint === 'weak') return USER_AND_PASSWORD.test(Buffer.from(value, 'base64').toString());
   if (hint === 'mention' || isOrdinarySetting(value)) return false;
   if (hint === 'ambiguous') return WEAK_PASSWORD.test(value) || (!isNameLike(value) && TYPED_PASSWORD.test(value));
-  return !namesKey(name, value);
+  return !namesKey(name, value) && !(mayNameSecret(name, value) && NAME_OF_SECRET.test(value));
 }

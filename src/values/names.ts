@@ -16,11 +16,11 @@ function startsLikeToken(name: string): boolean {
 }
 
 /** Ordinary words that mix letters and digits: `k8s`, `log4j`, `oauth2` */
-const NUMERONYMS = /k[38]s|e2e|i18n|2fa|[a-z]+4j|x509|ec2|sha\d+|md5|base64|p12|auth0|oauth2/gi;
+const NUMERONYMS = /k[38]s|e2e|i18n|2fa|[a-z]{1,9}4j|x509|ec2|sha\d+|md5|base64|p12|o?auth[02]/gi;
 /** Those so short that they count only at the end of a word: `S3`, `R2`, `v1` */
 const SHORT_NUMERONYMS = /(?:[Ss]3|[RBVv]\d)(?![a-z])/g;
 /** `Client`, `id`, `URL`, `42` */
-const WORD = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g;
+const WORD = /[A-Z]?[a-z]+|[A-Z]{1,253}(?![a-z])|\d+/g;
 /** `myApiKey2` */
 const NUMBERED_CAMEL_CASE = /^[a-z]+(?:[A-Z][a-z]{2,})+\d$/;
 

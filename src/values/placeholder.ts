@@ -3,6 +3,9 @@ import { either, matcherOf } from '../text/regex.ts';
 /** What `check` puts in place of an expression in an unrendered template. */
 export const TEMPLATED = '__TEMPLATED__';
 
+/** The same for an expression that falls back on a literal. That is in hex, so that it cannot upset the YAML around it. */
+export const templatedOr = (literal: string): string => `${TEMPLATED}${Buffer.from(literal).toString('hex')}__`;
+
 /** Placeholders that are unmistakable wherever they stand in a value. */
 const UNMISTAKABLE = {
   /** `ENC[AES256_GCM,data:abc,type:str]`, `ENC[PKCS7,abc]` */
@@ -45,6 +48,8 @@ const VARIABLES = {
   template: /\{\{[^\n]{0,400}?\}\}/,
   /** `<HOST>` */
   angleBrackets: /<[A-Z][A-Z0-9_]{2,80}>/,
+  /** `%%env_HOST%%` */
+  percents: /%%[A-Za-z]\w{0,100}%%/,
   templated: new RegExp(TEMPLATED),
 };
 

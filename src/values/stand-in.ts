@@ -74,6 +74,8 @@ const hasRequestPhrase = matcherOf({
   changeMeAndMore: /(?<![a-z])changeme[-_ ][a-z]/i,
   /** `not-set`, `not used` */
   notSet: /(?<![a-z])not[-_ ](?:set|used|real|needed|required)(?![a-z])/i,
+  /** `user_provided`, `auto-generated` */
+  fromElsewhere: /(?<![a-z])(?:user|auto)[-_ ]?(?:provided|supplied|generated)(?![a-z])/i,
   /** `token-here`, `it goes here` */
   goesHere: /(?<![a-z])(?:goes|value|token|key|password|secret)[-_ ]here(?![a-z])/i,
 });

@@ -46,15 +46,15 @@ const HASHES = {
   /** `123e4567-e89b-12d3-a456-426614174000` */
   uuid: /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/,
   /** `3fa9c1d` */
-  hexDigest: /(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,64}/,
+  hexDigest: /(?=\d{0,63}[a-f])(?=[a-f]{0,63}\d)[0-9a-f]{7,64}/,
   /** `40718265`. Only at eight characters is a run of nothing but digits likelier a digest than an account number. */
   shortHexDigest: /[0-9a-f]{8}/,
   /** `5g7k8m2bdc` */
   kustomize: /[2456789bcdfghkmt]{10}/,
   /** Kubernetes' own encoding, which has no vowels: `7d4b9xwz5c` */
-  kubernetes: /(?=[a-z]*\d)(?=\d*[a-z])[2456789bcdfghjklmnpqrstvwxz]{8,16}/,
+  kubernetes: /(?=[a-z]{0,15}\d)(?=\d{0,15}[a-z])[2456789bcdfghjklmnpqrstvwxz]{8,16}/,
   /** Any other long run without vowels, in which digits and letters keep alternating: `x1y3z0w1qq` */
-  alternating: /(?=(?:[a-z]*\d+[a-z]){2})[0-9b-df-hj-np-tv-z]{10,32}/,
+  alternating: /(?=(?:[a-z]{0,31}\d{1,31}[a-z]){2})[0-9b-df-hj-np-tv-z]{10,32}/,
 };
 
 const ENDINGS = [VERSIONS, DATES, HASHES].flatMap((table) => Object.values(table));

@@ -1,4 +1,5 @@
 import type { EventType, State } from 'js-yaml';
+import { isFields } from '../text/fields.ts';
 import { Problem } from '../text/problem.ts';
 
 const MAX_NODES = 1_500_000;
@@ -93,6 +94,7 @@ export class Layout {
     else if (isCollection(value)) {
       const list = pairsIn(children, input);
       this.entries.set(value, { list, size: node.size });
+      mergeInOrder(value, list);
       if (repeatsKey(list)) this.repeating.add(value);
     } else node.size += node.end - node.start;
   }
@@ -110,6 +112,24 @@ export class Layout {
     this.#budget.expansion += size;
     if (this.#budget.expansion > MAX_EXPANSION)
       throw new LayoutProblem('aliases expand to more than 64 MiB', alias.end, true);
+  }
+}
+
+/** For kubectl a merge key overrides the keys before it. js-yaml lets every key win over it. */
+function mergeInOrder(mapping: object, pairs: readonly Entry[]): void {
+  if (pairs.findLastIndex(({ key }) => key === '<<') < 1) return;
+  for (const { key, value } of pairs) {
+    const entries =
+      key === '<<'
+        ? [value]
+            .flat()
+            .toReversed()
+            .filter(isFields)
+            .flatMap((one) => Object.entries(one))
+        : [[key, value] as const];
+    // Not by assignment, since `__proto__` is a key like any other.
+    for (const [name, item] of entries)
+      Object.defineProperty(mapping, name, { value: item, enumerable: true, writable: true, configurable: true });
   }
 }
 

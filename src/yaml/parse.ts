@@ -2,6 +2,7 @@ import { loadAll, YAMLException } from 'js-yaml';
 import { countLineBreaks, lineFinder } from '../text/lines.ts';
 import { Problem } from '../text/problem.ts';
 import type { Path } from '../text/words.ts';
+import { withGoLineBreaks, respeltFromGo } from './go-dialect.ts';
 import { type AliasBudget, type Entry, Layout, LayoutProblem } from './layout.ts';
 import { firstRepeatIn, hiddenValues, MAX_REPEATS } from './repeated-keys.ts';
 import { KUBECTL_SCHEMA } from './schema.ts';
@@ -85,8 +86,7 @@ function locator({ entries }: Layout, text: string, firstLine: number): (root: u
   });
 }
 
-/** Throws a YamlProblem. `firstLine` is where the text starts in its file. */
-export function parseYaml(text: string, firstLine = 1, budget: AliasBudget = { expansion: 0 }): ParsedDocument[] {
+function parseExactly(text: string, firstLine: number, budget: AliasBudget): ParsedDocument[] {
   const layout = new Layout(budget);
   const lineAt = (offset: number): number => firstLine + countLineBreaks(text.slice(0, offset));
   let values;
@@ -115,4 +115,16 @@ export function parseYaml(text: string, firstLine = 1, budget: AliasBudget = { e
     firstRepeat,
     hidden: () => (repeat ? hiddenValues(value, layout, tooMany).map(documentOf) : []),
   }));
+}
+
+/** Throws a YamlProblem. `firstLine` is where the text starts in its file. */
+export function parseYaml(written: string, firstLine = 1, budget: AliasBudget = { expansion: 0 }): ParsedDocument[] {
+  const text = withGoLineBreaks(written);
+  try {
+    return parseExactly(text, firstLine, budget);
+  } catch (error) {
+    const respelt = error instanceof YamlProblem && !error.isLimit ? respeltFromGo(text) : text;
+    if (respelt === text) throw error;
+    return parseExactly(respelt, firstLine, budget);
+  }
 }

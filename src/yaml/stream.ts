@@ -1,5 +1,4 @@
 import { countLineBreaks } from '../text/lines.ts';
-import { either } from '../text/regex.ts';
 
 /** The text of one document of a file. */
 export interface DocumentText {
@@ -14,13 +13,12 @@ interface Cut {
 }
 
 /** Like kubectl, this cuts at each line that starts with `---`. */
-const SEPARATOR_LINE = /^---(?!-)/m;
+const SEPARATOR_LINE = /^---(?!-)/gm;
 /** What cat makes of a file without a final newline and the next one: `key: value---\napiVersion: v1` */
-const SEPARATOR_AFTER_TEXT = /---(?=\r?\napiVersion:)(?<!----)/;
-const SEPARATOR = either([SEPARATOR_LINE, SEPARATOR_AFTER_TEXT], 'gm');
+const SEPARATOR_AFTER_TEXT = /---(?=\r?\napiVersion:)(?<!----)/g;
 
 /** Some JSON files start with comments: `// Generated` */
-const LEADING_COMMENTS = /^(?:\s*\/\/.*)+/;
+const LEADING_COMMENTS = /^(?:\s*\/\/.*\r?\n)+/;
 /** `{ "kind"` */
 const JSON_START = /^\s*\{\s*"/;
 /** A brace, or a string, whose braces do not count: `{`, `"a } b"` */
@@ -43,29 +41,34 @@ function* jsonCuts(source: string): Generator<Cut> {
   }
 }
 
-function* separatorCuts(source: string): Generator<Cut> {
-  for (const { index } of source.matchAll(SEPARATOR)) yield { end: index, nextStart: index + '---'.length };
-}
-
-function* piecesOf(source: string): Generator<string> {
-  const isJson = JSON_START.test(source) && !/^---/m.test(source);
-  let start = 0;
-  for (const { end, nextStart } of isJson ? jsonCuts(source) : separatorCuts(source)) {
-    yield source.slice(start, end);
-    start = nextStart;
-  }
-  yield source.slice(start);
+function* separatorCuts(source: string, separator: RegExp): Generator<Cut> {
+  for (const { index } of source.matchAll(separator)) yield { end: index, nextStart: index + '---'.length };
 }
 
 const hasContent = (text: string): boolean => LEADING_FILLER.exec(text)?.[0].length !== text.length;
 
-/** The documents of a file, unparsed, so that one that is broken hides no other and only one is in memory at a time. */
-export function* documentTexts(file: string): Generator<DocumentText> {
-  // The comments' line breaks stay, so that lines keep their numbers.
-  const source = file.replace(LEADING_COMMENTS, (comments) => comments.replace(/.+/g, ''));
-  let firstLine = 1;
-  for (const text of piecesOf(source)) {
+function* piecesOf(whole: DocumentText, cuts: Iterable<Cut>): Generator<DocumentText> {
+  let { firstLine } = whole;
+  let start = 0;
+  for (const { end, nextStart } of cuts) {
+    const text = whole.text.slice(start, end);
     if (hasContent(text)) yield { text, firstLine };
     firstLine += countLineBreaks(text);
+    start = nextStart;
   }
+  const text = whole.text.slice(start);
+  if (hasContent(text)) yield { text, firstLine };
+}
+
+/** The documents of a file, unparsed, so that one that is broken hides no other and only one is in memory at a time. */
+export function documentTexts(file: string): Iterable<DocumentText> {
+  // The comments' line breaks stay, so that lines keep their numbers.
+  const text = file.replace(LEADING_COMMENTS, (comments) => comments.replace(/.+/g, ''));
+  const isJson = JSON_START.test(text) && !/^---/m.test(text);
+  return piecesOf({ text, firstLine: 1 }, isJson ? jsonCuts(text) : separatorCuts(text, SEPARATOR_LINE));
+}
+
+/** The documents that were glued into one. Only for a text that does not parse: in one that does, `---` is no separator. */
+export function gluedTexts(document: DocumentText): DocumentText[] {
+  return [...piecesOf(document, separatorCuts(document.text, SEPARATOR_AFTER_TEXT))];
 }

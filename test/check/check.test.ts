@@ -74,11 +74,19 @@ describe('an unrendered template', () => {
     [{ 'a.yaml': `${HEAD}<#if on>\n  labels: {}\n</#if>\ntype: Opaque` }, 'a.yaml'],
     [{ 'a.yaml': BAD.replace(CANARY, '{{ .Values.password | quote }}') }, 'a.yaml'],
     [{ 'a.yaml': BAD.replace(CANARY, '"{{ .Values.password }}"') }, 'a.yaml:1'],
-    [{ 'Chart.yaml': 'name: a', 'templates/a.yaml': BAD.replace(CANARY, '"{{ randAlphaNum 9 }}"') }, ''],
   ])('is not checked, and alone it is not clean (%#)', async (files, where) => {
     const report = await checked(files);
     expect(report).toMatchObject({ skipped: [where], found: [], failed: [] });
     expect(report.exitStatus('deny')).toBe(2);
+  });
+
+  test('in a chart is not checked, and the chart is clean alone as it is among other files', async () => {
+    const report = await checked({
+      'Chart.yaml': 'name: a',
+      'templates/a.yaml': BAD.replace(CANARY, '"{{ randAlphaNum 9 }}"'),
+    });
+    expect(report).toMatchObject({ skipped: [''], found: [], failed: [] });
+    expect(report.exitStatus('deny')).toBe(0);
   });
 
   test('has its literal parts read, in every branch', async () => {

@@ -63,7 +63,7 @@ onCluster('check beside', () => {
     expect(report).toMatchObject({
       found: [
         'shop/templates/secret.yaml:8 plaintext-in-git',
-        'shop/templates/secret.yaml:1 generated-value',
+        'shop/templates/secret.yaml:7 generated-value',
         'shop/values.yaml:2 plaintext-in-git',
       ],
       skipped: ['broken'],

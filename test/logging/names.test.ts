@@ -29,7 +29,7 @@ const cwd = scratch({
 test.each(['text', 'json', 'sarif', 'junit', 'github'])(
   'check in %s shows no value that has become a name',
   async (format) => {
-    const { stdout, output } = await secretgate(['check', '--format', format], { cwd });
+    const { stdout, output } = await secretgate(['check', '--all', '--format', format], { cwd });
     for (const file of readdirSync(cwd)) expect(stdout).toContain(file);
     expect([leaksIn(output), PEM_LINES.filter((line) => output.includes(line.slice(0, 8)))]).toEqual([[], []]);
   },

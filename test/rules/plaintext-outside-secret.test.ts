@@ -22,16 +22,19 @@ test.each([
   ],
   ['argument "api-key"', workload('Pod', pod({ args: [`--api-key=${CANARY}`] }))],
   ['argument "requirepass"', workload('Pod', pod({ command: ['redis-server', '--requirepass', CANARY] }))],
-  ['argument "args"', workload('Pod', pod({ args: ['-c', `PGPASSWORD=${CANARY} psql`] }))],
+  ['setting "PGPASSWORD" of argument "args"', workload('Pod', pod({ args: ['-c', `PGPASSWORD=${CANARY} psql`] }))],
   [
     'field "PASSWORD"',
     JSON.stringify([{ op: 'add', path: '/spec/containers/0/env/-', value: { name: 'PASSWORD', value: CANARY } }]),
   ],
-  ['key "jaas.conf"', configMap({ 'jaas.conf': 'Ldap required\n  connectionPassword=secret\n' })],
-  ['key "app.ini"', configMap({ 'app.ini': `[db]\npassword = ${CANARY}\n` })],
-  ['Helm value "rootPassword"', release({ auth: { rootPassword: CANARY } })],
+  [
+    'setting "connectionPassword" of key "jaas.conf"',
+    configMap({ 'jaas.conf': 'Ldap required\n  connectionPassword=secret\n' }),
+  ],
+  ['setting "password" of key "app.ini"', configMap({ 'app.ini': `[db]\npassword = ${CANARY}\n` })],
+  ['Helm value "auth.rootPassword"', release({ auth: { rootPassword: CANARY } })],
   ['Helm value "auth.password"', application({ parameters: [{ name: 'auth.password', value: CANARY }] })],
-  ['Helm value "password"', application({ values: `auth:\n  password: ${CANARY}\n` })],
+  ['Helm value "auth.password"', application({ values: `auth:\n  password: ${CANARY}\n` })],
   [
     'field "password"',
     object('external-secrets.io/v1', 'ExternalSecret', {

@@ -1,7 +1,8 @@
-import { existsSync, readFileSync } from 'node:fs';
 import { join, relative, resolve, sep } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { decodeText } from '../../text/lines.ts';
+import { exists } from '../disk.ts';
+import { readRegularFile } from '../read.ts';
 import { foldersUpTo, repositoryRoot } from './root.ts';
 
 /** Patterns in .gitignore syntax with the folder that they are relative to, the innermost first. */
@@ -13,7 +14,7 @@ export function rulesOf(folder: string, patterns: string | readonly string[]): I
 
 export function withGitignoreOf(folder: string, outer: IgnoreRules): IgnoreRules {
   const file = join(folder, '.gitignore');
-  return existsSync(file) ? [...rulesOf(folder, decodeText(readFileSync(file))), ...outer] : outer;
+  return exists(file) ? [...rulesOf(folder, decodeText(readRegularFile(file))), ...outer] : outer;
 }
 
 /** What the folders above this one say, up to the root of its repository. Outside a repository, up to the working folder. */

@@ -2,12 +2,13 @@ import { spawn, spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { causeOf, Problem } from '../../text/problem.ts';
 import { either } from '../../text/regex.ts';
-import { printable } from '../../text/words.ts';
+import { count, printable, quote } from '../../text/words.ts';
+import { pathOf } from '../disk.ts';
 
 const MAX_LISTING_BYTES = 1024 * 1024 * 1024;
 
-/** The blob and the path of a regular file, from "git ls-tree -z": `100644 blob 0a1b\tapp/secret.yaml\0` */
-const TREE_ENTRY = /100\d+ blob (\w+)\t([^\0]*)\0/g;
+/** The mode, the id and the path of an entry, from "git ls-tree -z": `100644 blob 0a1b\tapp/secret.yaml\0` */
+const TREE_ENTRY = /(\d{6}) \w+ (\w+)\t([^\0]*)\0/gy;
 
 /** The line that `changesIn` asks for before each commit's changes: `commit=0a1b` */
 const COMMIT_HEADER = /commit=(\w+)/;
@@ -15,17 +16,22 @@ const COMMIT_HEADER = /commit=(\w+)/;
  * The new mode, the new blob and the path of a change, from "git log --raw -z". A merge has one old mode and one old blob
  * for each parent. `:100644 100644 a… b… M\0app/secret.yaml\0`
  */
-const RAW_CHANGE = /:+(?:\d{6} )*(\d{6}) (?:\w{40,64} )*(\w{40,64}) [A-Z]+\0([^\0]*)\0/;
+const RAW_CHANGE = /:(?:\d{6} )*(\d{6}) (?:\w{40,64} )*(\w{40,64}) [A-Z]+\0([^\0]*)\0/;
 const LOG_ENTRY = either([COMMIT_HEADER, RAW_CHANGE], 'g');
 
 /** The modes of links, submodules and deleted files start otherwise. */
 const REGULAR_FILE_MODE = '100';
+const SUBMODULE_MODE = '160000';
 
-/** Git's own messages are not shown: they can quote a file. */
+/** `remote.origin.partialclonefilter` */
+const PARTIAL_CLONE_SETTING = /^remote\.(.+)\.partialclonefilter$/;
+const FETCH_BLOBS_ONLY = ['--no-tags', '--no-write-fetch-head', '--recurse-submodules=no', '--filter=blob:none'];
+
+/** Git's own messages are not shown: they can quote a file. Its output is read as Latin-1, for `pathOf`. */
 function run(folder: string, args: readonly string[], input?: string): string | undefined {
   const { status, stdout, error } = spawnSync('git', ['-C', folder, '-c', 'core.fsmonitor=false', ...args], {
     input,
-    encoding: 'utf8',
+    encoding: 'latin1',
     maxBuffer: MAX_LISTING_BYTES,
   });
   if (error) throw new Problem(`cannot run git: ${causeOf(error)}`);
@@ -34,6 +40,7 @@ function run(folder: string, args: readonly string[], input?: string): string | 
 
 /** A file as it is in some commit. */
 export interface Version {
+  /** Absolute. */
   readonly path: string;
   readonly blob: string;
   readonly commit: string;
@@ -41,9 +48,21 @@ export interface Version {
 
 export class Repository {
   readonly root: string;
+  /** Says what may take a while, or reaches the network. */
+  readonly announce: (message: string) => void;
 
-  constructor(root: string) {
+  constructor(root: string, announce: (message: string) => void = () => undefined) {
     this.root = root;
+    this.announce = announce;
+  }
+
+  #absolute(path: string): string {
+    return join(this.root, pathOf(path));
+  }
+
+  #paths(...args: string[]): string[] {
+    const listed = this.#output(...args).split('\0');
+    return listed.filter(Boolean).map((path) => this.#absolute(path));
   }
 
   #output(...args: string[]): string {
@@ -55,11 +74,7 @@ export class Repository {
 
   /** The absolute paths of the files that Git tracks although a .gitignore covers them. */
   trackedButIgnored(): string[] {
-    const listing = this.#output('ls-files', '-z', '--cached', '--ignored', '--exclude-per-directory=.gitignore');
-    return listing
-      .split('\0')
-      .filter(Boolean)
-      .map((path) => join(this.root, path));
+    return this.#paths('ls-files', '-z', '--cached', '--ignored', '--exclude-per-directory=.gitignore');
   }
 
   refuseShallow(): void {
@@ -73,22 +88,41 @@ export class Repository {
     return run(this.root, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`])?.trim();
   }
 
-  /** The id that a file would have if it were committed now. */
-  blobOf(file: string): string | undefined {
-    return run(this.root, ['hash-object', '--', file])?.trim();
+  /** The absolute paths of the tracked files that differ on disk from a commit, as Git sees them through its filters. */
+  changedSince(commit: string): string[] {
+    return this.#paths(
+      'diff',
+      '--name-only',
+      '-z',
+      '--no-renames',
+      '--no-ext-diff',
+      '--ignore-submodules',
+      commit,
+      '--',
+    );
   }
 
   mergeBase(commit: string): string | undefined {
     return run(this.root, ['merge-base', commit, 'HEAD'])?.trim();
   }
 
-  filesAt(commit: string): Version[] {
-    const listing = this.#output('ls-tree', '-r', '-z', commit);
-    return [...listing.matchAll(TREE_ENTRY)].map(([, blob = '', path = '']) => ({ path, blob, commit }));
+  /** A commit's regular files, and its submodules with the commit of each. */
+  entriesAt(commit: string): { files: Version[]; submodules: Omit<Version, 'blob'>[] } {
+    const files: Version[] = [];
+    const submodules: Omit<Version, 'blob'>[] = [];
+    for (const [, mode = '', id = '', path = ''] of this.#output('ls-tree', '-r', '-z', commit).matchAll(TREE_ENTRY)) {
+      if (mode.startsWith(REGULAR_FILE_MODE)) files.push({ path: this.#absolute(path), blob: id, commit });
+      else if (mode === SUBMODULE_MODE) submodules.push({ path: this.#absolute(path), commit: id });
+    }
+    return { files, submodules };
   }
 
   /** What each commit adds or changes, parents first. Of a merge, what differs from all its parents. */
   changesIn(revisions: readonly string[]): Version[] {
+    if (this.#partialClone()?.filter.includes('tree:'))
+      this.announce(
+        'this clone has no trees, so Git fetches those of each commit; clone with --filter=blob:none instead',
+      );
     const log = this.#output(
       'log',
       '--reverse',
@@ -108,17 +142,41 @@ export class Repository {
     let commit = '';
     for (const [, nextCommit, mode, blob = '', path = ''] of log.matchAll(LOG_ENTRY)) {
       if (nextCommit !== undefined) commit = nextCommit;
-      else if (mode?.startsWith(REGULAR_FILE_MODE)) versions.push({ path, blob, commit });
+      else if (mode?.startsWith(REGULAR_FILE_MODE)) versions.push({ path: this.#absolute(path), blob, commit });
     }
     return versions;
   }
 
+  /** The remote that a partial clone gets its missing objects from. */
+  #partialClone(): { remote: string; filter: string } | undefined {
+    const setting = run(this.root, ['config', '--get-regexp', PARTIAL_CLONE_SETTING.source]);
+    const [name = '', filter = ''] = setting?.split(/\s/) ?? [];
+    const remote = PARTIAL_CLONE_SETTING.exec(name)?.[1];
+    return remote === undefined ? undefined : { remote, filter };
+  }
+
+  /** Left to itself, a partial clone would fetch each of them in a request of its own. */
+  #fetchMissing(versions: readonly Version[]): void {
+    const { remote } = this.#partialClone() ?? {};
+    if (remote === undefined) return;
+    const listing = this.#output('cat-file', '--batch-all-objects', '--unordered', '--batch-check=%(objectname)');
+    const present = new Set(listing.split('\n'));
+    const missing = new Set(versions.map(({ blob }) => blob).filter((blob) => !present.has(blob)));
+    if (missing.size === 0) return;
+    this.announce(`this clone lacks ${count(missing.size, 'file version')}; fetching from ${quote(remote)}`);
+    const fetch = ['-c', 'fetch.negotiationAlgorithm=noop', 'fetch', ...FETCH_BLOBS_ONLY, '--stdin', '--', remote];
+    if (run(this.root, fetch, [...missing].join('\n')) === undefined)
+      throw new Problem('this clone lacks old file versions, and they cannot be fetched; clone without --filter');
+  }
+
   /** Calls `use` with each version's bytes, in order, or with nothing if they are over a limit. */
-  async read(
-    versions: readonly Version[],
+  async read<Wanted extends Version>(
+    versions: readonly Wanted[],
     maxBytes: number,
-    use: (version: Version, bytes: Buffer | undefined) => void,
+    use: (version: Wanted, bytes: Buffer | undefined) => void,
   ): Promise<void> {
+    if (versions.length === 0) return;
+    this.#fetchMissing(versions);
     const request = (some: readonly Version[]): string => some.map(({ blob }) => `${blob}\n`).join('');
     const sizes = (run(this.root, ['cat-file', '--batch-check=%(objectsize)'], request(versions)) ?? '')
       .split('\n')

@@ -1,8 +1,7 @@
-import { basename, dirname, join, resolve } from 'node:path';
 import { toBase64 } from '../../kinds/secret.ts';
 import { countLineBreaks } from '../../text/lines.ts';
 import { either, matcherOf, sequence } from '../../text/regex.ts';
-import { TEMPLATED } from '../../values/placeholder.ts';
+import { TEMPLATED, templatedOr } from '../../values/placeholder.ts';
 
 export const UNRENDERED =
   'an unrendered template, of which only the literal parts were read; check its output, as in: helm template CHART | secretgate check -';
@@ -30,12 +29,16 @@ const COMMENT_END = /\*\/\s*-?\}\}/;
 
 const ACTIONS = {
   comment: sequence([COMMENT_START, COMMENT_TEXT, COMMENT_END]),
+  /** An expression that helmfile keeps for later, in backquotes. */
+  quotedExpression: /{{ ?`[^`]{1,99}` ?}}/,
   /** `{{ .Values.password }}` */
   expression: /\{\{[^]{0,2000}?\}\}(?!\})/,
   /** `{% if prod %}` */
   jinjaStatement: /\{%[^]{0,2000}?%\}/,
 };
-const ACTION = either(Object.values(ACTIONS), 'g');
+export const ACTION = either(Object.values(ACTIONS), 'g');
+
+const isComment = (action: string): boolean => action.search(COMMENT_START) === 0;
 
 /** Whether an action steers the template, and puts nothing in. */
 const isControl = matcherOf({
@@ -53,6 +56,25 @@ const INDENTS = /\bn?indent \d/;
 /** An action that spells its value out: `{{ "text" | b64enc | quote }}` */
 const LITERAL = /^\{\{-?\s*(b64enc )?"([^"\\\n]*)"((?:\s*\|\s*(?:b64enc|quote))*)\s*-?\}\}$/;
 
+/** `default "sesame"`, `default('sesame')` */
+const DEFAULT = /\bdefault[ (]\s{0,4}(?:"([^"\\\n]{1,400})"|'([^'\\\n]{1,400})')/;
+/** The last step of the value that an action reads: `.Values.db.password` */
+const VALUE_READ = /\.Values(?:\.\w{1,80}){0,12}\.(\w{1,80})/;
+
+function defaultIn(action: string): string | undefined {
+  const [, doubleQuoted, singleQuoted] = DEFAULT.exec(action) ?? [];
+  return doubleQuoted ?? singleQuoted;
+}
+
+/** The literals that a template falls back on, each under the name of the Helm value that would replace it. */
+export function* valueDefaultsIn(template: string): Generator<{ key: string; value: string; offset: number }> {
+  if (!template.includes('default')) return;
+  for (const { 0: action, index: offset } of template.matchAll(ACTION)) {
+    const [value, key] = [defaultIn(action), VALUE_READ.exec(action)?.[1]];
+    if (value !== undefined && key !== undefined && !isComment(action)) yield { key, value, offset };
+  }
+}
+
 /** What follows an action that has no text after it on its line: ` \n`, `{{ end }}` */
 const NO_TEXT_FOLLOWS = /^[ \t]*(?:\r?\n|$|\{\{)/;
 const MAX_LOOK_AHEAD = 80;
@@ -68,7 +90,11 @@ export function failsAtTemplate(text: string, line: number): boolean {
 /** `isAlone`: the action has its line to itself. */
 function standInFor(action: string, isAlone: boolean): string {
   const [, encoded, literal, pipes = ''] = LITERAL.exec(action) ?? [];
-  if (literal === undefined) return isAlone || isControl(action) || INDENTS.test(action) ? '' : TEMPLATED;
+  if (literal === undefined) {
+    if (isAlone || isControl(action) || INDENTS.test(action)) return '';
+    const fallback = defaultIn(action);
+    return fallback === undefined ? TEMPLATED : templatedOr(fallback);
+  }
   const value = encoded !== undefined || pipes.includes('b64enc') ? toBase64(literal) : literal;
   return pipes.includes('quote') ? `"${value}"` : value;
 }
@@ -89,13 +115,4 @@ export function literalParts(template: string): string {
     return standIn + '\n'.repeat(countLineBreaks(action));
   });
   return literal.replace(new RegExp(LONE_VARIABLE, 'gm'), '');
-}
-
-/** The chart among whose templates a file is, if any. */
-export function chartOf(file: string, exists: (path: string) => boolean): string | undefined {
-  for (let folder = dirname(file); resolve(folder) !== resolve(folder, '..'); folder = join(folder, '..')) {
-    if (basename(resolve(folder)) === 'templates' && exists(join(folder, '..', 'Chart.yaml')))
-      return join(folder, '..');
-  }
-  return undefined;
 }

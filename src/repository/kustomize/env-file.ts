@@ -34,16 +34,17 @@ export function entryIn(source: string, line: number | undefined): GeneratedEntr
 }
 
 /** `KEY=-----BEGIN CERTIFICATE-----` */
-const PEM_FIRST_LINE = /.*-----BEGIN [A-Z ]{1,40}-----/;
+const PEM_FIRST_LINE = /.{0,400}-----BEGIN [A-Z ]{1,40}-----/;
 /** `\nMIIB\nAQ==` */
 const PEM_BODY = /(?:\r?\n[\w+/=:, -]*){0,200}?/;
 /** `\n-----END CERTIFICATE-----` */
 const PEM_LAST_LINE = /\r?\n-----END [A-Z ]{1,40}-----.*/;
 const PEM_BLOCK = sequence([PEM_FIRST_LINE, PEM_BODY, PEM_LAST_LINE]);
+const LINE = /[^\r\n]*/y;
 const END_OF_LINE = /(\r\n?|\n|$)/;
 
 /** A pasted PEM block is one value, although a line that ends in base64's padding reads like an assignment. */
-const PEM_BLOCK_OR_LINE = sequence([either([PEM_BLOCK, /.*/]), END_OF_LINE], 'g');
+const PEM_BLOCK_OR_LINE = sequence([either([PEM_BLOCK, LINE]), END_OF_LINE], 'gy');
 
 export function envEntries(bytes: Buffer): GeneratedEntry[] {
   const source = decodeText(bytes);

@@ -34,6 +34,8 @@ export interface Kustomization {
   readonly includes: readonly string[];
   /** Every file, folder and URL that a build of it reads. */
   readonly inputs: readonly string[];
+  /** Its `generators`, `transformers` and `validators`: each a path, or a configuration that is written in place. */
+  readonly plugins: readonly unknown[];
   /** The Secrets that it generates. Their names are known even where their values are malformed. */
   readonly secretNames: readonly GeneratedName[];
   readonly generators: readonly KustomizeGenerator[];
@@ -105,7 +107,7 @@ const LISTS_WITH_PATH = ['patches', 'patchesJson6902', 'replacements', 'openapi'
 const LISTS_OF_GENERATORS = ['secretGenerator', 'configMapGenerator'];
 
 /** A generator may give a file a key: `tls.key=certs/server.key` */
-const KEY_BEFORE_PATH = /^[\w.-]+=/;
+export const KEY_BEFORE_PATH = /^[\w.-]+=/;
 
 function inputsOf(fields: Fields): string[] {
   const itemsOf = (list: string): unknown[] => [fields[list]].flat();
@@ -120,17 +122,19 @@ function inputsOf(fields: Fields): string[] {
   return written.filter(isPath).map((path) => path.replace(KEY_BEFORE_PATH, ''));
 }
 
+const isLocalPath = (path: unknown): path is string => typeof path === 'string' && !path.includes('://');
+
 function* valueFilesOf(patchesAndCharts: Fields): Generator<ValueFile> {
   for (const list of ['patches', 'patchesJson6902', 'helmCharts']) {
     const items = patchesAndCharts[list];
     if (!Array.isArray(items)) continue;
     for (const [index, item] of items.entries()) {
-      const { path, valuesFile } = fieldsAt(item);
+      const { path, valuesFile, additionalValuesFiles } = fieldsAt(item);
       const target = fieldsAt(item, 'target');
       const place = [list, index];
       if (typeof path === 'string' && target.kind === 'Secret') yield { path, use: { as: 'patch', target }, place };
-      if (typeof valuesFile === 'string' && !valuesFile.includes('://'))
-        yield { path: valuesFile, use: { as: 'Helm values' }, place };
+      for (const values of [valuesFile, additionalValuesFiles].flat().filter(isLocalPath))
+        yield { path: values, use: { as: 'Helm values' }, place };
     }
   }
 }
@@ -146,6 +150,7 @@ function readKustomization(document: Located<Fields>): Kustomization {
     inline: { ...located, value: inline },
     isComponent: kind === 'Component',
     inputs: inputsOf(fields),
+    plugins: [fields.generators, fields.transformers, fields.validators].flat().filter(Boolean),
     valueFiles: [...valueFilesOf(inline)],
   };
 }

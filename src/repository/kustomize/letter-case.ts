@@ -5,7 +5,7 @@ import type { Located } from '../located.ts';
 /** The fields that secretgate reads. kustomize takes them in any letter case. */
 const FIELDS = wordList(`apiVersion kind metadata name namespace namePrefix nameSuffix resources bases components crds
   configurations generators transformers validators replacements openapi patches patchesStrategicMerge patchesJson6902
-  patch path target helmCharts valuesFile valuesInline secretGenerator configMapGenerator generatorOptions literals envs
+  patch path target helmCharts valuesFile additionalValuesFiles valuesInline secretGenerator configMapGenerator generatorOptions literals envs
   env files type behavior options disableNameSuffixHash immutable labels annotations`);
 const BY_LOWER_CASE = new Map(FIELDS.map((field) => [field.toLowerCase(), field]));
 

@@ -5,23 +5,10 @@ import type { Fields } from '../../text/fields.ts';
 import type { Path } from '../../text/words.ts';
 import { isVersionedName } from '../../values/versioned-name.ts';
 import type { Located } from '../located.ts';
+import type { NamedFile, FileUse } from '../named-file.ts';
 import { entryIn, type GeneratedEntry } from './env-file.ts';
 import type { Generated, KustomizeGenerator } from './generator.ts';
-import type { Kustomization, ValueFile } from './kustomization.ts';
-
-/** How a kustomization uses another file. */
-export type FileUse =
-  | { readonly as: 'env'; readonly generated: Generated }
-  | { readonly as: 'value'; readonly generated: Generated; readonly key: string }
-  | ValueFile['use'];
-
-export interface NamedFile {
-  readonly path: string;
-  readonly use: FileUse;
-  /** The file and the line that name it. */
-  readonly file: string;
-  readonly line: number | undefined;
-}
+import type { Kustomization } from './kustomization.ts';
 
 export type Part =
   | { readonly type: 'literals'; readonly generated: Generated; readonly entries: readonly GeneratedEntry[] }
@@ -57,7 +44,12 @@ export function* partsOfGenerator(generator: KustomizeGenerator): Generator<Part
   }
 }
 
-export function* partsOfKustomization({ generators, valueFiles, inline }: Kustomization): Generator<Part> {
+export function* partsOfKustomization({ generators, valueFiles, includes, inline }: Kustomization): Generator<Part> {
   for (const generator of generators) yield* partsOfGenerator(generator);
+  // kustomize takes a resource of any name.
+  for (const path of includes.filter((one) => !one.includes('\n') && !one.includes('://'))) {
+    const named = { path: join(dirname(inline.file), path), file: inline.file, line: undefined };
+    yield { type: 'file', named: { ...named, use: { as: 'manifests' }, isGuess: true } };
+  }
   for (const { place, path, use } of valueFiles) yield filePart(inline, place, path, use);
 }

@@ -1,23 +1,23 @@
-import { existsSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { RE2JS } from 're2js';
 import * as z from 'zod';
 import { listOf, parseAs, text } from '../../kinds/shape.ts';
 import type { SopsFile } from '../../rules/subject.ts';
+import { remembered } from '../../text/groups.ts';
 import { Problem } from '../../text/problem.ts';
 import { matcherOf } from '../../text/regex.ts';
-import { readSettings } from '../../text/settings-file.ts';
 import { parseSettings } from '../../yaml/settings.ts';
-import { repositoryRoot } from '../git/root.ts';
+import { exists } from '../disk.ts';
+import type { Tree } from '../tree.ts';
 
 const CONFIG = '.sops.yaml';
 
 /** `db.sops.yaml`, `db.enc.env` */
 const MARKED_NAME = /[^/\\]\.(?:sops|enc|encrypted)\.(?:ya?ml|json|env|ini)$/i;
 /** The checksum that sops adds to each file that it has been run on: `mac: ENC[AES256_GCM,`, `sops_mac=ENC[AES256_GCM,` */
-const MAC = /^\s*"?(?:sops_)?mac"?\s*[:=]\s*"?ENC\[AES256_GCM,/m;
+const MAC = /^[ \t]*"?(?:sops_)?mac"?\s*[:=]\s*"?ENC\[AES256_GCM,/m;
 /** Ciphertext that is neither that checksum nor a comment: `password: ENC[AES256_GCM,data:abc,type:str]` */
-const ENCRYPTED_VALUE = /^(?!\s*"?(?:sops_)?mac"?\s*[:=]).*ENC\[AES256_GCM,(?!.*type:comment\])/m;
+const ENCRYPTED_VALUE = /(?<!(?:\b|sops_)mac"? ?[:=] ?"?)ENC\[AES256_GCM,(?![^[\]]*type:comment\])/;
 /** A file that had nothing to encrypt: `sops:\n  version: 3.9.0` */
 const ONLY_SOPS_SECTION = /^\s*sops:\s(?![^]*\n\w)/;
 
@@ -42,57 +42,68 @@ interface Config {
 
 export const isMarkedByName = (file: string): boolean => MARKED_NAME.test(file);
 
-/** Finds the `.sops.yaml` above each file, as sops does. */
-export class SopsRules {
-  /** The config that applies in each folder. */
-  readonly #byFolder = new Map<string, Config | undefined>();
-  readonly #onError: (file: string, error: unknown) => void;
+function patternsIn(file: string, bytes: Buffer): RE2JS[] {
+  const { creation_rules: rules } = parseAs(configSchema, parseSettings(bytes, file).value ?? {}, CONFIG);
+  try {
+    // Go's syntax, in linear time. A rule without a pattern takes in everything, and so marks nothing.
+    return rules
+      .filter(({ path_regex: pattern }) => pattern !== '')
+      .map(({ path_regex: pattern }) => RE2JS.compile(pattern));
+  } catch {
+    throw new Problem('a path_regex is no regular expression');
+  }
+}
 
-  constructor(onError: (file: string, error: unknown) => void) {
+export type SopsMark = 'by name' | 'broadly';
+
+function markBy({ folder, patterns }: Config, file: string): SopsMark | undefined {
+  const path = relative(folder, file);
+  const pattern = patterns.find((one) => one.matcher(path).find());
+  if (!pattern) return undefined;
+  return ORDINARY_NAMES.some((name) => pattern.matcher(join(dirname(path), name)).find()) ? 'broadly' : 'by name';
+}
+
+/** The `.sops.yaml` files of a tree. sops takes the one above its working folder, so any above a file may be meant for it. */
+export class SopsRules {
+  readonly #tree: Tree;
+  readonly #onError: (file: string, error: unknown) => void;
+  /** By absolute folder, up to the root of the repository. */
+  readonly #above = new Map<string, readonly string[]>();
+  readonly #configs = new Map<string, Config | undefined>();
+
+  constructor(tree: Tree, onError: (file: string, error: unknown) => void) {
+    this.#tree = tree;
     this.#onError = onError;
   }
 
+  /** Reads those that are above some files. */
+  async loadFor(files: readonly string[]): Promise<void> {
+    const folders = new Set(files.flatMap((file) => this.#foldersAbove(file)).filter((one) => !this.#configs.has(one)));
+    for (const folder of folders) this.#configs.set(folder, undefined);
+    const paths = [...folders].map((folder) => relative('.', join(folder, CONFIG))).filter(this.#tree.has);
+    await this.#tree.read(paths, ({ path, bytes }) => {
+      const folder = resolve(dirname(path));
+      try {
+        this.#configs.set(folder, { folder, patterns: patternsIn(path, bytes()) });
+      } catch (error) {
+        this.#onError(path, error);
+      }
+    });
+  }
+
   /** How a rule matches a file, if one does. `broadly`: the rule matches ordinary manifests in that folder too. */
-  marks(file: string): 'by name' | 'broadly' | undefined {
-    const config = this.#configFor(resolve(dirname(file)));
-    if (!config || basename(file) === CONFIG) return undefined;
-    const path = relative(config.folder, resolve(file));
-    const pattern = config.patterns.find((one) => one.matcher(path).find());
-    if (!pattern) return undefined;
-    return ORDINARY_NAMES.some((name) => pattern.matcher(join(dirname(path), name)).find()) ? 'broadly' : 'by name';
+  marks(file: string): SopsMark | undefined {
+    if (basename(file) === CONFIG) return undefined;
+    const configs = this.#foldersAbove(file).flatMap((folder) => this.#configs.get(folder) ?? []);
+    const marks = configs.map((config) => markBy(config, resolve(file)));
+    return marks.includes('by name') ? 'by name' : marks.find(Boolean);
   }
 
-  #configFor(folder: string): Config | undefined {
-    if (!this.#byFolder.has(folder)) this.#byFolder.set(folder, this.#findConfig(folder));
-    return this.#byFolder.get(folder);
-  }
-
-  /** The search ends at the root of the repository. */
-  #findConfig(folder: string): Config | undefined {
-    const file = join(folder, CONFIG);
-    if (existsSync(file)) return { folder, patterns: this.#patternsIn(file) };
-    const isTop = dirname(folder) === folder || repositoryRoot(folder) === folder;
-    return isTop ? undefined : this.#configFor(dirname(folder));
-  }
-
-  #patternsIn(file: string): RE2JS[] {
-    try {
-      const { creation_rules: rules } = parseAs(
-        configSchema,
-        parseSettings(readSettings(file), file).value ?? {},
-        CONFIG,
-      );
-      // Go's syntax, in linear time. A rule without a pattern takes in everything, and so marks nothing.
-      return rules
-        .filter(({ path_regex: pattern }) => pattern !== '')
-        .map(({ path_regex: pattern }) => RE2JS.compile(pattern));
-    } catch (error) {
-      this.#onError(
-        relative('.', file),
-        error instanceof Problem ? error : new Problem('a path_regex is no regular expression'),
-      );
-      return [];
-    }
+  #foldersAbove(file: string): readonly string[] {
+    return remembered(this.#above, resolve(dirname(file)), (folder) => {
+      const isTop = dirname(folder) === folder || exists(join(folder, '.git'));
+      return isTop ? [folder] : [folder, ...this.#foldersAbove(folder)];
+    });
   }
 }
 
@@ -100,7 +111,7 @@ export class SopsRules {
 export function sopsStateOf(
   file: string,
   source: string,
-  mark: ReturnType<SopsRules['marks']>,
+  mark: SopsMark | undefined,
   holdsValues: boolean,
 ): Pick<SopsFile, 'markedBy' | 'state'> | undefined {
   if (source.includes('ENC[AES256_GCM,') && MAC.test(source)) {

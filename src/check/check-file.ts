@@ -1,0 +1,126 @@
+// Decides what a file is, and hands each thing in it to the rules.
+import type { Setting } from '../kinds/settings.ts';
+import { type Unread, documentsIn, isManifest } from '../repository/documents.ts';
+import { secretsIn } from '../repository/embedded.ts';
+import { fileTypeOf, isOtherJson } from '../repository/file-types.ts';
+import { filesLoadedBy, chartOfTemplate, isAmongChartValues } from '../repository/helm/charts.ts';
+import { isHelmfile, valuesNamedBy, filesReadBy } from '../repository/helm/helmfile.ts';
+import { valueDefaultsIn, hasHelmExpression, UNRENDERED } from '../repository/helm/templates.ts';
+import { isValuesFile } from '../repository/helm/values-file.ts';
+import { literalsOfJsonnet } from '../repository/jsonnet/literals.ts';
+import type { Located } from '../repository/located.ts';
+import type { NamedFile } from '../repository/named-file.ts';
+import { objectsIn } from '../repository/objects.ts';
+import { jsonnetSettings } from '../repository/settings.ts';
+import type { Tree } from '../repository/tree.ts';
+import { remembered } from '../text/groups.ts';
+import { lineFinder } from '../text/lines.ts';
+import { documentTexts } from '../yaml/stream.ts';
+import { type DocumentCheck, checkDocument } from './check-document.ts';
+import { checkSettings, FILE_KIND, checkText, checkSecret } from './check-values.ts';
+import type { Recorder } from './recorder.ts';
+import { unlistedKind, looseMetadata } from './subjects.ts';
+
+const JSONNET_KIND = { ...unlistedKind('', 'Cluster'), name: 'Jsonnet' };
+
+/** What the files of one tree share while they are checked. */
+export interface TreeCheck {
+  readonly tree: Tree;
+  readonly recorder: Recorder;
+  /** Takes note of a file that is to be read once all others have been. */
+  readonly want: (named: NamedFile) => void;
+  /** The templates of each chart, of which only the literal parts were read. */
+  readonly templates: Map<string, Set<string>>;
+}
+
+/** `values only`: the file has been read before, and another has since named it as a chart's values. */
+export type Reading = 'all' | 'all, as values' | 'values only';
+
+/** The literals that a template's expressions fall back on, wherever the results go. */
+function checkValueDefaults(file: string, source: string, { recorder }: TreeCheck): void {
+  const defaults = [...valueDefaultsIn(source)];
+  if (defaults.length === 0) return;
+  const lineAt = lineFinder(source);
+  const settings = defaults.map(({ key, value, offset }): Setting => ({ noun: 'default', key, value, path: [offset] }));
+  const lineOf: Located['lineOf'] = ([offset]) => lineAt(Number(offset));
+  const located = { value: undefined, file, origin: 'literal parts', isLoose: true, lineOf } as const;
+  checkSettings([{ located, settings }], FILE_KIND, looseMetadata({}), recorder);
+}
+
+/** Judges what a template's expressions spell out, and asks for the files that they load. */
+function checkExpressions(file: string, source: string, chart: string | undefined, check: TreeCheck): void {
+  checkValueDefaults(file, source, check);
+  if (chart === undefined) filesReadBy(file, source, check.tree.has).forEach(check.want);
+  else {
+    remembered(check.templates, chart, () => new Set()).add(file);
+    if (source.includes('.Files.'))
+      for (const { text } of documentTexts(source)) filesLoadedBy(text, file, chart).forEach(check.want);
+  }
+}
+
+export function checkDocuments(file: string, source: string, reading: Reading, check: TreeCheck): void {
+  const { tree, recorder, want } = check;
+  const { report } = recorder.scan;
+  const hasBraces = source.includes('{{');
+  const chart = hasBraces ? chartOfTemplate(file, tree.has) : undefined;
+  const helmfile = isHelmfile(file, source);
+  const isValues = (): boolean =>
+    reading !== 'all' || helmfile || chart !== undefined || isValuesFile(file) || isAmongChartValues(file, tree.has);
+
+  // A file is listed as not checked once for each reason. A chart's templates are listed together, at the end.
+  const reasons = new Set<Unread['reason']>();
+  function noteUnread({ reason, line, message }: Omit<Unread, 'line'> & Partial<Unread>): void {
+    // In a chart, the text between two expressions need not be YAML by itself.
+    if (reading === 'values only' || chart !== undefined) return;
+    if (reason === 'error') report.errors.push({ file, line, message });
+    else if (!reasons.has(reason))
+      report.notChecked.push({ file, line, message, ...(reason === 'template' && { reason }) });
+    reasons.add(reason);
+  }
+  const documentCheck: DocumentCheck = {
+    recorder,
+    want,
+    isValues,
+    mentions: {
+      secret: source.includes('Secret'),
+      ciphertext: source.includes('ENC['),
+      helm: hasBraces && hasHelmExpression(source),
+    },
+    onTemplate: (line) => noteUnread({ reason: 'template', line, message: UNRENDERED }),
+  };
+
+  for (const document of documentsIn(source, chart !== undefined)) {
+    if ('reason' in document) {
+      noteUnread(document.reason === 'template' ? { ...document, line: undefined } : document);
+      if (document.rest && (isValues() || isManifest(document.rest.text))) checkText(file, document.rest, recorder);
+    } else if (reading !== 'values only' || objectsIn({ ...document, file }).next().done)
+      checkDocument({ ...document, file }, documentCheck);
+  }
+
+  if (hasBraces) checkExpressions(file, source, chart, check);
+  if (helmfile) {
+    valuesNamedBy(file, source, tree.has).forEach(want);
+    report.sawManifest = true;
+  }
+}
+
+function checkJsonnet(file: string, source: string, { recorder }: TreeCheck): void {
+  const message = 'Jsonnet, of which only the literals were read; check its output too';
+  recorder.scan.report.notChecked.push({ file, message, reason: 'jsonnet' });
+  const document: Located = { ...literalsOfJsonnet(source), file, origin: 'literal parts' };
+  checkSettings(jsonnetSettings(document), JSONNET_KIND, looseMetadata({}), recorder);
+  for (const secret of secretsIn(document)) checkSecret(secret, false, recorder);
+}
+
+/** Judges a file by its type. `isGiven`: it was asked for by name. Returns whether its documents were read. */
+export function checkFile(file: string, source: () => string, isGiven: boolean, check: TreeCheck): boolean {
+  const type = fileTypeOf(file, check.tree.has) ?? (/\.(?:env|ini)$/i.test(file) ? 'encrypted' : 'documents');
+  if (type === 'unread source') {
+    const message = 'a source of manifests that is not read; check its output';
+    check.recorder.scan.report.notChecked.push({ file, message, reason: 'other source' });
+  }
+  if (type === 'jsonnet') checkJsonnet(file, source(), check);
+  if (type !== 'documents' || (!isGiven && isOtherJson(file, source()) && !isValuesFile(file))) return false;
+  checkDocuments(file, source(), 'all', check);
+  return true;
+}

@@ -1,0 +1,175 @@
+// The one way from files to findings, for the working tree, a commit and a range of history.
+import { resolve } from 'node:path';
+import { exceptionsOfFiles } from '../policy/gathered-exceptions.ts';
+import { withExceptions } from '../policy/policy.ts';
+import type { NamedFile, FileUse } from '../repository/named-file.ts';
+import { SopsRules, sopsStateOf } from '../repository/sops/marks.ts';
+import type { FileVersion, Tree } from '../repository/tree.ts';
+import type { Report } from '../scan/report.ts';
+import { groupBy } from '../text/groups.ts';
+import { decodeText } from '../text/lines.ts';
+import { causeOf } from '../text/problem.ts';
+import { count } from '../text/words.ts';
+import { type TreeCheck, checkFile } from './check-file.ts';
+import { addsToOwnReading, checkNamed } from './check-named.ts';
+import { FILE_KIND } from './check-values.ts';
+import { Recorder } from './recorder.ts';
+import { type Scope, circumstancesOf, looseMetadata } from './subjects.ts';
+import { WantedFiles } from './wanted.ts';
+
+/**
+ * In history, every version of a file is judged for every use that any commit made of it. A use differs from another
+ * of its kind only in what the allowlist sees, so this many of the latest are enough, and keep the work linear.
+ */
+const MAX_USES_IN_HISTORY = 8;
+
+export interface TreeOptions {
+  /** Findings will be compared with those of other revisions. */
+  readonly isCompared?: boolean;
+  /** The tree holds many versions of each file. These are the files that are named in the revisions around them. */
+  readonly history?: { readonly named: readonly NamedFile[] };
+  /** The files that were asked for by name. */
+  readonly given?: ReadonlySet<string>;
+  /** Runs once all files have been read. */
+  readonly afterFiles?: (check: TreeCheck) => Promise<void>;
+}
+
+export interface CheckedTree {
+  readonly report: Report;
+  readonly named: readonly NamedFile[];
+  /** With the exceptions and the overlays that the files turned out to hold. */
+  readonly scope: Scope;
+}
+
+function latestUses(uses: readonly FileUse[]): FileUse[] {
+  const byKind = groupBy(uses, (use) => `${use.as} ${'generated' in use ? use.generated.kind.name : ''}`);
+  return [...byKind.values()].flatMap((same) => same.slice(-MAX_USES_IN_HISTORY));
+}
+
+class TreeChecker implements TreeCheck {
+  readonly tree: Tree;
+  readonly recorder: Recorder;
+  readonly templates = new Map<string, Set<string>>();
+  readonly wanted = new WantedFiles();
+  readonly want = this.wanted.add;
+  readonly #options: TreeOptions;
+  readonly #sops: SopsRules;
+  /** The absolute paths of the files whose documents have been read. */
+  readonly #read = new Set<string>();
+
+  constructor(tree: Tree, scope: Scope, options: TreeOptions) {
+    this.tree = tree;
+    this.recorder = new Recorder(scope, options.isCompared ?? false);
+    this.#options = options;
+    this.#sops = new SopsRules(tree, (file, error) =>
+      this.recorder.scan.report.notChecked.push({ file, message: `its rules were not applied: ${causeOf(error)}` }),
+    );
+    options.history?.named.forEach(this.want);
+  }
+
+  async readFiles(): Promise<void> {
+    await this.#judgeEach(this.tree.files, ({ path }, source) => {
+      if (checkFile(path, source, this.#options.given?.has(path) ?? false, this)) this.#read.add(resolve(path));
+      return this.#read.has(resolve(path)) || /\.(?:env|ini)$/i.test(path);
+    });
+    // A file that is named may name others.
+    for (let named = this.wanted.takeNew(this.tree); named.size > 0; named = this.wanted.takeNew(this.tree))
+      await this.#readNamed(named);
+  }
+
+  async #readNamed(named: ReadonlyMap<string, readonly NamedFile[]>): Promise<void> {
+    const { tree, recorder } = this;
+    const isHistory = this.#options.history !== undefined;
+    const uses = new Map<string, FileUse[]>();
+    for (const [path, namings] of named) {
+      const useful = namings.map(({ use }) => use).filter((use) => addsToOwnReading(path, use, this));
+      if (useful.length === 0 || tree.isIgnored(path)) continue;
+      if (tree.has(path)) uses.set(path, isHistory ? latestUses(useful) : useful);
+      // The name is left out: it may be a literal that was put in the wrong list.
+      else
+        for (const { file, line } of namings)
+          recorder.scan.report.notChecked.push({
+            file,
+            line,
+            message: 'the file that is named here cannot be read: there is no such file',
+          });
+    }
+    await this.#judgeEach([...uses.keys()], ({ path, bytes }) => {
+      checkNamed(path, bytes(), uses.get(path) ?? [], this.#read.has(resolve(path)), this);
+      return true;
+    });
+    for (const [path, all] of uses)
+      if (all.some(({ as }) => as === 'Helm values' || as === 'manifests')) this.#read.add(resolve(path));
+  }
+
+  /** A file that fails does not stop the others. `judge` returns whether the file is of a kind that SOPS encrypts. */
+  async #judgeEach(
+    paths: readonly string[],
+    judge: (version: FileVersion, source: () => string) => boolean,
+  ): Promise<void> {
+    const { recorder } = this;
+    const { errors } = recorder.scan.report;
+    const isHistory = this.#options.history !== undefined;
+    if (!isHistory) await this.#sops.loadFor(paths);
+    await this.tree.read(paths, (version) => {
+      const { path, commit } = version;
+      const errorsBefore = errors.length;
+      const holdsValues = recorder.watchForValues();
+      let text: string | undefined;
+      const source = (): string => (text ??= decodeText(version.bytes()));
+      recorder.commit = isHistory ? commit : undefined;
+      try {
+        if (judge(version, source) && !isHistory) this.#checkSops(path, source(), holdsValues());
+      } catch (error) {
+        errors.push({ file: path, message: causeOf(error) });
+      }
+      if (isHistory) for (const error of errors.splice(errorsBefore)) errors.push({ ...error, commit });
+    });
+  }
+
+  #checkSops(file: string, source: string, holdsValues: boolean): void {
+    const state = sopsStateOf(file, source, this.#sops.marks(file), holdsValues);
+    if (!state) return;
+    const circumstances = circumstancesOf(FILE_KIND, looseMetadata({}), file, this.recorder.scope);
+    const at = { value: undefined, file, origin: 'as written', lineOf: () => 1 } as const;
+    this.recorder.record({ ...circumstances, type: 'sops-file', ...state }, at, false);
+  }
+
+  finish(): CheckedTree {
+    for (const [file, { size }] of this.templates) {
+      const message = `a chart with ${count(size, 'template')}, of which only the literal parts were read; pass --render to check its output`;
+      this.recorder.scan.report.notChecked.push({ file, message, reason: 'chart' });
+    }
+    const report = this.recorder.finish(this.#options.history !== undefined);
+    return { report, named: this.wanted.all, scope: this.recorder.scope };
+  }
+}
+
+/**
+ * An exception, or an overlay that sets a namespace, may stand in the last file and count for the first. Undefined if
+ * the files held nothing that could change a verdict.
+ */
+function scopeAfter({ scope, scan, exceptions }: Recorder): Scope | undefined {
+  const { builds } = scan.inventory;
+  if (!scope.policy.variesByNamespace || (exceptions.length === 0 && !builds.setsNamespaces)) return undefined;
+  const builtInto = (file: string): string[] => builds.namespacesOf(file);
+  const built = exceptions.flatMap(({ file, exception }) => {
+    const copies = builtInto(file).map((namespace) => ({ ...exception, namespace: namespace || exception.namespace }));
+    return copies.length > 0 ? copies : [exception];
+  });
+  const { policy, now } = scope;
+  if (!policy.delegation) return { ...scope, builtInto };
+  return { ...scope, builtInto, policy: withExceptions(policy, exceptionsOfFiles(built, policy.delegation, now)) };
+}
+
+export async function checkTree(tree: Tree, scope: Scope, options: TreeOptions = {}): Promise<CheckedTree> {
+  let checker = new TreeChecker(tree, scope, options);
+  await checker.readFiles();
+  const informed = options.history ? undefined : scopeAfter(checker.recorder);
+  if (informed) {
+    checker = new TreeChecker(tree, informed, options);
+    await checker.readFiles();
+  }
+  await options.afterFiles?.(checker);
+  return checker.finish();
+}

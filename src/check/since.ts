@@ -1,0 +1,60 @@
+import { realPathOf } from '../repository/disk.ts';
+import { foldersUpFrom } from '../repository/git/root.ts';
+import { StoredTree, treeAt } from '../repository/git/stored-tree.ts';
+import type { Report } from '../scan/report.ts';
+import { Problem } from '../text/problem.ts';
+import type { Unchecked } from '../text/unchecked.ts';
+import { quote } from '../text/words.ts';
+import { type CheckedTree, checkTree } from './check-tree.ts';
+import { type Present, checkCommits, byCredential, reportLike, summedUp } from './history.ts';
+import { type CheckFinding, newAmong } from './sameness.ts';
+import type { Scope } from './subjects.ts';
+
+const allFindingsOf = ({ findings, allowlisted }: Report): CheckFinding[] => [...findings, ...allowlisted];
+
+interface Base extends CheckedTree {
+  readonly tree: StoredTree;
+  /** The real paths of the files that are on disk as they were then. */
+  readonly unchanged: ReadonlySet<string>;
+}
+
+/** Returns the function that says whether something that was not read was so then too, and has not been touched. */
+function oldnessBy({ report, tree, unchanged }: Base, now: Present): (unchecked: Unchecked) => boolean {
+  const idOf = ({ file = '', message }: Unchecked): string => `${tree.realPathOf(file)} ${message}`;
+  const before = new Set([...report.errors, ...report.notChecked].map(idOf));
+  // A chart is listed by its folder.
+  const changed = now.tree.files.map(realPathOf).filter((path) => !unchanged.has(path));
+  const touched = new Set(changed.flatMap(foldersUpFrom));
+  return (unchecked) => before.has(idOf(unchecked)) && !touched.has(realPathOf(unchecked.file ?? ''));
+}
+
+/** What is new since a revision: in the files now, or in a commit between and removed again. */
+export async function checkSince(revision: string, now: Present, scope: Scope): Promise<Report> {
+  const { repository } = now;
+  const commit = repository.commitOf(revision);
+  if (commit === undefined) throw new Problem(`Git knows no revision ${quote(revision)}; fetch it first`);
+  // If the revision has moved on, what it has dropped since this branch left it is not new here.
+  const bases: Base[] = [];
+  for (const one of new Set([commit, repository.mergeBase(commit) ?? commit])) {
+    const stored = treeAt(repository, one, now.tree);
+    bases.push({ ...stored, ...(await checkTree(stored.tree, scope, { isCompared: true, given: now.tree.given })) });
+  }
+  const head = repository.commitOf('HEAD') ?? commit;
+  const between = await checkCommits([head, `^${commit}`], now, bases);
+
+  const standing = allFindingsOf(now.report);
+  const newToEach = bases.map(({ report }) => new Set(newAmong(standing, allFindingsOf(report))));
+  const known = byCredential([...standing, ...bases.flatMap(({ report }) => allFindingsOf(report))]);
+  const removed = [...between.credentials].filter(([credential]) => !known.has(credential));
+  const report = reportLike(now.report);
+  report.add([
+    ...standing.filter((finding) => newToEach.every((fresh) => fresh.has(finding))),
+    ...removed.map(([, findings]) => summedUp(findings, findings[0]?.commit, false)),
+  ]);
+
+  const oldnesses = bases.map((base) => oldnessBy(base, now));
+  const isNew = (unchecked: Unchecked): boolean => !oldnesses.some((isOld) => isOld(unchecked));
+  report.errors.push(...now.report.errors.filter(isNew));
+  report.notChecked.push(...now.report.notChecked.filter(isNew), ...between.notChecked);
+  return report;
+}

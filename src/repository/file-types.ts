@@ -1,0 +1,51 @@
+import { basename } from 'node:path';
+import { matcherOf } from '../text/regex.ts';
+import { chartOfTemplate } from './helm/charts.ts';
+import { isMarkedByName } from './sops/marks.ts';
+import type { Tree } from './tree.ts';
+
+/**
+ * - `documents`: YAML or JSON, or a template of that.
+ * - `encrypted`: only looked at for whether SOPS has encrypted it.
+ * - `unread source`: it makes manifests in a way that is not read, and is listed as not checked.
+ */
+export type FileType = 'documents' | 'jsonnet' | 'encrypted' | 'unread source';
+
+const isNamedAsDocuments = matcherOf({
+  /** `secret.yaml`, `secret.json` */
+  plain: /\.(?:ya?ml|json)$/i,
+  kustomization: /^Kustomization$/i,
+  /** `secret.yaml.j2`, `values.yaml.tpl` */
+  template: /\.ya?ml\.(?:j2|tpl|tmpl)$/i,
+  /** helm-docs has README.md.gotmpl. `shop.gotmpl` */
+  helmfileTemplate: /(?<!\.(?:md|txt))\.gotmpl$/i,
+});
+
+/** `main.jsonnet`, `db.libsonnet` */
+const JSONNET = /\.(?:jsonnet|libsonnet)$/i;
+/** `db.sops.env`, `db.enc.ini` */
+const ENCRYPTED = /.\.(?:sops|enc)\.(?:env|ini)$/i;
+/** CUE, Dhall, KCL, Nickel and Pkl: `app.cue` */
+const OTHER_LANGUAGE = /\.(?:cue|dhall|k|ncl|pkl)$/i;
+/** `shop/charts/redis-1.0.0.tgz` */
+const PACKAGED_CHART = /(?:^|[/\\])charts[/\\][^/\\]{1,255}\.tgz$/;
+/** Helm renders every other file among a chart's templates. */
+const NOTES = /^NOTES\.txt$|\.md$/i;
+
+/** Undefined for a type that is read only if another file names it. */
+export function fileTypeOf(path: string, has: Tree['has']): FileType | undefined {
+  const name = basename(path);
+  if (isNamedAsDocuments(name)) return 'documents';
+  if (JSONNET.test(name)) return 'jsonnet';
+  if (ENCRYPTED.test(name)) return 'encrypted';
+  if (OTHER_LANGUAGE.test(name) || PACKAGED_CHART.test(path)) return 'unread source';
+  return !NOTES.test(name) && chartOfTemplate(path, has) !== undefined ? 'documents' : undefined;
+}
+
+/** An escape can spell any word: `"\u006bind"` */
+const MAY_BE_MANIFEST = /\bkind["']?\s{0,99}:|"sops"|\\u00[67]/;
+
+/** Whether a file is JSON that neither Kubernetes nor SOPS has to do with, as most JSON in a repository is. */
+export function isOtherJson(file: string, source: string): boolean {
+  return /\.json$/i.test(file) && !MAY_BE_MANIFEST.test(source) && !isMarkedByName(file);
+}

@@ -1,0 +1,90 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { errorCode } from '../text/problem.ts';
+import { entriesOf, onDisk, realPathOf } from './disk.ts';
+import { type IgnoreRules, rulesAbove, isIgnored, withGitignoreOf } from './git/ignore-rules.ts';
+import type { TrackedFiles } from './git/tracked-files.ts';
+
+/** Stands for the rules inside an ignored folder, where only what Git tracks is read. It is known by identity. */
+const ALL_IGNORED: IgnoreRules = [];
+
+/** A path as it is shown, and where it really is. */
+export interface Alias {
+  readonly path: string;
+  readonly real: string;
+}
+
+export interface Walked {
+  /** Each once, in a stable order. */
+  readonly files: string[];
+  /** The given paths, and the links that led out of them. */
+  readonly roots: Alias[];
+  readonly failures: { readonly file: string; readonly error: unknown }[];
+}
+
+export interface WalkOptions {
+  readonly excluded: IgnoreRules;
+  readonly tracked: TrackedFiles;
+  /** It is not asked about a file that is given by name. */
+  readonly isWanted: (path: string) => boolean;
+}
+
+/** A folder that was asked for is checked even if Git ignores it, as rendered output often is. */
+function inheritedRules(folder: string): IgnoreRules {
+  const rules = rulesAbove(folder);
+  return isIgnored(folder, true, rules) ? [] : rules;
+}
+
+const isIgnoredUnder = (rules: IgnoreRules | undefined, path: string, isFolder: boolean): boolean =>
+  rules !== undefined && (rules === ALL_IGNORED || isIgnored(path, isFolder, rules));
+
+const isBrokenLink = (error: unknown): boolean => ['ENOENT', 'ELOOP'].includes(errorCode(error) ?? '');
+
+/** Finds the files under some paths. Links come last, so that a file that is there itself goes by its own path. */
+export function walk(paths: readonly string[], { excluded, tracked, isWanted }: WalkOptions): Walked {
+  const walked: Walked = { files: [], roots: [], failures: [] };
+  const seen = new Set<string>();
+  // A given path has no rules yet.
+  const starts: { path: string; rules?: IgnoreRules }[] = paths.map((path) => ({ path }));
+
+  /** Returns whether it was taken. */
+  function visit({ path, real }: Alias, isFolder: boolean, rules: IgnoreRules | undefined): boolean {
+    const ignored = isIgnoredUnder(rules, path, isFolder);
+    if (seen.has(real) || isIgnored(path, isFolder, excluded) || (ignored && !tracked.has(path))) return false;
+    seen.add(real);
+    if (!isFolder) walked.files.push(path);
+    else {
+      try {
+        visitEntries({ path, real }, ignored ? ALL_IGNORED : (rules ?? inheritedRules(path)));
+      } catch (error) {
+        walked.failures.push({ file: path, error });
+      }
+    }
+    return true;
+  }
+
+  function visitEntries(folder: Alias, outer: IgnoreRules): void {
+    const rules = outer === ALL_IGNORED ? outer : withGitignoreOf(folder.path, outer);
+    for (const [name, entry] of entriesOf(folder.path)) {
+      const path = join(folder.path, name);
+      if (name === '.git') continue;
+      if (entry.isSymbolicLink()) starts.push({ path, rules });
+      else if (entry.isDirectory() || (entry.isFile() && isWanted(path)))
+        visit({ path, real: join(folder.real, name) }, entry.isDirectory(), rules);
+    }
+  }
+
+  for (const { path, rules } of starts) {
+    const isGiven = rules === undefined;
+    try {
+      const stats = statSync(onDisk(path));
+      if (!isGiven && !stats.isDirectory() && !(stats.isFile() && isWanted(path))) continue;
+      const alias = { path, real: stats.isFile() || stats.isDirectory() ? realPathOf(path) : path };
+      if (visit(alias, stats.isDirectory(), rules)) walked.roots.push(alias);
+    } catch (error) {
+      const matters = isGiven || isWanted(path) || !isBrokenLink(error);
+      if (matters && !isIgnored(path, false, excluded)) walked.failures.push({ file: path, error });
+    }
+  }
+  return walked;
+}

@@ -1,0 +1,92 @@
+import { createReadStream, statSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { remembered } from '../text/groups.ts';
+import { causeOf, Problem } from '../text/problem.ts';
+import type { Unchecked } from '../text/unchecked.ts';
+import { isFile, exists } from './disk.ts';
+import { fileTypeOf } from './file-types.ts';
+import { type IgnoreRules, rulesOf, withGitignoreOf, rulesAbove, isIgnored } from './git/ignore-rules.ts';
+import { TrackedFiles } from './git/tracked-files.ts';
+import { readRegularFile, readStream } from './read.ts';
+import type { FileVersion, Selection, Tree } from './tree.ts';
+import { type Alias, type Walked, walk } from './walk.ts';
+
+export const STDIN = '<stdin>';
+
+/** The files on disk, and for the path `-`, standard input. */
+export class WorkingTree implements Tree {
+  readonly files: readonly string[];
+  /** The files that were given by name, and so are read whatever that is. */
+  readonly given: ReadonlySet<string>;
+  readonly roots: readonly Alias[];
+  /** The folders that could not be read. */
+  readonly errors: Unchecked[];
+  readonly notChecked: Unchecked[] = [];
+  readonly #tracked = new TrackedFiles((file, error) => {
+    const message = `files that Git tracks and a .gitignore covers were not read: ${causeOf(error)}`;
+    this.notChecked.push({ file, message });
+  });
+  readonly #excluded: IgnoreRules;
+  readonly #stdin: () => AsyncIterable<Buffer>;
+  /** A pipe can be read only once. */
+  readonly #pipes = new Map<string, Promise<Buffer>>();
+  readonly #existing = new Map<string, boolean>();
+  readonly #listings = new Map<string, string[]>();
+
+  constructor({ paths, exclude }: Selection, stdin: () => AsyncIterable<Buffer>) {
+    this.#stdin = stdin;
+    this.#excluded = rulesOf('.', exclude);
+    const { files, roots, failures } = this.#walk(
+      paths.filter((path) => path !== '-'),
+      (path) => fileTypeOf(path, this.has) !== undefined,
+    );
+    this.files = paths.includes('-') ? [STDIN, ...files] : files;
+    this.given = new Set([STDIN, ...paths]);
+    this.roots = roots;
+    this.errors = failures.map(({ file, error }) => ({ file, message: causeOf(error) }));
+  }
+
+  readonly has = (path: string): boolean => remembered(this.#existing, path, isFile);
+
+  filesUnder(folder: string): readonly string[] {
+    return remembered(this.#listings, folder, () => (exists(folder) ? this.#walk([folder], () => true).files : []));
+  }
+
+  isIgnored(path: string): boolean {
+    const rules = withGitignoreOf(dirname(path), rulesAbove(dirname(path)));
+    return isIgnored(path, false, rules) && !this.#tracked.has(path);
+  }
+
+  isExcluded(path: string): boolean {
+    return isIgnored(path, false, this.#excluded);
+  }
+
+  async read(paths: readonly string[], use: (version: FileVersion) => void): Promise<void> {
+    for (const path of paths) {
+      const bytes = this.#isPipe(path) ? await this.#fromPipe(path) : (): Buffer => readRegularFile(path);
+      use({ path, bytes });
+    }
+  }
+
+  #walk(paths: readonly string[], isWanted: (path: string) => boolean): Walked {
+    return walk(paths, { excluded: this.#excluded, tracked: this.#tracked, isWanted });
+  }
+
+  /** A given path may be one, as in `<(helm template ...)`. */
+  #isPipe(path: string): boolean {
+    return path === STDIN || (this.given.has(path) && statSync(path, { throwIfNoEntry: false })?.isFile() === false);
+  }
+
+  async #fromPipe(path: string): Promise<FileVersion['bytes']> {
+    const read = (): Promise<Buffer> => readStream(path === STDIN ? this.#stdin() : createReadStream(path));
+    try {
+      const bytes = await remembered(this.#pipes, path, read);
+      if (path === STDIN && bytes.length === 0) throw new Problem('empty; the command before the pipe may have failed');
+      return () => bytes;
+    } catch (error) {
+      return () => {
+        throw error;
+      };
+    }
+  }
+}

@@ -1,0 +1,42 @@
+// A variable that has a default spells a value out, which is used whenever nothing else is set.
+
+import { either } from '../text/regex.ts';
+
+/** `${PASSWORD:=sesame}`, `${PASSWORD:-sesame}`, `${PASSWORD=sesame}` */
+const SHELL_DEFAULT = /\$\{([A-Za-z_]\w{0,100})(?::[-=]|=)([^{}\n]{1,400})\}/;
+/** Spring's form. In `${env:HOST}` and `${NAME:0:8}` the colon means something else: `${db.password:sesame}` */
+const SPRING_DEFAULT = /\$\{([A-Z]\w{1,100}|[\w-]{1,50}\.[\w.-]{1,100}):([^\s{}:?+][^{}:\n]{0,400})\}/;
+/** What `templatedOr` makes: `__TEMPLATED__6162__` */
+const TEMPLATE_DEFAULT = /__TEMPLATED__([0-9a-f]{2,800})__/;
+
+const ANY_DEFAULT = either([SHELL_DEFAULT, SPRING_DEFAULT, TEMPLATE_DEFAULT], 'g');
+
+/** `"sesame"`, `'sesame'` */
+const IN_QUOTES = /^(["'])(.*)\1$/;
+
+export interface Default {
+  /** Empty for a template's expression. */
+  readonly variable: string;
+  readonly literal: string;
+  readonly offset: number;
+  readonly end: number;
+}
+
+export function* defaultsIn(text: string): Generator<Default> {
+  for (const match of text.matchAll(ANY_DEFAULT)) {
+    const [found, shellName, shell, springName, spring, hex = ''] = match;
+    const literal = (shell ?? spring)?.replace(IN_QUOTES, '$2') ?? Buffer.from(hex, 'hex').toString();
+    yield { variable: shellName ?? springName ?? '', literal, offset: match.index, end: match.index + found.length };
+  }
+}
+
+/** A text as it would be if no variable were set that has a default. Lines keep their numbers. */
+export function withDefaults(text: string): string {
+  let filled = '';
+  let from = 0;
+  for (const { literal, offset, end } of defaultsIn(text)) {
+    filled += text.slice(from, offset) + literal;
+    from = end;
+  }
+  return filled + text.slice(from);
+}

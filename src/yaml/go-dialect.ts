@@ -1,0 +1,16 @@
+// Where Go's YAML parser, which kubectl, Helm and kustomize use, reads a text otherwise than js-yaml.
+
+/** Go ends a line, and so a comment, at these too. */
+const OTHER_LINE_BREAKS = /[\u0085\u2028\u2029]/g;
+
+export const withGoLineBreaks = (text: string): string => text.replace(OTHER_LINE_BREAKS, '\n');
+
+/** js-yaml refuses a tag on the first key of a mapping that has an anchor, and yq writes just that: `  !!merge <<: *base` */
+const TAG_OF_KEY = /^([ \t]*)!![a-z]{3,5} (?=[^\s:]{1,200}:)/gm;
+/** js-yaml takes the colon for a part of the alias: `  *app: web` */
+const ALIAS_AS_KEY = /^([ \t]*(?:- )?\*[\w-]+):(?=\s)/gm;
+
+/** A text that js-yaml has refused, with what only Go accepts spelt so that both do. Lines keep their numbers. */
+export function respeltFromGo(text: string): string {
+  return text.replace(TAG_OF_KEY, '$1').replace(ALIAS_AS_KEY, '$1 :');
+}
