@@ -39,11 +39,7 @@ function writeFindings(
   if (!gitops?.kustomization) return judge(subject, policy, ON_WRITES).filter(keep);
   const judgeFor = (decryption: Decryption): Finding[] =>
     judge({ ...subject, gitops: { ...gitops, decryption } }, policy, ON_WRITES).filter(keep);
-  const answer = lookups.decryption(
-    gitops.kustomization.namespace,
-    gitops.kustomization.name,
-    clip(subject.metadata.namespace),
-  );
+  const answer = lookups.decryption(gitops.kustomization.namespace, gitops.kustomization.name);
   if (typeof answer === 'string') return judgeFor(answer);
   // Each outcome costs a run of the rules, so answers that mean the same for this Secret share one.
   const meanings = new Map(

@@ -1,7 +1,7 @@
 import { and, type Cel } from '../cel/expression.ts';
 import { hasEntry } from '../cel/request.ts';
+import type { Policy } from '../policy/policy.ts';
 import type { AdmissionRequest, Route } from './review.ts';
-import type { AdmissionContext } from './subject.ts';
 
 /** Marks `doctor`'s dry runs. It exempts from nothing: it only makes the webhook say that it was there. */
 export const CANARY_LABEL = 'secretgate/canary';
@@ -30,7 +30,7 @@ function watchesNoticeOf(states: WatchStates): string {
 export function canaryNotices(
   route: Route,
   { dryRun, secret }: AdmissionRequest,
-  { policy, watches }: AdmissionContext,
+  { policy, watches }: { readonly policy: Policy; readonly watches?: () => WatchStates },
 ): string[] | undefined {
   if (!dryRun || !secret?.metadata.labels.has(CANARY_LABEL)) return undefined;
   return [noticeOf(route, policy.digest), ...(watches && route === 'validate' ? [watchesNoticeOf(watches())] : [])];

@@ -4,8 +4,12 @@ import { detached, type Eventually } from './pending.ts';
 import type { Verdict } from './response.ts';
 import type { AdmissionContext } from './subject.ts';
 
+const withoutOffer = (finding: Finding): Finding =>
+  finding.offer ? withRemark({ ...finding, offer: undefined }, { type: 'no room for exceptions' }) : finding;
+
 async function lookAgain(verdict: Verdict, { policy, lookups, now }: AdmissionContext): Promise<Verdict> {
   const fresh = await lookups.exceptions?.(verdict.findings[0]?.namespace ?? '');
+  if (fresh === 'full') return { ...verdict, findings: verdict.findings.map(withoutOffer) };
   // The watch may have brought one since the reading began.
   const exceptionsIn: ExceptionFinder = (namespace) => [
     ...(fresh?.in(namespace) ?? []),

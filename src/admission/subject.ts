@@ -17,8 +17,8 @@ import type { WatchStates } from './canary.ts';
 import type { AdmissionRequest } from './review.ts';
 
 export interface AdmissionLookups extends Lookups {
-  /** Reads a namespace's exceptions anew. Undefined if that takes too long, or could change nothing. */
-  readonly exceptions?: (namespace: string) => Promise<GatheredExceptions | undefined>;
+  /** Reads a namespace's exceptions anew. `full`: it has no room for a new one. Undefined if that takes too long. */
+  readonly exceptions?: (namespace: string) => Promise<GatheredExceptions | 'full' | undefined>;
 }
 
 export interface AdmissionContext {

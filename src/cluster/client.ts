@@ -5,7 +5,7 @@ import { type Fields, fieldsAt } from '../text/fields.ts';
 import { causeOf, errorCode, Problem } from '../text/problem.ts';
 import { MINUTE, SECOND } from '../text/time.ts';
 import { agentPool } from './agent-pool.ts';
-import { type Answer, exchange, isSuccess, type Lines } from './exchange.ts';
+import { type Answer, exchange, isSuccess, type Reading } from './exchange.ts';
 import type { Credentials } from './kubeconfig.ts';
 import { isUntrusted } from './trust.ts';
 
@@ -17,13 +17,12 @@ const LONGEST_RETRY_AFTER = 30 * SECOND;
 /** The Date header has whole seconds, so a smaller difference between the clocks means nothing. */
 const CLOCK_TOLERANCE = 5 * SECOND;
 
-export interface Call {
+export interface Call extends Reading {
   readonly method?: 'GET' | 'POST' | 'PATCH' | 'DELETE';
   readonly query?: Readonly<Record<string, string | undefined>>;
   readonly body?: object;
   readonly contentType?: string;
   readonly accept?: string;
-  readonly lines?: Lines;
   /** Ends the connection afterwards, so that a load balancer may send the next call to another API server. */
   readonly reconnect?: boolean;
   /**
@@ -116,7 +115,7 @@ export function clusterAt({ server, requestOptions, renewIdentity, renewAuthorit
       `${server}${path}${searchOf(query)}`,
       { ...options, method, headers, agent: agentFor(options), signal },
       body && JSON.stringify(body),
-      lines,
+      call,
     );
     // A stream can end long after its Date header was written.
     if (!lines) clockOffset = clockOffsetIn(answer);

@@ -4,11 +4,8 @@ import { SECOND } from '../text/time.ts';
 import { type Cluster, hasStatus } from './client.ts';
 import { pathTo, resourceOf } from './paths.ts';
 
-/** Answers at once if it can. `asker` is the namespace of the Secret that names the Kustomization. */
-export type DecryptionReader = (namespace: string, name: string, asker: string) => Decryption | Promise<Decryption>;
-
-/** Runs a read when it is a namespace's turn. Undefined if that does not come in time. */
-export type InTurn = <Result>(namespace: string, read: () => Promise<Result>) => Promise<Result | undefined>;
+/** Answers at once if it can. */
+export type DecryptionReader = (namespace: string, name: string) => Decryption | Promise<Decryption>;
 
 /** An answer that leads to a denial is kept only briefly, so that a fix counts at the next sync. */
 const CACHE_TTL = { decrypts: 30 * SECOND, otherwise: 2 * SECOND };
@@ -18,7 +15,6 @@ export function decryptionReader(
   cluster: Cluster,
   onError: (error: unknown, path: string) => void,
   deadline?: number,
-  inTurn: InTurn = (_namespace, read) => read(),
 ): DecryptionReader {
   async function read(path: string, last: Decryption | undefined): Promise<Decryption> {
     try {
@@ -41,10 +37,8 @@ export function decryptionReader(
       return decryption;
     },
   });
-  return (namespace, name, asker) => {
+  return (namespace, name) => {
     const path = pathTo(resourceOf(FLUX_KUSTOMIZATION), namespace, name);
-    const orLast = (found: Decryption | undefined): Decryption =>
-      found ?? cache.peek(path, { allowStale: true }) ?? 'unreadable';
-    return cache.peek(path) ?? inTurn(asker, () => cache.fetch(path)).then(orLast);
+    return cache.peek(path) ?? cache.fetch(path).then((found) => found ?? 'unreadable');
   };
 }

@@ -18,12 +18,11 @@ export const NO_CLUSTER: Lookups = {
 
 export async function withDecryption(
   gitops: Attribution | undefined,
-  namespace: string,
   { decryption }: Lookups,
 ): Promise<Attribution | undefined> {
   if (!gitops?.kustomization) return gitops;
   return {
     ...gitops,
-    decryption: await decryption(gitops.kustomization.namespace, gitops.kustomization.name, namespace),
+    decryption: await decryption(gitops.kustomization.namespace, gitops.kustomization.name),
   };
 }

@@ -8,6 +8,8 @@ import { type Metadata, metadataSchema } from '../kinds/metadata.ts';
 import { NAMESPACE } from '../kinds/namespace.ts';
 import { parseAs } from '../kinds/shape.ts';
 import type { Diagnosis } from '../report/doctor.ts';
+import { protectedSecret } from '../rules/protected-secret.ts';
+import { readInstalledPolicy } from '../survey/installed.ts';
 import { fieldsAt } from '../text/fields.ts';
 import { groupBy } from '../text/groups.ts';
 import { showName } from '../values/names.ts';
@@ -20,7 +22,7 @@ const { ok, warn } = diagnoses('namespaces');
 const MAX_NAMESPACES_NAMED = 20;
 
 const UNDO_THE_EDIT =
-  'On AKS, set webhookAnnotations to {admissions.enforcer/disabled: "true"}. GKE Autopilot allows no such thing. Elsewhere, upgrade the chart again.';
+  'Delete both configurations, and upgrade the chart. On AKS, first set webhookAnnotations to {admissions.enforcer/disabled: "true"}. On GKE Autopilot it cannot be undone.';
 
 const reaches = (selectors: readonly Selectors[], { labels }: Metadata): boolean =>
   selectors.every(({ namespaceSelector }) => selects(namespaceSelector, labels));
@@ -43,7 +45,10 @@ const namedAll = (namespaces: readonly Metadata[]): string =>
   );
 
 /** Which namespaces the live configurations leave out, by whose doing, and whether the deletion policy still covers them. */
-export async function checkNamespaces(cluster: Cluster, { validating, mutating }: Installation): Promise<Diagnosis[]> {
+export async function checkNamespaces(
+  cluster: Cluster,
+  { validating, mutating, service }: Installation,
+): Promise<Diagnosis[]> {
   const entries = [...validating.webhooks, ...mutating.webhooks];
   const objects = entries.every(({ objectSelector }) => selectsEverything(objectSelector))
     ? ''
@@ -53,17 +58,20 @@ export async function checkNamespaces(cluster: Cluster, { validating, mutating }
   if (leftOut.length === 0) return [ok(`the webhook is asked about every namespace${objects}`)];
 
   const deletionPolicy = await readDeletionPolicy(cluster, validating.metadata.name);
+  const policy = await readInstalledPolicy(cluster, service);
+  const exempt = policy.entries.some(({ rules }) => rules.includes(protectedSecret.id))
+    ? ', but for what the allowlist exempts'
+    : '';
   const rendered = renderedEntries(validating);
+  const isChosen = (namespace: Metadata): boolean => rendered !== undefined && !reaches(rendered, namespace);
+  const isGuarded = (namespace: Metadata): boolean =>
+    deletionPolicy !== undefined &&
+    reaches(selectorsOf(deletionPolicy), namespace) &&
+    policy.modeIn(namespace.name) === 'enforce';
   const groups = groupBy(leftOut, (namespace) => JSON.stringify([isChosen(namespace), isGuarded(namespace)]));
-  function isChosen(namespace: Metadata): boolean {
-    return rendered !== undefined && !reaches(rendered, namespace);
-  }
-  function isGuarded(namespace: Metadata): boolean {
-    return deletionPolicy !== undefined && reaches(selectorsOf(deletionPolicy), namespace);
-  }
   return [...groups.values()].map((same) => {
     const rest = same.every(isGuarded)
-      ? 'There, only the deletion policy applies: it keeps protected Secrets and sealing keys'
+      ? `There, only the deletion policy applies: it keeps protected Secrets and sealing keys${exempt}`
       : 'There, nothing is judged, and nothing keeps a protected Secret or a sealing key';
     if (same.every(isChosen)) return ok(`the chart's namespaceSelector leaves out ${namedAll(same)}. ${rest}`);
     return rendered

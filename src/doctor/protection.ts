@@ -1,14 +1,16 @@
+import { isDeepStrictEqual } from 'node:util';
 import { CANARY_LABEL } from '../admission/canary.ts';
 import { digestBehind } from '../admission/deletion-policy.ts';
 import { type Cluster } from '../cluster/client.ts';
 import { type LiveDeletionPolicy, readDeletionPolicy } from '../cluster/deletion-policies.ts';
+import { selectsEverything, type Selectors } from '../kinds/label-selector.ts';
 import type { Diagnosis } from '../report/doctor.ts';
 import { fieldsAt } from '../text/fields.ts';
 import { causeOf } from '../text/problem.ts';
 import { quote } from '../text/words.ts';
 import { CANARY_NAMESPACE_ADVICE, sendDryRun } from './canaries.ts';
 import { diagnoses, NEEDS_RIGHTS } from './diagnosis.ts';
-import { hasDigestOf, type Installation, REINSTALL } from './installation.ts';
+import { hasDigestOf, type Installation, REINSTALL, renderedEntries } from './installation.ts';
 
 const { ok, warn, fail, unknown } = diagnoses('protection');
 const EDITED = 'the deletion policy was edited, or built from another policy';
@@ -28,7 +30,8 @@ function wasEdited({ metadata, spec, binding }: LiveDeletionPolicy): boolean {
       (rule) =>
         rule.resources.includes(resource) && rule.operations.includes(operation) && rule.resourceNames.length === 0,
     );
-  const { resourceRules, excludeResourceRules } = binding.matchResources;
+  const { resourceRules, excludeResourceRules, namespaceSelector, objectSelector } = binding.matchResources;
+  if (![namespaceSelector, objectSelector].every(selectsEverything)) return true;
   const narrowings = [matchConditions, matchConstraints.excludeResourceRules, resourceRules, excludeResourceRules];
   return (
     !hasDigestOf(metadata, [...variables, ...validations]) || !GUARDED.every(isAsked) || narrowings.flat().length > 0
@@ -36,7 +39,12 @@ function wasEdited({ metadata, spec, binding }: LiveDeletionPolicy): boolean {
 }
 
 /** For a deletion policy that has answered the dry run, which shows nothing of what else it would refuse. */
-export async function checkUnedited(cluster: Cluster, name: string, allIsWell: string): Promise<Diagnosis> {
+export async function checkUnedited(
+  cluster: Cluster,
+  name: string,
+  allIsWell: string,
+  rendered?: Selectors,
+): Promise<Diagnosis> {
   let live;
   try {
     live = await readDeletionPolicy(cluster, name);
@@ -46,7 +54,16 @@ export async function checkUnedited(cluster: Cluster, name: string, allIsWell: s
       NEEDS_RIGHTS,
     );
   }
-  return live && !wasEdited(live) ? ok(allIsWell) : fail(EDITED, `Delete it. ${REINSTALL}`);
+  const fix = `Delete it and its binding. ${REINSTALL}`;
+  if (!live || wasEdited(live)) return fail(EDITED, fix);
+  const { namespaceSelector, objectSelector } = live.spec.matchConstraints;
+  // A platform may do this, and then it cannot be helped.
+  if (
+    rendered &&
+    !isDeepStrictEqual([namespaceSelector, objectSelector], [rendered.namespaceSelector, rendered.objectSelector])
+  )
+    return warn("the deletion policy's selectors were edited, so it may leave protected Secrets out", fix);
+  return ok(allIsWell);
 }
 
 /** A dry run that only the deletion policy refuses. The refusal has the digest of the policy that it was built from. */
@@ -82,5 +99,12 @@ export async function checkProtection(
       : [unknown(`the deletion policy could not be tried: the API server answered ${status}`, CANARY_NAMESPACE_ADVICE)];
   }
   if (digest !== annotations.get('secretgate/policy-sha256')) return [fail(EDITED, `Delete it. ${REINSTALL}`)];
-  return [await checkUnedited(cluster, name, 'the deletion policy is in force, and needs no replica')];
+  return [
+    await checkUnedited(
+      cluster,
+      name,
+      'the deletion policy is in force, and needs no replica',
+      renderedEntries(validating)?.[0],
+    ),
+  ];
 }

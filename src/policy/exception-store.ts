@@ -81,6 +81,7 @@ export class ExceptionStore<Item extends SecretException = SecretException> {
     const growth = sizeOfException(item) - (earlier ? sizeOfException(earlier) : 0);
     share.byName.set(item.name, item);
     share.bytes += growth;
+    // The first that was left out has been edited, and is now small enough.
     const fitsAtLast = share.firstLeftOut?.name === item.name && share.bytes <= this.#limit;
     if (growth < 0 || fitsAtLast) this.#noteFreedRoom(share);
     this.#trim(share);

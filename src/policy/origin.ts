@@ -12,7 +12,8 @@ export type PolicyOrigin = (
   | { readonly source: 'defaults'; readonly fallback: Fallback }
 ) & {
   /** If it delegates: how many SecretExceptions were read from the cluster, or why they could not be. */
-  readonly exceptions?: { readonly count: number } | { readonly cause: string };
+  readonly exceptions?:
+    { readonly count: number; readonly malformed: readonly ObjectName[] } | { readonly cause: string };
 };
 
 /** Whether the defaults stand in for an installed policy that could not be had. */

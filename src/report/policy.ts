@@ -1,6 +1,7 @@
 import { SECRET_EXCEPTION } from '../kinds/secret-exception.ts';
 import { type Fallback, isDoubtful, type PolicyOrigin } from '../policy/origin.ts';
 import { count, qualifiedName, showPath } from '../text/words.ts';
+import { named, showObjectName } from '../values/naming.ts';
 
 function describeFallback(fallback: Fallback): string {
   switch (fallback.reason) {
@@ -32,9 +33,11 @@ function describeSource(origin: PolicyOrigin): string {
 export function describePolicy(origin: PolicyOrigin): string {
   const { exceptions } = origin;
   if (!exceptions) return describeSource(origin);
-  return 'cause' in exceptions
-    ? `${describeSource(origin)}, without the SecretExceptions: ${exceptions.cause}`
-    : `${describeSource(origin)}, with ${count(exceptions.count, SECRET_EXCEPTION.name)}`;
+  if ('cause' in exceptions) return `${describeSource(origin)}, without the SecretExceptions: ${exceptions.cause}`;
+  const { malformed } = exceptions;
+  const without =
+    malformed.length === 0 ? '' : `, and without the malformed ${named('one', malformed.map(showObjectName))}`;
+  return `${describeSource(origin)}, with ${count(exceptions.count, SECRET_EXCEPTION.name)}${without}`;
 }
 
 export const usingPolicy = (origin: PolicyOrigin): string => `Using ${describePolicy(origin)}.`;

@@ -78,8 +78,8 @@ export async function choosePolicy(
   const policy = file === undefined ? await installedPolicy(cluster, policyConfigMap) : loadPolicy(file);
   if (!policy.delegation) return policy;
   try {
-    const { exceptions, count } = await readExceptions(cluster, policy.delegation, Date.now(), namespace);
-    return { ...withExceptions(policy, exceptions), origin: { ...policy.origin, exceptions: { count } } };
+    const { exceptions, ...read } = await readExceptions(cluster, policy.delegation, Date.now(), namespace);
+    return { ...withExceptions(policy, exceptions), origin: { ...policy.origin, exceptions: read } };
   } catch (error) {
     return { ...policy, origin: { ...policy.origin, exceptions: { cause: causeOf(error) } } };
   }

@@ -38,7 +38,7 @@ export async function storedSecretSubject(
 ): Promise<SecretWrite> {
   const secret = parseAs(secretSchema, item, 'Secret');
   const { metadata } = secret;
-  const gitops = await withDecryption(lastGitopsWrite(secret, policy.sourceOf), metadata.namespace, lookups);
+  const gitops = await withDecryption(lastGitopsWrite(secret, policy.sourceOf), lookups);
   const actor = { source: gitops?.source ?? '', app: gitops?.app ?? '' };
   const protection = protectionOf(metadata, policy.protects);
   const owners = protection && (await readOwners(lookups.owner, metadata.namespace, metadata.ownerReferences));

@@ -1,34 +1,28 @@
-import pLimit from 'p-limit';
 import type { AdmissionLookups } from '../admission/subject.ts';
 import type { Cluster } from '../cluster/client.ts';
-import { type InTurn, decryptionReader } from '../cluster/kustomizations.ts';
+import { decryptionReader } from '../cluster/kustomizations.ts';
+import { withTurnsForLargeAnswers } from '../cluster/large-answers.ts';
 import { ownerReader } from '../cluster/owners.ts';
 import { redactError } from '../logging/redact.ts';
 import type { GatheredExceptions } from '../policy/gathered-exceptions.ts';
 import type { Policy } from '../policy/policy.ts';
 import { readExceptions } from '../survey/exceptions.ts';
-import { Problem } from '../text/problem.ts';
 import { SECOND } from '../text/time.ts';
 import { EventQueue } from './events.ts';
 import type { LiveExceptions } from './live-exceptions.ts';
-import { LookupTurns } from './lookup-turns.ts';
 import type { Telemetry } from './record.ts';
 
-/** With the wait for their turns, these stay inside the 5 s that the chart gives a review. */
+/** Together these stay inside the 5 s that the chart gives a review. */
 const LOOKUP_DEADLINE = 1.5 * SECOND;
 const EXCEPTIONS_DEADLINE = SECOND;
-
-/** A reading holds a page of up to 8 MiB. */
-const MAX_EXCEPTION_READINGS = 4;
 
 /** Reads a namespace's exceptions anew. Reviews that ask at the same time share the answer. */
 function exceptionReader(cluster: Cluster, live: LiveExceptions, policy: () => Policy): AdmissionLookups['exceptions'] {
   const readings = new Map<string, Promise<GatheredExceptions | undefined>>();
-  const inTurn = pLimit(MAX_EXCEPTION_READINGS);
   async function read(namespace: string): Promise<GatheredExceptions | undefined> {
     const call = { signal: AbortSignal.timeout(EXCEPTIONS_DEADLINE) };
     try {
-      return (await inTurn(() => readExceptions(cluster, policy().delegation, Date.now(), namespace, call))).exceptions;
+      return (await readExceptions(cluster, policy().delegation, Date.now(), namespace, call)).exceptions;
     } catch {
       return undefined;
     } finally {
@@ -36,7 +30,7 @@ function exceptionReader(cluster: Cluster, live: LiveExceptions, policy: () => P
     }
   }
   return (namespace) => {
-    if (live.isFull(namespace)) return Promise.resolve(undefined);
+    if (live.isFull(namespace)) return Promise.resolve('full');
     const reading = readings.get(namespace) ?? read(namespace);
     readings.set(namespace, reading);
     return reading;
@@ -54,19 +48,12 @@ export function clusterServices(
     metrics.errors.inc({ stage: 'lookup' });
     log.warn({ object, error: redactError(error) }, 'cannot read an object that a rule needs');
   };
-  const turns = new LookupTurns();
-  const inTurn: InTurn = async (namespace, read) => {
-    const result = await turns.take(namespace, read);
-    if (result === undefined) lookupFailed(new Problem('too many reads are waiting'), `for namespace ${namespace}`);
-    return result;
-  };
-  const readOwner = ownerReader(cluster, lookupFailed, LOOKUP_DEADLINE);
+  const inTurns = withTurnsForLargeAnswers(cluster);
   return {
     lookups: {
-      decryption: decryptionReader(cluster, lookupFailed, LOOKUP_DEADLINE, inTurn),
-      exceptions: exceptionReader(cluster, exceptions, policy),
-      owner: async (namespace, reference) =>
-        (await inTurn(namespace, () => readOwner(namespace, reference))) ?? 'unreadable',
+      decryption: decryptionReader(inTurns, lookupFailed, LOOKUP_DEADLINE),
+      exceptions: exceptionReader(inTurns, exceptions, policy),
+      owner: ownerReader(inTurns, lookupFailed, LOOKUP_DEADLINE),
     },
     events: new EventQueue(cluster, (result, error) => {
       metrics.events.inc({ result });

@@ -106,13 +106,16 @@ export class ExceptionStatuses {
     void this.#writeAll();
   }
 
-  /** Sees to it that an exception gets a status. */
+  /**
+   * Sees to it that an exception gets a status. Say that this replica writes Active, and one of another release writes
+   * NotDelegated over it. To write Active again would go on for ever. So this one writes Disputed, which both leave alone
+   * until the spec or a policy changes, or they have forgotten.
+   */
   want(target: StatusTarget, status: Status): void {
     this.forget(target);
     const claim = `${target.generation} ${digestOf(status)}`;
     if (this.#written.peek(target.uid)?.claim !== claim || target.shown === undefined) this.#written.delete(target.uid);
     if (target.shown === digestOf(status)) return;
-    // Someone has overwritten what this replica wrote. To write it back would go on for ever.
     const times = this.#written.peek(target.uid)?.times ?? 0;
     if (times > 0 && (target.shown === digestOf(DISPUTED) || times >= MAX_WRITES_OF_CLAIM)) return;
     this.#enqueue({ target, status: times > 0 ? DISPUTED : status, written: { claim, times: times + 1 } });

@@ -52,7 +52,11 @@ export class LiveExceptions {
     this.#startedAt = clock();
     this.#currentAt = clock();
     this.#statuses = new ExceptionStatuses(cluster, telemetry);
-    this.#store = new ExceptionStore(({ target }) => this.#statuses.want(target, statusOf({ state: 'OverLimit' })));
+    this.#store = new ExceptionStore(({ target }) => {
+      // Another replica may have found room for it already, and the list that is due will tell.
+      if (this.#store.hasFreedRoom) this.#statuses.forget(target);
+      else this.#statuses.want(target, statusOf({ state: 'OverLimit' }));
+    });
     this.#watch = new Watch(cluster, pathTo(resourceOf(SECRET_EXCEPTION)), undefined, {
       replace: (pages) => this.#replace(pages),
       following: () => this.#following(),

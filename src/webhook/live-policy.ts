@@ -52,7 +52,10 @@ export class LivePolicy {
   #watchState?: WatchState;
   /** The last version that was tried. */
   #latest?: { readonly bytes: Buffer; readonly isGood: boolean };
-  #isFileReadable = true;
+  /** What each source holds now. */
+  readonly #offered: Partial<Record<State['source'], Buffer | 'unreadable'>> = {};
+  /** The file has yet to get the ConfigMap's last version, and may get earlier ones first. */
+  #fileTrails = false;
 
   constructor(telemetry: Telemetry, onChange: () => void) {
     this.#telemetry = telemetry;
@@ -70,7 +73,9 @@ export class LivePolicy {
 
   /** Whether the policy in force is the one that its source holds now. */
   get isCurrent(): boolean {
-    return this.#latest?.isGood !== false && (this.#state.source === 'ConfigMap' || this.#isFileReadable);
+    const offered = this.#offered[this.#state.source];
+    if (offered === 'unreadable') return false;
+    return !(offered && this.#latest?.isGood === false && offered.equals(this.#latest.bytes));
   }
 
   /** Throws if the file is broken at the start. */
@@ -83,19 +88,27 @@ export class LivePolicy {
     return watchFiles([file], {
       load: async ([bytes = Buffer.of()]) => {
         const version: Version = { bytes, origin: { source: 'file', file } };
-        this.#isFileReadable = true;
+        this.#offered.file = bytes;
+        this.#fileTrails &&= !this.#holds('ConfigMap', bytes);
         if (!this.#latest) await this.#load(version);
-        else if (this.#state.source === 'file') await this.#reload(version);
-        else this.#passOverFile(version);
+        else if (this.#state.source === 'ConfigMap') this.#passOverFile(version);
+        else if (!this.#fileTrails || !this.#fromConfigMap.has(digestOf(version))) await this.#reload(version);
+        else
+          this.#telemetry.log.info({}, 'the policy file has an older version of the ConfigMap, which is passed over');
       },
       succeeded: () => undefined,
       failed: (error) => {
-        this.#isFileReadable = false;
+        this.#offered.file = 'unreadable';
         if (this.#state.source === 'file') this.#reportFailure(error);
         else
           this.#telemetry.log.warn({ error: redactError(error) }, 'cannot read the policy file; its ConfigMap counts');
       },
     });
+  }
+
+  #holds(source: State['source'], bytes: Buffer): boolean {
+    const offered = this.#offered[source];
+    return offered instanceof Buffer && offered.equals(bytes);
   }
 
   #passOverFile(version: Version): void {
@@ -130,8 +143,12 @@ export class LivePolicy {
   }
 
   #takeConfigMap(version: Version): void {
-    const isNew = !this.#latest?.bytes.equals(version.bytes);
-    if (isNew || this.#state.source === 'file') this.#state = { source: 'ConfigMap' };
+    if (this.#state.source === 'file' && this.#state.because)
+      this.#telemetry.log.info({}, 'changes of the policy now come through its ConfigMap');
+    if (!this.#holds('ConfigMap', version.bytes) || this.#state.source === 'file')
+      this.#state = { source: 'ConfigMap' };
+    this.#offered.ConfigMap = version.bytes;
+    this.#fileTrails = !this.#holds('file', version.bytes);
     this.#fromConfigMap.set(digestOf(version), true);
     void this.#reload(version);
   }
@@ -141,8 +158,14 @@ export class LivePolicy {
     const before = this.#state;
     this.#state = { source: 'file', because };
     if (before.source === 'file' && before.because === because) return;
-    const fields = { because, error: error === undefined ? undefined : redactError(error) };
-    this.#telemetry.log.warn(fields, 'changes of the policy now come through its file');
+    const { log } = this.#telemetry;
+    if (error === undefined)
+      log.warn({}, 'the ConfigMap is absent; changes of the policy come through the file meanwhile');
+    else
+      log.warn(
+        { error: redactError(error) },
+        "cannot watch the policy's ConfigMap; changes come through the file meanwhile",
+      );
     if (before.source === 'ConfigMap' && before.fileAhead) void this.#reload(before.fileAhead);
   }
 
@@ -173,7 +196,7 @@ export class LivePolicy {
   #reportFailure(error: unknown): void {
     this.#telemetry.metrics.policyReloads.inc({ result: 'failure' });
     this.#telemetry.log.error(
-      { error: redactError(error) },
+      { error: redactError(error), source: this.#state.source },
       'the policy file is broken; the last good policy stays in force until it is fixed',
     );
   }

@@ -154,6 +154,12 @@ onCluster('doctor', () => {
     ['configurations', CONFIGURATION, '/webhooks/0/failurePolicy', 'Ignore'],
     ['configurations', CONFIGURATION, '/webhooks/0/rules/0/operations', ['CREATE']],
     ['protection', DELETION_POLICY, '/spec/matchConstraints/resourceRules/0/operations', ['UPDATE']],
+    [
+      'protection',
+      DELETION_POLICY.replace('policies', 'policybindings'),
+      '/spec/matchResources',
+      { namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': 'default' } } },
+    ],
   ])('fails %s after an edit of %s%s that no dry run shows', async (check, object, path, value) => {
     await edit(path, value, object);
     expect(await report()).toMatch(new RegExp(`fail +${check}: .* edited`));

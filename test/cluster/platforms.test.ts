@@ -80,14 +80,22 @@ onCluster('the chart on a platform', () => {
     expect(deleted.stderr).toContain('ValidatingAdmissionPolicy');
   });
 
-  test('on AKS, the annotation ends the conflict of an upgrade', async () => {
-    await install({ namespaceSelector: CHOSEN });
+  test('on AKS in warn mode, doctor does not say that a sealing key is kept', async () => {
+    await install({ policy: { namespaceModes: [{ namespaces: ['kube-*'], mode: 'warn' }] } });
+    await enforce();
+    expect(await report()).toMatch(/warn +namespaces: .*"kube-system". .* nothing keeps a protected Secret/);
+    await must(cluster.kubectl(['delete', 'secret', 'sealed-secrets-key', '-n=kube-system', '--dry-run=server']));
+  });
+
+  test.each([{ namespaceSelector: CHOSEN }, {}])('on AKS with %j, the annotation ends the edits', async (chosen) => {
+    await install(chosen);
     await enforce();
     const isServerSide = (await must(cluster.helm(['version', '--short']))).stdout.startsWith('v4');
-    if (isServerSide)
-      await expect(release.upgrade({ namespaceSelector: CHOSEN })).rejects.toThrow('admissionsenforcer');
-    const values = { namespaceSelector: CHOSEN, webhookAnnotations: { 'admissions.enforcer/disabled': 'true' } };
-    await release.upgrade(values, ...(isServerSide ? ['--force-conflicts'] : []));
+    if (isServerSide && chosen.namespaceSelector)
+      await expect(release.upgrade(chosen)).rejects.toThrow('admissionsenforcer');
+    const values = { ...chosen, webhookAnnotations: { 'admissions.enforcer/disabled': 'true' } };
+    for (const path of CONFIGURATIONS) await cluster.api('DELETE', path);
+    await release.upgrade(values);
     await enforce();
     await release.upgrade(values);
     await release.settled();

@@ -165,6 +165,8 @@ onCluster('what a replica watches', () => {
     await expect.poll(() => stateOf('team-a', 'a-odd')).toBe('Invalid');
     await release.settled();
     expect((await release.doctor()).stdout).toMatch(/warn +exceptions: SecretException team-a\/a-odd .* malformed/);
+    const audit = await secretgate(['audit', '-n', 'team-a', '--kubeconfig', cluster.kubeconfig]);
+    expect(audit.stdout).toContain('without the malformed one "team-a/a-odd"');
     await remove('secretexception', 'a-odd', '-n', 'team-a');
   });
 
@@ -182,6 +184,8 @@ onCluster('what a replica watches', () => {
     const audit = () => secretgate(['audit', '-n', 'team-full', '--kubeconfig', cluster.kubeconfig]);
     await expect.poll(() => stateOf('team-full', 'z-wanted')).toBe('OverLimit');
     expect([await sync('team-full', 'z-wanted'), (await audit()).status]).toEqual([1, 1]);
+    const { stderr } = await cluster.apply(WRITERS.argo, secret('team-full', 'z-wanted', { stringData: { a: 'b' } }));
+    expect([stderr.includes('over their size limit'), stderr.includes('secretgate exception')]).toEqual([true, false]);
 
     await remove('secretexception', '-n', 'team-full', ...many('n').map(({ metadata }) => metadata.name));
     await expect.poll(() => stateOf('team-full', 'z-wanted')).toBe('Active');
@@ -212,14 +216,16 @@ onCluster('what a replica watches', () => {
 
   test('a file that only trails the ConfigMap brings no older policy back when that goes', async () => {
     const webhook = await webhookWith({ policy: { mode: 'warn' }, args: ['--policy-config-map', 'default/trailed'] });
-    await cluster.put(objectOf('v1', 'ConfigMap', 'default', 'trailed', { data: { 'policy.yaml': 'mode: enforce' } }));
-    await expect.poll(() => webhook.metric('policy_info', 'mode="enforce"')).toBe(1);
-    const before = webhook.stdout.length;
+    const [older, newest] = ['mode: warn # older', 'mode: enforce'];
+    for (const [index, text] of [older, newest, 'mdoe: broken'].entries()) {
+      await cluster.put(objectOf('v1', 'ConfigMap', 'default', 'trailed', { data: { 'policy.yaml': text } }));
+      await expect.poll(() => webhook.metric('policy_reloads_total')).toBe(index + 1);
+    }
+    expect(await webhook.metric('policy_last_reload_successful')).toBe(0);
     await remove('configmap', 'trailed', '-n', 'default');
-    await expect.poll(() => webhook.stdout.slice(before)).toContain('the ConfigMap is absent');
-    // A broken file is tried after all that came before it.
-    writeFileSync(join(webhook.folder, 'policy.yaml'), 'mdoe: warn');
-    await expect.poll(() => webhook.metric('policy_last_reload_successful')).toBe(0);
+    await expect.poll(() => webhook.metric('policy_last_reload_successful')).toBe(1);
+    writeFileSync(join(webhook.folder, 'policy.yaml'), older);
+    await expect.poll(() => webhook.stdout).toContain('the policy file has an older version');
     expect(await webhook.metric('policy_info', 'mode="enforce"')).toBe(1);
   });
 });

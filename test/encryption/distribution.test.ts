@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { configuration, entry, keyed } from '../harness/encryption.ts';
 import { fakeServer } from '../harness/http.ts';
-import { scratch, scratchFile } from '../harness/processes.ts';
-import { kubeconfigFor, secretgate } from '../harness/secretgate.ts';
+import { run, scratch, scratchFile } from '../harness/processes.ts';
+import { BINARY, kubeconfigFor, secretgate } from '../harness/secretgate.ts';
 
 const fileAt = (path, key) => scratchFile(configuration(entry(['secrets'], keyed('aescbc', key))), path);
 
@@ -34,4 +34,9 @@ test('so is a link to such a file, and a file of your own is not', async () => {
   for (const output of await outputsFor(link)) expect(output).toContain('is then lost');
   for (const output of await outputsFor(fileAt('etc/kubernetes/enc.yaml', 'key1')))
     expect(output).not.toContain('lost');
+});
+
+test('a file that has no path any more, as a here-document, is checked as any other', async () => {
+  const script = 'exec <"$2"; rm "$2"; "$0" "$1" encryption check /dev/stdin';
+  expect((await run('sh', ['-c', script, process.execPath, BINARY, fileAt('a.yaml', 'key1')])).status).toBe(0);
 });

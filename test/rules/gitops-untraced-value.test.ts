@@ -3,9 +3,7 @@ import { findingOf, recorded } from '../harness/reviews.ts';
 
 const RULE = 'gitops-untraced-value';
 const reading = (answer) => ({
-  lookups: {
-    decryption: async (namespace, name) => (`${namespace}/${name}` === 'flux-system/apps' ? answer : 'wrong'),
-  },
+  lookups: { decryption: async (...name) => (name.join('/') === 'flux-system/apps' ? answer : 'wrong') },
 });
 
 test.each([

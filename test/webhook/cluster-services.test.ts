@@ -1,6 +1,7 @@
 import { afterEach, expect, test } from 'vitest';
 import { fakeServer } from '../harness/http.ts';
 import { SOPS, token } from '../harness/manifests.ts';
+import { until } from '../harness/processes.ts';
 import { recorded, reviewOf } from '../harness/reviews.ts';
 import { kubeconfigFor, startWebhook } from '../harness/secretgate.ts';
 
@@ -60,19 +61,18 @@ test('with nothing delegated, a replica does not wait for the exceptions', async
   expect((await webhook.get('/readyz')).status).toBe(200);
 });
 
-test("one namespace's slow lookups take few reads, and leave another's to be answered", async () => {
-  await startWith(({ url }) => (url.pathname.endsWith('/apps') ? { body: { spec: SOPS } } : never()));
-  const fromFlood = (index) =>
-    recorded('flux-data', ({ object: { metadata } }) => {
-      metadata.namespace = 'flood';
-      metadata.labels['kustomize.toolkit.fluxcd.io/name'] = `slow-${index}`;
-    });
-  const reads = () => api.requests.filter(({ url }) => url.pathname.includes('/slow-')).length;
-  const flood = Promise.all(Array.from({ length: 100 }, (_, index) => verdict(fromFlood(index))));
-  await expect.poll(reads).toBeGreaterThan(0);
-  expect((await verdict(recorded('flux-data'))).allowed).toBe(true);
-  await flood;
-  expect(reads()).toBeLessThan(50);
+test('a slow API server makes no queue of lookups', async () => {
+  const AT_ONCE = 40;
+  const reads = () => api.requests.filter(({ url }) => url.pathname.includes('/kustomizations/')).length;
+  // None is answered until all have been asked for.
+  await startWith(() => until('all reads', () => reads() === AT_ONCE / 2).then(() => ({ body: { spec: SOPS } })));
+  const write = (index) =>
+    recorded(
+      'flux-data',
+      ({ object }) => (object.metadata.labels['kustomize.toolkit.fluxcd.io/name'] = `apps-${index >> 1}`),
+    );
+  const responses = await Promise.all(Array.from({ length: AT_ONCE }, (_, index) => verdict(write(index))));
+  expect(responses.filter(({ allowed }) => !allowed)).toEqual([]);
 });
 
 test("one namespace's Events leave room for another's", async () => {
