@@ -28,8 +28,8 @@ export interface DocumentCheck {
   readonly mentions: Readonly<Record<'secret' | 'ciphertext' | 'helm', boolean>>;
   /** Takes note of an object that is valid YAML and still a template. */
   readonly onTemplate: (line: number | undefined) => void;
-  /** A document of the file that is no object is a chart's values. */
-  readonly isValues: () => boolean;
+  /** Whether a document of the file that is no object is a chart's values. */
+  readonly isValues: (document: unknown) => boolean;
   /** Its workloads and roles have been judged in their own files, as those of a built kustomization have. */
   readonly repeatsObjects?: boolean;
 }
@@ -105,7 +105,7 @@ export function checkDocument(document: Located, check: DocumentCheck): void {
   const kustomization = document.origin === 'rendered' ? undefined : kustomizationIn(document);
   const objects = kustomization ? [] : [...objectsIn(document)];
   if (kustomization) reportingMalformed(document, check, () => checkKustomization(kustomization, check));
-  else if (objects.length === 0 && check.isValues())
+  else if (objects.length === 0 && check.isValues(value))
     checkSettings(helmValueSettings(document), HELM_VALUES_KIND, looseMetadata({}), recorder);
   else if (isJsonPatch(value))
     checkSettings(jsonPatchSettings({ ...document, value }), PATCH_KIND, looseMetadata({}), recorder);

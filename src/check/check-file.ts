@@ -1,12 +1,13 @@
+import { relative } from 'node:path';
 // Decides what a file is, and hands each thing in it to the rules.
 import type { Setting } from '../kinds/settings.ts';
 import { type Unread, documentsIn, isManifest } from '../repository/documents.ts';
 import { secretsIn } from '../repository/embedded.ts';
 import { fileTypeOf, isOtherJson } from '../repository/file-types.ts';
-import { filesLoadedBy, chartOfTemplate, isAmongChartValues } from '../repository/helm/charts.ts';
+import { filesLoadedBy, chartOfTemplate } from '../repository/helm/charts.ts';
 import { isHelmfile, valuesNamedBy, filesReadBy } from '../repository/helm/helmfile.ts';
 import { valueDefaultsIn, hasHelmExpression, UNRENDERED } from '../repository/helm/templates.ts';
-import { isValuesFile } from '../repository/helm/values-file.ts';
+import { isValuesFile, mayBeValues } from '../repository/helm/values-file.ts';
 import { literalsOfJsonnet } from '../repository/jsonnet/literals.ts';
 import type { Located } from '../repository/located.ts';
 import type { NamedFile } from '../repository/named-file.ts';
@@ -20,6 +21,7 @@ import { type DocumentCheck, checkDocument } from './check-document.ts';
 import { checkSettings, FILE_KIND, checkText, checkSecret } from './check-values.ts';
 import type { Recorder } from './recorder.ts';
 import { unlistedKind, looseMetadata } from './subjects.ts';
+import { filesImportedBy } from '../repository/jsonnet/imports.ts';
 
 const JSONNET_KIND = { ...unlistedKind('', 'Cluster'), name: 'Jsonnet' };
 
@@ -35,6 +37,9 @@ export interface TreeCheck {
 
 /** `values only`: the file has been read before, and another has since named it as a chart's values. */
 export type Reading = 'all' | 'all, as values' | 'values only';
+
+/** A line that was commented out is in Git all the same. It counts only if its value looks real. */
+const commentsOf = (source: string): string => source.replace(/^(?![ \t]*#).+/gm, '');
 
 /** The literals that a template's expressions fall back on, wherever the results go. */
 function checkValueDefaults(file: string, source: string, { recorder }: TreeCheck): void {
@@ -64,8 +69,8 @@ export function checkDocuments(file: string, source: string, reading: Reading, c
   const hasBraces = source.includes('{{');
   const chart = hasBraces ? chartOfTemplate(file, tree.has) : undefined;
   const helmfile = isHelmfile(file, source);
-  const isValues = (): boolean =>
-    reading !== 'all' || helmfile || chart !== undefined || isValuesFile(file) || isAmongChartValues(file, tree.has);
+  const isNamedValues = reading !== 'all' || helmfile || chart !== undefined || isValuesFile(file);
+  const isValues = (document: unknown): boolean => isNamedValues || mayBeValues(relative(tree.root, file), document);
 
   // A file is listed as not checked once for each reason. A chart's templates are listed together, at the end.
   const reasons = new Set<Unread['reason']>();
@@ -89,14 +94,16 @@ export function checkDocuments(file: string, source: string, reading: Reading, c
     onTemplate: (line) => noteUnread({ reason: 'template', line, message: UNRENDERED }),
   };
 
-  for (const document of documentsIn(source, chart !== undefined)) {
+  for (const document of documentsIn(source, chart !== undefined || helmfile || file.endsWith('.gotmpl'))) {
     if ('reason' in document) {
       noteUnread(document.reason === 'template' ? { ...document, line: undefined } : document);
-      if (document.rest && (isValues() || isManifest(document.rest.text))) checkText(file, document.rest, recorder);
+      if (document.rest && (isValues({}) || isManifest(document.rest.text))) checkText(file, document.rest, recorder);
     } else if (reading !== 'values only' || objectsIn({ ...document, file }).next().done)
       checkDocument({ ...document, file }, documentCheck);
   }
 
+  if (reading !== 'values only' && source.includes('#') && (isNamedValues || isManifest(source)))
+    checkText(file, { text: commentsOf(source), firstLine: 1 }, recorder);
   if (hasBraces) checkExpressions(file, source, chart, check);
   if (helmfile) {
     valuesNamedBy(file, source, tree.has).forEach(want);
@@ -104,7 +111,8 @@ export function checkDocuments(file: string, source: string, reading: Reading, c
   }
 }
 
-function checkJsonnet(file: string, source: string, { recorder }: TreeCheck): void {
+function checkJsonnet(file: string, source: string, { recorder, want }: TreeCheck): void {
+  filesImportedBy(file, source).forEach(want);
   const message = 'Jsonnet, of which only the literals were read; check its output too';
   recorder.scan.report.notChecked.push({ file, message, reason: 'jsonnet' });
   const document: Located = { ...literalsOfJsonnet(source), file, origin: 'literal parts' };

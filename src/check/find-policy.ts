@@ -1,20 +1,10 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { defaultPolicy, loadPolicy, type Policy } from '../policy/policy.ts';
+import { commonFolder } from '../repository/common-folder.ts';
 import { repositoryRoot } from '../repository/git/root.ts';
 
 const POLICY_NAME = '.secretgate.yaml';
-
-/** The innermost folder that holds all the paths. Standard input counts as the working folder. */
-function commonFolder(paths: readonly string[]): string {
-  const folders = paths.map((path) =>
-    statSync(path, { throwIfNoEntry: false })?.isFile() ? dirname(resolve(path)) : resolve(path === '-' ? '.' : path),
-  );
-  return folders.reduce((common, folder) => {
-    while (relative(common, folder).startsWith('..')) common = dirname(common);
-    return common;
-  });
-}
 
 /** The nearest policy at or above the paths, up to the root of their repository. Outside one, up to the working folder. */
 function nearestPolicyFile(paths: readonly string[]): string | undefined {

@@ -1,11 +1,11 @@
 // Which values a finding is about. This is the only place in `check` where a finding and a value meet.
 
 import { literalValues } from '../kinds/secret.ts';
-import type { Setting } from '../kinds/settings.ts';
+import { credentialsOf, type Setting } from '../kinds/settings.ts';
 import type { Finding } from '../policy/finding.ts';
 import type { ObjectSubject } from '../rules/subject.ts';
 import { groupBy, remembered } from '../text/groups.ts';
-import { isCredential, credentialsOfKey, credentialsOfSetting, type FoundCredential } from '../values/credential.ts';
+import { isCredential, credentialsOfKey, type FoundCredential } from '../values/credential.ts';
 
 /** One value that a finding is about, with its text. It lives only until the finding has been placed. */
 export interface ReadValue {
@@ -38,8 +38,7 @@ function readerOfSettings(settings: readonly Setting[]): Reader {
   const found = new Map<Setting, FoundCredential[]>();
   return ({ path = [], keys: [key = ''] = [], nthInText = 0 }) => {
     const setting = byPath.get(path);
-    const part =
-      setting && remembered(found, setting, () => credentialsOfSetting(setting.key, setting.value))[nthInText];
+    const part = setting && remembered(found, setting, credentialsOf)[nthInText];
     return part ? [{ key, part, isCredential: true }] : [];
   };
 }

@@ -1,11 +1,14 @@
 import { type Fields, fieldsAt, isFields } from '../text/fields.ts';
 import { type Path, wordList } from '../text/words.ts';
 import { hintOf } from '../values/credential-name.ts';
+import { type FoundCredential, credentialsOfSetting } from '../values/credential.ts';
 
 /** A named value outside a Secret. */
 export interface Setting {
   readonly noun: 'env' | 'argument' | 'key' | 'Helm value' | 'field' | 'file' | 'default';
   readonly key: string;
+  /** The name to judge it by, where its neighbours say more than its key. */
+  readonly meaning?: string;
   readonly value: string;
   readonly path: Path;
   /** For a Helm value inside an object: how many steps of its path lead to the chart's values. */
@@ -55,6 +58,13 @@ function* argumentsIn(list: readonly unknown[], path: Path): Generator<Setting> 
 const namesKeyOfSecret = (key: string, fields: Fields): boolean =>
   /key$/i.test(key) && ('remoteRef' in fields || 'secretName' in fields);
 
+/** Beside an access key that is spelt out, `secretKey` is its password, and not the name of a key. */
+function isPasswordOfAccessKey(key: string, fields: Fields): boolean {
+  if (!/^secret_?key$/i.test(key)) return false;
+  const [, id] = Object.entries(fields).find(([other]) => /^access_?key(?:_?id)?$/i.test(other)) ?? [];
+  return typeof id === 'string' && id !== '' && hintOf(id) === 'none';
+}
+
 function* helmValuesIn(values: unknown, path: Path, key: string, isOwn: IsOwn): Generator<Setting> {
   for (const setting of settingsIn(values, path, key, 'Helm value', isOwn)) yield { valuesAt: path.length, ...setting };
 }
@@ -71,6 +81,10 @@ function* settingsOfFields(fields: Fields, path: Path, noun: Setting['noun'], is
     if (holdsNoValues(key) || namesKeyOfSecret(key, fields) || (isPair && key === 'value')) continue;
     // In `password: {value: x}` the outer key is the name.
     const named = key === 'value' && typeof path.at(-1) === 'string' ? String(path.at(-1)) : key;
+    if (typeof inner === 'string' && isPasswordOfAccessKey(key, fields)) {
+      yield { noun, key, meaning: 'password', value: inner, path: [...path, key] };
+      continue;
+    }
     const opensValues = HELM_VALUES_FIELDS.has(key) && (noun !== 'Helm value' || path.at(-1) === 'helm');
     yield* opensValues
       ? helmValuesIn(inner, [...path, key], named, isOwn)
@@ -123,3 +137,6 @@ export function* settingsOfObject(object: Fields, isOwn: IsOwn = () => true): Ge
   }
   yield* settingsOfFields(object, [], 'field', isOwn);
 }
+
+export const credentialsOf = ({ key, meaning = key, value }: Setting): FoundCredential[] =>
+  credentialsOfSetting(meaning, value);

@@ -56,7 +56,7 @@ function tryParse(
 
 /** What the documents of one file share. */
 interface FileReading {
-  readonly isChartTemplate: boolean;
+  readonly isTemplate: boolean;
   readonly budget: AliasBudget;
   /** Whether the file looks meant for Kubernetes. If not, it is no error that it does not parse. */
   readonly isForKubernetes: () => boolean;
@@ -67,14 +67,14 @@ function readTemplate({ text, firstLine }: DocumentText, file: FileReading): (Fi
   const rest = { text: literalParts(text), firstLine };
   const parts = tryParse(rest.text, firstLine, file.budget, 'literal parts');
   if (Array.isArray(parts)) return [...parts, unrendered];
-  if (file.isChartTemplate || !namesSecret(text)) return [{ ...unrendered, rest }];
+  if (file.isTemplate || !namesSecret(text)) return [{ ...unrendered, rest }];
   const message = `a template of a Secret whose literal parts are ${parts.message}`;
   return [{ reason: 'error', line: parts.line, message }];
 }
 
 function readDocument(document: DocumentText, file: FileReading): (FileDocument | Unread)[] {
   const { text, firstLine } = document;
-  if (file.isChartTemplate && text.includes('{{')) return readTemplate(document, file);
+  if (file.isTemplate && text.includes('{{')) return readTemplate(document, file);
   const asWritten = tryParse(text, firstLine, file.budget, 'as written');
   if (Array.isArray(asWritten)) return asWritten;
   const { line, message, isLimit } = asWritten;
@@ -82,15 +82,15 @@ function readDocument(document: DocumentText, file: FileReading): (FileDocument 
   if (glued.length > 1) return glued.flatMap((one) => readDocument(one, file));
   if (!isLimit && failsAtTemplate(text, line - firstLine + 1)) return readTemplate(document, file);
   if (isLimit || file.isForKubernetes())
-    return [{ reason: 'error', line, message, rest: file.isChartTemplate ? document : undefined }];
+    return [{ reason: 'error', line, message, rest: file.isTemplate ? document : undefined }];
   return [{ reason: 'no manifest', line, message: `no Kubernetes manifest, and ${message}`, rest: document }];
 }
 
-/** Each document of a file, or why it could not be read. `isChartTemplate`: the file is among a chart's templates. */
-export function* documentsIn(source: string, isChartTemplate: boolean): Generator<FileDocument | Unread> {
+/** Each document of a file, or why it could not be read. `isTemplate`: Helm or helmfile renders the file before it reads it. */
+export function* documentsIn(source: string, isTemplate: boolean): Generator<FileDocument | Unread> {
   let isForKubernetes: boolean | undefined;
   const file: FileReading = {
-    isChartTemplate,
+    isTemplate,
     budget: { expansion: 0 },
     isForKubernetes() {
       isForKubernetes ??= namesSecret(source) || isManifest(source);

@@ -2,6 +2,7 @@
 import { type Setting, settingsIn, settingsOfObject } from '../kinds/settings.ts';
 import { type Fields, fieldsAt, isFields } from '../text/fields.ts';
 import { holdsSecretText, isEmbeddedSecret } from './embedded.ts';
+import { isUnnamed } from './jsonnet/literals.ts';
 import { documentsInText, type Located } from './located.ts';
 
 /** The settings of one document, whose paths start there. */
@@ -66,6 +67,11 @@ export function jsonPatchSettings(patch: Located<readonly unknown[]>): Iterable<
   return grouped(patch, settingsOfPatch(patch.value));
 }
 
+/** An argument has no name to be judged by, and is shown under that of the nearest field. */
 export function jsonnetSettings(literals: Located): Iterable<SettingGroup> {
-  return grouped(literals, settingsIn(literals.value, [], '', 'field', isNoSecret));
+  const settings = [...settingsIn(literals.value, [], '', 'field', isNoSecret)].map((setting) => {
+    if (setting.key !== '' && !isUnnamed(setting.key)) return setting;
+    return { ...setting, meaning: '', key: String(setting.path.findLast((step) => !isUnnamed(step)) ?? 'top-level') };
+  });
+  return grouped(literals, settings);
 }

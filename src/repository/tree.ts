@@ -8,6 +8,8 @@ export interface FileVersion {
 
 /** What `check` reads: the files on disk, those of one commit, or every version in a range of commits. */
 export interface Tree {
+  /** The folder that all given paths are in: their repository, or else the innermost that holds them. */
+  readonly root: string;
   /** The files under the given paths that are not left out, and whose type is read. */
   readonly files: readonly string[];
   /** Whether there is a regular file at a path. */

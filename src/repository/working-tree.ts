@@ -3,9 +3,11 @@ import { dirname } from 'node:path';
 import { remembered } from '../text/groups.ts';
 import { causeOf, Problem } from '../text/problem.ts';
 import type { Unchecked } from '../text/unchecked.ts';
+import { commonFolder } from './common-folder.ts';
 import { isFile, exists } from './disk.ts';
 import { fileTypeOf } from './file-types.ts';
 import { type IgnoreRules, rulesOf, withGitignoreOf, rulesAbove, isIgnored } from './git/ignore-rules.ts';
+import { repositoryRoot } from './git/root.ts';
 import { TrackedFiles } from './git/tracked-files.ts';
 import { readRegularFile, readStream } from './read.ts';
 import type { FileVersion, Selection, Tree } from './tree.ts';
@@ -15,6 +17,7 @@ export const STDIN = '<stdin>';
 
 /** The files on disk, and for the path `-`, standard input. */
 export class WorkingTree implements Tree {
+  readonly root: string;
   readonly files: readonly string[];
   /** The files that were given by name, and so are read whatever that is. */
   readonly given: ReadonlySet<string>;
@@ -34,6 +37,7 @@ export class WorkingTree implements Tree {
   readonly #listings = new Map<string, string[]>();
 
   constructor({ paths, exclude }: Selection, stdin: () => AsyncIterable<Buffer>) {
+    this.root = repositoryRoot(commonFolder(paths)) ?? commonFolder(paths);
     this.#stdin = stdin;
     this.#excluded = rulesOf('.', exclude);
     const { files, roots, failures } = this.#walk(

@@ -1,6 +1,5 @@
-import type { Setting } from '../kinds/settings.ts';
+import { credentialsOf, type Setting } from '../kinds/settings.ts';
 import { quote } from '../text/words.ts';
-import { credentialsOfSetting } from '../values/credential.ts';
 import { showField } from '../values/names.ts';
 import { named, placeOf } from '../values/naming.ts';
 import { offlineRule, type Violation } from './rule.ts';
@@ -29,9 +28,9 @@ Secrets, paths, switches, digests, stand-ins and $(VAR) pass.
 Rotate the credential. Put the new one in a Secret, and refer to it with secretKeyRef or the chart's existingSecret.`,
   check: ({ settings }) =>
     settings.flatMap((setting) => {
-      const { key, value, path } = setting;
+      const { key, path } = setting;
       const keys = [key || String(path.findLast((step) => typeof step === 'string'))];
-      return credentialsOfSetting(key, value).map(({ line, setting: inner }, nth): Violation => {
+      return credentialsOf(setting).map(({ line, setting: inner }, nth): Violation => {
         const within = inner === undefined ? '' : `${named('setting', [inner], showField)} of `;
         return {
           keys,

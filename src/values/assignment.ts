@@ -5,11 +5,13 @@ import { hintOf, suggestsCredential } from './credential-name.ts';
 import { isNamedCredential } from './named-credential.ts';
 import { type Sighting, sightingIn } from './sighting.ts';
 
-/** `password`, `"token"`, `['smtp_password']`, `\"token\"` */
-const NAME = /(?<![\w.$-])\$?([\w.-]{1,64})(?:\\?["']\]?)?/;
+/** No name starts inside a word or a variable, in a list of ciphers, or in a style sheet's selector: `a` */
+const START_OF_NAME = /(?<![\w.$!-])(?<!type=["'])/;
+/** `password`, `$password =`, `"token"`, `['smtp_password']`, `\"token\"` */
+const NAME = /(?:\$(?=\w{1,64} ?=))?([\w.-]{1,64})(?:\\?["']\]?)?/;
 /** ` = `, `: `, ` => `, ` := `, but no comparison */
 const OPERATOR = /[ \t]{0,16}(=>|:=|:|=(?![=~]))([ \t]{0,16})/;
-const LEFT_SIDE = sequence([NAME, OPERATOR], 'g');
+const LEFT_SIDE = sequence([START_OF_NAME, NAME, OPERATOR], 'g');
 
 /** `"open sesame"`, `'open sesame'`, `\"open sesame\"` */
 const QUOTED_VALUE = /"([^"\n]{0,1024})"|'([^'\n]{0,1024})'|\\"([^"\\\n]{0,1024})\\"/;
@@ -32,7 +34,7 @@ const IDENTIFIER = /^[A-Za-z_]+$/;
 
 /** In a script, one string's closing quote and the next one's opening quote enclose code, which is no value. */
 const isCodeBetweenStrings = matcherOf({
-  startsLikeCode: /^[\s\\)[]/,
+  startsLikeCode: /^(?:[\s)[]|\\(?!x))/,
   endsInSpace: /\s$/,
   hasVariable: /\$[\w({]/,
 });
@@ -73,7 +75,7 @@ function isProse({ operator, value, before, after }: BareAssignment): boolean {
 /** `password = db_password` copies a variable. In `password=secret`, one small word without spaces, it is the value. */
 function isVariable({ name, operator, gap, value, after }: BareAssignment): boolean {
   if (!/^[a-z_]+$/i.test(value) || hintOf(value) === 'none') return false;
-  if (value === name && END_OF_ARGUMENT.test(after)) return true;
+  if (END_OF_ARGUMENT.test(after) && (value === name || gap !== '')) return true;
   return operator !== ':' && (gap !== '' || !/^[a-z]+$/.test(value));
 }
 

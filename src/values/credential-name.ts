@@ -19,7 +19,8 @@ const MAX_NAME_READ = 200;
 const SECRET_ENDINGS = wordList(`passwd password passphrase token
   clientsecret appsecret apisecret jwtsecret cookiesecret sessionsecret sharedsecret webhooksecret signingsecret
   apikey privatekey secretaccesskey licensekey signingkey encryptionkey masterkey accountkey secretkey appkey
-  sharedkey passhash pwhash`);
+  sharedkey passhash pwhash csrfkey blockkey hmackey jwtkey cookiekey sessionkey fernetkey cryptkey gossipkey
+  authkey adminkey erlangcookie bindpw rootpw masterauth dbpass adminpass rootpass userpass keypass storepass`);
 
 /** What may follow such an ending, to give the credential's form or number: `tokenbase64`, `passwordhash`, `apikey2` */
 const FORM_OR_NUMBER = /(?:base|base64|b64|value|hash|data|\d{1,12})$/;
@@ -67,13 +68,15 @@ function wordsOf(name: string): string[] {
 
 function endsLikeSecret(joined: string): boolean {
   const stem = joined.replace(FORM_OR_NUMBER, '');
-  return SECRET_ENDINGS.some((ending) => stem.endsWith(ending));
+  return SECRET_ENDINGS.some((ending) => stem.endsWith(ending) || joined.endsWith(ending));
 }
 
 export function hintOf(name: string): NameHint {
   const words = wordsOf(name.slice(-MAX_NAME_READ));
   const last = words.at(-1) ?? '';
   const joined = words.join('');
+  // etcd's only tells clusters apart.
+  if (joined.endsWith('initialclustertoken')) return 'plain';
   if (PLAIN_ENDINGS.has(last) || words.some((word) => PLAIN_WORDS.has(word))) return 'plain';
   // SECRET_KEY is a framework's own key, whereas secretKey often names a key of a Secret.
   if (/secret_key$/i.test(name)) return 'secret';

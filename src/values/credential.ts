@@ -77,11 +77,23 @@ export function credentialsOfKey(key: string, value: Buffer): FoundCredential[] 
   return !other && text.startsWith(only.text) ? [{ text: only.text, line: 1 }] : inside;
 }
 
+/** `eyJhdXRocyI6e319eyJhdXRocyI6e319` */
+const LONG_BASE64 = /^[A-Za-z0-9+/]{32,}={0,2}$/;
+
+/** Charts take a private key or a pull Secret in base64. Undefined if a value is no base64 of a text. */
+function textBehind(value: string): string | undefined {
+  const bytes = LONG_BASE64.test(value) ? Buffer.from(value, 'base64') : undefined;
+  return bytes && isUtf8(bytes) ? bytes.toString() : undefined;
+}
+
 /** Each credential in a setting outside a Secret. */
 export function credentialsOfSetting(name: string, value: string): FoundCredential[] {
   if (!value.includes('\n') && suggestsCredential(name)) {
     const text = withDefaults(value.trim());
     if (isNamedCredential(name, text) && !isConfiguration(text)) return [{ text, line: 1 }];
   }
-  return value.length < MIN_SEARCHED_LENGTH ? [] : credentialsInside(name, value);
+  if (value.length < MIN_SEARCHED_LENGTH) return [];
+  const decoded = textBehind(value);
+  if (decoded === undefined) return credentialsInside(name, value);
+  return credentialsInside(name, decoded).map((credential) => ({ ...credential, line: 1 }));
 }

@@ -1,8 +1,10 @@
 // Finds a credential inside a longer text: a connection string, a script or a configuration file.
 // Every quantifier that could be retried is bounded, so that a large value takes linear time.
 import { either, matcherOf, sequence } from '../text/regex.ts';
+import { wordList } from '../text/words.ts';
 import { isLiteral, looksGenerated } from './appearance.ts';
 import { assignedCredentialsIn } from './assignment.ts';
+import { hintOf } from './credential-name.ts';
 import { defaultsIn } from './defaults.ts';
 import { knownCredentialsIn } from './known-credential.ts';
 import { isNamedCredential } from './named-credential.ts';
@@ -31,9 +33,24 @@ const SQL_PASSWORD = sequence([either([SQL_IDENTIFIED_BY, SQL_WITH_PASSWORD]), S
 const XML_ELEMENT = /<([\w.-]{1,64})>([^<\n]{1,1024})<\//g;
 
 /** `curl -X PUT -u app:sesame`, `curl --user 'app:sesame'` */
-const CURL_LOGIN = /(?<=\s)(?:-[A-Za-z]{0,4}u|--user)[ =]?["']?[^\s:"']{1,128}:([^\s"']{1,256})/g;
+const CURL_LOGIN = /(?<=\s)(?:-[A-Za-z]{0,4}[uU]|--(?:proxy-)?user)[ =]?["']?[^\s:"']{1,128}:([^\s"']{1,256})/g;
 /** How far before its option the word curl may stand. Other programs take `-u USER:GROUP`. */
 const MAX_CURL_COMMAND = 400;
+
+/** `--db-password sesame`, `--token 'sesame'` */
+const FLAG_AND_VALUE = /(?<=\s)--([\w.-]{3,64}) ["']?([^\s"'\\|&;<>-][^\s"';]{3,256})/g;
+const SHORT_OPTIONS = {
+  /** `mysql -u app -p` */
+  mysql: /\b(?:mysql|mariadb)\w{0,5}\b[^\n|;]{0,200}? -p/,
+  /** `redis-cli -h cache -a ` */
+  redis: /\bredis-cli\b[^\n|;]{0,200}? -a /,
+  sshpass: /\bsshpass -p ?/,
+};
+const OPTION_VALUE = /["']?([^\s"';\\]{1,256})/;
+const SHORT_OPTION_PASSWORD = sequence([either(Object.values(SHORT_OPTIONS)), OPTION_VALUE], 'g');
+/** Redis, and others whose settings have no operator: `requirepass sesame` */
+const DIRECTIVE = /^[ \t]{0,40}(\w{2,40}) +"?([^\s"=:{(][^\s";]{0,256})"?;?\r?$/gm;
+const DIRECTIVES = new Set(wordList('requirepass masterauth bindpw rootpw auth_pass password shared_key'));
 
 /** `name: DB_PASSWORD`, `"type": "password",` */
 const NAMING_FIELD = /\b(?:name|key|type)"? ?: ?["']?([\w.-]{1,64})["']?,?/;
@@ -62,6 +79,12 @@ const SEARCHES: readonly Search[] = [
   { pattern: URL_PASSWORD, credentialIn: literalPassword },
   { pattern: SQL_PASSWORD, credentialIn: literalPassword },
   { pattern: CURL_LOGIN, credentialIn: curlPassword },
+  { pattern: SHORT_OPTION_PASSWORD, credentialIn: literalPassword },
+  {
+    pattern: FLAG_AND_VALUE,
+    credentialIn: (match) => (hintOf(match[1] ?? '') === 'secret' ? namedValue(match) : undefined),
+  },
+  { pattern: DIRECTIVE, credentialIn: (match) => (DIRECTIVES.has(match[1] ?? '') ? namedValue(match) : undefined) },
   { pattern: XML_ELEMENT, credentialIn: namedValue },
   { pattern: NAME_AND_VALUE, credentialIn: namedValue },
 ];
@@ -110,6 +133,8 @@ const opensComment = matcherOf({
 });
 /** `://user:password`, `://oauth2:token` */
 const SAMPLE_LOGIN = /:\/\/(?:user(?:name)?:pass(?:word)?|\w{0,40}:token)$/;
+/** A Service's name, and so no sample: `@db:5432`, `@db.shop.svc` */
+const HOST_IN_CLUSTER = /^@(?!\w{0,9}host|server)[-\w]{1,63}(?::\d|\.\S{1,80}\.svc)/;
 /** The name that a line assigns to: `  DATABASE_URL = `, `export URL=` */
 const LINE_NAME = /^\W{0,80}(?:export )?(\w[\w.-]{0,63})["']? ?(?:=|: )/;
 
@@ -123,7 +148,9 @@ function startOfLine(text: string, offset: number): string {
 /** What is commented out is mostly an example, so there it has to look real. */
 function isExample({ text: found, offset }: Sighting, text: string): boolean {
   const start = startOfLine(text, offset);
-  return SAMPLE_LOGIN.test(start + found) || (opensComment(start) && !looksGenerated(found));
+  const after = text.slice(offset + found.length, offset + found.length + MAX_LOOK_BACK);
+  const isSample = SAMPLE_LOGIN.test(start + found) && !HOST_IN_CLUSTER.test(after);
+  return isSample || (opensComment(start) && !looksGenerated(found));
 }
 
 function* bySyntax(key: string, text: string): Generator<Sighting> {

@@ -23,6 +23,14 @@ const isOrdinarySetting = matcherOf({
   url: URL_START,
   /** `30`, `5m` */
   numberOrDuration: /^\d{1,3}[smhd]?$/,
+  /** `db.shop.svc.cluster.local:5432` */
+  service: /\.svc(?:\.cluster\.local)?(?::\d+)?$/,
+  /** `-config-file /etc/a.json` */
+  option: /^--?[a-z][-a-z]+ /,
+  /** In a password store: `bots/shop/registry-token` */
+  storePath: /^[-a-z.]+(?:\/[-a-z.]+){2,}$/,
+  /** `vpn/auth.txt` */
+  fileName: /^[\w./-]{1,200}\.(?:txt|json|ya?ml|pem|key|conf|cfg|env)$/,
   onlyPunctuation: /^\W*$/,
   /** `env{DB_PASSWORD}` */
   lookup: /^[a-z]+\{/,
@@ -32,6 +40,9 @@ const isOrdinarySetting = matcherOf({
 
 /** These look like names, but no Secret or key is called so: `hunter123`, `730518`, `admin`, `changeme` */
 const WEAK_PASSWORD = /^(?:[a-z]*\d{3,}|[a-z]*admin|changeme|supersecret\w*)$/;
+
+/** `minio123` */
+const COUNTED_WORD = /^[A-Za-z]+123\d*!?$/;
 
 /** One word that has a letter, and a digit or a symbol: `Tr0ub4dor`, `Open!Sesame` */
 const TYPED_PASSWORD = /^(?=.*[A-Za-z])(?=.*[\d!@#%^])[^\s,]+$/;
@@ -44,9 +55,9 @@ const lettersOf = (text: string): string => text.toLowerCase().replace(/[^a-z]/g
 /** `clientSecret: client-secret` and `secretKey: admin-password` say under which key of a Secret the credential is. */
 function namesKey(name: string, value: string): boolean {
   if (!isNameLike(value) || hintOf(value) === 'none' || /\d/.test(value)) return false;
-  if (/key$/i.test(name)) return true;
+  if (/key$/i.test(name)) return !/^[a-z]+$/.test(value) || lettersOf(name).endsWith(value);
   // People really do use these two as passwords.
-  if (value === 'pass' || value === 'password') return false;
+  if (value === 'pass' || value === 'password' || (value === name && /password$/i.test(name))) return false;
   return lettersOf(name).endsWith(lettersOf(value));
 }
 
@@ -63,8 +74,10 @@ export function isNamedCredential(name: string, value: string): boolean {
   if (hint === 'plain' || hint === 'none' || !isLiteral(value) || isPublicMaterial(value)) return false;
   if (looksGenerated(value)) return true;
   // Docker's `auth` is base64 of user:password.
-  if (hint === 'weak') return USER_AND_PASSWORD.test(Buffer.from(value, 'base64').toString());
+  if (hint === 'weak')
+    return COUNTED_WORD.test(value) || USER_AND_PASSWORD.test(Buffer.from(value, 'base64').toString());
   if (hint === 'mention' || isOrdinarySetting(value)) return false;
+  if (hint === 'ambiguous' && value === 'secret') return /secret$/i.test(name);
   if (hint === 'ambiguous') return WEAK_PASSWORD.test(value) || (!isNameLike(value) && TYPED_PASSWORD.test(value));
   return !namesKey(name, value) && !(mayNameSecret(name, value) && NAME_OF_SECRET.test(value));
 }

@@ -13,7 +13,7 @@ const isSwitchOrEmpty = matcherOf({
   /** `|`, `>-` */
   startOfBlockScalar: /^[|>][-+]?$/,
   /** `[]`, `{`, `""` */
-  empty: /^(?:[[{][\]}]?|""|'')$/,
+  empty: /^(?:[[{][\]}]?|""|''|\\)$/,
   /** `*`, `?*` */
   wildcard: /^\??\*$/,
 });
@@ -21,13 +21,20 @@ const isSwitchOrEmpty = matcherOf({
 /** Whether a value refers to a variable, in the syntax of some tool. */
 const isReference = matcherOf({
   /** `${A`, `$(A`, `$__env`, `{{ a`, `{% a`, `%(a`, `#{a` */
-  opening: /^(?:\$[{(]|\$__|\{[{%]|%[({]|#\{)/,
+  opening: /^(?:\$[{(]|\$__|\{[{%]|%[A-Z_]{0,20}[({]|#\{)/,
   /** `$password`, `$oidc:clientSecret` */
-  dollar: /^\$[A-Za-z_][\w.-]*(?::[\w.-]+)?$/,
+  dollar: /^\\?\$\$?[A-Za-z_][\w.-]*(?::[\w.-]+)?\\?$/,
   /** `!secret db`, `!Ref Password` */
   yamlTag: /^!(?:env|secret|vault|Ref)\b/,
-  /** `@@PASSWORD@@`, `%PASSWORD%` */
-  enclosed: /^(?:@@\w+@@|%\w+%)$/,
+  /** `@@PASSWORD@@`, `%PASSWORD%`, `##DB-PASSWORD##` */
+  enclosed: /^(?:@@\w+@@|%\w+%|##[\w-]+##)$/,
+  /** Concourse: `((db.password))` */
+  inDoubleParentheses: /^\(\([\w.:/-]+\)\)$/,
+  formatField: /^%[sv]$/,
+  /** `os.environ/API_KEY`, `settings.API_KEY` */
+  ofEnvironment: /^[a-z.]{2,20}[./][A-Z]+(?:_[A-Z0-9]+)+$/,
+  /** `urn:k8s:secret:db:password` */
+  urn: /^urn:[\w:.-]+$/,
 });
 
 /** Whether a value is a blank for the reader to fill in. */
@@ -46,7 +53,7 @@ const isShouted = matcherOf({
   /** `CHANGEME`, `CHANGE_THIS!` */
   request: /^CHANGE[-_]?(?:ME|IT|THIS).*$/,
   /** `PASSWORD` */
-  noun: /^(?:SECRET|PASSWORD|TOKEN)$/,
+  noun: /^(?:SECRET|PASSWORD|TOKEN|MISSING|REQUIRED|EMPTY)$/,
 });
 
 /** `/run/secrets/db`, `~/.ssh/id_rsa`, `file:///etc/key` */

@@ -19,6 +19,7 @@ interface StoredFile extends Version {
 
 /** Files in Git, under the names by which a working tree shows them. */
 export class StoredTree implements Tree {
+  readonly root: string;
   readonly files: readonly string[];
   readonly isExcluded: Tree['isExcluded'];
   readonly #stored: readonly StoredFile[];
@@ -32,6 +33,7 @@ export class StoredTree implements Tree {
   /** `hasElsewhere` knows the files that these may stand beside, such as a Chart.yaml that no commit here changes. */
   constructor(stored: readonly StoredFile[], working: WorkingTree, hasElsewhere: Tree['has'] = () => false) {
     this.isExcluded = (path) => working.isExcluded(path);
+    this.root = working.root;
     this.#stored = stored;
     this.#hasElsewhere = hasElsewhere;
     const roots = new Map(working.roots.map(({ real, path }) => [real, path]));

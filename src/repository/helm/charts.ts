@@ -1,5 +1,5 @@
-import { basename, dirname, join, relative, resolve, sep } from 'node:path';
-import { matcherOf, sequence } from '../../text/regex.ts';
+import { basename, dirname, join, resolve, sep } from 'node:path';
+import { sequence } from '../../text/regex.ts';
 import type { NamedFile } from '../named-file.ts';
 import type { Tree } from '../tree.ts';
 
@@ -20,28 +20,6 @@ export function chartOfTemplate(file: string, has: Tree['has']): string | undefi
   for (const folder of foldersAbove(file))
     if (basename(resolve(folder)) === 'templates' && has(join(folder, '..', CHART_FILE))) return join(folder, '..');
   return undefined;
-}
-
-/** What else people keep in a chart's folder, by its path from there. */
-const isOtherToolsFile = matcherOf({
-  /** `Chart.yaml`, `requirements.yaml` */
-  chartFile: /^(?:Chart|requirements)\./,
-  /** `.github/workflows/ci.yaml` */
-  hidden: /(?:^|[/\\])\./,
-  /** `docker-compose.dev.yml` */
-  compose: /compose[\w.-]{0,80}\.ya?ml$/,
-  /** `tests/secret_test.yaml` */
-  unitTest: /[-_]test\.ya?ml$/,
-  schema: /\.schema\.\w+$/,
-});
-
-/** Whether a file stands where a chart's values are kept: in its folder, or in one below. */
-export function isAmongChartValues(file: string, has: Tree['has']): boolean {
-  for (const folder of foldersAbove(file)) {
-    if (has(join(folder, CHART_FILE)))
-      return !isOtherToolsFile(relative(folder, file)) && chartOfTemplate(file, has) === undefined;
-  }
-  return false;
 }
 
 /** `.Files.Get`, `.Files.Glob` */

@@ -1,5 +1,5 @@
 import { toBase64 } from '../../kinds/secret.ts';
-import { countLineBreaks } from '../../text/lines.ts';
+import { countLineBreaks, lineFinder } from '../../text/lines.ts';
 import { either, matcherOf, sequence } from '../../text/regex.ts';
 import { TEMPLATED, templatedOr } from '../../values/placeholder.ts';
 
@@ -56,8 +56,11 @@ const INDENTS = /\bn?indent \d/;
 /** An action that spells its value out: `{{ "text" | b64enc | quote }}` */
 const LITERAL = /^\{\{-?\s*(b64enc )?"([^"\\\n]*)"((?:\s*\|\s*(?:b64enc|quote))*)\s*-?\}\}$/;
 
-/** `default "sesame"`, `default('sesame')` */
-const DEFAULT = /\bdefault[ (]\s{0,4}(?:"([^"\\\n]{1,400})"|'([^'\\\n]{1,400})')/;
+/** `default `, `default(`, `get "db.password" `, `coalesce .Values.password ` */
+const FALLING_BACK = /\b(?:default[ (]|get "[\w.]{1,200}" |coalesce [$.\w ]{1,200})\s{0,4}/;
+/** `"sesame"`, `'sesame'` */
+const QUOTED = /"([^"\\\n]{1,400})"|'([^'\\\n]{1,400})'/;
+const DEFAULT = sequence([FALLING_BACK, QUOTED]);
 /** The last step of the value that an action reads: `.Values.db.password` */
 const VALUE_READ = /\.Values(?:\.\w{1,80}){0,12}\.(\w{1,80})/;
 
@@ -68,7 +71,6 @@ function defaultIn(action: string): string | undefined {
 
 /** The literals that a template falls back on, each under the name of the Helm value that would replace it. */
 export function* valueDefaultsIn(template: string): Generator<{ key: string; value: string; offset: number }> {
-  if (!template.includes('default')) return;
   for (const { 0: action, index: offset } of template.matchAll(ACTION)) {
     const [value, key] = [defaultIn(action), VALUE_READ.exec(action)?.[1]];
     if (value !== undefined && key !== undefined && !isComment(action)) yield { key, value, offset };
@@ -79,9 +81,17 @@ export function* valueDefaultsIn(template: string): Generator<{ key: string; val
 const NO_TEXT_FOLLOWS = /^[ \t]*(?:\r?\n|$|\{\{)/;
 const MAX_LOOK_AHEAD = 80;
 
+/** Whether a line is a part of an expression that spans several. */
+function isInLongAction(text: string, line: number): boolean {
+  const lineAt = lineFinder(text);
+  for (const { 0: action, index } of text.matchAll(ACTION))
+    if (action.includes('\n') && lineAt(index) <= line && line <= lineAt(index + action.length)) return true;
+  return false;
+}
+
 /** Whether template syntax is the reason that a document stops being valid YAML at one of its lines. */
 export function failsAtTemplate(text: string, line: number): boolean {
-  if (/^\{[{%]/m.test(text)) return true;
+  if (/^\{[{%]/m.test(text) || isInLongAction(text, line)) return true;
   // Other braces count only on that line or next to it. Further off they may be text in a block scalar.
   const near = text.split('\n', line + 1).slice(Math.max(0, line - 2));
   return near.some((one) => LONE_VARIABLE.test(one) || BARE_EXPRESSION.test(one) || hasHelmExpression(one));

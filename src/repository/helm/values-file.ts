@@ -1,11 +1,60 @@
+import { type Fields, fieldsAt, isFields } from '../../text/fields.ts';
 import { matcherOf } from '../../text/regex.ts';
+import { wordList } from '../../text/words.ts';
 
 /** Whether a file's path says that it holds a chart's values. */
 export const isValuesFile = matcherOf({
   /** `values.yaml`, `shop/values-prod.yaml`, `shop.values.yml` */
-  byName: /(?:^|[/\\])(?:[\w.-]+[-_.])?values(?:[-_.][\w.-]+)?\.(?:ya?ml|json)$/i,
+  byName: /(?:^|[/\\])(?:[\w.-]+[-_.])?values(?:[-_.][\w.-]+)?\.ya?ml$/i,
+  /** `values.json`, `values-prod.json` */
+  asJson: /(?:^|[/\\])values(?:-[\w-]+)?\.json$/i,
   /** `values.yaml.gotmpl`, `shop.gotmpl` */
   helmfileTemplate: /(?<!\.(?:md|txt))\.gotmpl$/i,
   /** `values/prod/shop.yaml` */
   byFolder: /(?:^|[/\\])values[/\\](?:[\w.-]+[/\\])*[\w.-]+\.ya?ml$/i,
 });
+
+const hasOtherToolsPath = matcherOf({
+  /** `.github/workflows/ci.yaml`, `.gitlab-ci.yml` */
+  hidden: /(?:^|[/\\])\.[^./\\]/,
+  /** `Chart.yaml`, `mkdocs.yml`, `pnpm-lock.yaml` */
+  wellKnown: /(?:^|[/\\])(?:Chart|requirements|mkdocs|skaffold|Taskfile|pnpm-lock)\.\w+$/,
+  /** `docker-compose.dev.yml`, `compose.yaml` */
+  compose: /compose[\w.-]{0,80}\.ya?ml$/,
+  /** `application-dev.yml`, `src/main/resources/a.yml` */
+  spring: /(?:^|[/\\])(?:application(?:-\w{1,40})?\.ya?ml$|src[/\\](?:main|test)[/\\])/,
+  /** `locales/en.yml` */
+  translations: /(?:^|[/\\])(?:locales?|i18n|lang|translations)[/\\]/,
+  /** `tests/secret_test.yaml`, `testdata/a.yaml` */
+  tests: /_test\.ya?ml$|(?:^|[/\\])(?:testdata|__snapshot__)[/\\]/,
+  /** `group_vars/all.yml`, `roles/db/defaults/main.yml` */
+  ansible: /(?:^|[/\\])(?:(?:group|host)_vars[/\\]|(?:defaults|vars)[/\\]main\.)/,
+  /** JSON is seldom written by hand as values: `package.json` */
+  json: /\.json$/i,
+});
+
+/** Fields at the top of other tools' documents: API descriptions, pipelines, chart tests and indexes, and cloud templates. */
+const OTHER_TOOLS_FIELDS = wordList(
+  'openapi swagger $schema stages steps pipelines suite entries AWSTemplateFormatVersion',
+);
+
+/** A GitHub workflow, or a Concourse pipeline. */
+function isWorkflow({ jobs }: Fields): boolean {
+  const all: unknown[] = Array.isArray(jobs) ? jobs : Object.values(fieldsAt(jobs));
+  return all.some((job) => 'runs-on' in fieldsAt(job) || 'plan' in fieldsAt(job));
+}
+
+function isCompose({ services }: Fields): boolean {
+  return Object.values(fieldsAt(services)).some(
+    (service) => typeof fieldsAt(service).image === 'string' || 'build' in fieldsAt(service),
+  );
+}
+
+/**
+ * Whether a document that is no Kubernetes object may be a chart's values. Helm takes a file of any name from any folder,
+ * so it may unless it is plainly another tool's. `path` starts at the root of the repository.
+ */
+export function mayBeValues(path: string, document: unknown): boolean {
+  if (!isFields(document) || hasOtherToolsPath(path) || isCompose(document) || isWorkflow(document)) return false;
+  return !OTHER_TOOLS_FIELDS.some((field) => field in document);
+}

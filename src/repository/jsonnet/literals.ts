@@ -101,11 +101,15 @@ function textsOf(terms: readonly Term[]): Node[] {
 /** Stands for a missing name in a key. No credential is named so, and it cannot be a key of a Secret. */
 const unnamed = (index: number): string => `(${index})`;
 
+export const isUnnamed = (key: PropertyKey): boolean => typeof key !== 'string' || /^\(\d+\)$/.test(key);
+
 /** A clause's value is its first part. The others are given the same name in mappings of their own. */
 function fieldsOf({ clauses, offset }: Group): Node {
   const parts = new Map<string, Node>();
   for (const clause of clauses) {
     const { name, rest } = headOf(clause);
+    // By docsonnet's convention, such a field holds only the manual of another.
+    if (name?.startsWith('#')) continue;
     for (const node of nodesOf(rest)) {
       if (name !== undefined && !parts.has(name)) parts.set(name, node);
       else parts.set(unnamed(parts.size), name === undefined ? node : mappingOf(new Map([[name, node]]), node.offset));
