@@ -4,7 +4,7 @@ import { dump } from 'js-yaml';
 import pLimit from 'p-limit';
 import { startControlPlane } from '../test/harness/control-plane.ts';
 import { LAST_APPLIED, objectOf, secret, workload } from '../test/harness/manifests.ts';
-import { must, run, scratch, scratchFile } from '../test/harness/processes.ts';
+import { run, scratch, scratchFile } from '../test/harness/processes.ts';
 import { BINARY } from '../test/harness/secretgate.ts';
 import { NODE } from './contenders.ts';
 import { alternate, show, showRatio } from './figures.ts';
@@ -16,7 +16,7 @@ interface Cost {
 
 const reportPeak = scratchFile("process.on('exit', () => console.error(process.resourceUsage().maxRSS));", 'peak.cjs');
 
-const costOf =
+export const costOf =
   (objects: number, ...args: string[]) =>
   async (): Promise<Cost> => {
     const start = performance.now();
@@ -27,9 +27,9 @@ const costOf =
     return { seconds, memory: Number(stderr) / 1024 };
   };
 
-const seconds = (costs: Cost[]): number[] => costs.map((cost) => cost.seconds);
+export const seconds = (costs: Cost[]): number[] => costs.map((cost) => cost.seconds);
 
-function manifests(amount: number): string[] {
+export function manifests(amount: number): string[] {
   const container = { name: 'web', image: 'web', envFrom: [{ secretRef: { name: 'db' } }] };
   return Array.from({ length: amount }, (_, index) => {
     const values = { username: 'app', password: randomBytes(12).toString('hex') };
@@ -80,34 +80,6 @@ export async function check(): Promise<void> {
     0,
     ' MiB',
   );
-}
-
-/** Each commit changes three of 300 files. */
-async function repository(commits: number): Promise<string> {
-  const folder = scratch();
-  const texts = manifests(3 * commits);
-  const stream = Array.from({ length: commits }, (_, commit) => {
-    const files = [0, 1, 2]
-      .map((index) => 3 * commit + index)
-      .map((at) => `M 644 inline apps/${at % 300}.yaml\ndata ${texts[at].length}\n${texts[at]}\n`);
-    return `commit refs/heads/main\ncommitter bench <bench@example.com> ${1_700_000_000 + commit} +0000\ndata 0\n${files.join('')}`;
-  });
-  await must(run('git', ['init', '-b', 'main', folder]));
-  await must(run('git', ['fast-import'], { cwd: folder, input: stream.join('') }));
-  await must(run('git', ['reset', '--hard'], { cwd: folder }));
-  return folder;
-}
-
-export async function history(): Promise<void> {
-  const [few, many] = [await repository(500), await repository(5000)];
-  const costs = await alternate(3, {
-    few: costOf(300, 'check', few, '--history'),
-    many: costOf(300, 'check', many, '--history'),
-  });
-  console.log('check --history');
-  show('500 commits', seconds(costs.few), 2, ' s');
-  show('5,000 commits', seconds(costs.many), 2, ' s');
-  showRatio('ten times the commits', seconds(costs.many), seconds(costs.few));
 }
 
 export async function audit(): Promise<void> {

@@ -1,8 +1,9 @@
 // npm run bench [-- SECTION...]. Linux only: it pins cores with taskset and reads /proc.
 import { cpus } from 'node:os';
 import { provide } from '../test/harness/programs.ts';
-import { audit, check, history, startup } from './commands.ts';
+import { audit, check, startup } from './commands.ts';
 import { delays } from './delays.ts';
+import { history } from './history.ts';
 import { memory, soak } from './memory.ts';
 import { throughput } from './throughput.ts';
 import { writes } from './writes.ts';

@@ -5,7 +5,7 @@ import { type Unread, documentsIn, isManifest } from '../repository/documents.ts
 import { secretsIn } from '../repository/embedded.ts';
 import { fileTypeOf, isOtherJson } from '../repository/file-types.ts';
 import { filesLoadedBy, chartOfTemplate } from '../repository/helm/charts.ts';
-import { isHelmfile, valuesNamedBy, filesReadBy } from '../repository/helm/helmfile.ts';
+import { isHelmfile, filesNamedBy, filesReadBy } from '../repository/helm/helmfile.ts';
 import { valueDefaultsIn, hasHelmExpression, UNRENDERED } from '../repository/helm/templates.ts';
 import { isValuesFile, mayBeValues } from '../repository/helm/values-file.ts';
 import { literalsOfJsonnet } from '../repository/jsonnet/literals.ts';
@@ -106,7 +106,7 @@ export function checkDocuments(file: string, source: string, reading: Reading, c
     checkText(file, { text: commentsOf(source), firstLine: 1 }, recorder);
   if (hasBraces) checkExpressions(file, source, chart, check);
   if (helmfile) {
-    valuesNamedBy(file, source, tree.has).forEach(want);
+    filesNamedBy(file, source, tree.has).forEach(want);
     report.sawManifest = true;
   }
 }

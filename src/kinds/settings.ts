@@ -58,10 +58,13 @@ function* argumentsIn(list: readonly unknown[], path: Path): Generator<Setting> 
 const namesKeyOfSecret = (key: string, fields: Fields): boolean =>
   /key$/i.test(key) && ('remoteRef' in fields || 'secretName' in fields);
 
+/** `accessKey`, `access_key_id` */
+const ACCESS_KEY = /^access_?key(?:_?id)?$/i;
+
 /** Beside an access key that is spelt out, `secretKey` is its password, and not the name of a key. */
 function isPasswordOfAccessKey(key: string, fields: Fields): boolean {
   if (!/^secret_?key$/i.test(key)) return false;
-  const [, id] = Object.entries(fields).find(([other]) => /^access_?key(?:_?id)?$/i.test(other)) ?? [];
+  const [, id] = Object.entries(fields).find(([other]) => ACCESS_KEY.test(other)) ?? [];
   return typeof id === 'string' && id !== '' && hintOf(id) === 'none';
 }
 

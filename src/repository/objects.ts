@@ -21,10 +21,11 @@ export function* objectsIn(located: Located): Generator<Located<Fields>> {
   const isList = kind.endsWith('List') && Array.isArray(items);
   if (!isList) yield { ...located, value };
   // kubectl takes any object with items for a list. Those of a SecretList, as the API server gives it, have no kind.
-  if (!Array.isArray(items) || (!isList && kind !== SECRET.name)) return;
+  if (!Array.isArray(items)) return;
   const implied = { apiVersion, kind: isList ? kind.slice(0, -'List'.length) : kind };
   for (const [index, item] of items.entries())
-    if (isFields(item)) yield* objectsIn(inside(located, ['items', index], { ...implied, ...item }));
+    if (isFields(item) && (isList || kind === SECRET.name || item.kind === SECRET.name))
+      yield* objectsIn(inside(located, ['items', index], { ...implied, ...item }));
 }
 
 /** A mistyped kind would never apply, but its values are in Git all the same. Other API groups have Secrets of their own. */

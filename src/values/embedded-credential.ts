@@ -32,12 +32,15 @@ const SQL_PASSWORD = sequence([either([SQL_IDENTIFIED_BY, SQL_WITH_PASSWORD]), S
 /** `<password>sesame</password>` */
 const XML_ELEMENT = /<([\w.-]{1,64})>([^<\n]{1,1024})<\//g;
 
-/** `curl -X PUT -u app:sesame`, `curl --user 'app:sesame'` */
-const CURL_LOGIN = /(?<=\s)(?:-[A-Za-z]{0,4}[uU]|--(?:proxy-)?user)[ =]?["']?[^\s:"']{1,128}:([^\s"']{1,256})/g;
+/** `curl -u `, `curl -sSu`, `curl --user=` */
+const CURL_OPTION = /(?<=\s)(?:-[A-Za-z]{0,4}[uU]|--(?:proxy-)?user)[ =]?/;
+/** `app:sesame`, `'app:sesame'` */
+const LOGIN = /["']?[^\s:"']{1,128}:([^\s"']{1,256})/;
+const CURL_LOGIN = sequence([CURL_OPTION, LOGIN], 'g');
 /** How far before its option the word curl may stand. Other programs take `-u USER:GROUP`. */
 const MAX_CURL_COMMAND = 400;
 
-/** `--db-password sesame`, `--token 'sesame'` */
+/** `app --db-password sesame`, `app --token 'sesame'` */
 const FLAG_AND_VALUE = /(?<=\s)--([\w.-]{3,64}) ["']?([^\s"'\\|&;<>-][^\s"';]{3,256})/g;
 const SHORT_OPTIONS = {
   /** `mysql -u app -p` */
@@ -46,6 +49,7 @@ const SHORT_OPTIONS = {
   redis: /\bredis-cli\b[^\n|;]{0,200}? -a /,
   sshpass: /\bsshpass -p ?/,
 };
+/** `sesame`, `'sesame'` */
 const OPTION_VALUE = /["']?([^\s"';\\]{1,256})/;
 const SHORT_OPTION_PASSWORD = sequence([either(Object.values(SHORT_OPTIONS)), OPTION_VALUE], 'g');
 /** Redis, and others whose settings have no operator: `requirepass sesame` */

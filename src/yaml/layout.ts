@@ -8,8 +8,8 @@ const MAX_EXPANSION = 64 * 1024 * 1024;
 /** What a node counts for besides its text, so that a million empty lists are not free. */
 const NODE_SIZE = 32;
 
-/** What follows a key that has a value. */
-const COLON = /[ \t]*:/y;
+/** What follows a key that has a value. After `? key`, it stands on a later line. */
+const COLON = /(?:\s|#.*\n)*:/y;
 
 /** A key and its value, or an item of a list, with where they stand in the text. */
 export interface Entry {

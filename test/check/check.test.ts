@@ -1,4 +1,4 @@
-import { symlinkSync } from 'node:fs';
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { fullCauseOf } from '../../src/policy/wording.ts';
@@ -16,6 +16,8 @@ describe('reading', () => {
     ['UTF-16', Buffer.from(`\uFEFF${BAD}`, 'utf16le'), 6],
     ['comments and empty documents', `# a\n---\n---\n# b\n${BAD}...\n---\n`, 10],
     ['a merge key', `${HEAD}x: &x { password: a }\nstringData:\n  <<: *x\n`, 6],
+    ['a merge key as yq writes it', `${HEAD}x: &x { a: b }\ny: &y\n  !!merge <<: *x\nstringData: { a: b }\n`, 8],
+    ['a comment that looks like a separator', `stringData: { a: b }\n# ---\n${HEAD}`, 1],
     ['a duplicate key', `${HEAD}stringData: {}\nstringData:\n  password: 1234\n`, 7],
     ['other YAML before it', `steps: [!Ref a]\n---\n- 1\n---\n${BAD}`, 10],
     ['JSON with tabs', JSON.stringify(secret('a', 'b', { stringData: { password: 'x' } }), null, '\t'), 9],
@@ -27,6 +29,16 @@ describe('reading', () => {
       failed: [],
       skipped: [],
     });
+  });
+
+  test("a variable's default is a value, and a stub that a replicator fills is none", async () => {
+    const stub = secret('shop', 'pull', {
+      annotations: { 'replicator.v1.mittwald.de/replicate-from': 'base/pull' },
+      type: 'kubernetes.io/dockerconfigjson',
+      data: { '.dockerconfigjson': '{}' },
+    });
+    const report = await checked({ 'a.yaml': BAD.replace(CANARY, `\${PASSWORD:=${CANARY}}`), 'b.yaml': stub });
+    expect(report.findings).toMatchObject([{ action: 'deny', line: 6 }]);
   });
 
   test('"yes" is true, as for kubectl', async () => {
@@ -154,6 +166,18 @@ describe('a folder', () => {
 
   test('is checked when it is named, even if ignored, and so is a file', async () => {
     expect(await filesIn({ paths: ['out', 'apps/notes.txt'] })).toEqual(['out/c.yaml', 'apps/notes.txt']);
+  });
+
+  // Other systems refuse such a name.
+  test.runIf(process.platform === 'linux')('is read even if its name is not UTF-8', async () => {
+    const cwd = scratch();
+    const folder = Buffer.from(`${cwd}/caf\xe9`, 'latin1');
+    mkdirSync(folder);
+    writeFileSync(Buffer.concat([folder, Buffer.from('/a.yaml')]), BAD);
+    expect(await secretgate(['check'], { cwd })).toMatchObject({
+      status: 1,
+      stdout: expect.stringContaining('/a.yaml'),
+    });
   });
 
   test('with a loop of links is read once, and --exclude leaves paths out', async () => {

@@ -1,47 +1,12 @@
-import { createHash } from 'node:crypto';
-import { chmodSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { createHash, generateKeyPairSync } from 'node:crypto';
+import { chmodSync, readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { CANARY, leaksIn } from '../harness/manifests.ts';
+import { CANARY } from '../harness/manifests.ts';
 import { must, run, scratch } from '../harness/processes.ts';
+import { manifest, repository } from '../harness/repository.ts';
 import { findingOf, recorded } from '../harness/reviews.ts';
 import { secretgate } from '../harness/secretgate.ts';
-
-const manifest = (name, values) =>
-  `apiVersion: v1\nkind: Secret\nmetadata:\n  name: ${name}\nstringData:\n${Object.entries(values)
-    .map(([key, value]) => `  ${key}: ${value}\n`)
-    .join('')}`;
-const IDENTITY = ['-c', 'user.name=test', '-c', 'user.email=test@example.com', '-c', 'commit.gpgsign=false'];
-
-async function repository() {
-  const cwd = scratch();
-  const git = async (...args) => (await must(run('git', [...IDENTITY, ...args], { cwd }))).stdout.trim();
-  await git('init', '-b', 'main');
-  function write(files) {
-    for (const [name, content] of Object.entries(files)) {
-      mkdirSync(dirname(join(cwd, name)), { recursive: true });
-      if (content === null) rmSync(join(cwd, name));
-      else writeFileSync(join(cwd, name), typeof content === 'string' ? content : JSON.stringify(content));
-    }
-  }
-  return {
-    cwd,
-    git,
-    write,
-    async commit(files) {
-      write(files);
-      await git('add', '--all', '--force');
-      await git('commit', '-m', 'Change');
-      return git('rev-parse', 'HEAD');
-    },
-    async check(...flags) {
-      const result = await secretgate(['check', '--format=json', ...flags], { cwd });
-      expect(leaksIn(result.output)).toEqual([]);
-      const report = result.stdout && JSON.parse(result.stdout);
-      return { ...result, ...report, found: report.findings?.map(({ file, keys }) => `${file} ${keys}`) };
-    },
-  };
-}
 
 test('what Git tracks is read even if a .gitignore covers it, and the rest is not', async () => {
   const { commit, write, check } = await repository();
@@ -117,6 +82,54 @@ describe('--since', () => {
     expect((await check('--since', 'main')).found).toEqual([]);
   });
 
+  test('a password that is appended below an old one is new, and is named', async () => {
+    const { commit, write, check } = await repository();
+    const file = (...lines) => ({ 'a.yaml': manifest('db', { 'app.ini': JSON.stringify(lines.join('\n')) }) });
+    await commit(file('db_password = Old-pw-41'));
+    write(file('db_password = Old-pw-41', `smtp_password = ${CANARY}`));
+    expect((await check('--since=HEAD')).findings).toMatchObject([{ settings: ['smtp_password'] }]);
+  });
+
+  test('a Secret that moves to where it is judged more severely is new', async () => {
+    const { commit, write, check } = await repository();
+    const inNamespace = (namespace) => ({ 'a.yaml': manifest(`db\n  namespace: ${namespace}`, { password: CANARY }) });
+    const policy = { namespaceModes: [{ namespaces: ['sandbox'], mode: 'warn' }] };
+    await commit({ '.secretgate.yaml': policy, ...inNamespace('sandbox') });
+    write(inNamespace('prod'));
+    expect(await check('--since=HEAD')).toMatchObject({ status: 1, found: ['a.yaml password'] });
+  });
+
+  test('a path that is a symbolic link is followed into history', async () => {
+    const { commit, check, cwd } = await repository();
+    symlinkSync('apps', join(cwd, 'live'));
+    const base = await commit({ 'apps/ns.yaml': 'apiVersion: v1\nkind: Namespace\nmetadata: { name: a }\n' });
+    await commit({ 'apps/a.yaml': manifest('db', { password: CANARY }) });
+    await commit({ 'apps/a.yaml': null });
+    expect((await check('live', '--since', base)).findings).toMatchObject([{ keys: ['password'], present: false }]);
+  });
+
+  test('on an unchanged checkout says nothing, whatever Git does between its store and the disk', async () => {
+    const [inner, { commit, check, git, cwd }] = [await repository(), await repository()];
+    await inner.commit({ 'a.yaml': manifest('inner', { password: 'In-ner-41' }) });
+    await git('-c', 'protocol.file.allow=always', 'submodule', 'add', inner.cwd, 'vendor');
+    // Like git-crypt, this filter stores other bytes than those on disk.
+    await git('config', 'filter.crypt.clean', 'base64');
+    await git('config', 'filter.crypt.smudge', 'base64 -d');
+    symlinkSync('db.txt', join(cwd, 'linked.yaml'));
+    await commit({
+      '.gitattributes': 'locked.yaml filter=crypt\n',
+      'locked.yaml': manifest('locked', { password: 'Lock-ed-41' }),
+      'db.txt': manifest('linked', { password: 'Link-ed-41' }),
+      '.sops.yaml': 'creation_rules:\n- path_regex: marked\n',
+      'marked.yaml': manifest('marked', { password: 'Mark-ed-41' }),
+      'chart/Chart.yaml': 'name: a',
+      'chart/templates/a.yaml': 'a: {{ .Values.a }}',
+    });
+    const files = new Set((await check()).findings.map(({ file }) => file));
+    expect([...files].sort()).toEqual(['linked.yaml', 'locked.yaml', 'marked.yaml', 'vendor/a.yaml']);
+    expect(await check('--since=HEAD', '--fail-on=record')).toMatchObject({ status: 0, found: [], notChecked: [] });
+  });
+
   test('an unknown revision, a shallow clone and no repository each get their own error', async () => {
     const { commit, check, cwd } = await repository();
     await commit(old);
@@ -149,6 +162,33 @@ test('--history reports each credential once, with its first commit and whether 
     ['token', first, false],
     ['api-key', side, false],
   ]);
+});
+
+test('--history reads the other branches from an orphan branch, and says in how many files a credential stands', async () => {
+  const { commit, check, git, cwd } = await repository();
+  await commit({ 'a.yaml': manifest('a', { password: CANARY }), 'b.yaml': manifest('b', { token: CANARY }) });
+  await git('switch', '--orphan', 'pages');
+  expect(await check('--history')).toMatchObject({ status: 1, findings: [{ present: false, files: 2 }] });
+  expect((await secretgate(['check', '--history'], { cwd })).stdout).toContain('2 files');
+});
+
+test('--history tells three private keys under one key apart', async () => {
+  const { commit, check } = await repository();
+  const pem = () => generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' });
+  await commit({ 'a.yaml': manifest('keys', { 'all.pem': JSON.stringify(pem() + pem() + pem()) }) });
+  expect((await check('--history')).findings).toHaveLength(3);
+});
+
+test('a clone without blobs fetches them at once, and says so', async () => {
+  const { commit, git, cwd } = await repository();
+  await git('config', 'uploadpack.allowFilter', 'true');
+  for (const index of [1, 2, 3, 4, 5]) await commit({ 'a.yaml': manifest('db', { password: `Old-pw-4${index}` }) });
+  const [clone, trace] = [scratch(), join(scratch(), 'trace')];
+  await must(run('git', ['clone', '--filter=blob:none', `file://${cwd}`, clone]));
+  const result = await secretgate(['check', '--history', '--format=json'], { cwd: clone, env: { GIT_TRACE: trace } });
+  expect(JSON.parse(result.stdout).findings).toHaveLength(5);
+  expect(result.stderr).toContain('lacks 4 file versions; fetching');
+  expect(readFileSync(trace, 'utf8').match(/built-in: git fetch/g)).toHaveLength(1);
 });
 
 test('the nearest .secretgate.yaml is used and named, and its paths are relative to it', async () => {

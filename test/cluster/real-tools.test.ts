@@ -1,9 +1,12 @@
+import { chmodSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ODD_YAML } from '../check/odd-yaml.ts';
 import { checked } from '../harness/check.ts';
 import { fakeServer } from '../harness/http.ts';
 import { CANARY, leaksIn } from '../harness/manifests.ts';
 import { must, run, scratch, scratchFile } from '../harness/processes.ts';
+import { secretgate } from '../harness/secretgate.ts';
 import { onCluster } from '../harness/suite.ts';
 
 const HEAD = 'apiVersion: v1\nkind: Secret\nmetadata:\n  name: db\n';
@@ -70,6 +73,63 @@ onCluster('check beside', () => {
     });
     expect(report.findings[1].cause).toMatch(/key "token" is generated, not in Git, and will change at every sync/);
     expect(leaksIn(JSON.stringify(report))).toEqual([]);
+  });
+
+  test('helm: --render unpacks a List, gives a line one finding, and points at no line that holds nothing', async () => {
+    const item = `{apiVersion: v1, kind: Secret, metadata: {name: db}, data: {password: {{ .Values.password | b64enc }}}}`;
+    const { findings, found } = await checked(
+      {
+        'list/Chart.yaml': CHART_YAML,
+        'list/values.yaml': `replicas: 1\npassword: ${CANARY}\n`,
+        'list/templates/a.yaml': `apiVersion: v1\nkind: List\nitems:\n- ${item}\n`,
+        'made/Chart.yaml': CHART_YAML,
+        'made/values.yaml': 'left: Ab3\nright: Cd4\n',
+        'made/templates/a.yaml': `${HEAD}data:\n  password: {{ print .Values.left .Values.right | b64enc }}\n`,
+      },
+      { render: true },
+    );
+    expect(found).toEqual(['list/values.yaml:2 plaintext-in-git', 'made/templates/a.yaml:6 plaintext-in-git']);
+    expect(findings.map(({ action }) => action)).toEqual(['deny', 'deny']);
+  });
+
+  test.each([
+    ['{{ required "Set it" .Values.a }}', 'a required value that has no default (templates/a.yaml:1)'],
+    ['a: 1\nb: {{ .Values.a.b }}', 'a template uses a value that is not set (templates/a.yaml:2)'],
+    ['{{ nothing }}', 'a template has an error (templates/a.yaml:1)'],
+  ])('helm: --render says why %j fails', async (template, cause) => {
+    const { notChecked } = await checked({ 'Chart.yaml': CHART_YAML, 'templates/a.yaml': template }, { render: true });
+    expect(notChecked).toMatchObject([{ message: expect.stringContaining(cause) }]);
+  });
+
+  test("helm: --render finds it through a version manager's shim", async () => {
+    const helm = (await must(run('sh', ['-c', 'command -v helm']))).stdout.trim();
+    const home = scratch({ 'shims/helm': '#!/bin/sh\nexec "$(cat "$HOME/$MANAGED")" "$@"\n', version: helm });
+    chmodSync(join(home, 'shims/helm'), 0o755);
+    const cwd = scratch({ 'Chart.yaml': CHART_YAML, 'templates/a.yaml': `{{ if true }}\n${HEAD}{{ end }}` });
+    const env = { HOME: home, MANAGED: 'version', PATH: `${home}/shims:${process.env.PATH}` };
+    expect((await secretgate(['check', '--render', '--fail-on-not-checked'], { cwd, env })).status).toBe(0);
+  });
+
+  test('kustomize: --render reads outside its folder as Flux does, and never outside the repository', async () => {
+    const replacement = {
+      source: { kind: 'ConfigMap', name: 'c', fieldPath: 'data.word' },
+      targets: [{ select: { kind: 'Secret' }, fieldPaths: ['stringData.password'] }],
+    };
+    const word = `apiVersion: v1\nkind: ConfigMap\nmetadata: { name: c }\ndata:\n  word: ${CANARY}\n`;
+    const overlay = (source) => ({ resources: ['../db.yaml', source], replacements: [replacement] });
+    const report = await checked(
+      {
+        'db.yaml': `${HEAD}stringData:\n  password: \${LATER}\n`,
+        'word.yaml': word,
+        'inside/kustomization.yaml': overlay('../word.yaml'),
+        'outside/kustomization.yaml': overlay(join(scratch({ 'word.yaml': word }), 'word.yaml')),
+      },
+      { render: true },
+    );
+    expect(report.found.filter((one) => one.endsWith('gitops-string-data'))).toEqual([
+      'word.yaml:5 gitops-string-data',
+    ]);
+    expect(new Set(report.skipped.map((where) => where.split('/')[0]))).toEqual(new Set(['outside']));
   });
 
   test('kustomize: --render finds what only the build shows, says nothing twice, and uses no network', async () => {

@@ -18,7 +18,6 @@ const POLICY = {
 const CORRECTED = {
   '0.1.0': {
     'text around a variable': 'The password is filled in later, so it is not in Git.',
-    'stand-in': 'In data, REPLACE_ME is no credential.',
   },
   '0.2.0': {},
 };

@@ -51,7 +51,7 @@ test('text is grouped by file, with the line, the fix and a summary', async () =
   expect(text).toContain(`warning.yaml
   1: warn [immutable-unversioned] Secret shop/frozen: it can never be rotated in place, and its name has no version.
       Version its name, e.g. "frozen-v1", or drop "immutable".`);
-  expect(text).toContain('5 findings (4 deny, 1 warn, 0 record) in 4 objects; 2 not checked; 2 errors');
+  expect(text).toContain('6 findings (4 deny, 2 warn, 0 record) in 4 objects; 2 not checked; 2 errors');
   expect(text).not.toMatch(/^\s*::/m);
 });
 
@@ -82,13 +82,13 @@ test('junit is well-formed, and fails what fails the command', async () => {
   const xml = await output('junit');
   expect(XMLValidator.validate(xml)).toBe(true);
   const { testsuite } = new XMLParser({ ignoreAttributes: false, attributeNamePrefix: '' }).parse(xml).testsuites;
-  expect(testsuite).toMatchObject({ tests: '9', failures: '4', errors: '2', skipped: '2' });
+  expect(testsuite).toMatchObject({ tests: '10', failures: '4', errors: '2', skipped: '2' });
   expect(testsuite.testcase[0].failure.message).toContain('<a>&"]]>');
 });
 
 test('github has one command for each finding, and none that a manifest wrote', async () => {
   const commands = (await output('github')).split('\n').filter((line) => line.startsWith('::'));
-  expect(commands).toHaveLength(9);
+  expect(commands).toHaveLength(10);
   expect(commands[0]).toMatch(
     /^::error file=%3A%3Aodd%2C file%25.yaml,line=1,title=secret-read-access::\.\/::odd, file%25.yaml:1: Role shop\/.*\?::error/,
   );

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { checked, checkFinding } from '../harness/check.ts';
-import { CANARY, objectOf, workload } from '../harness/manifests.ts';
+import { CANARY, objectOf, secret, workload } from '../harness/manifests.ts';
 
 const RULE = 'plaintext-outside-secret';
 const pod = (container) => ({ containers: [{ name: 'a', ...container }] });
@@ -32,6 +32,13 @@ test.each([
     configMap({ 'jaas.conf': 'Ldap required\n  connectionPassword=secret\n' }),
   ],
   ['setting "password" of key "app.ini"', configMap({ 'app.ini': `[db]\npassword = ${CANARY}\n` })],
+  ['env "LOCK_SECRET"', env('LOCK_SECRET', '482913')],
+  ['key "init.sh"', configMap({ 'init.sh': `curl -sS -u admin:${CANARY} http://grafana/api/org\n` })],
+  ['key "init.sh"', configMap({ 'init.sh': `mysql -h db -u root -p${CANARY} < a.sql\n` })],
+  ['setting "requirepass" of key "redis.conf"', configMap({ 'redis.conf': `port 6379\nrequirepass ${CANARY}\n` })],
+  ['setting "db_password" of key "a.rb"', configMap({ 'a.rb': `rails['db_password'] = "${CANARY}"\n` })],
+  ['Helm value "web.adminHash"', release({ web: { adminHash: `$2y$10$${'Kq7'.repeat(17)}ab` } })],
+  ['Helm value "vpn.preSharedKey"', release({ vpn: { preSharedKey: 'otterbankside' } })],
   ['Helm value "auth.rootPassword"', release({ auth: { rootPassword: CANARY } })],
   ['Helm value "auth.password"', application({ parameters: [{ name: 'auth.password', value: CANARY }] })],
   ['Helm value "auth.password"', application({ values: `auth:\n  password: ${CANARY}\n` })],
@@ -64,6 +71,14 @@ test.each([
   env('MAX_TOKENS', '4096'),
   env('API_KEY', 'your-key-here'),
   env('IMAGE_TOKEN', `sha256:${'a1'.repeat(32)}`),
+  env('LLM_API_KEY', 'provided_by_user'),
+  env('DB_PASSWORD', '%%env_DB_PASSWORD%%'),
+  configMap({
+    'a.js': 'const token = process.env.TOKEN;\nconnect({ password: password });\n',
+    'a.py': 'logger.warning(f"Cannot read the password: {error}")\n',
+    'a.yaml': 'db:\n  password: # set,by-the-operator\n',
+    'a.sh': 'docker run -u 1000:1000 web\n',
+  }),
   release({
     auth: { existingSecret: 'db', secretKeys: { adminPasswordKey: 'admin-password' }, clientSecret: 'client-secret' },
   }),
@@ -96,4 +111,19 @@ test("reads a chart's values and a configMapGenerator, gives the line inside a t
   expect((await checked(files)).found).toEqual(
     ['a/prod.yaml:4', 'values-prod.yaml:4', 'a.env:2'].map((where) => `${where} ${RULE}`),
   );
+});
+
+test('reports each credential of an embedded file by its setting and its line, also after a comment', async () => {
+  const lines = ['# password: see the wiki', 'db_password = First-pw-41', 'port = 80', 'api_token = Second-pw-42'];
+  const text = `apiVersion: v1\nkind: ConfigMap\ndata:\n  app.ini: |\n${lines.map((line) => `    ${line}\n`).join('')}`;
+  expect((await checked({ 'a.yaml': text })).findings.map(({ line, cause }) => [line, cause])).toEqual([
+    [6, 'there is a readable credential in setting "db_password" of key "app.ini".'],
+    [8, 'there is a readable credential in setting "api_token" of key "app.ini".'],
+  ]);
+});
+
+test('the name of a Secret among the files is no credential', async () => {
+  const files = { 'a.yaml': env('WEBHOOK_SECRET', 'gateway-serving-pair') };
+  expect((await checked(files)).found).toEqual([`a.yaml:1 ${RULE}`]);
+  expect((await checked({ ...files, 'b.yaml': secret('shop', 'gateway-serving-pair') })).found).toEqual([]);
 });

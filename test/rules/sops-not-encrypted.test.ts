@@ -15,6 +15,11 @@ test.each([
     ['apps/db-private.yaml'],
   ],
   ['a path_regex for every file', { ...rules('.*\\.yaml'), 'db.yaml': plain, 'service.yaml': service }, ['db.yaml']],
+  [
+    "the root's rule, below another .sops.yaml",
+    { ...rules('private'), 'a/.sops.yaml': { creation_rules: [{ path_regex: 'other' }] }, 'a/private.yaml': 'a: b' },
+    ['a/private.yaml'],
+  ],
   ['a rule without one', { ...rules(undefined), 'db.yaml': plain }, []],
   ['a hostile one', { ...rules('^(a+)+$'), [`${'a'.repeat(60)}.yaml`]: 'a: b' }, []],
   ["a name, on another tool's ciphertext", { 'db.enc.yaml': 'kind: SealedSecret' }, []],

@@ -1,6 +1,6 @@
 // A helmfile is a template too, and often no YAML until it is rendered. So the files that it names are sought in its text.
 import { dirname, join } from 'node:path';
-import type { NamedFile } from '../named-file.ts';
+import type { FileUse, NamedFile } from '../named-file.ts';
 import type { Tree } from '../tree.ts';
 import { foldersAbove } from './charts.ts';
 import { ACTION } from './templates.ts';
@@ -18,8 +18,10 @@ export function isHelmfile(file: string, source: string): boolean {
   return HELMFILE_PATH.test(file) || (OWN_SECTION.test(source) && OWN_FIELD.test(source));
 }
 
-/** `values/shop.yaml.gotmpl`, `../envs/*.json` */
-const VALUES_PATH = /(?<![\w./*:@-])[\w./*@-]{1,300}\.(?:ya?ml|json|gotmpl)(?![\w./-])/g;
+/** `values/shop.yaml.gotmpl`, `../envs/*.json`, `tls.key` */
+const FILE_PATH = /(?<![\w./*:@-])[\w./*@-]{1,300}\.[a-z]\w{1,9}(?![\w./-])/g;
+/** `shop.yaml`, `shop.gotmpl` */
+const VALUES_EXTENSION = /\.(?:ya?ml|json|gotmpl)$/;
 /** `readFile "tls.key"` */
 const READ_FILE = /\breadFile "([^"\n]{1,300})"/g;
 const COMMENT_LINE = /^ *#.*/gm;
@@ -44,13 +46,22 @@ export function filesReadBy(file: string, source: string, has: Tree['has']): Nam
   );
 }
 
-/** The files of values that a helmfile may name, in any environment. */
-export function valuesNamedBy(file: string, source: string, has: Tree['has']): NamedFile[] {
+/** What is not YAML is searched as text: values in HCL, a file that is `set`, or a hook's script. */
+const useOf = (path: string): FileUse =>
+  VALUES_EXTENSION.test(path) ? { as: 'Helm values' } : { as: 'text', isInSecret: false };
+
+/** The files that a helmfile may name, in any environment. */
+export function filesNamedBy(file: string, source: string, has: Tree['has']): NamedFile[] {
   const text = source.replace(COMMENT_LINE, '');
   const inActions = [...text.matchAll(ACTION)].map(([action]) => action.replaceAll('%s', '*'));
-  const paths = [text.replace(ACTION, '*').replace(/\*+/g, '*'), ...inActions].join('\n').match(VALUES_PATH) ?? [];
-  const use = { as: 'Helm values' } as const;
+  const paths = [text.replace(ACTION, '*').replace(/\*+/g, '*'), ...inActions].join('\n').match(FILE_PATH) ?? [];
   return foldersOfPaths(file, has).flatMap((folder) =>
-    [...new Set(paths)].map((path) => ({ path: join(folder, path), use, file, line: undefined, isGuess: true })),
+    [...new Set(paths)].map((path) => ({
+      path: join(folder, path),
+      use: useOf(path),
+      file,
+      line: undefined,
+      isGuess: true,
+    })),
   );
 }

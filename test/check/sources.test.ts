@@ -1,0 +1,96 @@
+// Files that are no manifests, and from which manifests are made.
+import { generateKeyPairSync } from 'node:crypto';
+import { expect, test } from 'vitest';
+import { checked } from '../harness/check.ts';
+import { CANARY, leaksIn } from '../harness/manifests.ts';
+
+const OUTSIDE = 'plaintext-outside-secret';
+const VALUES = `db:\n  password: ${CANARY}\n`;
+const CHART = { 'Chart.yaml': 'name: shop' };
+const KEY = generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' });
+const template = (kind, data) => `apiVersion: v1\nkind: ${kind}\nmetadata:\n  name: a\ndata:\n  ${data}\n`;
+
+test.each([
+  [
+    'values that helmfile renders',
+    { 'a/shop.gotmpl': `tag: {{ .Values.tag }}\n${VALUES}` },
+    `a/shop.gotmpl:3 ${OUTSIDE}`,
+  ],
+  [
+    'values inside a helmfile',
+    { 'helmfile.yaml': `releases:\n- name: a\n  values:\n  - password: ${CANARY}\n` },
+    `helmfile.yaml:4 ${OUTSIDE}`,
+  ],
+  [
+    'a file that a helmfile names, whatever its name',
+    { 'helmfile.yaml': 'environments:\n  prod:\n    values: [.envs/prod.conf]\n', '.envs/prod.conf': VALUES },
+    `.envs/prod.conf:2 ${OUTSIDE}`,
+  ],
+  [
+    'a file that a helmfile names through a template',
+    {
+      'helmfile.yaml': 'releases:\n- name: a\n  values:\n  - envs/{{ .Environment.Name }}/a.conf\n',
+      'envs/prod/a.conf': VALUES,
+    },
+    `envs/prod/a.conf:2 ${OUTSIDE}`,
+  ],
+  ["values in a chart's subfolder", { ...CHART, 'sites/north.yaml': VALUES }, `sites/north.yaml:2 ${OUTSIDE}`],
+  [
+    'a file that a template loads into a Secret',
+    {
+      ...CHART,
+      'templates/a.yaml': template('Secret', 'tls.key: {{ .Files.Get "pki/web.key" | b64enc }}'),
+      'pki/web.key': KEY,
+    },
+    'pki/web.key:1 plaintext-in-git',
+  ],
+  [
+    'files that a template loads by a pattern',
+    {
+      ...CHART,
+      'templates/a.yaml': template('ConfigMap', '{{ (.Files.Glob "conf/*").AsConfig }}'),
+      'conf/app.ini': `port = 80\npassword = ${CANARY}\n`,
+    },
+    `conf/app.ini:2 ${OUTSIDE}`,
+  ],
+  [
+    "a template's default",
+    { ...CHART, 'templates/a.yaml': template('ConfigMap', `login: {{ default "${CANARY}" .Values.db.password }}`) },
+    `templates/a.yaml:6 ${OUTSIDE}`,
+  ],
+  [
+    'a field of Jsonnet',
+    { 'a.libsonnet': `local host = 'db';\n{\n  db+:: { host: host, password: '${CANARY}' },\n}\n` },
+    `a.libsonnet:3 ${OUTSIDE}`,
+  ],
+  [
+    'a Secret in Jsonnet',
+    { 'a.jsonnet': `{\n  apiVersion: 'v1', kind: 'Secret',\n  data: { token: std.base64('${CANARY}') },\n}\n` },
+    'a.jsonnet:3 plaintext-in-git',
+  ],
+  [
+    'a file that Jsonnet imports',
+    { 'a.jsonnet': "{ config: importstr 'app.ini' }", 'app.ini': `password = ${CANARY}\n` },
+    `app.ini:1 ${OUTSIDE}`,
+  ],
+])('a credential is found in %s', async (_, files, finding) => {
+  const report = await checked(files);
+  expect(report).toMatchObject({ found: [finding], failed: [] });
+  expect(leaksIn(JSON.stringify(report))).toEqual([]);
+});
+
+test('what is computed is no credential', async () => {
+  const report = await checked({
+    'a.gotmpl': 'password: {{ requiredEnv "PASSWORD" }}\ntoken: ref+vault://shop#/token\n',
+    'a.jsonnet': "function(password) { password: password, token: std.extVar('token'), secret: '%s' % password }",
+  });
+  expect(report).toMatchObject({ found: [], failed: [] });
+});
+
+test('a source of manifests that is not read, or only in part, is listed with its reason', async () => {
+  const { notChecked, skipped } = await checked({ 'a.cue': 'a: 1', 'b.jsonnet': '{}', 'charts/c-1.0.0.tgz': 'x' });
+  expect([skipped, notChecked.map(({ reason }) => reason)]).toEqual([
+    ['a.cue', 'b.jsonnet', 'charts/c-1.0.0.tgz'],
+    ['other source', 'jsonnet', 'other source'],
+  ]);
+});
