@@ -24,7 +24,7 @@ async function repository(commits: readonly Files[]): Promise<string> {
 const times = <Item>(amount: number, make: (index: number) => Item): Item[] =>
   Array.from({ length: amount }, (_, index) => make(index));
 
-const NAMESPACE = { 'ns.yaml': 'apiVersion: v1\nkind: Namespace\nmetadata: { name: shop }\n' };
+const ONE_SECRET = { 'db.yaml': manifests(1)[0] };
 
 /** Each gives the arguments that check a job of some size. */
 const SHAPES: Record<string, { readonly size: number; readonly make: (size: number) => Promise<string[]> }> = {
@@ -41,7 +41,7 @@ const SHAPES: Record<string, { readonly size: number; readonly make: (size: numb
     size: 200,
     async make(size) {
       const filesOf = (index: number): Files => ({
-        ...NAMESPACE,
+        ...ONE_SECRET,
         'kustomization.yaml': `patches:\n- path: patch.yaml\n  target: { kind: Secret, name: db-${index} }\n`,
         'patch.yaml': `- { op: add, path: /stringData/password, value: Heron-${index}x }\n`,
       });
@@ -52,8 +52,8 @@ const SHAPES: Record<string, { readonly size: number; readonly make: (size: numb
     size: 300,
     async make(size) {
       const broken = times(size, (index) => `apiVersion: v1\nkind: Secret\n\tname: s${index}\n`);
-      const folder = await repository([{ ...NAMESPACE, 'a.yaml': broken.join('---\n') }]);
-      appendFileSync(join(folder, 'ns.yaml'), '# Changed\n');
+      const folder = await repository([{ ...ONE_SECRET, 'a.yaml': broken.join('---\n') }]);
+      appendFileSync(join(folder, 'db.yaml'), '# Changed\n');
       return [folder, '--since=HEAD'];
     },
   },
@@ -62,7 +62,7 @@ const SHAPES: Record<string, { readonly size: number; readonly make: (size: numb
     make(size) {
       const line = 'заголовок: Здесь нет ни одной латинской буквы, и так идёт строка за строкой\n';
       const text = `${line.repeat((size * 1000) / Buffer.byteLength(line))}\tошибка: "\n`;
-      return Promise.resolve([scratch({ ...NAMESPACE, 'ru.yaml': text })]);
+      return Promise.resolve([scratch({ ...ONE_SECRET, 'ru.yaml': text })]);
     },
   },
 };
