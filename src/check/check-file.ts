@@ -39,7 +39,28 @@ export interface TreeCheck {
 export type Reading = 'all' | 'all, as values' | 'values only';
 
 /** A line that was commented out is in Git all the same. It counts only if its value looks real. */
-const commentsOf = (source: string): string => source.replace(/^(?![ \t]*#).+/gm, '');
+function checkComments(file: string, source: string, isValues: boolean, recorder: Recorder): void {
+  if (source.includes('#') && (isValues || isManifest(source)))
+    checkText(file, { text: source.replace(/^(?![ \t]*#).+/gm, ''), firstLine: 1 }, recorder);
+}
+
+/** Searches what could not be parsed as plain text, unless it is another tool's. */
+function checkRest(file: string, { rest }: Unread, { isValues, recorder }: DocumentCheck): void {
+  if (rest && (isValues({}) || isManifest(rest.text))) checkText(file, rest, recorder);
+}
+
+type UnreadNoter = (unread: Omit<Unread, 'line'> & Partial<Unread>) => void;
+
+/** Lists each error of a file, and the file as not checked once for each other reason. */
+function unreadNoter(file: string, { recorder }: TreeCheck): UnreadNoter {
+  const { errors, notChecked } = recorder.scan.report;
+  const reasons = new Set<Unread['reason']>();
+  return ({ reason, line, message }) => {
+    if (reason === 'error') errors.push({ file, line, message });
+    else if (!reasons.has(reason)) notChecked.push({ file, line, message, ...(reason === 'template' && { reason }) });
+    reasons.add(reason);
+  };
+}
 
 /** The literals that a template's expressions fall back on, wherever the results go. */
 function checkValueDefaults(file: string, source: string, { recorder }: TreeCheck): void {
@@ -65,23 +86,14 @@ function checkExpressions(file: string, source: string, chart: string | undefine
 
 export function checkDocuments(file: string, source: string, reading: Reading, check: TreeCheck): void {
   const { tree, recorder, want } = check;
-  const { report } = recorder.scan;
   const hasBraces = source.includes('{{');
   const chart = hasBraces ? chartOfTemplate(file, tree.has) : undefined;
   const helmfile = isHelmfile(file, source);
   const isNamedValues = reading !== 'all' || helmfile || chart !== undefined || isValuesFile(file);
   const isValues = (document: unknown): boolean => isNamedValues || mayBeValues(relative(tree.root, file), document);
 
-  // A file is listed as not checked once for each reason. A chart's templates are listed together, at the end.
-  const reasons = new Set<Unread['reason']>();
-  function noteUnread({ reason, line, message }: Omit<Unread, 'line'> & Partial<Unread>): void {
-    // In a chart, the text between two expressions need not be YAML by itself.
-    if (reading === 'values only' || chart !== undefined) return;
-    if (reason === 'error') report.errors.push({ file, line, message });
-    else if (!reasons.has(reason))
-      report.notChecked.push({ file, line, message, ...(reason === 'template' && { reason }) });
-    reasons.add(reason);
-  }
+  // In a chart, the text between two expressions need not be YAML by itself. Its templates are listed together, at the end.
+  const noteUnread = reading === 'values only' || chart !== undefined ? () => undefined : unreadNoter(file, check);
   const documentCheck: DocumentCheck = {
     recorder,
     want,
@@ -97,17 +109,16 @@ export function checkDocuments(file: string, source: string, reading: Reading, c
   for (const document of documentsIn(source, chart !== undefined || helmfile || file.endsWith('.gotmpl'))) {
     if ('reason' in document) {
       noteUnread(document.reason === 'template' ? { ...document, line: undefined } : document);
-      if (document.rest && (isValues({}) || isManifest(document.rest.text))) checkText(file, document.rest, recorder);
+      checkRest(file, document, documentCheck);
     } else if (reading !== 'values only' || objectsIn({ ...document, file }).next().done)
       checkDocument({ ...document, file }, documentCheck);
   }
 
-  if (reading !== 'values only' && source.includes('#') && (isNamedValues || isManifest(source)))
-    checkText(file, { text: commentsOf(source), firstLine: 1 }, recorder);
+  if (reading !== 'values only') checkComments(file, source, isNamedValues, recorder);
   if (hasBraces) checkExpressions(file, source, chart, check);
   if (helmfile) {
     filesNamedBy(file, source, tree.has).forEach(want);
-    report.sawManifest = true;
+    recorder.scan.report.sawManifest = true;
   }
 }
 

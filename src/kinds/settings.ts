@@ -72,10 +72,15 @@ function* helmValuesIn(values: unknown, path: Path, key: string, isOwn: IsOwn): 
   for (const setting of settingsIn(values, path, key, 'Helm value', isOwn)) yield { valuesAt: path.length, ...setting };
 }
 
-function* settingsOfFields(fields: Fields, path: Path, noun: Setting['noun'], isOwn: IsOwn): Generator<Setting> {
-  // In `{name: PASSWORD, value: x}` one field names the other.
+/** In `{name: PASSWORD, value: x}` one field names the other. */
+function nameOfPair(fields: Fields): string | undefined {
   const name = fields.name ?? fields.key;
-  const isPair = typeof name === 'string' && 'value' in fields && typeof fields.value !== 'object';
+  return typeof name === 'string' && 'value' in fields && typeof fields.value !== 'object' ? name : undefined;
+}
+
+function* settingsOfFields(fields: Fields, path: Path, noun: Setting['noun'], isOwn: IsOwn): Generator<Setting> {
+  const name = nameOfPair(fields);
+  const isPair = name !== undefined;
   if (isPair) {
     const inEnv = /env/i.test(String(path.at(-2)));
     yield* settingsIn(fields.value, [...path, 'value'], name, inEnv ? 'env' : noun, isOwn);

@@ -68,6 +68,12 @@ const NAME_OF_SECRET = /^[a-z][-a-z0-9]*-(?:certs?|certificates?|tls|ca|creds|cr
 export const mayNameSecret = (name: string, value: string): boolean =>
   /secrets?$/i.test(name) && value.includes('-') && isNameLike(value);
 
+/** Under a name that may refer to a Secret or a key: whether the value is rather a password. */
+function isNoName(name: string, value: string): boolean {
+  if (value === 'secret') return /secret$/i.test(name);
+  return WEAK_PASSWORD.test(value) || (!isNameLike(value) && TYPED_PASSWORD.test(value));
+}
+
 /** Outside a Secret's own keys most values are configuration, so the name has to suggest a credential. */
 export function isNamedCredential(name: string, value: string): boolean {
   const hint = hintOf(name);
@@ -77,7 +83,6 @@ export function isNamedCredential(name: string, value: string): boolean {
   if (hint === 'weak')
     return COUNTED_WORD.test(value) || USER_AND_PASSWORD.test(Buffer.from(value, 'base64').toString());
   if (hint === 'mention' || isOrdinarySetting(value)) return false;
-  if (hint === 'ambiguous' && value === 'secret') return /secret$/i.test(name);
-  if (hint === 'ambiguous') return WEAK_PASSWORD.test(value) || (!isNameLike(value) && TYPED_PASSWORD.test(value));
+  if (hint === 'ambiguous') return isNoName(name, value);
   return !namesKey(name, value) && !(mayNameSecret(name, value) && NAME_OF_SECRET.test(value));
 }
