@@ -57,6 +57,17 @@ const SHAPES: Record<string, { readonly size: number; readonly make: (size: numb
       return [folder, '--since=HEAD'];
     },
   },
+  'helmfiles that each name a file in every environment': {
+    size: 150,
+    make(size) {
+      const files = times(size, (index) => [
+        [`helmfile.d/${index}.yaml`, `releases:\n- values:\n  - ../envs/{{ .Environment.Name }}/${index}.yaml\n`],
+        [`envs/test/${index}.yaml`, 'replicas: 1\n'],
+        [`envs/prod/${index}.yaml`, 'replicas: 3\n'],
+      ]);
+      return Promise.resolve([scratch({ '.git/HEAD': '', ...ONE_SECRET, ...Object.fromEntries(files.flat()) })]);
+    },
+  },
   'kilobytes of Russian text with one syntax error': {
     size: 1200,
     make(size) {

@@ -1,8 +1,10 @@
 // Decides what a document is, and runs the rules on each thing in it.
 import { kindAmong } from '../kinds/kind.ts';
 import { parseException, SECRET_EXCEPTION } from '../kinds/secret-exception.ts';
+import { credentialsOf } from '../kinds/settings.ts';
 import { ShapeProblem } from '../kinds/shape.ts';
 import { secretsIn, wellFormedSecret, withoutCopiedValues } from '../repository/embedded.ts';
+import { valuesOfApplication } from '../repository/helm/argocd.ts';
 import { folderOf } from '../repository/kustomize/folder.ts';
 import { pluginGeneratorIn } from '../repository/kustomize/generator.ts';
 import { type Kustomization, kustomizationIn } from '../repository/kustomize/kustomization.ts';
@@ -30,6 +32,10 @@ export interface DocumentCheck {
   readonly onTemplate: (line: number | undefined) => void;
   /** Whether a document of the file that is no object is a chart's values. */
   readonly isValues: (document: unknown) => boolean;
+  /** Takes note of what looks like a credential in a document that is taken for another tool's. */
+  readonly onOtherTool: (line: number | undefined) => void;
+  /** That of the repository. */
+  readonly root: string;
   /** Its workloads and roles have been judged in their own files, as those of a built kustomization have. */
   readonly repeatsObjects?: boolean;
 }
@@ -76,6 +82,7 @@ function checkObject(object: Located<Fields>, check: DocumentCheck): void {
   if (isAppliedAsIs && 'apiVersion' in value) recorder.scan.report.sawManifest = true;
   const typed = mentions.ciphertext ? { ...object, value: fieldsAt(withoutTypedCiphertext(value)) } : object;
 
+  if (String(value.kind).startsWith('Application')) valuesOfApplication(object, check.root).forEach(check.want);
   const generator = pluginGeneratorIn(object);
   if (generator) checkParts(partsOfGenerator(generator), object.file, check);
   else if (!meansSecret(value)) {
@@ -99,6 +106,14 @@ function reportingMalformed(located: Located, { recorder }: DocumentCheck, run: 
   }
 }
 
+/** Taking it for another tool's is a guess, so it is not passed over in silence if that could matter. */
+function noteOtherTool(document: Located, { onOtherTool }: DocumentCheck): void {
+  for (const { located, settings } of helmValueSettings(document)) {
+    const found = settings.find((setting) => credentialsOf(setting).length > 0);
+    if (found) onOtherTool(located.lineOf(found.path));
+  }
+}
+
 export function checkDocument(document: Located, check: DocumentCheck): void {
   const { value } = document;
   const { recorder } = check;
@@ -109,6 +124,7 @@ export function checkDocument(document: Located, check: DocumentCheck): void {
     checkSettings(helmValueSettings(document), HELM_VALUES_KIND, looseMetadata({}), recorder);
   else if (isJsonPatch(value))
     checkSettings(jsonPatchSettings({ ...document, value }), PATCH_KIND, looseMetadata({}), recorder);
+  else if (objects.length === 0 && isFields(value)) noteOtherTool(document, check);
   for (const object of objects) reportingMalformed(object, check, () => checkObject(object, check));
 
   if (!check.mentions.secret) return;

@@ -1,13 +1,14 @@
-import { relative } from 'node:path';
 // Decides what a file is, and hands each thing in it to the rules.
+import { relative } from 'node:path';
 import type { Setting } from '../kinds/settings.ts';
 import { type Unread, documentsIn, isManifest } from '../repository/documents.ts';
 import { secretsIn } from '../repository/embedded.ts';
-import { fileTypeOf, isOtherJson } from '../repository/file-types.ts';
+import { fileTypeOf, isOtherJson, isSopsText } from '../repository/file-types.ts';
 import { filesLoadedBy, chartOfTemplate } from '../repository/helm/charts.ts';
 import { isHelmfile, filesNamedBy, filesReadBy } from '../repository/helm/helmfile.ts';
-import { valueDefaultsIn, hasHelmExpression, UNRENDERED } from '../repository/helm/templates.ts';
-import { isValuesFile, mayBeValues } from '../repository/helm/values-file.ts';
+import { literalsOfExpressions, hasHelmExpression, UNRENDERED } from '../repository/helm/templates.ts';
+import { mayBeValues, standsAsValues } from '../repository/helm/values-file.ts';
+import { filesImportedBy } from '../repository/jsonnet/imports.ts';
 import { literalsOfJsonnet } from '../repository/jsonnet/literals.ts';
 import type { Located } from '../repository/located.ts';
 import type { NamedFile } from '../repository/named-file.ts';
@@ -21,7 +22,6 @@ import { type DocumentCheck, checkDocument } from './check-document.ts';
 import { checkSettings, FILE_KIND, checkText, checkSecret } from './check-values.ts';
 import type { Recorder } from './recorder.ts';
 import { unlistedKind, looseMetadata } from './subjects.ts';
-import { filesImportedBy } from '../repository/jsonnet/imports.ts';
 
 const JSONNET_KIND = { ...unlistedKind('', 'Cluster'), name: 'Jsonnet' };
 
@@ -49,25 +49,30 @@ function checkRest(file: string, { rest }: Unread, { isValues, recorder }: Docum
   if (rest && (isValues({}) || isManifest(rest.text))) checkText(file, rest, recorder);
 }
 
-type UnreadNoter = (unread: Omit<Unread, 'line'> & Partial<Unread>) => void;
+const OTHER_TOOL =
+  "it seems to be another tool's file, and this line looks like a credential; to have it judged, name the file";
+
+type UnreadReason = Unread['reason'] | 'other tool';
+type UnreadNoter = (unread: { reason: UnreadReason; line?: number; message: string }) => void;
 
 /** Lists each error of a file, and the file as not checked once for each other reason. */
 function unreadNoter(file: string, { recorder }: TreeCheck): UnreadNoter {
   const { errors, notChecked } = recorder.scan.report;
-  const reasons = new Set<Unread['reason']>();
+  const reasons = new Set<UnreadReason>();
   return ({ reason, line, message }) => {
     if (reason === 'error') errors.push({ file, line, message });
-    else if (!reasons.has(reason)) notChecked.push({ file, line, message, ...(reason === 'template' && { reason }) });
+    else if (!reasons.has(reason))
+      notChecked.push({ file, line, message, ...(reason !== 'no manifest' && { reason }) });
     reasons.add(reason);
   };
 }
 
-/** The literals that a template's expressions fall back on, wherever the results go. */
-function checkValueDefaults(file: string, source: string, { recorder }: TreeCheck): void {
-  const defaults = [...valueDefaultsIn(source)];
-  if (defaults.length === 0) return;
+/** The literals inside a template's expressions, wherever the results go. */
+function checkExpressionLiterals(file: string, source: string, { recorder }: TreeCheck): void {
+  const literals = [...literalsOfExpressions(source)];
+  if (literals.length === 0) return;
   const lineAt = lineFinder(source);
-  const settings = defaults.map(({ key, value, offset }): Setting => ({ noun: 'default', key, value, path: [offset] }));
+  const settings = literals.map(({ key, value, offset }): Setting => ({ noun: 'literal', key, value, path: [offset] }));
   const lineOf: Located['lineOf'] = ([offset]) => lineAt(Number(offset));
   const located = { value: undefined, file, origin: 'literal parts', isLoose: true, lineOf } as const;
   checkSettings([{ located, settings }], FILE_KIND, looseMetadata({}), recorder);
@@ -75,7 +80,7 @@ function checkValueDefaults(file: string, source: string, { recorder }: TreeChec
 
 /** Judges what a template's expressions spell out, and asks for the files that they load. */
 function checkExpressions(file: string, source: string, chart: string | undefined, check: TreeCheck): void {
-  checkValueDefaults(file, source, check);
+  checkExpressionLiterals(file, source, check);
   if (chart === undefined) filesReadBy(file, source, check.tree.has).forEach(check.want);
   else {
     remembered(check.templates, chart, () => new Set()).add(file);
@@ -84,29 +89,40 @@ function checkExpressions(file: string, source: string, chart: string | undefine
   }
 }
 
+function documentCheckOf(
+  file: string,
+  source: string,
+  isValues: boolean,
+  noteUnread: UnreadNoter,
+  { tree, recorder, want }: TreeCheck,
+): DocumentCheck {
+  return {
+    recorder,
+    want,
+    root: tree.root,
+    isValues: (document) => isValues || mayBeValues(relative(tree.root, file), document),
+    mentions: {
+      secret: source.includes('Secret'),
+      ciphertext: source.includes('ENC['),
+      helm: source.includes('{{') && hasHelmExpression(source),
+    },
+    onTemplate: (line) => noteUnread({ reason: 'template', line, message: UNRENDERED }),
+    onOtherTool: (line) => noteUnread({ reason: 'other tool', line, message: OTHER_TOOL }),
+  };
+}
+
 export function checkDocuments(file: string, source: string, reading: Reading, check: TreeCheck): void {
   const { tree, recorder, want } = check;
   const hasBraces = source.includes('{{');
   const chart = hasBraces ? chartOfTemplate(file, tree.has) : undefined;
   const helmfile = isHelmfile(file, source);
-  const isNamedValues = reading !== 'all' || helmfile || chart !== undefined || isValuesFile(file);
-  const isValues = (document: unknown): boolean => isNamedValues || mayBeValues(relative(tree.root, file), document);
-
+  const isTemplate = chart !== undefined || helmfile || file.endsWith('.gotmpl');
+  const isValues = reading !== 'all' || isTemplate;
   // In a chart, the text between two expressions need not be YAML by itself. Its templates are listed together, at the end.
   const noteUnread = reading === 'values only' || chart !== undefined ? () => undefined : unreadNoter(file, check);
-  const documentCheck: DocumentCheck = {
-    recorder,
-    want,
-    isValues,
-    mentions: {
-      secret: source.includes('Secret'),
-      ciphertext: source.includes('ENC['),
-      helm: hasBraces && hasHelmExpression(source),
-    },
-    onTemplate: (line) => noteUnread({ reason: 'template', line, message: UNRENDERED }),
-  };
+  const documentCheck = documentCheckOf(file, source, isValues, noteUnread, check);
 
-  for (const document of documentsIn(source, chart !== undefined || helmfile || file.endsWith('.gotmpl'))) {
+  for (const document of documentsIn(source, isTemplate, recorder.isCompared)) {
     if ('reason' in document) {
       noteUnread(document.reason === 'template' ? { ...document, line: undefined } : document);
       checkRest(file, document, documentCheck);
@@ -114,7 +130,7 @@ export function checkDocuments(file: string, source: string, reading: Reading, c
       checkDocument({ ...document, file }, documentCheck);
   }
 
-  if (reading !== 'values only') checkComments(file, source, isNamedValues, recorder);
+  if (reading !== 'values only') checkComments(file, source, isValues, recorder);
   if (hasBraces) checkExpressions(file, source, chart, check);
   if (helmfile) {
     filesNamedBy(file, source, tree.has).forEach(want);
@@ -133,13 +149,15 @@ function checkJsonnet(file: string, source: string, { recorder, want }: TreeChec
 
 /** Judges a file by its type. `isGiven`: it was asked for by name. Returns whether its documents were read. */
 export function checkFile(file: string, source: () => string, isGiven: boolean, check: TreeCheck): boolean {
-  const type = fileTypeOf(file, check.tree.has) ?? (/\.(?:env|ini)$/i.test(file) ? 'encrypted' : 'documents');
+  // One of no known type is here because it was named.
+  const type = fileTypeOf(file, check.tree.has) ?? (isSopsText(file) ? 'encrypted' : 'documents');
   if (type === 'unread source') {
     const message = 'a source of manifests that is not read; check its output';
     check.recorder.scan.report.notChecked.push({ file, message, reason: 'other source' });
   }
   if (type === 'jsonnet') checkJsonnet(file, source(), check);
-  if (type !== 'documents' || (!isGiven && isOtherJson(file, source()) && !isValuesFile(file))) return false;
-  checkDocuments(file, source(), 'all', check);
+  const isValues = isGiven || standsAsValues(file, check.tree.has);
+  if (type !== 'documents' || (!isValues && isOtherJson(file, source()))) return false;
+  checkDocuments(file, source(), isValues ? 'all, as values' : 'all', check);
   return true;
 }

@@ -17,7 +17,7 @@ import type { Recorder } from './recorder.ts';
 import type { CheckFinding } from './sameness.ts';
 
 /** What a chart keeps beside the files that it loads: `README.md`, `LICENSE`, `icon.png` */
-const NEVER_LOADED = /\.(?:md|png|jpe?g|svg|ico|gif|tgz|lock|gotmpl)$|^LICENSE|^\./;
+const NEVER_LOADED = /\.(?:md|png|jpe?g|svg|ico|gif|tgz|lock|gotmpl)$|^LICENSE|^\.(?:git|helm)/;
 
 function isLetOff({ allowlisted, wouldDeny }: CheckFinding): boolean {
   return allowlisted !== undefined || Boolean(wouldDeny);
@@ -49,10 +49,11 @@ function checkPatch(path: string, source: string, targets: readonly Fields[], re
       checkSecret(secret, false, recorder);
 }
 
-function checkLoaded(path: string, bytes: Buffer, isInSecret: boolean, recorder: Recorder): void {
-  if (isInSecret) {
+function checkLoaded(path: string, bytes: Buffer, uses: readonly FileUse[], recorder: Recorder): void {
+  const inSecret = uses.filter((use) => use.as === 'text').find(({ isInSecret }) => isInSecret);
+  if (inSecret) {
     const generated = { kind: SECRET, namespace: '', name: '', builtName: '', definedIn: path };
-    checkGenerated(generated, [{ key: basename(path), value: bytes, line: 1 }], path, recorder);
+    checkGenerated(generated, [{ key: inSecret.key ?? basename(path), value: bytes, line: 1 }], path, recorder);
   } else checkText(path, { text: decodeText(bytes), firstLine: 1 }, recorder);
 }
 
@@ -84,12 +85,6 @@ export function checkNamed(
     if (!wasRead || !isValuesFile(path))
       checkDocuments(path, decodeText(bytes), wasRead ? 'values only' : 'all, as values', check);
   } else if (isUsedAs('manifests') && !wasRead) checkDocuments(path, decodeText(bytes), 'all', check);
-  if (isUsedAs('text'))
-    checkLoaded(
-      path,
-      bytes,
-      uses.some((use) => use.as === 'text' && use.isInSecret),
-      recorder,
-    );
+  if (isUsedAs('text')) checkLoaded(path, bytes, uses, recorder);
   checkForGenerators(path, bytes, uses, recorder);
 }

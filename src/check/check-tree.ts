@@ -2,6 +2,7 @@
 import { resolve } from 'node:path';
 import { exceptionsOfFiles } from '../policy/gathered-exceptions.ts';
 import { withExceptions } from '../policy/policy.ts';
+import { isSopsText } from '../repository/file-types.ts';
 import type { NamedFile, FileUse } from '../repository/named-file.ts';
 import { SopsRules, sopsStateOf } from '../repository/sops/marks.ts';
 import type { FileVersion, Tree } from '../repository/tree.ts';
@@ -18,8 +19,8 @@ import { type Scope, circumstancesOf, looseMetadata } from './subjects.ts';
 import { WantedFiles } from './wanted.ts';
 
 /**
- * In history, every version of a file is judged for every use that any commit made of it. A use differs from another
- * of its kind only in what the allowlist sees, so this many of the latest are enough, and keep the work linear.
+ * In history, every version of a file is judged for the uses that any commit made of it. To keep the work linear, only
+ * this many of the latest of a kind count. An older one could matter only if the allowlist exempts all of those.
  */
 const MAX_USES_IN_HISTORY = 8;
 
@@ -56,6 +57,8 @@ class TreeChecker implements TreeCheck {
   readonly #sops: SopsRules;
   /** The absolute paths of the files whose documents have been read. */
   readonly #read = new Set<string>();
+  /** Those of the files that another has named as values. */
+  readonly #values = new Set<string>();
 
   constructor(tree: Tree, scope: Scope, options: TreeOptions) {
     this.tree = tree;
@@ -70,7 +73,7 @@ class TreeChecker implements TreeCheck {
   async readFiles(): Promise<void> {
     await this.#judgeEach(this.tree.files, ({ path }, source) => {
       if (checkFile(path, source, this.#options.given?.has(path) ?? false, this)) this.#read.add(resolve(path));
-      return this.#read.has(resolve(path)) || /\.(?:env|ini)$/i.test(path);
+      return this.#read.has(resolve(path)) || isSopsText(path);
     });
     // A file that is named may name others.
     for (let named = this.wanted.takeNew(this.tree); named.size > 0; named = this.wanted.takeNew(this.tree))
@@ -98,8 +101,10 @@ class TreeChecker implements TreeCheck {
       checkNamed(path, bytes(), uses.get(path) ?? [], this.#read.has(resolve(path)), this);
       return true;
     });
-    for (const [path, all] of uses)
+    for (const [path, all] of uses) {
+      if (all.some(({ as }) => as === 'Helm values')) this.#values.add(resolve(path));
       if (all.some(({ as }) => as === 'Helm values' || as === 'manifests')) this.#read.add(resolve(path));
+    }
   }
 
   /** A file that fails does not stop the others. `judge` returns whether the file is of a kind that SOPS encrypts. */
@@ -140,6 +145,13 @@ class TreeChecker implements TreeCheck {
       const message = `a chart with ${count(size, 'template')}, of which only the literal parts were read; pass --render to check its output`;
       this.recorder.scan.report.notChecked.push({ file, message, reason: 'chart' });
     }
+    const { notChecked } = this.recorder.scan.report;
+    // A file that was taken for another tool's may since have been named as values.
+    const stillUnread = notChecked.filter(
+      ({ file = '', reason }) => reason !== 'other tool' || !this.#values.has(resolve(file)),
+    );
+    notChecked.length = 0;
+    for (const one of stillUnread) notChecked.push(one);
     const report = this.recorder.finish(this.#options.history !== undefined);
     return { report, named: this.wanted.all, scope: this.recorder.scope };
   }

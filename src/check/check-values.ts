@@ -1,5 +1,5 @@
-import { basename } from 'node:path';
 // Runs the rules on values, in each of the three forms that a file can give them.
+import { basename } from 'node:path';
 import type { KindName } from '../kinds/kind.ts';
 import { type Metadata, metadataSchema } from '../kinds/metadata.ts';
 import { SECRET } from '../kinds/secret.ts';
@@ -9,11 +9,11 @@ import type { GeneratedEntry } from '../repository/kustomize/env-file.ts';
 import type { Generated } from '../repository/kustomize/generator.ts';
 import type { Located } from '../repository/located.ts';
 import type { SettingGroup } from '../repository/settings.ts';
-import type { Recorder } from './recorder.ts';
-import { circumstancesOf, looseMetadata, secretSubject, unlistedKind } from './subjects.ts';
 import type { Path } from '../text/words.ts';
 import type { DocumentText } from '../yaml/stream.ts';
+import type { Recorder } from './recorder.ts';
 import type { CheckFinding } from './sameness.ts';
+import { circumstancesOf, looseMetadata, secretSubject, unlistedKind } from './subjects.ts';
 
 /** `isObject`: it is a complete Secret as it will be applied, and so goes into the inventory. */
 export function checkSecret(secret: EmbeddedSecret, isObject: boolean, recorder: Recorder): void {

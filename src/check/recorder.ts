@@ -22,14 +22,14 @@ export class Recorder {
   commit?: string;
   /** Set while renderings are judged. */
   trace?: Tracer;
-  readonly #eachValue: boolean;
+  /** Findings will be compared across commits, so none is about more than one value. */
+  readonly isCompared: boolean;
   #findingsWithKeys = 0;
 
-  /** `eachValue`: no finding is about more than one value, so that findings can be compared across commits. */
-  constructor(scope: Scope, eachValue: boolean) {
+  constructor(scope: Scope, isCompared: boolean) {
     this.scan = new Scan('check', scope.policy);
     this.scope = scope;
-    this.#eachValue = eachValue;
+    this.isCompared = isCompared;
   }
 
   /** Returns the function that says whether a value has been found since. */
@@ -40,7 +40,7 @@ export class Recorder {
 
   /** A subject that `isObject` is counted and goes into the inventory. The others are parts of an object, or what could be read of one. */
   record(subject: ObjectSubject, at: Whereabouts, isObject: boolean): CheckFinding[] {
-    const eachValue = this.#eachValue || at.origin === 'hidden' || at.origin === 'rendered';
+    const eachValue = this.isCompared || at.origin === 'hidden' || at.origin === 'rendered';
     const judged = this.#asBuilt(subject, at, isObject)
       .map((built) => judge(built, this.scope.policy, RULES, eachValue))
       .reduce((one, other) => (isStricter(other, one) ? other : one));

@@ -2,9 +2,12 @@ import { dirname, relative } from 'node:path';
 import pLimit from 'p-limit';
 import { secretSchema } from '../kinds/secret.ts';
 import { wellFormedSecret } from '../repository/embedded.ts';
+import { definesSecret } from '../repository/helm/charts.ts';
 import type { Located } from '../repository/located.ts';
 import { withoutMadeUp } from '../repository/made-up.ts';
 import { objectsIn, meansSecret } from '../repository/objects.ts';
+import { readRegularFile } from '../repository/read.ts';
+import { lacksDependencies } from '../repository/render-failure.ts';
 import { MissingProgram } from '../repository/renderers.ts';
 import {
   type RenderedDocument,
@@ -16,6 +19,7 @@ import {
 import { SourceSearch } from '../repository/value-source.ts';
 import type { Fields } from '../text/fields.ts';
 import { groupBy } from '../text/groups.ts';
+import { decodeText } from '../text/lines.ts';
 import { causeOf } from '../text/problem.ts';
 import { type DocumentCheck, checkDocument } from './check-document.ts';
 import type { TreeCheck } from './check-file.ts';
@@ -62,14 +66,18 @@ function checkGeneratedValues(document: RenderedDocument, recorder: Recorder): v
   }
 }
 
-function checkRendering(rendering: Rendering, search: SourceSearch, { recorder }: TreeCheck): void {
+/** Returns the files that the documents came from. */
+function checkRendering(rendering: Rendering, search: SourceSearch, { recorder, tree }: TreeCheck): Set<string> {
+  const files = new Set<string>();
   const check: DocumentCheck = {
     recorder,
     want: () => undefined,
     mentions: { secret: true, ciphertext: false, helm: false },
+    root: tree.root,
     onTemplate: () => undefined,
+    onOtherTool: () => undefined,
     isValues: () => false,
-    repeatsObjects: rendering.secondText === undefined,
+    repeatsObjects: rendering.by === 'kustomize',
   };
   for (const rendered of renderedDocuments(rendering)) {
     // The nearest that it has to a line is that of a key in its template.
@@ -80,12 +88,21 @@ function checkRendering(rendering: Rendering, search: SourceSearch, { recorder }
     const document = { ...rendered, lineOf };
     checkGeneratedValues(document, recorder);
     checkDocument({ ...document, value: withoutMadeUp(document.value, document.second) }, check);
+    files.add(rendered.file);
   }
+  return files;
 }
 
-/** Once a chart is rendered, its templates and its subcharts' are no longer reported as only partly read. */
-function forgetTemplates(folder: string, { templates }: TreeCheck): void {
-  for (const chart of templates.keys()) if (!relative(folder, chart).startsWith('..')) templates.delete(chart);
+/** Once a chart is rendered, of its templates and its subcharts' only those of a Secret that gave nothing are still listed. */
+function settleTemplates(folder: string, rendered: ReadonlySet<string>, { templates, recorder }: TreeCheck): void {
+  const message = "a Secret's template that gives nothing with the default values; only its literal parts were read";
+  for (const [chart, files] of templates) {
+    if (relative(folder, chart).startsWith('..')) continue;
+    templates.delete(chart);
+    for (const file of files)
+      if (!rendered.has(file) && definesSecret(decodeText(readRegularFile(file))))
+        recorder.scan.report.notChecked.push({ file, message, reason: 'template' });
+  }
 }
 
 /** Checks the output of each chart and each outermost kustomization among the files. */
@@ -107,13 +124,13 @@ export async function checkRenderings(check: TreeCheck): Promise<void> {
       const rendering = await result;
       if (!rendering) continue;
       if ('error' in rendering) throw rendering.error;
-      checkRendering(rendering, search, check);
+      const rendered = checkRendering(rendering, search, check);
       report.sawManifest = true;
-      if (rendering.secondText !== undefined) forgetTemplates(folder, check);
+      if (rendering.by === 'helm') settleTemplates(folder, rendered, check);
     } catch (error) {
       templates.delete(folder);
       const list = error instanceof MissingProgram ? report.errors : report.notChecked;
-      list.push({ file: folder, message: causeOf(error) });
+      list.push({ file: folder, message: causeOf(error), ...(lacksDependencies(error) && { reason: 'dependencies' }) });
     }
   }
 }

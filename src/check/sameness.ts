@@ -80,7 +80,14 @@ function isRepeat(finding: CheckFinding, byObject: Claims, byPlace: Claims): boo
   return sources.some((file) => byPlace.cover(placeClaims({ ...finding, file }), severity));
 }
 
-/** The findings that say something of their own, in their order. None gives way to a milder one. */
+/**
+ * The findings that say something of their own, in their order. They are taken the most severe first, and among equals
+ * the direct ones first, so none gives way to a milder one. A finding is dropped if one that was kept has:
+ *
+ * - the same values, lines, rule and object;
+ * - the same values and lines, and this one is indirect;
+ * - the same values and lines, and that one is indirect and more severe.
+ */
 export function withoutRepeats(findings: readonly CheckFinding[]): CheckFinding[] {
   const [byObject, byPlace, indirect] = [new Claims(), new Claims(), new Claims()];
   const kept = new Set<CheckFinding>();

@@ -1,4 +1,4 @@
-import { dirname, relative, resolve } from 'node:path';
+import { basename, dirname, relative, resolve } from 'node:path';
 import { isWithin, realPathOf } from '../repository/disk.ts';
 import { rulesOf, isIgnored } from '../repository/git/ignore-rules.ts';
 import { boundaryOf } from '../repository/git/root.ts';
@@ -14,12 +14,22 @@ function idOf(use: FileUse): string {
   return JSON.stringify({ ...use, generated, kind: kind.name });
 }
 
+const filesByName = new WeakMap<readonly string[], Map<string, string[]>>();
+
+/** Those of a folder's files that can have a name. Each of many patterns would otherwise be tried on all of them. */
+function candidatesFor(name: string, files: readonly string[]): readonly string[] {
+  if (name.includes('*')) return files;
+  const byName = filesByName.get(files) ?? groupBy(files, (file) => basename(file));
+  filesByName.set(files, byName);
+  return byName.get(name) ?? [];
+}
+
 /** The files that a path with `*` in it stands for. The search does not leave the repository. */
 function filesMatching({ path, file }: NamedFile, tree: Tree): readonly string[] {
   const folder = dirname(`${path.slice(0, path.indexOf('*'))}x`);
   if (!isWithin(realPathOf(folder), boundaryOf(dirname(file)))) return [];
   const pattern = rulesOf(folder, `/${relative(folder, path)}`);
-  return tree.filesUnder(folder).filter((one) => isIgnored(one, false, pattern));
+  return candidatesFor(basename(path), tree.filesUnder(folder)).filter((one) => isIgnored(one, false, pattern));
 }
 
 /** The files that other files name, each with the ways in which it is used. */

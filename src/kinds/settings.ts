@@ -1,11 +1,12 @@
 import { type Fields, fieldsAt, isFields } from '../text/fields.ts';
 import { type Path, wordList } from '../text/words.ts';
+import { looksGenerated } from '../values/appearance.ts';
 import { hintOf } from '../values/credential-name.ts';
 import { type FoundCredential, credentialsOfSetting } from '../values/credential.ts';
 
 /** A named value outside a Secret. */
 export interface Setting {
-  readonly noun: 'env' | 'argument' | 'key' | 'Helm value' | 'field' | 'file' | 'default';
+  readonly noun: 'env' | 'argument' | 'key' | 'Helm value' | 'field' | 'file' | 'literal';
   readonly key: string;
   /** The name to judge it by, where its neighbours say more than its key. */
   readonly meaning?: string;
@@ -33,10 +34,16 @@ const FIELDS_WITHOUT_VALUES = new Set(
     openAPIV3Schema encryptedData description tolerations affinity validate preconditions`),
 );
 /** `selector`, `secretRef`, `certificateRefs`, `existingSecret` */
-const REFERENCE_FIELD = /^(?:\w*[sS]elector|\w+Refs?|existing\w+)$/;
+const REFERENCE_FIELD = /^(?:\w*[sS]elector|\w+Refs?|existing\w*(?:Secret|Key)\w*)$/;
 
 /** Whether a field only says where a credential is, what it looks like or who may read it. */
-const holdsNoValues = (field: string): boolean => FIELDS_WITHOUT_VALUES.has(field) || REFERENCE_FIELD.test(field);
+function holdsNoValues(field: string, value: unknown, noun: Setting['noun']): boolean {
+  // Some charts keep the settings of a "metadata" database under that name.
+  if (field === 'metadata' && noun === 'Helm value')
+    return ['name', 'labels', 'annotations'].some((one) => one in fieldsAt(value));
+  if (field.startsWith('existing') && !isFields(value)) return true;
+  return FIELDS_WITHOUT_VALUES.has(field) || REFERENCE_FIELD.test(field);
+}
 
 /** The item after a flag is also judged by itself, so it is taken as the flag's value only if the flag names a credential. */
 function valueAfter(flag: string, next: unknown): string {
@@ -56,7 +63,7 @@ function* argumentsIn(list: readonly unknown[], path: Path): Generator<Setting> 
 
 /** Beside the name of a Secret, `key` and its like name one of its keys. */
 const namesKeyOfSecret = (key: string, fields: Fields): boolean =>
-  /key$/i.test(key) && ('remoteRef' in fields || 'secretName' in fields);
+  /key$/i.test(key) && ('remoteRef' in fields || 'secretName' in fields) && !looksGenerated(String(fields[key]));
 
 /** `accessKey`, `access_key_id` */
 const ACCESS_KEY = /^access_?key(?:_?id)?$/i;
@@ -86,7 +93,7 @@ function* settingsOfFields(fields: Fields, path: Path, noun: Setting['noun'], is
     yield* settingsIn(fields.value, [...path, 'value'], name, inEnv ? 'env' : noun, isOwn);
   }
   for (const [key, inner] of Object.entries(fields)) {
-    if (holdsNoValues(key) || namesKeyOfSecret(key, fields) || (isPair && key === 'value')) continue;
+    if (holdsNoValues(key, inner, noun) || namesKeyOfSecret(key, fields) || (isPair && key === 'value')) continue;
     // In `password: {value: x}` the outer key is the name.
     const named = key === 'value' && typeof path.at(-1) === 'string' ? String(path.at(-1)) : key;
     if (typeof inner === 'string' && isPasswordOfAccessKey(key, fields)) {

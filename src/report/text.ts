@@ -20,6 +20,8 @@ function entry(finding: ReportedFinding, paint: Paint): string {
   return `  ${head}: ${fullCauseOf(finding)}\n      ${paint('dim', adviceOf(finding))}`;
 }
 
+const byLine = (one: ReportedFinding, other: ReportedFinding): number => (one.line ?? 0) - (other.line ?? 0);
+
 /** A title and its lines. */
 export type Section = readonly [string, readonly string[]];
 
@@ -51,6 +53,8 @@ const PARTLY_READ: Record<NonNullable<Unchecked['reason']>, string> = {
   template: 'unrendered templates, of which only the literal parts were read',
   jsonnet: 'Jsonnet files, of which only the literals were read',
   'other source': 'sources that are not read, such as CUE and packaged charts',
+  'other tool': "files that seem to be other tools', with a line that looks like a credential",
+  dependencies: 'charts whose dependencies are not downloaded; run "helm dependency build"',
 };
 
 /** A line for each kind, with its number. */
@@ -79,7 +83,10 @@ export function textReport(
   const files = groupBy(report.findings.filter(isListed), ({ file = '' }) => showPath(file));
   return textOf(
     [
-      ...[...files].map(([file, findings]): Section => [file, findings.map((finding) => entry(finding, paint))]),
+      ...[...files].map(([file, findings]): Section => [
+        file,
+        findings.toSorted(byLine).map((finding) => entry(finding, paint)),
+      ]),
       ['Counted, and listed by --all', countedLines(counted)],
     ],
     report,

@@ -57,9 +57,36 @@ function tryParse(
 /** What the documents of one file share. */
 interface FileReading {
   readonly isTemplate: boolean;
+  /** An error will not be shown, or cannot be mended, so what can be found in the document has to be. */
+  readonly searchesBroken: boolean;
   readonly budget: AliasBudget;
   /** Whether the file looks meant for Kubernetes. If not, it is no error that it does not parse. */
   readonly isForKubernetes: () => boolean;
+}
+
+const MAX_LINES_DROPPED = 8;
+
+/**
+ * What can be read of a Secret once the lines at which it fails are left out, such as those of a second branch. `rest` is
+ * those lines, or all of it if that does not help.
+ */
+function salvaged(
+  whole: DocumentText,
+  problem: YamlProblem,
+  budget: AliasBudget,
+): { documents: FileDocument[]; rest: DocumentText } {
+  const { text, firstLine } = whole;
+  const kept = namesSecret(text) ? text.split('\n') : [];
+  const dropped = kept.map(() => '');
+  let result: FileDocument[] | YamlProblem = problem;
+  for (let tries = 0; !Array.isArray(result); tries++) {
+    const at = result.line - firstLine;
+    if (result.isLimit || tries === MAX_LINES_DROPPED || !kept[at]) return { documents: [], rest: whole };
+    dropped[at] = kept[at];
+    kept[at] = '';
+    result = tryParse(kept.join('\n'), firstLine, budget, 'literal parts');
+  }
+  return { documents: result, rest: { text: dropped.join('\n'), firstLine } };
 }
 
 function readTemplate({ text, firstLine }: DocumentText, file: FileReading): (FileDocument | Unread)[] {
@@ -67,7 +94,10 @@ function readTemplate({ text, firstLine }: DocumentText, file: FileReading): (Fi
   const rest = { text: literalParts(text), firstLine };
   const parts = tryParse(rest.text, firstLine, file.budget, 'literal parts');
   if (Array.isArray(parts)) return [...parts, unrendered];
-  if (file.isTemplate || !namesSecret(text)) return [{ ...unrendered, rest }];
+  if (file.isTemplate || !namesSecret(text)) {
+    const saved = salvaged(rest, parts, file.budget);
+    return [...saved.documents, { ...unrendered, rest: saved.rest }];
+  }
   const message = `a template of a Secret whose literal parts are ${parts.message}`;
   return [{ reason: 'error', line: parts.line, message }];
 }
@@ -81,16 +111,27 @@ function readDocument(document: DocumentText, file: FileReading): (FileDocument 
   const glued = isLimit ? [] : gluedTexts(document);
   if (glued.length > 1) return glued.flatMap((one) => readDocument(one, file));
   if (!isLimit && failsAtTemplate(text, line - firstLine + 1)) return readTemplate(document, file);
-  if (isLimit || file.isForKubernetes())
-    return [{ reason: 'error', line, message, rest: file.isTemplate ? document : undefined }];
+  if (isLimit || file.isForKubernetes()) {
+    if (!file.searchesBroken) return [{ reason: 'error', line, message }];
+    const { documents, rest } = salvaged(document, asWritten, file.budget);
+    return [...documents, { reason: 'error', line, message, rest }];
+  }
   return [{ reason: 'no manifest', line, message: `no Kubernetes manifest, and ${message}`, rest: document }];
 }
 
-/** Each document of a file, or why it could not be read. `isTemplate`: Helm or helmfile renders the file before it reads it. */
-export function* documentsIn(source: string, isTemplate: boolean): Generator<FileDocument | Unread> {
+/**
+ * Each document of a file, or why it could not be read. `isTemplate`: Helm or helmfile renders the file before it reads it.
+ * `isCompared`: it is one of several versions.
+ */
+export function* documentsIn(
+  source: string,
+  isTemplate: boolean,
+  isCompared = false,
+): Generator<FileDocument | Unread> {
   let isForKubernetes: boolean | undefined;
   const file: FileReading = {
     isTemplate,
+    searchesBroken: isTemplate || isCompared,
     budget: { expansion: 0 },
     isForKubernetes() {
       isForKubernetes ??= namesSecret(source) || isManifest(source);

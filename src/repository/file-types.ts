@@ -16,7 +16,7 @@ const isNamedAsDocuments = matcherOf({
   plain: /\.(?:ya?ml|json)$/i,
   kustomization: /^Kustomization$/i,
   /** `secret.yaml.j2`, `values.yaml.tpl` */
-  template: /\.ya?ml\.(?:j2|tpl|tmpl)$/i,
+  template: /\.ya?ml\.(?:j2|jinja2?|tpl|tmpl|template|envsubst)$/i,
   /** helm-docs has README.md.gotmpl. `shop.gotmpl` */
   helmfileTemplate: /(?<!\.(?:md|txt))\.gotmpl$/i,
 });
@@ -24,11 +24,15 @@ const isNamedAsDocuments = matcherOf({
 /** `main.jsonnet`, `db.libsonnet` */
 const JSONNET = /\.(?:jsonnet|libsonnet)$/i;
 /** `db.sops.env`, `db.enc.ini` */
-const ENCRYPTED = /.\.(?:sops|enc)\.(?:env|ini)$/i;
+const ENCRYPTED = /.\.(?:sops|enc|encrypted)\.(?:env|ini)$/i;
+
+/** Whether a file has one of the formats, besides YAML and JSON, that SOPS encrypts value by value. */
+export const isSopsText = (path: string): boolean => /\.(?:env|ini)$/i.test(path);
+
 /** CUE, Dhall, KCL, Nickel and Pkl: `app.cue` */
 const OTHER_LANGUAGE = /\.(?:cue|dhall|k|ncl|pkl)$/i;
-/** `shop/charts/redis-1.0.0.tgz` */
-const PACKAGED_CHART = /(?:^|[/\\])charts[/\\][^/\\]{1,255}\.tgz$/;
+/** `shop/charts/redis.tgz`, `redis-1.0.0.tgz` */
+const PACKAGED_CHART = /(?:\bcharts[/\\]|-v?\d{1,4}\.\d{1,4}\.)[^/\\]{1,255}\.tgz$/;
 /** Helm renders every other file among a chart's templates. */
 const NOTES = /^NOTES\.txt$|\.md$/i;
 

@@ -9,7 +9,7 @@ export type FileUse =
   | { readonly as: 'patch'; readonly target: Fields }
   | { readonly as: 'Helm values' | 'manifests' }
   /** A template puts its text into an object. */
-  | { readonly as: 'text'; readonly isInSecret: boolean };
+  | { readonly as: 'text'; readonly isInSecret: boolean; readonly key?: string };
 
 export interface NamedFile {
   /** With `isGuess`, it may have `*` and `**` in it. */

@@ -21,6 +21,7 @@ const LIBRARY_TYPE = /^type: *["']?library/m;
 const SOURCE_COMMENT = /^# Source: [^/\n]+\/(.+)/m;
 
 export interface Rendering {
+  readonly by: 'helm' | 'kustomize';
   readonly folder: string;
   readonly text: string;
   /** A chart is rendered a second time, to show which values it makes up anew each time. */
@@ -44,14 +45,14 @@ async function renderingOfChart(
   const sources = [...new Set([join(folder, 'values.yaml'), file, ...others])].filter(tree.has);
   const text = await renderChart(folder, namespace);
   const secondText = await renderChart(folder, namespace);
-  return { folder, sources, text, secondText };
+  return { by: 'helm', folder, sources, text, secondText };
 }
 
 async function renderingOfKustomization(file: string, builds: KustomizeBuilds): Promise<Rendering | undefined> {
   const folder = dirname(file);
   if (!builds.isRoot(folder) || kustomizationInFile(file)?.isComponent) return undefined;
   const { files, areAllKnown } = sourcesOf(folder);
-  return { folder, sources: files, text: await renderKustomization(folder, areAllKnown) };
+  return { by: 'kustomize', folder, sources: files, text: await renderKustomization(folder, areAllKnown) };
 }
 
 /** Renders a file that `isRenderable`. Undefined if it is only ever rendered as a part of another. */

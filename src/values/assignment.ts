@@ -1,16 +1,17 @@
 // A credential that is assigned to a name, in a script or in a configuration file of any common syntax.
 // Every quantifier that could be retried is bounded, so that a large value takes linear time.
 import { either, matcherOf, sequence } from '../text/regex.ts';
+import { wordList } from '../text/words.ts';
 import { hintOf, suggestsCredential } from './credential-name.ts';
 import { isNamedCredential } from './named-credential.ts';
 import { type Sighting, sightingIn } from './sighting.ts';
 
-/** No name starts inside a word or a variable, in a list of ciphers, or in a style sheet's selector: `a` */
-const START_OF_NAME = /(?<![\w.$!-])(?<!type=["'])/;
+/** No name starts inside a word or a variable, in a list of ciphers, in a public identifier, or in a style sheet's selector: `a` */
+const START_OF_NAME = /(?<![\w.$!-])(?<!type=["']|did:)/;
 /** `password`, `$password =`, `"token"`, `['smtp_password']`, `\"token\"` */
 const NAME = /(?:\$(?=\w{1,64} ?=))?([\w.-]{1,64})(?:\\?["']\]?)?/;
 /** ` = `, `: `, ` => `, ` := `, but no comparison */
-const OPERATOR = /[ \t]{0,16}(=>|:=|:|=(?![=~]))([ \t]{0,16})/;
+const OPERATOR = /[ \t]{0,64}(=>|:=|:|=(?![=~]))([ \t]{0,64})/;
 const LEFT_SIDE = sequence([START_OF_NAME, NAME, OPERATOR], 'g');
 
 /** `"open sesame"`, `'open sesame'`, `\"open sesame\"` */
@@ -36,7 +37,11 @@ const IDENTIFIER = /^[A-Za-z_]+$/;
 const isCodeBetweenStrings = matcherOf({
   startsLikeCode: /^(?:[\s)[]|\\(?!x))/,
   endsInSpace: /\s$/,
-  hasVariable: /\$[\w({]/,
+  hasExpansion: /\$[({]/,
+  /** `$user`, `Bearer $token`, `app:$password` */
+  hasVariable: /(?:^|[\s:=/._\\-])\$\w/,
+  /** `pass$SUFFIX` */
+  hasShoutedVariable: /\$[A-Z_]{3,80}\b/,
 });
 
 /** Whether a value without quotes is source code, which reads a credential from somewhere else. */
@@ -67,7 +72,13 @@ interface BareAssignment {
 
 const CONTEXT_LENGTH = 3;
 
+/** What a log message says of a credential. */
+const STATUS_WORDS = new Set(
+  wordList('missing invalid expired found set ok valid empty present required unknown hidden'),
+);
+
 function isProse({ operator, value, before, after }: BareAssignment): boolean {
+  if (operator === ':' && STATUS_WORDS.has(value.toLowerCase())) return true;
   if (/^ [A-Za-z]/.test(after)) return operator === ':' || /^[A-Z][a-z]+$/.test(value);
   return operator === ':' && SENTENCE_BEFORE.test(before) && !/\d/.test(value);
 }

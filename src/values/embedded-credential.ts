@@ -39,12 +39,14 @@ const LOGIN = /["']?[^\s:"']{1,128}:([^\s"']{1,256})/;
 const CURL_LOGIN = sequence([CURL_OPTION, LOGIN], 'g');
 /** How far before its option the word curl may stand. Other programs take `-u USER:GROUP`. */
 const MAX_CURL_COMMAND = 400;
+/** ` | `, ` && `, `; `, and a line break that no backslash or option continues: `\necho` */
+const END_OF_COMMAND = / \| | && |; |(?<!\\\r?)\n(?![ \t]{0,80}-)/;
 
 /** `app --db-password sesame`, `app --token 'sesame'` */
 const FLAG_AND_VALUE = /(?<=\s)--([\w.-]{3,64}) ["']?([^\s"'\\|&;<>-][^\s"';]{3,256})/g;
 const SHORT_OPTIONS = {
   /** `mysql -u app -p` */
-  mysql: /\b(?:mysql|mariadb)\w{0,5}\b[^\n|;]{0,200}? -p/,
+  mysql: /(?:bin\/|(?<![\w/-]))(?:mysql|mariadb)[-\w]{0,6}\b[^\n|;&]{0,200}? -p/,
   /** `redis-cli -h cache -a ` */
   redis: /\bredis-cli\b[^\n|;]{0,200}? -a /,
   sshpass: /\bsshpass -p ?/,
@@ -65,17 +67,26 @@ const NAME_AND_VALUE = sequence([NAMING_FIELD, VALUE_FIELD], 'g');
 /** These places hold a password, whatever it looks like. */
 function literalPassword(match: RegExpExecArray): Sighting | undefined {
   const [, password = ''] = match;
-  return isLiteral(password) ? sightingIn(match, password) : undefined;
+  const isFormatField = password.startsWith('{') && password.endsWith('}');
+  return isLiteral(password) && !isFormatField ? sightingIn(match, password) : undefined;
 }
 
 function curlPassword(match: RegExpExecArray): Sighting | undefined {
   const command = match.input.slice(Math.max(0, match.index - MAX_CURL_COMMAND), match.index);
-  return command.includes('curl ') ? literalPassword(match) : undefined;
+  return command.split(END_OF_COMMAND).at(-1)?.includes('curl ') ? literalPassword(match) : undefined;
 }
 
 function namedValue(match: RegExpExecArray): Sighting | undefined {
   const [, name = '', value = ''] = match;
   return isNamedCredential(name, value) ? sightingIn(match, value, name) : undefined;
+}
+
+/** A manual speaks of "the --password option". */
+const WORDS_FOR_FLAG = new Set(wordList('option flag argument parameter switch with when must instead'));
+
+function flagValue(match: RegExpExecArray): Sighting | undefined {
+  const [, name = '', value = ''] = match;
+  return hintOf(name) === 'secret' && !WORDS_FOR_FLAG.has(value.replace(/[.,:]$/, '')) ? namedValue(match) : undefined;
 }
 
 const SEARCHES: readonly Search[] = [
@@ -86,7 +97,7 @@ const SEARCHES: readonly Search[] = [
   { pattern: SHORT_OPTION_PASSWORD, credentialIn: literalPassword },
   {
     pattern: FLAG_AND_VALUE,
-    credentialIn: (match) => (hintOf(match[1] ?? '') === 'secret' ? namedValue(match) : undefined),
+    credentialIn: flagValue,
   },
   { pattern: DIRECTIVE, credentialIn: (match) => (DIRECTIVES.has(match[1] ?? '') ? namedValue(match) : undefined) },
   { pattern: XML_ELEMENT, credentialIn: namedValue },

@@ -73,6 +73,18 @@ describe('--since', () => {
       expect(stdout).not.toContain(createHash('sha256').update(CANARY).digest(form).slice(0, 12));
   });
 
+  test('reports a value in a broken file, and lists a source that is not read, though both were removed again', async () => {
+    const { commit, check } = await repository();
+    const base = await commit(old);
+    await commit({ 'b.yaml': `${manifest('new', { token: 'Ot-ter-41' })} type: Opaque\n`, 'c.cue': 'a: 1' });
+    await commit({ 'b.yaml': null, 'c.cue': null });
+    expect(await check('--since', base)).toMatchObject({
+      status: 1,
+      found: ['b.yaml token'],
+      notChecked: [{ file: 'b.yaml' }, { file: 'c.cue' }],
+    });
+  });
+
   test('a revision that has moved on does not make old findings new', async () => {
     const { commit, check, git } = await repository();
     await commit(old);

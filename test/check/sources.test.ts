@@ -35,6 +35,56 @@ test.each([
     `envs/prod/a.conf:2 ${OUTSIDE}`,
   ],
   ["values in a chart's subfolder", { ...CHART, 'sites/north.yaml': VALUES }, `sites/north.yaml:2 ${OUTSIDE}`],
+  ['values in a hidden folder', { '.helm/prod.yaml': VALUES }, `.helm/prod.yaml:2 ${OUTSIDE}`],
+  ['values whose name only resembles a tool', { 'composer.yaml': VALUES }, `composer.yaml:2 ${OUTSIDE}`],
+  ['values beside a chart', { ...CHART, 'prod.json': { password: CANARY } }, `prod.json:1 ${OUTSIDE}`],
+  [
+    'values that an Application names',
+    {
+      'apps/shop.yaml': {
+        apiVersion: 'argoproj.io/v1alpha1',
+        kind: 'Application',
+        spec: { source: { path: 'shop', helm: { valueFiles: ['../envs/prod.yaml'] } } },
+      },
+      'envs/prod.yaml': `stages: [a]\n${VALUES}`,
+    },
+    `envs/prod.yaml:3 ${OUTSIDE}`,
+  ],
+  [
+    'a dotfile that a template loads',
+    {
+      ...CHART,
+      'templates/a.yaml': template('Secret', 'auth: {{ .Files.Get ".htpasswd" }}'),
+      '.htpasswd': `a:${CANARY}`,
+    },
+    '.htpasswd:1 plaintext-in-git',
+  ],
+  ...['default (b64enc "Ot-ter-41")', 'default 48291377', 'default `Ot-ter-41`'].map((fallback) => [
+    fallback,
+    { ...CHART, 'templates/a.yaml': template('Secret', `password: {{ $given | ${fallback} }}`) },
+    'templates/a.yaml:6 plaintext-in-git',
+  ]),
+  ...[`$password := "${CANARY}"`, `printf "amqp://app:${CANARY}@%s" $host`].map((expression) => [
+    expression.replace(CANARY, '...'),
+    { ...CHART, 'templates/_a.tpl': `\n{{ ${expression} }}` },
+    `templates/_a.tpl:2 ${OUTSIDE}`,
+  ]),
+  [
+    'a Secret whose branches are no YAML together',
+    {
+      ...CHART,
+      'templates/a.yaml': template('Secret', `password: ${btoa(CANARY)}`).replace(
+        'name: a',
+        'labels:\n  {{- if .Values.a }}\n    a: b\n  {{- else }}\n    {}\n  {{- end }}',
+      ),
+    },
+    'templates/a.yaml:11 plaintext-in-git',
+  ],
+  [
+    'a file that Jsonnet imports into a Secret',
+    { 'a.jsonnet': "{ kind: 'Secret', data: { password: std.base64(importstr 'db.txt') } }", 'db.txt': CANARY },
+    'db.txt:1 plaintext-in-git',
+  ],
   [
     'a file that a template loads into a Secret',
     {
@@ -81,6 +131,12 @@ test.each([
 
 test('what is computed is no credential', async () => {
   const report = await checked({
+    ...CHART,
+    'templates/a.yaml': template(
+      'Secret',
+      'password: {{ index $old.data (.Values.existingKey | default "password") }}',
+    ),
+    '.github/workflows/helmfile-apply.yaml': 'permissions: { id-token: write }\njobs: {}\n',
     'a.gotmpl': 'password: {{ requiredEnv "PASSWORD" }}\ntoken: ref+vault://shop#/token\n',
     'a.jsonnet': "function(password) { password: password, token: std.extVar('token'), secret: '%s' % password }",
   });
@@ -93,4 +149,10 @@ test('a source of manifests that is not read, or only in part, is listed with it
     ['a.cue', 'b.jsonnet', 'charts/c-1.0.0.tgz'],
     ['other source', 'jsonnet', 'other source'],
   ]);
+});
+
+test("another tool's file is listed if it seems to hold a credential, and judged if it is named", async () => {
+  const files = { 'compose.yaml': VALUES, 'mkdocs.yml': 'theme: plain' };
+  expect(await checked(files)).toMatchObject({ found: [], skipped: ['compose.yaml:2'] });
+  expect((await checked(files, { paths: ['compose.yaml'] })).found).toEqual([`compose.yaml:2 ${OUTSIDE}`]);
 });

@@ -101,6 +101,11 @@ onCluster('check beside', () => {
     expect(notChecked).toMatchObject([{ message: expect.stringContaining(cause) }]);
   });
 
+  test("helm: --render still lists a Secret's template that gave nothing", async () => {
+    const files = { 'Chart.yaml': CHART_YAML, 'templates/a.yaml': `{{ if .Values.on }}\n${HEAD}{{ end }}` };
+    expect((await checked(files, { render: true })).skipped).toEqual(['templates/a.yaml']);
+  });
+
   test("helm: --render finds it through a version manager's shim", async () => {
     const helm = (await must(run('sh', ['-c', 'command -v helm']))).stdout.trim();
     const home = scratch({ 'shims/helm': '#!/bin/sh\nexec "$(cat "$HOME/$MANAGED")" "$@"\n', version: helm });

@@ -29,12 +29,14 @@ const SPELT_PATH = /(?:[ (]{1,4}(?:printf )?"([^"\n]{1,200})")?/;
 const LOADS_FILES = sequence([FILES_CALL, SPELT_PATH], 'g');
 const PRINTF_VERB = /%[sdv]/g;
 
+export const definesSecret = (template: string): boolean => /^kind: *["']?Secret\b/m.test(template);
+
 /** The files that one document of a template loads. Where a name is worked out, that may be any of the chart's. */
 export function filesLoadedBy(template: string, file: string, chart: string): NamedFile[] {
   const paths = [...template.matchAll(LOADS_FILES)].map(([, path]) => path?.replace(PRINTF_VERB, '*'));
   // Inside a range over a Glob, Get takes the paths that this found.
   const spelt = paths.filter((path) => path !== undefined);
-  const isInSecret = /^kind: *["']?Secret\b/m.test(template) && spelt.length > 0;
+  const isInSecret = definesSecret(template) && spelt.length > 0;
   return (spelt.length === 0 && paths.length > 0 ? ['**'] : spelt).map((path) => ({
     path: join(chart, path),
     use: { as: 'text', isInSecret },

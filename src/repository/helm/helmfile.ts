@@ -15,6 +15,8 @@ const OWN_SECTION = /^(?:releases|environments|helmfiles):/m;
 const OWN_FIELD = /^[ -]{1,20}(?:chart|values|secrets|path):/m;
 
 export function isHelmfile(file: string, source: string): boolean {
+  // A workflow that runs helmfile is often named after it.
+  if (/^jobs:/m.test(source)) return false;
   return HELMFILE_PATH.test(file) || (OWN_SECTION.test(source) && OWN_FIELD.test(source));
 }
 

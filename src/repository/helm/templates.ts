@@ -56,25 +56,55 @@ const INDENTS = /\bn?indent \d/;
 /** An action that spells its value out: `{{ "text" | b64enc | quote }}` */
 const LITERAL = /^\{\{-?\s*(b64enc )?"([^"\\\n]*)"((?:\s*\|\s*(?:b64enc|quote))*)\s*-?\}\}$/;
 
-/** `default `, `default(`, `get "db.password" `, `coalesce .Values.password ` */
-const FALLING_BACK = /\b(?:default[ (]|get "[\w.]{1,200}" |coalesce [$.\w ]{1,200})\s{0,4}/;
-/** `"sesame"`, `'sesame'` */
-const QUOTED = /"([^"\\\n]{1,400})"|'([^'\\\n]{1,400})'/;
-const DEFAULT = sequence([FALLING_BACK, QUOTED]);
-/** The last step of the value that an action reads: `.Values.db.password` */
-const VALUE_READ = /\.Values(?:\.\w{1,80}){0,12}\.(\w{1,80})/;
+const WAYS_TO_FALL_BACK = {
+  /** `default `, `default(`, `default (b64enc ` */
+  default: /default[ (]{1,2}(?:b64enc )?/,
+  /** `get "db.password" ` */
+  get: /get "[\w.]{1,200}" /,
+  /** Before its last two arguments: `dig "db" "password" "sesame" .Values |` */
+  dig: /dig (?:"[\w.-]{1,80}" ){1,8}(?="[^"]{1,400}" [$.\w]{1,200} ?[-|)}])/,
+  /** `coalesce .Values.password ` */
+  coalesce: /coalesce [$.\w ]{1,200} /,
+};
+/** `"sesame"`, `'sesame'`, `730518` */
+const SPELT = /"([^"\\\n]{1,400})"|'([^'\\\n]{1,400})'|`([^`\n]{1,400})`|(\d{4,40})\b/;
+const DEFAULT = sequence([/\b/, either(Object.values(WAYS_TO_FALL_BACK)), /\s{0,4}/, SPELT]);
+/** The last step of the value that an action reads: `.Values.db.password`, `env "PASSWORD"` */
+const VALUE_READ = /(?:\.Values(?:\.\w{1,80}){0,12}\.|\benv ")(\w{1,80})/;
+/** `{{- $password := "sesame"` */
+const ASSIGNED_TEXT = /^\{\{-?\s*\$(\w{1,80}) *:?= *"([^"\\\n]{1,400})"/;
+/** `printf "postgres://app:sesame@%s"` */
+const FORMAT = /\bprintf "([^"\n]{1,400})"/;
 
-function defaultIn(action: string): string | undefined {
-  const [, doubleQuoted, singleQuoted] = DEFAULT.exec(action) ?? [];
-  return doubleQuoted ?? singleQuoted;
+const INNERMOST_PARENTHESES = /\([^()]*\)/g;
+/** All that may stand around an expression whose result is the action's: `{{- b64enc (` */
+const ONLY_ENCODERS = /^\{\{-?(?:[\s(]|b64enc|quote|toString)*$/;
+
+/** The literal that an action falls back on. `isResult`: it is put in, and not handed to a function such as `index`. */
+function defaultIn(action: string): { literal: string; isResult: boolean } | undefined {
+  const match = DEFAULT.exec(action);
+  if (!match) return undefined;
+  // Twice, for what is nested. Any parenthesis that is left is still open.
+  const before = action.slice(0, match.index).replace(INNERMOST_PARENTHESES, '').replace(INNERMOST_PARENTHESES, '');
+  const open = before.lastIndexOf('(');
+  return { literal: match.slice(1).join(''), isResult: open === -1 || ONLY_ENCODERS.test(before.slice(0, open)) };
 }
 
-/** The literals that a template falls back on, each under the name of the Helm value that would replace it. */
-export function* valueDefaultsIn(template: string): Generator<{ key: string; value: string; offset: number }> {
-  for (const { 0: action, index: offset } of template.matchAll(ACTION)) {
-    const [value, key] = [defaultIn(action), VALUE_READ.exec(action)?.[1]];
-    if (value !== undefined && key !== undefined && !isComment(action)) yield { key, value, offset };
-  }
+function literalsOfAction(action: string): { key: string; value: string }[] {
+  const [fallback, read] = [defaultIn(action), VALUE_READ.exec(action)?.[1]];
+  const [, variable, assigned] = ASSIGNED_TEXT.exec(action) ?? [];
+  const [, format] = FORMAT.exec(action) ?? [];
+  return [
+    ...(fallback && read !== undefined ? [{ key: read, value: fallback.literal }] : []),
+    ...(variable !== undefined && assigned !== undefined ? [{ key: variable, value: assigned }] : []),
+    ...(format === undefined ? [] : [{ key: 'printf', value: format.replace(/%[a-z]/g, TEMPLATED) }]),
+  ];
+}
+
+/** The literals inside a template's expressions, each under the name of its Helm value, variable or function. */
+export function* literalsOfExpressions(template: string): Generator<{ key: string; value: string; offset: number }> {
+  for (const { 0: action, index: offset } of template.matchAll(ACTION))
+    if (!isComment(action)) for (const literal of literalsOfAction(action)) yield { ...literal, offset };
 }
 
 /** What follows an action that has no text after it on its line: ` \n`, `{{ end }}` */
@@ -103,7 +133,7 @@ function standInFor(action: string, isAlone: boolean): string {
   if (literal === undefined) {
     if (isAlone || isControl(action) || INDENTS.test(action)) return '';
     const fallback = defaultIn(action);
-    return fallback === undefined ? TEMPLATED : templatedOr(fallback);
+    return fallback?.isResult ? templatedOr(fallback.literal) : TEMPLATED;
   }
   const value = encoded !== undefined || pipes.includes('b64enc') ? toBase64(literal) : literal;
   return pipes.includes('quote') ? `"${value}"` : value;

@@ -1,6 +1,9 @@
+import { basename, dirname, join } from 'node:path';
 import { type Fields, fieldsAt, isFields } from '../../text/fields.ts';
 import { matcherOf } from '../../text/regex.ts';
 import { wordList } from '../../text/words.ts';
+import type { Tree } from '../tree.ts';
+import { CHART_FILE } from './charts.ts';
 
 /** Whether a file's path says that it holds a chart's values. */
 export const isValuesFile = matcherOf({
@@ -14,15 +17,20 @@ export const isValuesFile = matcherOf({
   byFolder: /(?:^|[/\\])values[/\\](?:[\w.-]+[/\\])*[\w.-]+\.ya?ml$/i,
 });
 
+/** What else a chart's folder has: `Chart.yaml`, `values.schema.json`, `.drone.yml` */
+const BESIDE_VALUES = /^(?:Chart\.|requirements\.|\.)|schema\.json$/;
+
 const hasOtherToolsPath = matcherOf({
-  /** `.github/workflows/ci.yaml`, `.gitlab-ci.yml` */
-  hidden: /(?:^|[/\\])\.[^./\\]/,
+  /** `.gitlab-ci.yml` */
+  hidden: /(?:^|[/\\])\.[^/\\]{1,255}$/,
+  /** `.github/workflows/ci.yaml` */
+  pipelines: /(?:^|[/\\])\.(?:github|gitlab|gitea|circleci|woodpecker)[/\\]/,
   /** `Chart.yaml`, `mkdocs.yml`, `pnpm-lock.yaml` */
   wellKnown: /(?:^|[/\\])(?:Chart|requirements|mkdocs|skaffold|Taskfile|pnpm-lock)\.\w+$/,
   /** `docker-compose.dev.yml`, `compose.yaml` */
-  compose: /compose[\w.-]{0,80}\.ya?ml$/,
-  /** `application-dev.yml`, `src/main/resources/a.yml` */
-  spring: /(?:^|[/\\])(?:application(?:-\w{1,40})?\.ya?ml$|src[/\\](?:main|test)[/\\])/,
+  compose: /\bcompose(?:[-_.][\w.-]{1,80})?\.ya?ml$/,
+  /** `src/main/resources/a.yml` */
+  java: /(?:^|[/\\])src[/\\](?:main|test)[/\\]/,
   /** `locales/en.yml` */
   translations: /(?:^|[/\\])(?:locales?|i18n|lang|translations)[/\\]/,
   /** `tests/secret_test.yaml`, `testdata/a.yaml` */
@@ -33,9 +41,9 @@ const hasOtherToolsPath = matcherOf({
   json: /\.json$/i,
 });
 
-/** Fields at the top of other tools' documents: API descriptions, pipelines, chart tests and indexes, and cloud templates. */
+/** Fields at the top of other tools' documents: API descriptions, pipelines, Spring, chart tests and indexes, and cloud templates. */
 const OTHER_TOOLS_FIELDS = wordList(
-  'openapi swagger $schema stages steps pipelines suite entries AWSTemplateFormatVersion',
+  'openapi swagger $schema stages steps spring suite entries AWSTemplateFormatVersion',
 );
 
 /** A GitHub workflow, or a Concourse pipeline. */
@@ -44,10 +52,18 @@ function isWorkflow({ jobs }: Fields): boolean {
   return all.some((job) => 'runs-on' in fieldsAt(job) || 'plan' in fieldsAt(job));
 }
 
-function isCompose({ services }: Fields): boolean {
-  return Object.values(fieldsAt(services)).some(
-    (service) => typeof fieldsAt(service).image === 'string' || 'build' in fieldsAt(service),
-  );
+/** `services`, `x-defaults` */
+const COMPOSE_FIELD = /^(?:version|name|services|networks|volumes|secrets|configs|x-.+)$/;
+
+function isCompose(document: Fields): boolean {
+  const isService = (one: unknown): boolean => typeof fieldsAt(one).image === 'string' || 'build' in fieldsAt(one);
+  const hasOnlyItsFields = Object.keys(document).every((field) => COMPOSE_FIELD.test(field));
+  return hasOnlyItsFields && Object.values(fieldsAt(document, 'services')).some(isService);
+}
+
+/** Whether a file holds values by its name or its place. */
+export function standsAsValues(path: string, has: Tree['has']): boolean {
+  return isValuesFile(path) || (!BESIDE_VALUES.test(basename(path)) && has(join(dirname(path), CHART_FILE)));
 }
 
 /**
