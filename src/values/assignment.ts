@@ -52,6 +52,7 @@ const isExpression = matcherOf({
   property: /^[a-z_]\w*(?:\.[A-Za-z_]\w*)+$/,
   subshellOrEscape: /^[`(\\]/,
   variable: /^\$\w/,
+  endOfSedCommand: /^\/\/[a-z]?$/,
   /** `{err}`, `%s` */
   formatField: /^(?:\{[\w.]*[}:![(]|%[sdvq]\b)/,
   /** `!secret` */

@@ -21,6 +21,8 @@ const isNameLike = matcherOf({
 /** Whether a value is ordinary configuration, even under the name of a credential. */
 const isOrdinarySetting = matcherOf({
   url: URL_START,
+  /** Says where a key comes from, or what kind a token is: `sds`, `jwt` */
+  keyword: /^(?:sds|jwt|opaque|bearer)$/i,
   /** `30`, `5m` */
   numberOrDuration: /^\d{1,3}[smhd]?$/,
   /** `db.shop.svc.cluster.local:5432` */
@@ -39,7 +41,7 @@ const isOrdinarySetting = matcherOf({
 });
 
 /** These look like names, but no Secret or key is called so: `hunter123`, `730518`, `admin`, `changeme` */
-const WEAK_PASSWORD = /^(?:[a-z]*\d{3,}|[a-z]*admin|changeme|supersecret\w*)$/;
+const WEAK_PASSWORD = /^(?:[a-z]{28,}|[a-z]*\d{3,}|[a-z]*admin|changeme|supersecret\w*)$/;
 
 /** `minio123` */
 const COUNTED_WORD = /^[A-Za-z]+123\d*!?$/;
@@ -56,8 +58,8 @@ const lettersOf = (text: string): string => text.toLowerCase().replace(/[^a-z]/g
 function namesKey(name: string, value: string): boolean {
   if (!isNameLike(value) || hintOf(value) === 'none' || /\d/.test(value)) return false;
   if (/key$/i.test(name)) return !/^[a-z]+$/.test(value) || lettersOf(name).endsWith(value);
-  // People really do use these two as passwords.
-  if (value === 'pass' || value === 'password' || (value === name && /password$/i.test(name))) return false;
+  // People really do use these as passwords.
+  if (['pass', 'password', 'secret'].includes(value) || (value === name && /password$/i.test(name))) return false;
   return lettersOf(name).endsWith(lettersOf(value));
 }
 

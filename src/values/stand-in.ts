@@ -30,6 +30,8 @@ const isReference = matcherOf({
   enclosed: /^(?:@@\w+@@|%\w+%|##[\w-]+##)$/,
   /** Concourse: `((db.password))` */
   inDoubleParentheses: /^\(\([\w.:/-]+\)\)$/,
+  /** In a template that forgot its braces: `.Values.password` */
+  helmValue: /^\.Values\./,
   formatField: /^%[sv]$/,
   /** `os.environ/API_KEY`, `settings.API_KEY` */
   ofEnvironment: /^[a-z.]{2,20}[./][A-Z]+(?:_[A-Z0-9]+)+$/,
@@ -42,7 +44,7 @@ const isBlank = matcherOf({
   /** `<your password>`, `[api key]`, `{password}` */
   inBrackets: /^(?:<.{1,120}>|\[[A-Za-z_ -]{1,80}\]|\{\w{1,80}\})$/,
   /** `xxx`, `*****`, `...`, `-` */
-  masked: /^(?:x{3,}|\*{3,}|\.{3}|-+)$/i,
+  masked: /^(?:x{3,}|z{4,}|\*{3,}|\.{3}|-+)$/i,
   /** `__PASSWORD__` */
   inUnderscores: /^_{2}\w+_{2}$/,
 });
@@ -53,7 +55,7 @@ const isShouted = matcherOf({
   /** `CHANGEME`, `CHANGE_THIS!` */
   request: /^CHANGE[-_]?(?:ME|IT|THIS).*$/,
   /** `PASSWORD` */
-  noun: /^(?:SECRET|PASSWORD|TOKEN|MISSING|REQUIRED|EMPTY)$/,
+  noun: /^(?:SECRET|PASSWORD|TOKEN|MISSING|REQUIRED|EMPTY|FOO|BAR)$/,
 });
 
 /** `/run/secrets/db`, `~/.ssh/id_rsa`, `file:///etc/key` */
@@ -79,6 +81,8 @@ const hasRequestPhrase = matcherOf({
   changeMe: /(?<![a-z])change[-_ ](?:me|this|it)(?![a-z])/i,
   /** `changeme-later` */
   changeMeAndMore: /(?<![a-z])changeme[-_ ][a-z]/i,
+  /** `replacemeifneeded`, `setthisvalue` */
+  runTogether: /^(?:replaceme|setthis|setme)[a-z]+$/i,
   /** `not-set`, `not used` */
   notSet: /(?<![a-z])not[-_ ](?:set|used|real|needed|required)(?![a-z])/i,
   /** `user_provided`, `auto-generated` */

@@ -41,6 +41,7 @@ test.each([
   ['setting "password" of key "a.ini"', configMap({ 'a.ini': `password${' '.repeat(30)}= "Ot4$terbank"\n` })],
   ['Helm value "existingDatabase.password"', release({ existingDatabase: { password: CANARY } })],
   ['Helm value "metadata.db.password"', release({ metadata: { db: { password: CANARY } } })],
+  ['Helm value "clientSecret"', release({ clientSecret: 'secret' })],
   ['Helm value "vpn.preSharedKey"', release({ vpn: { preSharedKey: 'otterbankside' } })],
   ['Helm value "auth.rootPassword"', release({ auth: { rootPassword: CANARY } })],
   ['Helm value "auth.password"', application({ parameters: [{ name: 'auth.password', value: CANARY }] })],
@@ -74,6 +75,7 @@ test.each([
   env('MAX_TOKENS', '4096'),
   env('API_KEY', 'your-key-here'),
   env('IMAGE_TOKEN', `sha256:${'a1'.repeat(32)}`),
+  release({ tls: { privateKey: 'sds' }, password: 'setthisvalue', token: 'zzzzzzzz' }),
   env('LLM_API_KEY', 'provided_by_user'),
   env('DB_PASSWORD', '%%env_DB_PASSWORD%%'),
   configMap({
