@@ -16,7 +16,7 @@ const LAYERS = [
   ['rules'],
   ['inventory', 'access'],
   ['cluster'],
-  ['gitops'],
+  ['gitops', 'tools'],
   ['kinds'],
   ['values', 'cel'],
   ['yaml'],

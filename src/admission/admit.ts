@@ -2,6 +2,7 @@ import jsonpatch from 'jsonpatch';
 import { type Decryption, undecryptedOf } from '../kinds/kustomization.ts';
 import type { Owner } from '../kinds/metadata.ts';
 import { PROTECTED_LABEL, protectionOf } from '../kinds/protection.ts';
+import type { Secret } from '../kinds/secret.ts';
 import { enforcedActionOf, type Finding } from '../policy/finding.ts';
 import { judge } from '../policy/judge.ts';
 import type { Policy } from '../policy/policy.ts';
@@ -10,10 +11,12 @@ import { protectedSecret } from '../rules/protected-secret.ts';
 import type { SecretWrite } from '../rules/subject.ts';
 import { clip } from '../text/words.ts';
 import { canaryNotices } from './canary.ts';
+import type { Patch } from './patch.ts';
 import { type Eventually, judgedForAnswer, verdictOf } from './pending.ts';
+import { recordPatch } from './record-changes.ts';
 import type { Verdict } from './response.ts';
 import type { AdmissionRequest } from './review.ts';
-import { type Patch, scrubPatch } from './scrub.ts';
+import { growthBy, scrubPatch } from './scrub.ts';
 import { addedOwners, type AdmissionContext, deletionSubject, forcesRecreate, writeSubject } from './subject.ts';
 
 const DECRYPTIONS: readonly Decryption[] = ['configured', 'substitutes', 'both', 'absent', 'unreadable'];
@@ -92,8 +95,16 @@ function protectUpdate(subject: SecretWrite, policy: Policy): ReturnType<typeof 
   return { findings: [kept], foreseen: [], patch };
 }
 
+function annotationPatch(secret: Secret, old: Secret | undefined, { policy, now }: AdmissionContext): Patch {
+  if (policy.modeIn(secret.metadata.namespace) !== 'enforce') return [];
+  const scrubbing = scrubPatch(secret, policy.scrubLastApplied);
+  return policy.recordChanges
+    ? [...scrubbing, ...recordPatch(secret, old, now, growthBy(scrubbing, secret))]
+    : scrubbing;
+}
+
 /**
- * Scrubs, keeps a protection label, and judges what would never get as far as `validate`: what the deletion policy
+ * Scrubs, records changes, keeps a protection label, and judges what would never get as far as `validate`: what the deletion policy
  * refuses, and an update that the API server answers with a 422. Of those only denials are reported, since whatever
  * passes here brings up its warnings there.
  */
@@ -114,8 +125,7 @@ export function mutate(request: AdmissionRequest, context: AdmissionContext): Ev
           (finding) => enforcedActionOf(finding) === 'deny',
         )
       : [];
-  const scrubs = policy.modeIn(secret.metadata.namespace) === 'enforce';
-  const patch = [...(scrubs ? scrubPatch(secret, policy.scrubLastApplied) : []), ...(protecting?.patch ?? [])];
+  const patch = [...annotationPatch(secret, old, context), ...(protecting?.patch ?? [])];
   // The API server fails a write whose patch does not apply, whatever the failure policy. Better to throw here.
   if (patch.length > 0) jsonpatch.apply_patch(request.document, patch);
   return verdictOf([recreate, protecting?.findings ?? []], {

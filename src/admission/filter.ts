@@ -4,6 +4,7 @@ import { RULES } from '../rules/index.ts';
 import type { RuleFilter } from '../rules/rule.ts';
 import { groupBy } from '../text/groups.ts';
 import { IS_CANARY } from './canary.ts';
+import { NEEDS_RECORDING } from './record-changes.ts';
 import type { Route } from './review.ts';
 import { NEEDS_SCRUBBING } from './scrub.ts';
 import { FORCES_RECREATE } from './subject.ts';
@@ -60,7 +61,7 @@ export function matchConditions(): Record<Route, Record<'closed' | 'open', Cel>>
     IS_CANARY,
     and(FORCES_RECREATE, deniedCreates),
     anyGroup(({ refusals, denies, writes }) => [refusals && denies, writes]),
-    and(NEEDS_SCRUBBING, namespaceIn('enforcedNamespaces')),
+    and(or(NEEDS_SCRUBBING, NEEDS_RECORDING), namespaceIn('enforcedNamespaces')),
   );
 
   return {

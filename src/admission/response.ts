@@ -2,7 +2,7 @@ import { toBase64 } from '../kinds/secret.ts';
 import { type Finding, outcomeOf } from '../policy/finding.ts';
 import { fullMessageOf, messageOf } from '../policy/wording.ts';
 import { clip } from '../text/words.ts';
-import type { Patch } from './scrub.ts';
+import type { Patch } from './patch.ts';
 
 /** Kubernetes advises warnings of at most this length. */
 const WARNING_LENGTH = 120;

@@ -7,13 +7,11 @@ import {
   lastAppliedText,
   manifestIn,
   MARKER,
-  MAX_ANNOTATION_BYTES,
 } from '../kinds/last-applied.ts';
 import type { Secret } from '../kinds/secret.ts';
 import type { Policy } from '../policy/policy.ts';
 import { fieldsAt } from '../text/fields.ts';
-
-export type Patch = readonly { op: 'replace' | 'add'; path: string; value: string | object }[];
+import { type Patch, annotationsFit } from './patch.ts';
 
 const POINTER = `/metadata/annotations/${LAST_APPLIED.replaceAll('/', '~1')}`;
 
@@ -33,18 +31,13 @@ function scrubbedAnnotation(secret: Secret, scope: Policy['scrubLastApplied']): 
   return changed ? `${JSON.stringify(scrubbed)}\n` : undefined;
 }
 
-/** Markers can be longer than the values, and scrubbing must not push a valid Secret over the limit. */
-function fits({ metadata }: Secret, annotation: string): boolean {
-  let bytes = 0;
-  for (const [key, value] of metadata.annotations)
-    bytes += key.length + Buffer.byteLength(key === LAST_APPLIED ? annotation : value);
-  return bytes <= MAX_ANNOTATION_BYTES;
-}
-
 /** The patch that takes the values out of the last-applied annotation, if there are any to take. */
 export function scrubPatch(secret: Secret, scope: Policy['scrubLastApplied']): Patch {
   const value = scrubbedAnnotation(secret, scope);
-  return value === undefined || !fits(secret, value) ? [] : [{ op: 'replace', path: POINTER, value }];
+  // Markers can be longer than the values.
+  return value === undefined || !annotationsFit(secret.metadata.annotations, LAST_APPLIED, value)
+    ? []
+    : [{ op: 'replace', path: POINTER, value }];
 }
 
 /** `scrubPatch` in CEL. An annotation that does not change is scrubbed only by an apply, never by a relabelling. */
@@ -61,3 +54,9 @@ export const NEEDS_SCRUBBING: Cel = and(
     ),
   ),
 );
+
+/** The bytes by which the patch of `scrubPatch` makes the annotations longer. */
+export function growthBy([replacement]: Patch, { metadata }: Secret): number {
+  if (typeof replacement?.value !== 'string') return 0;
+  return Buffer.byteLength(replacement.value) - Buffer.byteLength(metadata.annotations.get(LAST_APPLIED) ?? '');
+}

@@ -2,8 +2,6 @@ import { and, type Cel, not, or } from '../cel/expression.ts';
 import { IS_UPDATE, isImmutable } from '../cel/request.ts';
 import type { Lookups } from '../cluster/lookups.ts';
 import { attribute, type Attribution } from '../gitops/attribution.ts';
-import { deleterOf, isOwnController } from '../kinds/controllers.ts';
-import { SECRET_OWNERS } from '../kinds/index.ts';
 import { kindAmong } from '../kinds/kind.ts';
 import type { OwnerReference } from '../kinds/metadata.ts';
 import { NAMESPACE } from '../kinds/namespace.ts';
@@ -13,6 +11,7 @@ import type { GatheredExceptions } from '../policy/gathered-exceptions.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { Deletion, SecretWrite } from '../rules/subject.ts';
 import { clip } from '../text/words.ts';
+import { SECRET_OWNERS, isOwnController, deleterOf } from '../tools/controllers.ts';
 import type { WatchStates } from './canary.ts';
 import type { AdmissionRequest } from './review.ts';
 

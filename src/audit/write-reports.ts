@@ -6,7 +6,6 @@ import { itemsOf } from '../cluster/list.ts';
 import type { Plain } from '../cluster/model.ts';
 import { apiPath, pathTo, type Resource } from '../cluster/paths.ts';
 import { OTHER_KINDS } from '../inventory/inventory.ts';
-import { SERVED_KINDS } from '../kinds/index.ts';
 import { metadataSchema, storedIdentityOf } from '../kinds/metadata.ts';
 import { SECRET } from '../kinds/secret.ts';
 import { listOf } from '../kinds/shape.ts';
@@ -17,6 +16,7 @@ import type { Survey } from '../survey/survey.ts';
 import type { Fields } from '../text/fields.ts';
 import { addTo, groupBy } from '../text/groups.ts';
 import { causeOf, Problem } from '../text/problem.ts';
+import { SERVED_KINDS } from '../tools/index.ts';
 import { WITHHELD } from '../values/names.ts';
 import { partsOfResults, type ReportResult, resultSchema, resultsOf } from './report-results.ts';
 

@@ -36,7 +36,7 @@ export interface TreeCheck {
 }
 
 /** `values only`: the file has been read before, and another has since named it as a chart's values. */
-export type Reading = 'all' | 'all, as values' | 'values only';
+export type ReadAs = 'all' | 'all, as values' | 'values only';
 
 /** A line that was commented out is in Git all the same. It counts only if its value looks real. */
 function checkComments(file: string, source: string, isValues: boolean, recorder: Recorder): void {
@@ -111,7 +111,7 @@ function documentCheckOf(
   };
 }
 
-export function checkDocuments(file: string, source: string, reading: Reading, check: TreeCheck): void {
+export function checkDocuments(file: string, source: string, reading: ReadAs, check: TreeCheck): void {
   const { tree, recorder, want } = check;
   const hasBraces = source.includes('{{');
   const chart = hasBraces ? chartOfTemplate(file, tree.has) : undefined;

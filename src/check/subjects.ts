@@ -1,6 +1,5 @@
 import { relative, sep } from 'node:path';
 import * as z from 'zod';
-import { KINDS } from '../kinds/index.ts';
 import { kindAmong, type KindName } from '../kinds/kind.ts';
 import { type Metadata, metadataSchema } from '../kinds/metadata.ts';
 import { isHelmRelease, SECRET, secretSchema } from '../kinds/secret.ts';
@@ -10,6 +9,7 @@ import type { EmbeddedSecret } from '../repository/embedded.ts';
 import type { Located } from '../repository/located.ts';
 import type { Actor, Circumstances, KnownSubject, SecretWrite } from '../rules/subject.ts';
 import { type Fields, fieldsAt } from '../text/fields.ts';
+import { KINDS, contentsOf } from '../tools/index.ts';
 import { isCredential } from '../values/credential.ts';
 import { showKey } from '../values/names.ts';
 import { hasPlaceholder, isComposed, TEMPLATED } from '../values/placeholder.ts';
@@ -95,5 +95,5 @@ export function knownSubject({ value, file }: Located<Fields>, scope: Scope): Kn
   const known = kindAmong(KINDS, value);
   if (!known) return undefined;
   const metadata = parseAs(metadataSchema, value.metadata, known.name, ['metadata']);
-  return { ...circumstancesOf(known, metadata, file, scope), ...known.parse(value) };
+  return { ...circumstancesOf(known, metadata, file, scope), ...contentsOf(known, value) };
 }

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import type { Assumption } from '../follow/question.ts';
 import type { ObjectName } from '../kinds/metadata.ts';
 import { instantOf, parseDuration } from '../text/time.ts';
 
@@ -39,6 +40,16 @@ export function objectName(text: string): ObjectName {
   const [, namespace, name] = QUALIFIED_NAME.exec(text) ?? [];
   if (namespace === undefined || name === undefined) throw new InvalidArgumentError('Expected NAMESPACE/NAME.');
   return { namespace, name };
+}
+
+/** `HelmRelease/shop`, `Secret/shop/db` */
+const KIND_AND_NAME = /^([A-Za-z]\w*)\/(?:([-a-z0-9]+)\/)?([-a-z0-9.]+)$/;
+
+export function assumptions(text: string, earlier: readonly Assumption[] = []): Assumption[] {
+  const [, kind, namespace, name] = KIND_AND_NAME.exec(text) ?? [];
+  if (kind === undefined || name === undefined)
+    throw new InvalidArgumentError('Expected KIND/NAME, or KIND/NAMESPACE/NAME.');
+  return [...earlier, { kind, namespace, name }];
 }
 
 /** `2027-01-15T09:30:00Z`, `2027-01-15 09:30+01:00` */

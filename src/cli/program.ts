@@ -12,7 +12,7 @@ import type { EncryptionStatusFlags } from './encryption-status.ts';
 import type { ExceptionFlags } from './exception.ts';
 import type { ExplainFlags } from './explain.ts';
 import type { InventoryFlags } from './inventory.ts';
-import { duration, moment, objectName, repeated, wholeNumber, withClusterFlags } from './options.ts';
+import { assumptions, duration, moment, objectName, repeated, wholeNumber, withClusterFlags } from './options.ts';
 import type { RotationFlags } from './rotation.ts';
 import type { ServeFlags } from './serve.ts';
 
@@ -140,6 +140,12 @@ withClusterFlags(program.command('rotation'))
   .description('say whether every container has the new value, so that the old one may be revoked')
   .argument('<secret>', 'NAMESPACE/NAME', objectName)
   .option('--since <time>', 'when the value changed at the provider: a time, or a duration ago', moment)
+  .option('--key <key>', 'the key that was rotated; may be repeated', repeated)
+  .option(
+    '--assume <kind/name>',
+    'vouch for a user that keeps a copy, or for what is not understood; may be repeated',
+    assumptions,
+  )
   .option('--wait <duration>', 'wait so long for the answer to be yes', duration)
   .addOption(formatOption())
   .addHelpText('after', '\nExit status: 0 nothing is behind, 1 something is or the sync fails, 2 cannot tell.')

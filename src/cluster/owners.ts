@@ -1,11 +1,11 @@
 import { LRUCache } from 'lru-cache';
 import * as z from 'zod';
-import { SECRET_OWNERS } from '../kinds/index.ts';
 import { kindAmong } from '../kinds/kind.ts';
 import { metadataSchema, type Owner, type OwnerReference } from '../kinds/metadata.ts';
 import { parseAs } from '../kinds/shape.ts';
 import { Problem } from '../text/problem.ts';
 import { qualifiedName } from '../text/words.ts';
+import { SECRET_OWNERS } from '../tools/controllers.ts';
 import { ApiError, type Cluster, hasStatus } from './client.ts';
 import { resourcesOf, type ServedResource } from './discovery.ts';
 import { pathTo } from './paths.ts';

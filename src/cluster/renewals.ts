@@ -1,6 +1,6 @@
-import { CERTIFICATE, CERTIFICATE_NAME } from '../kinds/certificate.ts';
 import { isObjectName } from '../kinds/metadata.ts';
 import { type Secret, valueOf } from '../kinds/secret.ts';
+import { CERTIFICATE_NAME, CERTIFICATE } from '../tools/cert-manager.ts';
 import { certificatesIn, expiryOf, startOf } from '../values/certificate.ts';
 import { ApiError, type Cluster } from './client.ts';
 import { pathTo, resourceOf } from './paths.ts';
@@ -20,10 +20,10 @@ export function renewalReader(cluster: Cluster): RenewalReader {
     const name = annotations.get(CERTIFICATE_NAME) ?? '';
     if (!isObjectName(name)) return undefined;
     try {
-      const { ready, renewsAt } = CERTIFICATE.parse(
+      const { renews, renewsAt } = CERTIFICATE.parse(
         (await cluster.call(pathTo(resourceOf(CERTIFICATE), namespace, name))).body,
       );
-      return ready === 'False' ? undefined : (renewsAt ?? usualRenewal(secret));
+      return renews ? (renewsAt ?? usualRenewal(secret)) : undefined;
     } catch (error) {
       return error instanceof ApiError && error.isMissing(CERTIFICATE.plural) ? undefined : usualRenewal(secret);
     }

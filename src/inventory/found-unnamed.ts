@@ -15,7 +15,7 @@ const isFixedName = anyOf(
     argocd-image-updater-secret argo-rollouts-notification-secret argo-server-sso alertmanager-* cacerts istio-ca-secret
     istio-kubeconfig linkerd-* k3s-serving rke2-serving *.node-password.* kubeadm-certs sealed-secrets-key*
     velero-repo-credentials velero-restic-credentials cert-manager-webhook-ca kubernetes-dashboard-* kedaorg-certs
-    memberlist cilium-* hubble-* azure-cloud-provider tfstate-* *-kubeconfig`),
+    router-certs-* memberlist cilium-* hubble-* azure-cloud-provider tfstate-* *-kubeconfig`),
 );
 
 /** Whether tools put a label on everything. Any other label may be what a controller selects on. */

@@ -1,74 +1,20 @@
-import { type KnownContents, LONG_RUNNING, WORKLOAD_KINDS } from '../kinds/index.ts';
+import { WORKLOAD_KINDS } from '../kinds/index.ts';
 import { JOB } from '../kinds/job.ts';
-import { kindAmong, type KindName, type Reference } from '../kinds/kind.ts';
+import { type KindName, type Reference } from '../kinds/kind.ts';
 import type { KindAndName, Metadata, ObjectName } from '../kinds/metadata.ts';
-import type { ContainerState, Workload } from '../kinds/pod-template.ts';
 import { POD } from '../kinds/pod.ts';
-import type { Protection } from '../kinds/protection.ts';
 import { REPLICA_SET } from '../kinds/replica-set.ts';
 import { readsAllBy, type Role } from '../kinds/role.ts';
-import { SECRET, type Secret, TOKEN_TYPE } from '../kinds/secret.ts';
-import type { Sync } from '../kinds/sync.ts';
+import { SECRET, type Secret } from '../kinds/secret.ts';
 import { addTo, groupBy } from '../text/groups.ts';
-import { showField } from '../values/names.ts';
-import { type Changes, changesOf } from './changes.ts';
-import { foundUnnamedBy } from './found-unnamed.ts';
+import type { KnownContents } from '../tools/index.ts';
+import type { ControllerFlag } from '../tools/tool.ts';
+import { Flows } from './flows.ts';
+import { type InventoriedSecret, type SecretContext, inventoried } from './inventoried-secret.ts';
 import { KustomizeBuilds } from './kustomize-builds.ts';
-import { type Origin, originOf, releaseOf } from './origin.ts';
-import { type ReloaderMark, reloaderMarkOf, type Reloading, reloadingOf } from './reloader.ts';
-
-/** All that is kept of an object's metadata. Annotations can hold values, so none is. */
-export type Identity = Pick<Metadata, 'namespace' | 'name' | 'generateName'> & { readonly uid?: string };
-
-export interface InventoriedSecret extends ObjectName, Changes {
-  readonly uid: string;
-  readonly type: string;
-  readonly keys: readonly string[];
-  readonly immutable: boolean;
-  readonly owners: readonly KindAndName[];
-  readonly protection?: Protection;
-  readonly origin: Origin;
-  readonly release?: string;
-  readonly foundBy?: string;
-  readonly reloader?: ReloaderMark;
-  /** When the first of the certificates in it ends. */
-  readonly expiresAt?: number;
-  /** Nothing says that a controller will add keys to it. */
-  readonly hasAllKeys: boolean;
-  readonly file?: string;
-}
-
-/** The Secrets that exist. */
-export interface SecretIndex {
-  readonly named: (name: string) => readonly InventoriedSecret[];
-  readonly all: () => Iterable<InventoriedSecret>;
-}
-
-/** An object that refers to Secrets. */
-export interface Referrer {
-  readonly kind: KindName;
-  readonly metadata: Identity;
-  readonly references: readonly Reference[];
-  /** The file that it was read from, if any. */
-  readonly file?: string;
-  readonly owner?: KindAndName;
-  /** A workload that will start containers, and is no part of another. */
-  readonly starts?: boolean;
-  /** It `starts`, and keeps running. A Job or CronJob reads its Secrets anew at each run, and is not. */
-  readonly longRunning?: boolean;
-  readonly idle?: boolean;
-  readonly held?: boolean;
-  readonly reloading?: Reloading;
-  readonly containers?: readonly ContainerState[];
-  /** How its last sync went, if it produces a Secret. */
-  readonly sync?: Sync;
-}
-
-/** One reference to a Secret, with the object that makes it. */
-export interface SecretUse {
-  readonly referrer: Referrer;
-  readonly reference: Reference;
-}
+import { releaseOf } from './origin.ts';
+import { type SecretUse, type Referrer, controllerOf, referrerOf } from './referrer.ts';
+import { SecretIndex } from './secret-index.ts';
 
 /** Stands for every kind that the cluster serves, once each has been searched for references. */
 export const EVERY_KIND: KindName = { name: '*', plural: '*', scope: 'Cluster', apiVersions: [''] };
@@ -81,42 +27,27 @@ const keyOf = ({ namespace, name }: ObjectName): string => `${namespace}/${name}
 /** How many owners are followed up from a Pod. Owner references can form a circle. */
 const MAX_GENERATIONS = 5;
 
-/** Parts of the annotations by which a Secret asks a controller for further keys. */
-const FILLED_IN = [
-  'replicat',
-  'reflect',
-  'generat',
-  'copyFrom',
-  'inject',
-  'sealedsecrets.bitnami.com/patch',
-  'sealedsecrets.bitnami.com/managed',
-];
-const asksForKeys = (annotation: string): boolean => FILLED_IN.some((part) => annotation.includes(part));
+/** A bare name can stand in any number of namespaces. This many are named as possible uses of a Secret that has no other. */
+const MAX_FAR_MENTIONS = 3;
 
-function workloadFacts(kind: KindName, metadata: Metadata, workload: Workload): Partial<Referrer> {
-  const { idle, held, containers } = workload;
-  const starts = !idle && !metadata.ownerReferences.some((owner) => kindAmong(WORKLOAD_KINDS, owner));
-  const longRunning = starts && LONG_RUNNING.some((one) => one === kind);
-  return { idle, held, containers, starts, longRunning, reloading: reloadingOf(kind, metadata, workload) };
-}
-
-function syncOf(contents: KnownContents | undefined): Sync | undefined {
-  if (contents?.type === 'certificate') {
-    if (!contents.ready) return { state: 'none' };
-    return { state: contents.ready === 'False' ? 'failed' : 'synced' };
-  }
-  if (contents?.type !== 'external-secret' && contents?.type !== 'sealed-secret') return undefined;
-  const { state, syncedAt, interval, windows, store } = contents;
-  return { state, syncedAt, interval, windows, store };
+export interface CopyDifference {
+  readonly source: ObjectName;
+  readonly keys: readonly string[];
 }
 
 /** What the first pass has seen, for the rules that need several objects. It holds names, and never a value. */
 export class Inventory {
   readonly builds = new KustomizeBuilds();
-  readonly #secrets = new Map<string, InventoriedSecret[]>();
-  readonly #byName = new Map<string, InventoriedSecret[]>();
+  readonly index = new SecretIndex<InventoriedSecret>();
+  readonly flows = new Flows();
+  /** The one namespace that was read, if not all were. */
+  readonly namespace?: string;
   /** By NAMESPACE/NAME. What an object outside all namespaces names without one is under /NAME. */
   readonly #uses = new Map<string, SecretUse[]>();
+  /** By name, the references that leave the namespace open. */
+  readonly #farUses = new Map<string, SecretUse[]>();
+  readonly #flags: ControllerFlag[] = [];
+  readonly #differing = new Map<InventoriedSecret, CopyDifference>();
   readonly #referrers = new Map<string, Referrer>();
   readonly #owners = new Map<string, KindAndName>();
   readonly #dependents = new Map<string, KindAndName[]>();
@@ -125,42 +56,17 @@ export class Inventory {
   readonly #readingReleases = new Set<string>();
   readonly #complete = new Set<KindName>();
 
-  readonly index: SecretIndex = {
-    named: (name) => this.#byName.get(name) ?? [],
-    all: () => [...this.#secrets.values()].flat(),
-  };
+  constructor(namespace?: string) {
+    this.namespace = namespace;
+  }
 
-  noteSecret(
-    secret: Secret,
-    more: Pick<InventoriedSecret, 'protection' | 'file' | 'expiresAt'> & { source?: string; app?: string } = {},
-  ): InventoriedSecret {
-    const { metadata, data, type, immutable } = secret;
-    const { namespace, name, uid, annotations } = metadata;
-    const origin = originOf(secret, more);
-    const noted: InventoriedSecret = {
-      namespace,
-      name,
-      uid,
-      immutable,
-      origin,
-      type: showField(type),
-      keys: [...data.keys()],
-      owners: metadata.ownerReferences.map((owner) => ({ kind: owner.kind, name: owner.name })),
-      protection: more.protection,
-      release: releaseOf(metadata),
-      foundBy: foundUnnamedBy(secret, origin),
-      reloader: reloaderMarkOf(metadata),
-      expiresAt: more.expiresAt,
-      hasAllKeys: data.size > 0 && type !== TOKEN_TYPE && ![...annotations.keys()].some(asksForKeys),
-      file: more.file,
-      ...changesOf(secret),
-    };
-    addTo(this.#secrets, keyOf(noted), noted);
-    addTo(this.#byName, name, noted);
+  noteSecret(secret: Secret, context: SecretContext = {}): InventoriedSecret {
+    const noted = inventoried(secret, context);
+    this.index.add(noted);
     return noted;
   }
 
-  /** Returns what is kept of an object, or nothing if it refers to no Secret. */
+  /** Returns what is kept of an object, or nothing if it has nothing to do with any Secret. */
   noteReferrer(
     kind: KindName,
     metadata: Metadata,
@@ -168,31 +74,45 @@ export class Inventory {
     file?: string,
     mentions: readonly Reference[] = [],
   ): Referrer | undefined {
-    const { namespace, name, generateName, uid, ownerReferences } = metadata;
     const id = `${kind.name}/${keyOf(metadata)}`;
-    const [owner] = ownerReferences
-      .filter(({ controller }) => controller || ownerReferences.length === 1)
-      .map((one) => ({ kind: one.kind, name: one.name }));
+    const owner = controllerOf(metadata);
     this.noteDependent(kind, metadata);
     if (owner && (kind === REPLICA_SET || kind === JOB)) this.#owners.set(id, owner);
     if (contents?.type === 'role') this.#noteRole(metadata, contents);
+    this.#flags.push(...(contents?.flags ?? []));
 
-    const references = [...(contents?.references ?? []), ...mentions];
-    if (references.length === 0) return undefined;
-    const facts = contents?.type === 'workload' ? workloadFacts(kind, metadata, contents) : { sync: syncOf(contents) };
-    const referrer: Referrer = {
-      kind,
-      metadata: { namespace, name, generateName, uid },
-      references,
-      file,
-      owner,
-      ...facts,
-    };
-    for (const reference of references)
-      addTo(this.#uses, `${reference.namespace ?? namespace}/${reference.name}`, { referrer, reference });
+    const referrer = referrerOf(kind, metadata, contents, mentions, file);
+    if (!referrer) return undefined;
+    for (const reference of referrer.references) this.#noteUse({ referrer, reference });
+    this.flows.add(referrer);
     if (kind === POD) this.#pods.push(referrer);
     else this.#referrers.set(id, referrer);
     return referrer;
+  }
+
+  #noteUse(use: SecretUse): void {
+    const { anywhere, how, name, namespace = use.referrer.metadata.namespace } = use.reference;
+    if (!anywhere) addTo(this.#uses, keyOf({ namespace, name }), use);
+    else if (how !== 'mention' || (this.#farUses.get(name)?.length ?? 0) < MAX_FAR_MENTIONS)
+      addTo(this.#farUses, name, use);
+  }
+
+  /** Says that a marked copy does not hold what its source does. */
+  noteDifference(copy: InventoriedSecret, difference: CopyDifference): void {
+    this.#differing.set(copy, difference);
+  }
+
+  differenceOf(copy: InventoriedSecret): CopyDifference | undefined {
+    return this.#differing.get(copy);
+  }
+
+  /** Whether a tool's controller runs with a flag, for a namespace. */
+  hasFlag(name: string, namespace: string): boolean {
+    return this.#flags.some((flag) => flag.name === name && flag.appliesIn(namespace));
+  }
+
+  get pods(): readonly Referrer[] {
+    return this.#pods;
   }
 
   #noteRole(metadata: Metadata, { rules }: Role): void {
@@ -228,22 +148,20 @@ export class Inventory {
     return this.referrer(namespace, { kind: kind.name, name })?.references.find(({ how }) => how === 'produces')?.name;
   }
 
-  /** Files can define a Secret several times. */
-  definitionsOf(name: ObjectName): readonly InventoriedSecret[] {
-    return this.#secrets.get(keyOf(name)) ?? [];
-  }
-
   secret(name: ObjectName): InventoriedSecret | undefined {
-    return this.definitionsOf(name).at(-1);
+    return this.index.definitionsOf(name).at(-1);
   }
 
   usesOf(secret: ObjectName): SecretUse[] {
-    const anywhere = secret.namespace === '' ? [] : (this.#uses.get(`/${secret.name}`) ?? []);
-    return [...(this.#uses.get(keyOf(secret)) ?? []), ...anywhere];
+    const unplaced = secret.namespace === '' ? [] : (this.#uses.get(`/${secret.name}`) ?? []);
+    const near = [...(this.#uses.get(keyOf(secret)) ?? []), ...unplaced, ...this.flows.usesOf(secret)];
+    const isUsedNear = near.some(({ reference }) => reference.how !== 'produces');
+    const far = this.#farUses.get(secret.name) ?? [];
+    return [...near, ...far.filter(({ reference }) => !isUsedNear || reference.how !== 'mention')];
   }
 
   producersOf(secret: ObjectName): Referrer[] {
-    return this.usesOf(secret)
+    return (this.#uses.get(keyOf(secret)) ?? [])
       .filter(({ reference }) => reference.how === 'produces')
       .map(({ referrer }) => referrer);
   }
@@ -275,7 +193,7 @@ export class Inventory {
 
   /** The names of all Secrets that are defined, made or referred to, in any namespace. */
   *secretNames(): Generator<string> {
-    yield* this.#byName.keys();
+    for (const { name } of this.index.all()) yield name;
     for (const [first] of this.#uses.values()) if (first) yield first.reference.name;
   }
 }

@@ -5,7 +5,7 @@ import { groupBy } from '../text/groups.ts';
 import { anyOf, type Matcher } from '../text/pattern.ts';
 import { either, matcherOf } from '../text/regex.ts';
 import { type Path, wordList } from '../text/words.ts';
-import type { SecretIndex } from './inventory.ts';
+import type { SecretIndex, IndexedSecret } from './secret-index.ts';
 
 interface Candidate {
   readonly name: string;
@@ -40,7 +40,7 @@ const hasOtherName = anyOf(
 /** Whether a tool keeps its own records in an annotation. A name there is no use of the Secret. */
 const isToolsRecord = anyOf(
   wordList(`kubectl.kubernetes.io/* meta.helm.sh/* argocd.argoproj.io/* kapp.k14s.io/* objectset.rio.cattle.io/*
-    *reloader.stakater.com*`),
+    *reloader.stakater.com* secretgate/*`),
 );
 
 const INJECTS_CA = 'cert-manager.io/inject-ca-from-secret';
@@ -150,28 +150,41 @@ class Finder {
   }
 }
 
-/** A reference to each Secret that a candidate may mean. `home` is the object's namespace, and `words` are all its words. */
+/** The Secrets that a candidate may mean. `home` is the object's namespace, and `words` are all its words. */
+function secretsMeant(
+  { name, namespace }: Candidate,
+  home: string,
+  words: ReadonlySet<string>,
+  index: SecretIndex,
+): readonly IndexedSecret[] {
+  if (namespace !== undefined) return index.definitionsOf({ namespace, name });
+  // A bare name may point into any namespace that the object names, or into any at all if the object has none.
+  return index.named(name).filter((secret) => secret.namespace === home || home === '' || words.has(secret.namespace));
+}
+
 function referencesOf(candidate: Candidate, home: string, words: ReadonlySet<string>, index: SecretIndex): Reference[] {
-  const { name, namespace, key, path, form } = candidate;
-  return index.named(name).flatMap((secret): Reference[] => {
-    const isMeant = secret.namespace === (namespace ?? home);
-    // A bare name may point into any namespace that the object names, or into any at all if the object has none.
-    const mayBeMeant = namespace === undefined && (home === '' || words.has(secret.namespace));
-    if (!isMeant && !mayBeMeant) return [];
+  const { namespace = home, key, path, form } = candidate;
+  return secretsMeant(candidate, home, words, index).map((secret): Reference => {
     const hasKey = key !== undefined && secret.keys.includes(key);
-    const isSure = isMeant && (form === 'field' || (form === 'pair' && hasKey));
-    return [
-      {
-        how: form === 'mention' ? 'mention' : 'field',
-        name: secret.name,
-        namespace: secret.namespace,
-        // The Secret's own string is kept, and not one that was cut from the object.
-        keys: hasKey ? secret.keys.filter((own) => own === key) : undefined,
-        possible: !isSure,
-        path,
-      },
-    ];
+    const isSure = secret.namespace === namespace && (form === 'field' || (form === 'pair' && hasKey));
+    return {
+      how: form === 'mention' ? 'mention' : 'field',
+      name: secret.name,
+      namespace: secret.namespace,
+      // The Secret's own string is kept, and not one that was cut from the object.
+      keys: hasKey ? secret.keys.filter((own) => own === key) : undefined,
+      possible: !isSure,
+      path,
+    };
   });
+}
+
+/** A controller may look for a bare name in a namespace of its own. A field that finds its Secret at home means that one. */
+function farReferenceOf({ name, namespace, form, path }: Candidate, home: string, index: SecretIndex): Reference[] {
+  const [secret] = index.named(name);
+  const isFoundAtHome = form === 'field' && index.definitionsOf({ namespace: home, name }).length > 0;
+  if (!secret || namespace !== undefined || home === '' || isFoundAtHome) return [];
+  return [{ how: 'mention', name: secret.name, anywhere: true, possible: true, path }];
 }
 
 /** Of the references to one Secret: the first sure one for each key, or else the first of all. */
@@ -197,7 +210,12 @@ export function mentionsIn(
     finder.visit(Object.fromEntries(aboutSecrets), ['status'], 'status', {});
   }
   const found = finder.candidates.flatMap((candidate) => referencesOf(candidate, home, finder.words, index));
-  const parsed = new Set(known?.references.map(({ name }) => `${home}/${name}`));
+  const parsed = new Set(known?.references.map(({ namespace = home, name }) => `${namespace}/${name}`));
   const bySecret = groupBy(found, ({ namespace = '', name }) => `${namespace}/${name}`);
-  return [...bySecret].flatMap(([secret, references]) => (parsed.has(secret) ? [] : withoutRepeats(references)));
+  const near = [...bySecret].flatMap(([secret, references]) => (parsed.has(secret) ? [] : withoutRepeats(references)));
+  const parsedNames = new Set(known?.references.map(({ name }) => name));
+  const far = finder.candidates
+    .filter(({ name }) => !parsedNames.has(name))
+    .flatMap((candidate) => farReferenceOf(candidate, home, index));
+  return [...near, ...new Map(far.map((reference) => [reference.name, reference])).values()];
 }

@@ -1,7 +1,7 @@
 import { builtInSource } from '../gitops/sources/index.ts';
 import type { KindAndName } from '../kinds/metadata.ts';
-import { printable } from '../text/words.ts';
-import type { Origin } from './origin.ts';
+import { printable, qualifiedName } from '../text/words.ts';
+import { isProduct, type Origin } from './origin.ts';
 
 export const titleOfObject = ({ kind, name }: KindAndName): string => `${kind} ${name}`;
 
@@ -15,6 +15,8 @@ export function nameOfOrigin(origin: Origin): string | undefined {
     case 'controller':
     case 'manual':
       return origin.owner ? titleOfObject(origin.owner) : origin.manager;
+    case 'copy':
+      return origin.source && qualifiedName(origin.source);
     case 'unknown':
       return undefined;
     default:
@@ -23,9 +25,6 @@ export function nameOfOrigin(origin: Origin): string | undefined {
 }
 
 const TITLES = {
-  'external-secret': 'ExternalSecret',
-  'sealed-secret': 'SealedSecret',
-  certificate: 'Certificate',
   helm: 'Helm release',
   controller: 'made by',
   manual: 'by hand, with',
@@ -33,6 +32,8 @@ const TITLES = {
 };
 
 function nounOf(origin: Origin): string {
+  if (isProduct(origin)) return origin.kind;
+  if (origin.type === 'copy') return origin.source ? 'copy of' : 'copy from another namespace';
   if (origin.type !== 'gitops') return TITLES[origin.type];
   const builtIn = builtInSource(origin.source);
   if (!builtIn) return `GitOps ${origin.source}`;
@@ -47,6 +48,6 @@ export function shortTitleOfOrigin(origin: Origin): string {
 
 /** `ExternalSecret db, from SecretStore vault` */
 export function titleOfOrigin(origin: Origin): string {
-  const store = origin.type === 'external-secret' ? origin.store : undefined;
+  const store = isProduct(origin) ? origin.store : undefined;
   return store ? `${shortTitleOfOrigin(origin)}, from ${titleOfObject(store)}` : shortTitleOfOrigin(origin);
 }

@@ -1,58 +1,72 @@
 import { BUILT_IN_SOURCES } from '../gitops/sources/index.ts';
-import { CERTIFICATE, CERTIFICATE_NAME } from '../kinds/certificate.ts';
-import { EXTERNAL_SECRET } from '../kinds/external-secret.ts';
 import { kindAmong, type KindName } from '../kinds/kind.ts';
-import type { KindAndName, Metadata } from '../kinds/metadata.ts';
-import { SEALED_SECRET } from '../kinds/sealed-secret.ts';
+import type { KindAndName, Metadata, ObjectName } from '../kinds/metadata.ts';
 import { HELM_RELEASE_TYPE, type Secret } from '../kinds/secret.ts';
 import { clip } from '../text/words.ts';
+import { type ProductType, TOOLS, isMarkedCopy } from '../tools/index.ts';
+import type { Marks } from '../tools/tool.ts';
 import { showKey, showName, showRbacName } from '../values/names.ts';
 import { valueWriters } from './changes.ts';
 
+/** An object of one of the tools makes it. */
+export interface ProductOrigin extends KindAndName {
+  readonly type: ProductType;
+  readonly store?: KindAndName;
+}
+
 /** Where a Secret comes from. The names in it are safe to show. */
 export type Origin =
-  | { readonly type: 'external-secret'; readonly name: string; readonly store?: KindAndName }
-  | { readonly type: 'sealed-secret' | 'certificate'; readonly name: string }
+  | ProductOrigin
+  | { readonly type: 'copy'; readonly source?: ObjectName }
   | { readonly type: 'gitops'; readonly source: string; readonly app?: string }
   | { readonly type: 'helm'; readonly release?: string }
   | { readonly type: 'controller'; readonly owner: KindAndName; readonly manager?: undefined }
   | { readonly type: 'controller' | 'manual'; readonly manager: string; readonly owner?: undefined }
   | { readonly type: 'unknown' };
 
-const PRODUCERS = new Map<KindName, 'external-secret' | 'sealed-secret' | 'certificate'>([
-  [EXTERNAL_SECRET, 'external-secret'],
-  [SEALED_SECRET, 'sealed-secret'],
-  [CERTIFICATE, 'certificate'],
-]);
+const PRODUCERS = new Map(
+  TOOLS.flatMap(({ origin, producers = [] }) => producers.map((kind) => [kind, origin] as const)),
+);
+
+export const PRODUCER_KINDS = [...PRODUCERS.keys()];
+
+export const isProduct = (origin: Origin): origin is ProductOrigin => 'kind' in origin;
 
 /** The kind of the object that makes a Secret of this origin, if it is one with a parser. */
 export function producerKindOf(origin: Origin): KindName | undefined {
-  return [...PRODUCERS].find(([, type]) => type === origin.type)?.[0];
+  return isProduct(origin) ? PRODUCER_KINDS.find(({ name }) => name === origin.kind) : undefined;
 }
 
 /** The field managers of tools that a person runs: `kubectl-create`, `Terraform` */
 const PEOPLES_TOOLS = /^(?:kubectl|oc$|k9s|terraform|hashicorp|pulumi|openapi-generator|curl)/i;
 
-/** External Secrets names its field manager after the ExternalSecret. */
-const EXTERNAL_SECRETS_MANAGER = 'externalsecrets.external-secrets.io/';
 const MAX_MANAGER_SHOWN = 64;
 
 export function originFrom(kind: KindName, name: string, store?: KindAndName): Origin {
   const type = PRODUCERS.get(kind);
   if (type === undefined) return { type: 'controller', owner: { kind: kind.name, name: showName(name) } };
-  return type === 'external-secret' ? { type, name: showName(name), store } : { type, name: showName(name) };
+  return { type, kind: kind.name, name: showName(name), store };
 }
 
-function producedBy({ ownerReferences, annotations, managedFields }: Metadata): Origin | undefined {
+function ownedBy({ ownerReferences }: Metadata): Origin | undefined {
   for (const owner of ownerReferences) {
-    const kind = kindAmong([...PRODUCERS.keys()], owner);
+    const kind = kindAmong(PRODUCER_KINDS, owner);
     if (kind) return originFrom(kind, owner.name);
   }
-  const certificate = annotations.get(CERTIFICATE_NAME);
-  if (certificate) return originFrom(CERTIFICATE, certificate);
-  const entry = managedFields.find(({ manager }) => manager.startsWith(EXTERNAL_SECRETS_MANAGER));
-  const external = entry?.manager.slice(EXTERNAL_SECRETS_MANAGER.length);
-  return external ? originFrom(EXTERNAL_SECRET, external) : undefined;
+  return undefined;
+}
+
+function signedBy(metadata: Metadata): Origin | undefined {
+  const [signer] = TOOLS.flatMap((tool) => tool.producerOf?.(metadata) ?? []);
+  const kind = PRODUCER_KINDS.find(({ name }) => name === signer?.kind);
+  return signer && kind && originFrom(kind, signer.name);
+}
+
+/** A copy may carry the owners and the annotations of its source. */
+function madeByTool(metadata: Metadata, marks: Marks): Origin | undefined {
+  if (!isMarkedCopy(marks)) return ownedBy(metadata) ?? signedBy(metadata);
+  const { copyOf } = marks;
+  return { type: 'copy', source: copyOf && { namespace: showName(copyOf.namespace), name: showName(copyOf.name) } };
 }
 
 /** The Helm release or GitOps app that an object is part of, if it says. */
@@ -67,8 +81,8 @@ export function releaseOf({ labels, annotations }: Metadata): string | undefined
 }
 
 /** Where a stored Secret comes from, as far as it says itself. Controllers copy their parents' marks, so owners come first. */
-export function originOf({ metadata, type }: Secret, gitops: { source?: string; app?: string }): Origin {
-  const produced = producedBy(metadata);
+export function originOf({ metadata, type }: Secret, marks: Marks, gitops: { source?: string; app?: string }): Origin {
+  const produced = madeByTool(metadata, marks);
   if (produced) return produced;
   const [owner] = metadata.ownerReferences;
   if (owner) return { type: 'controller', owner: { kind: showKey(owner.kind), name: showName(owner.name) } };

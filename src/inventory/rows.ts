@@ -4,7 +4,8 @@ import { groupBy } from '../text/groups.ts';
 import { timeOf } from '../text/time.ts';
 import { showKey, showName } from '../values/names.ts';
 import { changedAt } from './changes.ts';
-import type { InventoriedSecret, Inventory } from './inventory.ts';
+import type { InventoriedSecret } from './inventoried-secret.ts';
+import type { Inventory } from './inventory.ts';
 import type { Origin } from './origin.ts';
 import { fullOriginOf, type User, usersOf } from './users.ts';
 

@@ -3,8 +3,10 @@ import type { KindAndName, ObjectName } from '../kinds/metadata.ts';
 import { groupBy } from '../text/groups.ts';
 import { showKey, showName, showRbacName } from '../values/names.ts';
 import { placeOf } from '../values/naming.ts';
-import type { InventoriedSecret, Inventory, SecretUse } from './inventory.ts';
+import type { InventoriedSecret } from './inventoried-secret.ts';
+import type { Inventory } from './inventory.ts';
 import { type Origin, originFrom } from './origin.ts';
+import type { SecretUse, Referrer } from './referrer.ts';
 
 /** An object that uses a Secret. Pods and old revisions count as their workload. */
 export interface User extends KindAndName {
@@ -86,8 +88,33 @@ export function seemsUnused(inventory: Inventory, secret: InventoriedSecret): bo
   return inventory.usesOf(secret).every(({ reference }) => reference.how === 'produces');
 }
 
+/** Of several that write into a Secret: the one that owns it, or else one that would make it again. */
+export function mainProducerOf(inventory: Inventory, secret: InventoriedSecret): Referrer | undefined {
+  const producers = inventory.producersOf(secret);
+  const owns = ({ kind, metadata }: Referrer): boolean =>
+    secret.owners.some((owner) => owner.kind === kind.name && owner.name === metadata.name);
+  return producers.find(owns) ?? producers.find(({ remakes }) => remakes !== 'never') ?? producers[0];
+}
+
+export const originOfProduct = ({ kind, metadata, store }: Referrer): Origin => originFrom(kind, metadata.name, store);
+
 /** What produces a Secret knows more than the Secret says. */
 export function fullOriginOf(inventory: Inventory, secret: InventoriedSecret): Origin {
-  const [producer] = inventory.producersOf(secret);
-  return producer ? originFrom(producer.kind, producer.metadata.name, producer.sync?.store) : secret.origin;
+  const producer = mainProducerOf(inventory, secret);
+  return producer ? originOfProduct(producer) : secret.origin;
+}
+
+/** Whether some tool restarts a workload when a Secret of its namespace has changed. */
+export function isRestarted(
+  inventory: Inventory,
+  { kind, metadata, restartTests = [] }: Referrer,
+  name: string,
+): boolean {
+  const secret = { namespace: metadata.namespace, name };
+  const marks = inventory.secret(secret)?.marks ?? {};
+  const isIt = (target: KindAndName): boolean => target.kind === kind.name && target.name === metadata.name;
+  return (
+    restartTests.some((test) => test({ name, marks }, (flag) => inventory.hasFlag(flag, metadata.namespace))) ||
+    inventory.producersOf(secret).some(({ restarts }) => restarts?.some(isIt))
+  );
 }

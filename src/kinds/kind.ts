@@ -20,6 +20,10 @@ export interface Reference {
   readonly container?: string;
   /** No container starts while the Secret is missing. */
   readonly required?: boolean;
+  /** The object runs no container, and does not work as meant while the Secret is missing. */
+  readonly expected?: boolean;
+  /** The Secret may be in any namespace. */
+  readonly anywhere?: boolean;
   /** The name may mean something other than this Secret, or may never be looked up. */
   readonly possible?: boolean;
   /** Where in the object the name stands. */
@@ -40,6 +44,10 @@ export interface KindName {
   readonly showName?: (name: string) => string;
   /** An account that may not list it still passes `audit`, which notes what it left out. */
   readonly optional?: boolean;
+  /** Nothing that files show depends on it, so `check` takes it for any other kind. */
+  readonly onlyInCluster?: boolean;
+  /** Its objects move values between Secrets and stores, or are such stores. */
+  readonly hasFlows?: boolean;
   /** The newest first. */
   readonly apiVersions: readonly [string, ...string[]];
 }

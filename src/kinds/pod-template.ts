@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { fieldsAt } from '../text/fields.ts';
+import { type Fields, fieldsAt, isFields } from '../text/fields.ts';
 import type { Path } from '../text/words.ts';
 import type { Contents, How, Reference } from './kind.ts';
 import { flag, listOf, parseAs, text, textMap } from './shape.ts';
@@ -12,8 +12,17 @@ export interface Workload extends Contents {
   readonly idle: boolean;
   /** A change to its template replaces no Pod. */
   readonly held: boolean;
+  /** The volumes that a CSI driver fills and that a container mounts. */
+  readonly driverMounts: readonly DriverMount[];
   /** Only a Pod has these. */
   readonly containers?: readonly ContainerState[];
+}
+
+export interface DriverMount {
+  readonly container: string;
+  readonly bySubPath: boolean;
+  /** The volume's `csi` field. */
+  readonly settings: Fields;
 }
 
 export interface ContainerState {
@@ -21,6 +30,9 @@ export interface ContainerState {
   /** `prepared`: an init container that has done its work. */
   readonly state: 'running' | 'prepared';
   readonly startedAt?: number;
+  readonly hasRestarted?: boolean;
+  /** When the API server last took in the status, by its own clock. */
+  readonly reportedAt?: number;
 }
 
 const source = z.object({
@@ -131,6 +143,18 @@ function usesOfPod(spec: z.output<typeof podSpec>, pullSecrets: unknown, at: Pat
   return [...ofVolumes, ...ofPulls.filter(({ name }) => name !== '')];
 }
 
+function driverMountsOf(spec: z.output<typeof podSpec>): DriverMount[] {
+  const drivers = spec.volumes.filter(({ csi }) => isFields(csi));
+  if (drivers.length === 0) return [];
+  return CONTAINER_LISTS.flatMap((list) => spec[list]).flatMap(({ name: owner, volumeMounts }) =>
+    volumeMounts.flatMap(({ name, subPath, subPathExpr }) =>
+      drivers
+        .filter((one) => one.name === name)
+        .map(({ csi }) => ({ container: owner, bySubPath: subPath + subPathExpr !== '', settings: fieldsAt(csi) })),
+    ),
+  );
+}
+
 /** `root` is where the Pod template stands in the object. */
 export function parseWorkload(object: unknown, kind: string, root: readonly string[] = ['spec', 'template']): Workload {
   const { metadata, spec } = parseAs(podTemplate, fieldsAt(object, ...root), kind, root);
@@ -146,6 +170,7 @@ export function parseWorkload(object: unknown, kind: string, root: readonly stri
   return {
     type: 'workload',
     references,
+    driverMounts: spec ? driverMountsOf(spec) : [],
     idle: false,
     held: fieldsAt(object, 'spec').paused === true || fieldsAt(object, 'spec', 'updateStrategy').type === 'OnDelete',
     templateAnnotations: metadata?.annotations ?? new Map<string, string>(),

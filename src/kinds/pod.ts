@@ -1,12 +1,18 @@
 import * as z from 'zod';
-import { fieldsAt } from '../text/fields.ts';
+import { fieldsAt, listAt, textAt } from '../text/fields.ts';
 import { instantOf } from '../text/time.ts';
 import type { Kind } from './kind.ts';
 import { type ContainerState, parseWorkload, type Workload } from './pod-template.ts';
 import { listOf, parseAs, text } from './shape.ts';
 
 const started = z.object({ startedAt: text }).nullish();
-const statuses = listOf(z.object({ name: text, state: z.object({ running: started, terminated: started }).nullish() }));
+const statuses = listOf(
+  z.object({
+    name: text,
+    restartCount: z.number().nullish(),
+    state: z.object({ running: started, terminated: started }).nullish(),
+  }),
+);
 const podStatus = z.object({
   phase: text,
   containerStatuses: statuses,
@@ -15,19 +21,29 @@ const podStatus = z.object({
 });
 
 function statesOf(list: z.output<typeof statuses>, isInit = false): ContainerState[] {
-  return list.flatMap(({ name, state }): ContainerState[] => {
-    if (state?.running) return [{ name, state: 'running', startedAt: instantOf(state.running.startedAt) }];
-    if (isInit && state?.terminated)
-      return [{ name, state: 'prepared', startedAt: instantOf(state.terminated.startedAt) }];
-    return [];
+  return list.flatMap(({ name, state, restartCount }): ContainerState[] => {
+    const run = state?.running ?? (isInit ? state?.terminated : undefined);
+    if (!run) return [];
+    const startedAt = instantOf(run.startedAt);
+    return [{ name, state: state?.running ? 'running' : 'prepared', startedAt, hasRestarted: Boolean(restartCount) }];
   });
 }
 
-function containersOf(status: z.output<typeof podStatus>, { references }: Workload): ContainerState[] {
+function lastStatusWrite(pod: unknown): number | undefined {
+  const entries = listAt(pod, 'metadata', 'managedFields').filter((entry) => textAt(entry, 'subresource') === 'status');
+  return instantOf(
+    entries
+      .map((entry) => textAt(entry, 'time'))
+      .sort()
+      .at(-1) ?? '',
+  );
+}
+
+function containersOf(status: z.output<typeof podStatus>, { references, driverMounts }: Workload): ContainerState[] {
   const mayRun = status.phase === 'Running' || status.phase === 'Unknown';
   if (mayRun && status.containerStatuses.length === 0) {
     // The node has not said when the containers started, so each counts as running since an unknown time.
-    const names = new Set(references.flatMap(({ container }) => container ?? []));
+    const names = new Set([...references, ...driverMounts].flatMap(({ container }) => container ?? []));
     return [...names].map((name) => ({ name, state: 'running' }));
   }
   return [
@@ -46,6 +62,8 @@ export const POD: Kind<Workload> = {
     const workload = parseWorkload(object, 'Pod', []);
     const status = parseAs(podStatus, fieldsAt(object, 'status'), 'Pod', ['status']);
     const idle = status.phase === 'Succeeded' || status.phase === 'Failed';
-    return { ...workload, idle, containers: idle ? [] : containersOf(status, workload) };
+    const reportedAt = lastStatusWrite(object);
+    const containers = idle ? [] : containersOf(status, workload).map((container) => ({ ...container, reportedAt }));
+    return { ...workload, idle, containers };
   },
 };

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { type SourceFinder, sourceFinder } from '../gitops/writer.ts';
+import type { ReferringField } from '../inventory/unparsed-references.ts';
 import type { Action, Rule } from '../rules/rule.ts';
 import { anyOf } from '../text/pattern.ts';
 import { readSettings } from '../text/settings-file.ts';
@@ -16,12 +17,15 @@ import type { AllowlistEntry, Mode, PolicyDocument } from './schema.ts';
 /** Where the chart keeps the policy in its ConfigMap. */
 export const POLICY_KEY = 'policy.yaml';
 
+type SecretTest = (namespace: string, name: string) => boolean;
+
 export interface Policy extends Exceptions {
   /** SHA-256 of the file, by which `doctor` tells what a replica has loaded. */
   readonly digest: string;
   readonly origin: PolicyOrigin;
   readonly mode: Mode;
   readonly scrubLastApplied: NonNullable<PolicyDocument['scrubLastApplied']>;
+  readonly recordChanges: boolean;
   readonly entries: readonly AllowlistEntry[];
   readonly allowlist: Allowlist;
   readonly passesConfiguration: boolean;
@@ -31,13 +35,21 @@ export interface Policy extends Exceptions {
   readonly modeIn: (namespace: string) => Mode;
   readonly actionOf: (rule: Rule) => Action;
   readonly sourceOf: SourceFinder;
-  readonly protects: (namespace: string, name: string) => boolean;
+  readonly protects: SecretTest;
+  readonly referringFields: readonly ReferringField[];
+  /** Whether it says that some program finds a Secret by its name. */
+  readonly saysIsFound: SecretTest;
 }
 
 function delegationOf({ exceptions }: PolicyDocument): Delegation | undefined {
   if (!exceptions?.delegated) return undefined;
   const { namespaces, rules, maxDays = DEFAULT_MAX_DAYS } = exceptions.delegated;
   return { inNamespace: anyOf(namespaces), rules, maxDays };
+}
+
+function testOf(entries: readonly { namespaces?: string[]; names?: string[] }[]): SecretTest {
+  const matchers = entries.map(({ namespaces = ['*'], names = ['*'] }) => [anyOf(namespaces), anyOf(names)] as const);
+  return (namespace, name) => matchers.some(([isNamespace, isName]) => isNamespace(namespace) && isName(name));
 }
 
 /** `bytes` are those that the document was read from. */
@@ -47,10 +59,7 @@ export function compilePolicy(document: PolicyDocument, bytes: Uint8Array, origi
   const exemptions = [...entries, ...(document.presets ?? []).flatMap(presetExemption)];
   const delegation = delegationOf(document);
   const modes = (document.namespaceModes ?? []).map((entry) => ({ ...entry, matches: anyOf(entry.namespaces) }));
-  const guarded = (document.protectedSecrets ?? []).map(({ namespaces = ['*'], names = ['*'] }) => ({
-    isNamespace: anyOf(namespaces),
-    isName: anyOf(names),
-  }));
+  const references = document.references ?? [];
   return {
     digest: createHash('sha256').update(bytes).digest('hex'),
     origin,
@@ -66,7 +75,10 @@ export function compilePolicy(document: PolicyDocument, bytes: Uint8Array, origi
     modeIn: (namespace) => modes.find(({ matches }) => matches(namespace))?.mode ?? mode,
     actionOf: (rule) => document.rules?.[rule.id] ?? rule.defaultAction,
     sourceOf: sourceFinder(document.gitopsSources ?? []),
-    protects: (namespace, name) => guarded.some(({ isNamespace, isName }) => isNamespace(namespace) && isName(name)),
+    protects: testOf(document.protectedSecrets ?? []),
+    recordChanges: document.recordChanges ?? false,
+    referringFields: references.flatMap(({ kind, field, ...rest }) => (kind && field ? { ...rest, kind, field } : [])),
+    saysIsFound: testOf(references.filter(({ names }) => names)),
   };
 }
 

@@ -67,6 +67,24 @@ const protectedEntry = z
   .refine((entry) => entry.namespaces ?? entry.names, 'needs namespaces or names')
   .meta({ anyOf: requiresOneOf(['namespaces', 'names']) });
 
+const reference = z
+  .strictObject({
+    kind: z.string().min(1).max(63).optional(),
+    apiGroup: z.string().max(253).optional(),
+    field: pattern
+      .optional()
+      .describe("Where that kind has a Secret's name, such as spec.auth.name. Lists need no index."),
+    names: patterns.optional().describe('Secrets that some program finds by their names.'),
+    namespaces: patterns
+      .optional()
+      .describe("Where the Secrets are. For a field, by default in the object's namespace."),
+  })
+  .refine(
+    ({ kind, field, names }) => (names ? !kind && !field : kind && field),
+    'needs either kind and field, or names',
+  )
+  .meta({ oneOf: [{ required: ['kind', 'field'] }, { required: ['names'] }] });
+
 /** The deletion policy, which the API server enforces by itself, could not honour an exception. */
 export const DELEGABLE_RULES = RULES.map(({ id }) => id).filter((id) => id !== 'protected-secret');
 
@@ -103,6 +121,11 @@ export const policySchema = z
       .enum(['stringData', 'all', 'none'])
       .optional()
       .describe('Which last-applied annotations have their values replaced with a marker.'),
+    recordChanges: z
+      .boolean()
+      .optional()
+      .describe("In enforce mode, keep the time of each key's last change in an annotation."),
+    references: z.array(reference).nullish().describe('Uses of Secrets that secretgate would not know of.'),
   })
   .meta({ title: 'secretgate policy' });
 

@@ -1,9 +1,9 @@
 import { type Readers, titleOfRbac } from '../access/readers.ts';
+import { shortTitleOfOrigin, titleOfObject, titleOfOrigin } from '../inventory/origin-title.ts';
 import type { Origin } from '../inventory/origin.ts';
-import { titleOfObject, titleOfOrigin } from '../inventory/origin-title.ts';
 import type { SecretRow } from '../inventory/rows.ts';
 import type { User } from '../inventory/users.ts';
-import type { KindAndName } from '../kinds/metadata.ts';
+import type { KindAndName, ObjectName } from '../kinds/metadata.ts';
 import type { Protection } from '../kinds/protection.ts';
 import type { PolicyOrigin } from '../policy/origin.ts';
 import { fullCauseOf } from '../policy/wording.ts';
@@ -11,6 +11,7 @@ import type { ReportedFinding } from '../scan/report.ts';
 import { ageOf } from '../text/time.ts';
 import type { Unchecked } from '../text/unchecked.ts';
 import { count, qualifiedName } from '../text/words.ts';
+import type { Remaking } from '../tools/tool.ts';
 import { type DeletionVerdict, describeDeletionVerdict } from './deletion-verdict.ts';
 import { jsonOfRow } from './inventory.ts';
 import { jsonOfFinding } from './json.ts';
@@ -21,11 +22,19 @@ import { titleOfUser, wordingOfUses } from './users.ts';
 import { jsonOfGrant, notesOnReaders } from './who-can.ts';
 import { describeUnchecked, objectOf } from './wording.ts';
 
+/** A Secret that shares values with the one in question, by marks or through a store. */
+export interface LinkedSecret extends ObjectName {
+  readonly role: 'source' | 'copy';
+}
+
+type Remade = Remaking | 'at next sync' | 'not while failing';
+
 export interface Explanation {
   readonly secret: SecretRow;
   readonly policy: PolicyOrigin;
-  /** What is wrong with the sync that feeds it. */
-  readonly syncTrouble?: string;
+  /** What is wrong with each sync that feeds it. */
+  readonly failing: readonly { readonly producer: Origin; readonly trouble: string }[];
+  readonly linked: readonly LinkedSecret[];
   readonly readers: Readers;
   readonly findings: readonly ReportedFinding[];
   readonly deletion: {
@@ -34,8 +43,8 @@ export interface Explanation {
     readonly breaks: readonly User[];
     /** What the garbage collector would delete after it. */
     readonly takes: readonly KindAndName[];
-    /** What would make it again. */
-    readonly restoredBy?: Origin;
+    /** What makes it, and whether that would make it again. */
+    readonly remaking?: { readonly by: Origin; readonly how: Remade };
   };
   readonly notChecked: readonly Unchecked[];
   readonly notes: readonly string[];
@@ -49,7 +58,53 @@ function capped(lines: readonly string[]): string[] {
     : [...lines.slice(0, MAX_LINES - 1), `and ${lines.length - MAX_LINES + 1} more, which --format json lists`];
 }
 
-function deletionLines({ secret, policy, deletion: { verdict, breaks, takes, restoredBy } }: Explanation): string[] {
+const REMAKINGS: Record<Remade, (maker: string) => string> = {
+  'at once': (maker) => `It would be made again by ${maker}.`,
+  'at next sync': (maker) => `It would be made again by ${maker} at its next sync, if it is still in Git.`,
+  'at next refresh': (maker) => `It would be made again by ${maker}, but only at its next refresh.`,
+  'at next mount': (maker) => `It would be made again by ${maker}, but only while a Pod mounts that.`,
+  'issued anew': (maker) => `It would be made again by ${maker}, with newly issued values.`,
+  different: (maker) => `Its values would be lost: ${maker} would generate different ones.`,
+  never: (maker) => `It would not be made again: ${maker} only writes into it.`,
+  'not while failing': (maker) => `It would not be made again while the sync of ${maker} is failing.`,
+};
+
+const NOT_RESTORING: readonly Remade[] = ['different', 'never', 'not while failing'];
+
+function describeRemaking({ remaking }: Explanation['deletion']): string {
+  return remaking ? REMAKINGS[remaking.how](titleOfOrigin(remaking.by)) : 'Nothing is known that would make it again.';
+}
+
+/** It names a failing producer unless that is the Secret's origin. */
+function syncTroubleOf({ secret, failing }: Explanation): string | undefined {
+  const sentences = failing.map(({ producer, trouble }) => {
+    const title = shortTitleOfOrigin(producer);
+    return title === shortTitleOfOrigin(secret.origin) ? trouble : `${title} writes it too, and ${trouble}`;
+  });
+  return sentences.join(' ') || undefined;
+}
+
+/** What follows "there is no Secret NAME". */
+export function describeAbsence(
+  { namespace }: ObjectName,
+  users: readonly User[],
+  producers: readonly Origin[],
+  notes: readonly string[],
+): string {
+  const lines = (chosen: readonly User[]): string[] =>
+    capped(columns(chosen.map((user) => [titleOfUser(user, namespace), wordingOfUses(user)])));
+  const sections = [
+    ...titled('Cannot start without it', lines(users.filter(({ required }) => required))),
+    ...titled('Also named by', lines(users.filter(({ required }) => !required))),
+    ...titled('Should be made by', producers.map(titleOfOrigin)),
+  ];
+  return sections.length === 0 && notes.length === 0
+    ? ', and nothing was found that refers to it'
+    : ['', ...sections, ...titled('Not read', notes)].join('\n');
+}
+
+function deletionLines({ secret, policy, deletion }: Explanation): string[] {
+  const { verdict, breaks, takes } = deletion;
   const others = secret.users.length - breaks.length;
   const broken = breaks.map((user) => titleOfUser(user, secret.namespace));
   return [
@@ -57,9 +112,7 @@ function deletionLines({ secret, policy, deletion: { verdict, breaks, takes, res
     ...(breaks.length > 0 ? [`Could not start again: ${capped(broken).join(', ')}.`] : []),
     ...(others > 0 ? [`${count(others, breaks.length > 0 ? 'other user' : 'user')} would go without it.`] : []),
     ...(takes.length > 0 ? [`Deleted with it: ${capped(takes.map(titleOfObject)).join(', ')}.`] : []),
-    restoredBy
-      ? `It would be made again by ${titleOfOrigin(restoredBy)}.`
-      : 'Nothing is known that would make it again.',
+    describeRemaking(deletion),
   ];
 }
 
@@ -90,7 +143,8 @@ function describeProtection({ secret: { protection }, deletion: { verdict } }: E
 }
 
 function factsOf(explanation: Explanation, now: number): string[][] {
-  const { secret, syncTrouble, policy } = explanation;
+  const { secret, policy } = explanation;
+  const syncTrouble = syncTroubleOf(explanation);
   const { changedAt, expiresAt } = secret;
   return [
     ['From', titleOfOrigin(secret.origin) + (syncTrouble === undefined ? '' : `; ${syncTrouble}`)],
@@ -126,6 +180,10 @@ function linesOf(explanation: Explanation, now: number): string[] {
       ...userLines(secret.possibleUsers),
       ...(secret.foundBy === null ? [] : [`a program that finds it by ${secret.foundBy}`]),
     ]),
+    ...titled(
+      'Shares values with',
+      capped(columns(explanation.linked.map((one) => [`Secret ${qualifiedName(one)}`, one.role]))),
+    ),
     ...titled('Readable by', readerLines(explanation.readers)),
     ...titled('Findings', capped(findings.map(findingLine))),
     ...titled('If it were deleted', deletionLines(explanation)),
@@ -134,10 +192,12 @@ function linesOf(explanation: Explanation, now: number): string[] {
 }
 
 function jsonOf(explanation: Explanation): object {
-  const { secret, policy, syncTrouble = null, readers, findings, deletion } = explanation;
+  const { secret, policy, linked, readers, findings, deletion } = explanation;
+  const { remaking } = deletion;
   return {
     ...jsonOfRow(secret),
-    syncTrouble,
+    syncTrouble: syncTroubleOf(explanation) ?? null,
+    linked,
     readers: readers.grants.map(jsonOfGrant),
     findings: findings.map((finding) => jsonOfFinding(finding, 'deny')),
     deletion: {
@@ -145,7 +205,8 @@ function jsonOf(explanation: Explanation): object {
       message: describeDeletionVerdict(deletion.verdict, policy),
       breaks: deletion.breaks.map((user) => titleOfUser(user, secret.namespace)),
       takes: deletion.takes.map(titleOfObject),
-      restoredBy: deletion.restoredBy ? titleOfOrigin(deletion.restoredBy) : null,
+      restoredBy: remaking && !NOT_RESTORING.includes(remaking.how) ? titleOfOrigin(remaking.by) : null,
+      restoring: describeRemaking(deletion),
     },
     notes: notesOf(explanation),
     policy: jsonOfPolicy(policy),

@@ -1,5 +1,5 @@
-import type { Origin } from '../inventory/origin.ts';
 import { nameOfOrigin, shortTitleOfOrigin, titleOfObject, titleOfOrigin } from '../inventory/origin-title.ts';
+import { isProduct, type Origin } from '../inventory/origin.ts';
 import { type SecretRow, totalsOf } from '../inventory/rows.ts';
 import type { User } from '../inventory/users.ts';
 import { Report } from '../scan/report.ts';
@@ -78,7 +78,7 @@ function jsonOfOrigin(origin: Origin): object {
     type: origin.type,
     source: origin.type === 'gitops' ? origin.source : undefined,
     name: nameOfOrigin(origin),
-    store: origin.type === 'external-secret' && origin.store ? titleOfObject(origin.store) : undefined,
+    store: isProduct(origin) && origin.store ? titleOfObject(origin.store) : undefined,
   };
 }
 

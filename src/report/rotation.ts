@@ -1,50 +1,56 @@
-import type { Freshness } from '../inventory/freshness.ts';
-import type { Origin } from '../inventory/origin.ts';
-import { titleOfObject, titleOfOrigin } from '../inventory/origin-title.ts';
+import type { Reading, Freshness } from '../inventory/freshness.ts';
+import { titleOfObject } from '../inventory/origin-title.ts';
+import { NEW_NAME_ADVICE } from '../inventory/restart-command.ts';
+import type { User } from '../inventory/users.ts';
 import type { How } from '../kinds/kind.ts';
 import type { KindAndName, ObjectName } from '../kinds/metadata.ts';
-import { orderOf, timeOf } from '../text/time.ts';
-import { count, qualifiedName } from '../text/words.ts';
-import { columns, indented, type Rendered, titled } from './layout.ts';
-
-export type RotationVerdict = 'complete' | 'behind' | 'unknown';
-
-type Order = ReturnType<typeof orderOf>;
-
-/** One link of the chain from the provider to the containers. */
-export type Step = { readonly verdict: RotationVerdict } & (
-  | { readonly type: 'sync failing'; readonly producer: KindAndName; readonly trouble: string }
-  | { readonly type: 'sync unseen'; readonly producer: KindAndName }
-  /** `order`: how the sync stands to the change at the provider, if the time of that was given. */
-  | { readonly type: 'synced'; readonly producer: KindAndName; readonly syncedAt?: number; readonly order?: Order }
-  /** `unreadable`: why its kind could not be listed. Without that, it is gone. */
-  | { readonly type: 'producer missing'; readonly origin: Origin; readonly unreadable?: string }
-  | { readonly type: 'change unrecorded' }
-  | { readonly type: 'changed'; readonly changedAt: number; readonly comparedWith?: { since: number; order: Order } }
-  | { readonly type: 'pods unreadable'; readonly cause: string }
-  /** `affected`: how many of the running containers have the step's verdict. */
-  | { readonly type: 'containers'; readonly running: number; readonly affected: number }
-);
+import { qualifiedName } from '../text/words.ts';
+import { type Rendered, indented, columns, titled } from './layout.ts';
+import { describeStep, type QualifiedObject, type RotationVerdict, type Step } from './rotation-steps.ts';
+import { titleOfUser } from './users.ts';
 
 export interface ContainerRow {
+  readonly namespace: string;
+  /** The Secret that it reads, which may be a copy. */
+  readonly secret: string;
   readonly workload: KindAndName;
   readonly pod: string;
   readonly container: string;
   readonly how: How;
   readonly startedAt: string | null;
   readonly state: Freshness;
+  readonly doubt?: Reading['doubt'];
   /** The command that restarts it, if it is or may be behind. */
   readonly restart?: string;
+}
+
+/** What the verdict leaves open. */
+export interface Unproved {
+  /** The value comes from a provider, and nothing says when it changed there. */
+  readonly providerUnseen: boolean;
+  /** `--since` was given for a Secret with several keys, and `--key` was not. */
+  readonly keyUnnamed: boolean;
+  readonly isImmutable: boolean;
+  readonly hasKeepers: boolean;
+  readonly hasMountedProvider: boolean;
+  /** The field manager that writes it, if that is no known tool's. */
+  readonly unknownWriter?: string;
+  /** Those that are no containers. */
+  readonly users: readonly User[];
+  readonly senders: readonly QualifiedObject[];
+  /** They read the same entry from a store of another name. */
+  readonly namesakes: readonly QualifiedObject[];
 }
 
 export interface Rotation {
   readonly secret: ObjectName;
   readonly verdict: RotationVerdict;
   readonly changedAt: string | null;
+  /** What tells whether the change of `--since` has arrived: the webhook's record, or the time of a write. */
+  readonly arrival: 'recorded' | 'inferred' | null;
   readonly steps: readonly Step[];
   readonly containers: readonly ContainerRow[];
-  /** The value comes from a provider, and nothing says when it changed there. */
-  readonly providerUnseen: boolean;
+  readonly unproved: Unproved;
   readonly notes: readonly string[];
 }
 
@@ -53,82 +59,120 @@ const ANSWERS: Record<RotationVerdict, string> = {
   behind: 'Not yet.',
   unknown: 'Cannot tell.',
 };
+const INFERRED = 'That the new value has arrived is inferred from the time of a write, since no change is recorded.';
 const STEP_MARKS: Record<RotationVerdict, string> = { complete: 'ok', behind: 'behind', unknown: 'unknown' };
 
-const ORDER_WORDS: Record<Order, string> = { after: 'after', before: 'before', unknown: 'too close to tell from' };
+const MAX_NAMED = 8;
 
-function describeContainers({ verdict, running, affected }: Extract<Step, { type: 'containers' }>): string {
-  const all = count(running, 'container');
-  if (verdict === 'behind') return `${affected} of ${all} started before that, and read it only at the start.`;
-  if (verdict === 'unknown') return `For ${affected} of ${all}, the order of start and change cannot be told.`;
-  return running === 0 ? 'No running container reads it.' : `None of ${all} is behind.`;
+function listed(titles: readonly string[]): string {
+  const all = [...new Set(titles)];
+  return all.slice(0, MAX_NAMED).join(', ') + (all.length > MAX_NAMED ? ` and ${all.length - MAX_NAMED} more` : '');
 }
 
-export function describeStep(step: Step): string {
-  switch (step.type) {
-    case 'sync failing':
-      return `${titleOfObject(step.producer)}: ${step.trouble}`;
-    case 'sync unseen':
-      return `${titleOfObject(step.producer)} has no status, so its last sync cannot be seen.`;
-    case 'synced': {
-      const when = step.syncedAt === undefined ? 'is in sync' : `last synced at ${timeOf(step.syncedAt)}`;
-      const order = step.order ? `, ${ORDER_WORDS[step.order]} the change at the provider` : '';
-      return `${titleOfObject(step.producer)} ${when}${order}.`;
-    }
-    case 'producer missing':
-      return step.unreadable === undefined
-        ? `${titleOfOrigin(step.origin)} is gone, so nothing syncs the Secret.`
-        : `${titleOfOrigin(step.origin)} could not be read: ${step.unreadable}.`;
-    case 'change unrecorded':
-      return 'The Secret does not say when its values changed: its managedFields do not cover them.';
-    case 'changed': {
-      const { comparedWith } = step;
-      const order = comparedWith ? `, ${ORDER_WORDS[comparedWith.order]} ${timeOf(comparedWith.since)}` : '';
-      return `The Secret's values changed no later than ${timeOf(step.changedAt)}${order}.`;
-    }
-    case 'pods unreadable':
-      return `The Pods could not be read: ${step.cause}.`;
-    case 'containers':
-      return describeContainers(step);
-  }
-}
+/** The lines whose conditions hold. */
+const where = (...lines: readonly (readonly [unknown, string])[]): string[] =>
+  lines.flatMap(([holds, line]) => (holds ? [line] : []));
 
-/** What no verdict covers. */
-function notProvedOf({ containers, providerUnseen }: Rotation): string[] {
+function notProvedOf({ secret, containers, arrival, unproved }: Rotation): string[] {
   const has = (wanted: Freshness): boolean => containers.some(({ state }) => state === wanted);
+  const titles = (objects: readonly QualifiedObject[]): string =>
+    listed(objects.map((one) => titleOfUser(one, secret.namespace)));
+  const [sure, possible] = [unproved.users.filter((user) => user.sure), unproved.users.filter((user) => !user.sure)];
   const kubelet = has('file updated')
     ? ' The kubelet puts the new file there at its next sync, within two minutes by default.'
     : '';
   return [
     `Whether a program read a plain volume again cannot be seen.${kubelet}`,
-    'Users outside the cluster, and programs that read the Secret through the API, cannot be seen.',
-    ...(has('passed on') ? ['An init container read an older value, and may have left a copy for the others.'] : []),
-    ...(providerUnseen
-      ? ['Whether the provider changed after the last sync cannot be seen. --since says when it did.']
-      : []),
+    'Users outside the cluster, programs that read the Secret through the API, and copies that nothing marks cannot be seen.',
+    'A change that leaves no trace in the Secret cannot be seen, unless recordChanges caught it: a key was removed, or its writer has since given up all of its fields.',
+    ...where(
+      [sure.length > 0, `When these read it again cannot be seen: ${titles(sure)}.`],
+      [possible.length > 0, `These may use it too: ${titles(possible)}.`],
+      [
+        unproved.senders.length > 0,
+        `What reads the value outside the cluster, after it is sent by ${titles(unproved.senders)}, cannot be seen.`,
+      ],
+      [
+        unproved.namesakes.length > 0,
+        `These read the same entry from a store of another name, and were not followed: ${titles(unproved.namesakes)}.`,
+      ],
+      [
+        unproved.hasKeepers,
+        'Of what Flux applies with the value, only Secrets are followed, and no ConfigMap or further release.',
+      ],
+      [unproved.hasMountedProvider, 'The CSI driver updates mounted files only if its rotation is turned on.'],
+      [
+        unproved.isImmutable,
+        'If an immutable Secret was made again and nothing that used the first is left, a node may still hand out the old value.',
+      ],
+      [unproved.unknownWriter, `It is written by ${unproved.unknownWriter ?? ''}, whose health cannot be seen.`],
+      [has('passed on'), 'An init container read an older value, and may have left a copy for the others.'],
+      [
+        unproved.providerUnseen,
+        'Whether the provider changed after the last sync cannot be seen. --since says when it did.',
+      ],
+      [
+        arrival === 'inferred',
+        'A write of another key or of a label, by the same writer, looks like the change. recordChanges tells them apart.',
+      ],
+      [unproved.keyUnnamed, 'A change of any key counts as the one in question. --key says which it is.'],
+    ),
   ];
 }
 
+function doubtAdviceOf({ containers }: Rotation): string[] {
+  const has = (wanted: Reading['doubt']): boolean => containers.some(({ doubt }) => doubt === wanted);
+  return where(
+    [
+      has('made again'),
+      `The immutable Secret is younger than what uses it, so it may have been made again. A node then keeps the old value, even for new Pods. ${NEW_NAME_ADVICE}`,
+    ],
+    [
+      has('clock'),
+      "A container's start lies in the future, so its node's clock is wrong. Set that right before you restart it.",
+    ],
+  );
+}
+
+/** Where many copies are in step, they are counted. */
+function stepRows(steps: readonly Step[]): string[][] {
+  const isQuiet = ({ type, verdict }: Step): boolean => type === 'copy' && verdict === 'complete';
+  const quiet = steps.filter(isQuiet);
+  const [first] = quiet;
+  return steps.flatMap((step) => {
+    if (quiet.length <= MAX_NAMED || !isQuiet(step)) return [[STEP_MARKS[step.verdict], describeStep(step)]];
+    return step === first
+      ? [[STEP_MARKS.complete, `${quiet.length} linked Secrets are in step, which --format json lists.`]]
+      : [];
+  });
+}
+
 export function renderRotation(rotation: Rotation): Rendered {
-  const { secret, verdict, changedAt, notes } = rotation;
+  const { secret, verdict, changedAt, arrival, notes } = rotation;
   const steps = rotation.steps.map((step) => ({ verdict: step.verdict, message: describeStep(step) }));
   const containers = rotation.containers.map((row) => ({ ...row, workload: titleOfObject(row.workload) }));
-  const notProved = notProvedOf(rotation);
-  const rows = containers
+  const [notProved, advice] = [notProvedOf(rotation), doubtAdviceOf(rotation)];
+  const rows = rotation.containers
     .filter(({ state }) => state !== 'current')
-    .map(({ state, workload, pod, container, how, startedAt }) => [
+    .map(({ state, namespace, workload, pod, container, how, startedAt }) => [
       state,
-      workload,
+      titleOfUser({ ...workload, namespace }, secret.namespace),
       `${pod}/${container}`,
       how,
       `started ${startedAt ?? 'at an unknown time'}`,
     ]);
+  const reconciling = rotation.steps.flatMap((step) =>
+    step.type === 'keeper' && step.verdict !== 'complete' ? [step.command] : [],
+  );
   return {
-    json: { secret, verdict, changedAt, steps, containers, notProved, notes },
+    json: { secret, verdict, changedAt, arrival, steps, containers, advice, notProved, notes },
     lines: [
       `May the old value of ${qualifiedName(secret)} be revoked? ${ANSWERS[verdict]}`,
-      ...indented(columns(steps.map((step) => [STEP_MARKS[step.verdict], step.message]))),
+      ...where([verdict === 'complete' && arrival === 'inferred', INFERRED]),
+      ...indented(columns(stepRows(rotation.steps))),
       ...titled('Containers', columns(rows)),
+      ...titled('What to do', advice),
+      ...titled('To have Flux read it again', reconciling),
       ...titled('To restart them', [...new Set(containers.flatMap(({ restart }) => restart ?? []))]),
       ...titled('Not proved', [...notProved, ...notes]),
     ],

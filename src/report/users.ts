@@ -1,8 +1,9 @@
 import type { User, UserUse } from '../inventory/users.ts';
 import type { How } from '../kinds/kind.ts';
+import type { KindAndName, ObjectName } from '../kinds/metadata.ts';
 import { qualifiedName } from '../text/words.ts';
 
-export function titleOfUser({ kind, namespace, name }: User, home: string): string {
+export function titleOfUser({ kind, namespace, name }: KindAndName & ObjectName, home: string): string {
   return `${kind} ${qualifiedName({ namespace: namespace === home ? '' : namespace, name })}`;
 }
 

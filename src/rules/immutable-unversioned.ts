@@ -1,9 +1,10 @@
 import { and, not, or } from '../cel/expression.ts';
 import { IS_CREATE, isImmutable } from '../cel/request.ts';
-import { type Origin, originOf } from '../inventory/origin.ts';
 import { titleOfObject, titleOfOrigin } from '../inventory/origin-title.ts';
+import { type Origin, originOf } from '../inventory/origin.ts';
 import { isGeneratedName, type Metadata } from '../kinds/metadata.ts';
 import { quote } from '../text/words.ts';
+import { marksOf } from '../tools/index.ts';
 import { showName } from '../values/names.ts';
 import { isVersionedName } from '../values/versioned-name.ts';
 import { admissionRule } from './rule.ts';
@@ -38,7 +39,7 @@ End the name in a version (db-v2), a date (db-2027-01-15) or a content hash, as 
     const { name } = metadata;
     if (!secret.immutable || old?.immutable || isGeneratedName(metadata) || isVersionedName(name)) return [];
     const versioned = quote(`${showName(name) === name ? name : 'db'}-v1`);
-    const maker = makerOf(originOf(secret, {}), metadata);
+    const maker = makerOf(originOf(secret, marksOf(metadata), {}), metadata);
     const where = maker === undefined ? '' : ` in ${maker}`;
     return [
       {

@@ -22,6 +22,7 @@ import { secretSubPath } from './secret-sub-path.ts';
 import { secretUnused } from './secret-unused.ts';
 import { sopsNotEncrypted } from './sops-not-encrypted.ts';
 import { staleConsumer } from './stale-consumer.ts';
+import { staleCopy } from './stale-copy.ts';
 import { syncFailing } from './sync-failing.ts';
 import { terminatingOwner } from './terminating-owner.ts';
 import { tlsExpiring } from './tls-expiring.ts';
@@ -55,5 +56,6 @@ export const RULES: readonly Rule[] = [
   malformedValue,
   secretMissing,
   staleConsumer,
+  staleCopy,
   secretUnused,
 ];

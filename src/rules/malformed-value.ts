@@ -1,6 +1,6 @@
-import type { Metadata } from '../kinds/metadata.ts';
 import { type Secret, toBase64 } from '../kinds/secret.ts';
 import { groupBy } from '../text/groups.ts';
+import { isMarkedCopy, marksOf } from '../tools/index.ts';
 import { faultOfValue, isBase64, type ValueFault } from '../values/malformed.ts';
 import { namedKeys } from '../values/naming.ts';
 import { isComposed } from '../values/placeholder.ts';
@@ -22,14 +22,6 @@ const FAULTS: Record<Fault, readonly [string, string]> = {
 
 /** Something that a tool fills in: `$PASSWORD`, `<password>` */
 const BARE_PLACEHOLDER = /^\$\w+$|^<.*>$/;
-
-const COPY_ANNOTATIONS = [
-  'replicator.v1.mittwald.de/replicate-from',
-  'reflector.v1.k8s.emberstack.com/reflects',
-  'fluxcd.controlplane.io/copyFrom',
-];
-
-const isFilledByCopy = ({ annotations }: Metadata): boolean => COPY_ANNOTATIONS.some((name) => annotations.has(name));
 
 function faultsInFile({ literal: { data, stringData } }: Secret): (readonly [string, Fault])[] {
   return [...data].flatMap(([key, value]): (readonly [string, Fault])[] => {
@@ -71,7 +63,7 @@ Correct the value at its source. If the program wants it that way, add an allowl
       const fault =
         inFile.get(key) ?? (isBase64(value) ? faultOfValue(secret.type, key, Buffer.from(value, 'base64')) : undefined);
       // The stub that a replicator will fill has to be valid JSON, and no more.
-      return fault && !(fault === 'pull' && isFilledByCopy(secret.metadata)) ? [{ key, fault }] : [];
+      return fault && !(fault === 'pull' && isMarkedCopy(marksOf(secret.metadata))) ? [{ key, fault }] : [];
     });
     return [...groupBy(faults, ({ fault }) => fault)].flatMap(([fault, same]) =>
       aboutKeys(

@@ -1,6 +1,6 @@
-import { EXTERNAL_SECRET } from '../kinds/external-secret.ts';
 import { hasProtectedLabel, isSealingKey, PROTECTED_LABEL, type Protection } from '../kinds/protection.ts';
 import { type Secret, writtenKeys } from '../kinds/secret.ts';
+import { EXTERNAL_SECRET } from '../tools/external-secrets.ts';
 import { showKey } from '../values/names.ts';
 import { namedKeys, quoteName } from '../values/naming.ts';
 import { detachAdvice, disownAdvice, liftAdvice, WHY_PROTECTED } from './protection-advice.ts';

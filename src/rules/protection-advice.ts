@@ -1,4 +1,3 @@
-import { CREATED_BY_LABEL } from '../kinds/controllers.ts';
 import { NAMESPACE } from '../kinds/namespace.ts';
 import {
   hasProtectedLabel,
@@ -8,6 +7,7 @@ import {
   SEALING_KEY_NAME,
 } from '../kinds/protection.ts';
 import { SECRET } from '../kinds/secret.ts';
+import { CREATED_BY_LABEL } from '../tools/controllers.ts';
 import { showName } from '../values/names.ts';
 import type { Circumstances, Deletion, SecretWrite } from './subject.ts';
 

@@ -9,7 +9,6 @@ import {
   MAX_KEYS_IN_LOOP,
   type Side,
 } from '../cel/request.ts';
-import { CREATED_BY_LABEL, IS_NAMESPACE_CONTROLLER } from '../kinds/controllers.ts';
 import {
   HAS_PROTECTED_LABEL,
   IS_SEALING_KEY,
@@ -18,6 +17,7 @@ import {
   SEALING_KEY_NAME,
   storedNameMatches,
 } from '../kinds/protection.ts';
+import { IS_NAMESPACE_CONTROLLER, CREATED_BY_LABEL } from '../tools/controllers.ts';
 import type { RuleFilter } from './rule.ts';
 
 const LIFT = `remove its label ${PROTECTED_LABEL} or ${SEALING_KEY_LABEL}, or take it out of protectedSecrets`;

@@ -11,14 +11,14 @@ export const secretEnv = offlineRule({
   summary: 'a workload reads a Secret through env or envFrom, and nothing restarts it',
   explanation: `Environment variables are read once, when a container starts. The rule is quiet where rotation is not at
 stake: versioned names, Secrets that a kustomize generator names by their hash, Jobs, and
-workloads that Reloader restarts.
+workloads that Reloader, wave or Vault Secrets Operator restarts.
 
 Mount the Secret as a volume, version its name, or add a Reloader annotation.`,
   check: (subject) =>
     staleSecrets(subject, 'env').map(({ names, path }) => ({
       path,
       secrets: names,
-      cause: `it reads ${namedSecrets(names)} into its environment, and nothing restarts it after a rotation.`,
+      cause: `it reads ${namedSecrets(names)} into its environment, and nothing is known to restart it after a rotation.`,
       fix: "Mount a volume instead, version the Secret's name, or have Reloader restart it.",
     })),
 });

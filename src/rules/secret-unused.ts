@@ -10,13 +10,16 @@ export const secretUnused = offlineRule({
   takes: ['inventoried'],
   selectors: [],
   needs: [EVERY_KIND],
-  summary: 'nothing in the cluster refers to a Secret, surely or possibly',
-  explanation: `Every kind that the cluster serves is searched, custom resources, flags and annotations included. The rule is
-quiet if one could not be listed, and for a Secret that a program may find by itself: by its type, by a label, by a
-well-known name, because it made the Secret, or because its release has a role that reads any Secret. Protected Secrets
-are quiet too. A person, or a program that has the name built in, cannot be seen.
+  summary: 'no reference to a Secret was found in the cluster, sure or possible',
+  explanation: `That is no proof that it is unused: a person, or a program that has the name built in, cannot be seen. Every kind
+that the cluster serves is searched, and the Secret's name counts wherever it stands: in a field, a flag or an annotation of
+any namespace, in the name of a custom resource, or in a value of a Secret beside it. The rule is quiet if a kind could not
+be listed or the installed policy could not be read. It is quiet for a Secret that a program may find by itself: by its type,
+a label or a well-known name, because it made the Secret, or because its release has a role that reads any Secret. Protected
+Secrets are quiet too. The policy key "references" teaches it more.
 
-Check with "secretgate explain", revoke the credential, and delete the Secret at its source.`,
+Take a step that can be undone: keep a copy in a safe place, delete the Secret at its source, and wait through a restart and
+a run of every job. Revoke the credential only then.`,
   check({ inventory, secret }) {
     if (!seemsUnused(inventory, secret)) return [];
     const origin = fullOriginOf(inventory, secret);
@@ -24,8 +27,8 @@ Check with "secretgate explain", revoke the credential, and delete the Secret at
       origin.type === 'manual' || origin.type === 'unknown' ? '' : ` It comes from ${titleOfOrigin(origin)}.`;
     return [
       {
-        cause: `nothing in the cluster refers to it.${source}`,
-        fix: 'If nothing outside the cluster reads it, delete it at its source.',
+        cause: `no reference to it was found.${source}`,
+        fix: 'Ask its owner. Keep a copy in a safe place before you delete it at its source, and revoke it only once nothing has missed it.',
       },
     ];
   },

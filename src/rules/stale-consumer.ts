@@ -1,4 +1,7 @@
-import { readingsOf, restartCommandOf } from '../inventory/freshness.ts';
+import { asRead, readingsOf, type ReadSecret } from '../inventory/freshness.ts';
+import type { InventoriedSecret } from '../inventory/inventoried-secret.ts';
+import { NEW_NAME_ADVICE, restartCommandOf } from '../inventory/restart-command.ts';
+import { remembered } from '../text/groups.ts';
 import { timeOf } from '../text/time.ts';
 import { count } from '../text/words.ts';
 import { namedSecrets } from '../values/naming.ts';
@@ -15,12 +18,15 @@ export const staleConsumer = offlineRule({
 value changed, only when its writer last wrote, so a relabelling by the same writer looks like a change.
 
 Restart the workload. "secretgate rotation NS/NAME" lists each container.`,
-  check({ inventory, referrer }) {
+  check({ inventory, referrer, now }) {
     const { namespace } = referrer.metadata;
+    const asked = new Map<InventoriedSecret, ReadSecret>();
+    const read = (secret: InventoriedSecret): ReadSecret =>
+      remembered(asked, secret, () => asRead(inventory, secret, now));
     const behind = inventory.podsOf(referrer).flatMap((pod) =>
       [...new Set(pod.references.map(({ name }) => name))].flatMap((name) => {
         const secret = inventory.secret({ namespace, name });
-        return (secret ? readingsOf(pod, secret) : [])
+        return (secret ? readingsOf(pod, read(secret)) : [])
           .filter(({ freshness }) => freshness === 'behind')
           .map((reading) => ({ ...reading, name }));
       }),
@@ -35,7 +41,7 @@ Restart the workload. "secretgate rotation NS/NAME" lists each container.`,
       {
         secrets,
         cause: `${count(containers.size, 'container')} may hold an old value, having started before the last write to ${namedSecrets(secrets)}${when}.`,
-        fix: `Restart it: ${restartCommandOf(inventory, first.pod)}`,
+        fix: first.doubt === 'made again' ? NEW_NAME_ADVICE : `Restart it: ${restartCommandOf(inventory, first.pod)}`,
       },
     ];
   },

@@ -1,4 +1,4 @@
-import { isReloaded } from '../inventory/reloader.ts';
+import { isRestarted } from '../inventory/users.ts';
 import type { Reference } from '../kinds/kind.ts';
 import { isVersionedName } from '../values/versioned-name.ts';
 import type { ReferrerSubject } from './subject.ts';
@@ -11,13 +11,11 @@ export function staleSecrets(
   const {
     references,
     longRunning,
-    reloading,
     file,
     metadata: { namespace },
   } = referrer;
   if (!longRunning) return [];
-  const restarts = (name: string): boolean =>
-    isReloaded(reloading, name, inventory.secret({ namespace, name })?.reloader);
+  const restarts = (name: string): boolean => isRestarted(inventory, referrer, name);
   const changesName = (name: string): boolean =>
     isVersionedName(name) || (file !== undefined && inventory.builds.namesByHash(file, { namespace, name }));
   const stale = references.filter((use) => use.how === how && !restarts(use.name) && !changesName(use.name));

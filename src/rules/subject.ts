@@ -1,12 +1,14 @@
 import type { GitopsWrite } from '../gitops/write.ts';
-import type { Identity, InventoriedSecret, Inventory, Referrer } from '../inventory/inventory.ts';
-import type { Deleter } from '../kinds/controllers.ts';
-import type { KnownContents } from '../kinds/index.ts';
+import type { InventoriedSecret } from '../inventory/inventoried-secret.ts';
+import type { Inventory } from '../inventory/inventory.ts';
+import type { Identity, Referrer } from '../inventory/referrer.ts';
 import type { KindName } from '../kinds/kind.ts';
 import type { Metadata, Owner } from '../kinds/metadata.ts';
 import type { Protection } from '../kinds/protection.ts';
 import type { Secret } from '../kinds/secret.ts';
 import type { Setting } from '../kinds/settings.ts';
+import type { Deleter } from '../tools/controllers.ts';
+import type { KnownContents } from '../tools/index.ts';
 
 /** Who acts. An absent field cannot be known here; an empty one is known to be none. */
 export interface Actor {

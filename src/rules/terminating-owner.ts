@@ -1,6 +1,6 @@
 import { and, type Cel, constant, not, or } from '../cel/expression.ts';
 import { IS_UPDATE, type Side } from '../cel/request.ts';
-import { SECRET_OWNERS } from '../kinds/index.ts';
+import { SECRET_OWNERS } from '../tools/controllers.ts';
 import { quoteName } from '../values/naming.ts';
 import { admissionRule } from './rule.ts';
 

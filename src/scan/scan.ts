@@ -25,12 +25,14 @@ interface Deferred {
 /** The two passes of `check` and `audit`: each object by itself, and then the rules that need several. */
 export class Scan {
   readonly report: Report;
-  readonly inventory = new Inventory();
+  readonly inventory: Inventory;
   readonly policy: Policy;
   readonly #findings: ReportedFinding[] = [];
   readonly #deferred: Deferred[] = [];
 
-  constructor(command: Report['command'], policy: Policy) {
+  /** `namespace`: the one that is read, if not all are. */
+  constructor(command: Report['command'], policy: Policy, namespace?: string) {
+    this.inventory = new Inventory(namespace);
     this.report = new Report(command, policy.origin);
     this.policy = policy;
   }
@@ -95,6 +97,7 @@ export class Scan {
         protection: subject.protection,
         file,
         expiresAt,
+        isSaidFound: this.policy.saysIsFound(subject.metadata.namespace, subject.metadata.name),
         ...actor,
       });
       const metadata = { namespace: secret.namespace, name: secret.name, generateName: '', uid: secret.uid };

@@ -1,8 +1,8 @@
 import { itemsOfKind } from '../cluster/list-kind.ts';
-import type { SecretIndex } from '../inventory/inventory.ts';
-import { mentionsIn } from '../inventory/mentions.ts';
-import type { KnownKind } from '../kinds/index.ts';
+import type { SecretIndex } from '../inventory/secret-index.ts';
+import { unparsedReferences } from '../inventory/unparsed-references.ts';
 import { judge } from '../policy/judge.ts';
+import type { KnownKind } from '../tools/index.ts';
 import { listedSubject, settingsSubjects } from './listed-object.ts';
 import { readList, type Sweep, type UnreadList } from './sweep.ts';
 
@@ -18,7 +18,8 @@ export async function readKnownKinds(
     const add = (item: unknown): void => {
       const subject = listedSubject(item, kind, now);
       const findings = [subject, ...settingsSubjects(item, subject)].flatMap((one) => judge(one, policy));
-      scan.add(subject, findings, undefined, mentionsIn(item, subject.metadata.namespace, subject, secrets));
+      const searched = { item, kind, metadata: subject.metadata, contents: subject };
+      scan.add(subject, findings, undefined, unparsedReferences(searched, secrets, policy.referringFields));
     };
     unread.push(
       ...(await readList(

@@ -1,17 +1,18 @@
 import { CONFIG_MAP } from '../kinds/config-map.ts';
-import { type KnownKind, WORKLOAD_KINDS } from '../kinds/index.ts';
+import { WORKLOAD_KINDS } from '../kinds/index.ts';
 import { kindAmong, type KindName } from '../kinds/kind.ts';
 import { type Metadata, metadataSchema } from '../kinds/metadata.ts';
 import { settingsOfObject } from '../kinds/settings.ts';
 import { parseAs } from '../kinds/shape.ts';
 import type { Actor, KnownSubject, SettingsSubject } from '../rules/subject.ts';
 import { fieldsAt } from '../text/fields.ts';
+import { type KnownKind, contentsOf } from '../tools/index.ts';
 
 const NO_SOURCE: Actor = { source: '', app: '' };
 
 export function listedSubject(item: unknown, kind: KnownKind, now: number): KnownSubject {
   const metadata = parseAs(metadataSchema, fieldsAt(item, 'metadata'), kind.name);
-  return { place: 'audit', kind, metadata, actor: NO_SOURCE, now, ...kind.parse(item) };
+  return { place: 'audit', kind, metadata, actor: NO_SOURCE, now, ...contentsOf(kind, item) };
 }
 
 /** What a workload copies into its Pods is reported once, on the workload. */

@@ -1,8 +1,8 @@
 import type { Cluster } from '../cluster/client.ts';
 import { resourceName, servedResources } from '../cluster/discovery.ts';
-import { SERVED_KINDS } from '../kinds/index.ts';
 import { kindAmong, type KindName } from '../kinds/kind.ts';
 import { SECOND } from '../text/time.ts';
+import { SERVED_KINDS } from '../tools/index.ts';
 import type { UnreadList } from './sweep.ts';
 
 /** Resources that name Secrets without using them, or that hold no reference and are large. */
@@ -11,7 +11,6 @@ const PASSED_OVER = new Set([
   'events',
   'endpoints',
   'nodes',
-  'namespaces',
   'componentstatuses',
   'limitranges',
   'resourcequotas',

@@ -7,15 +7,17 @@ import { ownerReader } from '../cluster/owners.ts';
 import { pathTo, SECRETS } from '../cluster/paths.ts';
 import { renewalReader } from '../cluster/renewals.ts';
 import { unreadableSecret } from '../cluster/secrets.ts';
-import type { InventoriedSecret, SecretIndex } from '../inventory/inventory.ts';
-import { type Metadata, metadataSchema, type ObjectName } from '../kinds/metadata.ts';
-import { HELM_RELEASE_TYPE, SECRET } from '../kinds/secret.ts';
+import type { InventoriedSecret } from '../inventory/inventoried-secret.ts';
+import type { SecretIndex } from '../inventory/secret-index.ts';
+import { metadataSchema, type ObjectName } from '../kinds/metadata.ts';
+import { HELM_RELEASE_TYPE, type Secret, SECRET } from '../kinds/secret.ts';
 import { parseAs } from '../kinds/shape.ts';
 import { judge } from '../policy/judge.ts';
 import type { SecretWrite } from '../rules/subject.ts';
 import { fieldsAt } from '../text/fields.ts';
 import { causeOf, Problem } from '../text/problem.ts';
 import { qualifiedName } from '../text/words.ts';
+import { CopyComparison } from './copy-comparison.ts';
 import { selectionMarker } from './selection.ts';
 import { storedSecretSubject, withStoredFacts } from './stored-secret.ts';
 import { readList, type Sweep, type UnreadList } from './sweep.ts';
@@ -51,21 +53,30 @@ export async function readSecrets(sweep: Sweep): Promise<{ index: SecretIndex; u
   const items = itemsOf(sweep.cluster, pathTo(SECRETS, sweep.namespace), {
     query: { fieldSelector: `type!=${HELM_RELEASE_TYPE}` },
   });
+  const comparison = new CopyComparison();
   let read = 0;
   const unread = await readList(sweep, { resource: SECRET.plural, judgedKind: SECRET }, items, async (item) => {
     read++;
-    await addSecret(item);
+    comparison.add((await addSecret(item)).secret);
   });
+  comparison.finish(sweep.scan.inventory);
   // Without a connection or valid credentials, there is no point in going on.
   for (const { error } of unread) if (read === 0 && (!(error instanceof ApiError) || error.status === 401)) throw error;
   return { index: sweep.scan.inventory.index, unread };
+}
+
+export class NoSuchSecret extends Problem {
+  /** `more` is added to the message. */
+  constructor(name: ObjectName, more = '') {
+    super(`there is no Secret ${qualifiedName(name)}${more}`);
+  }
 }
 
 /** Judges one Secret, which must exist. */
 export async function readOneSecret(
   sweep: Sweep,
   name: ObjectName,
-): Promise<{ index: SecretIndex; secret: InventoriedSecret; metadata: Metadata }> {
+): Promise<{ index: SecretIndex; secret: InventoriedSecret; stored: Secret }> {
   const item = await readIfPresent(sweep.cluster, pathTo(SECRETS, name.namespace, name.name)).catch(
     (error: unknown) => {
       throw unreadableSecret(name, error);
@@ -74,8 +85,8 @@ export async function readOneSecret(
   const subject = item === undefined ? undefined : await secretAdder(sweep)(item);
   const { inventory } = sweep.scan;
   const secret = inventory.secret(name);
-  if (!subject || !secret) throw new Problem(`there is no Secret ${qualifiedName(name)}`);
-  return { index: inventory.index, secret, metadata: subject.metadata };
+  if (!subject || !secret) throw new NoSuchSecret(name);
+  return { index: inventory.index, secret, stored: subject.secret };
 }
 
 /** Notes which Secrets are owned by another, without asking for their data. */

@@ -14,6 +14,7 @@ import type { SecretWrite } from '../rules/subject.ts';
 import { EXPIRY_NOTICE } from '../rules/tls-expiring.ts';
 import type { ReportedFinding } from '../scan/report.ts';
 import { triageOf } from '../scan/triage.ts';
+import { isMarkedCopy, marksOf } from '../tools/index.ts';
 
 /** Among Argo CD's sync options: `Force=true,Replace=true` */
 const FORCE_OPTION = /\bForce=true\b/;
@@ -38,7 +39,10 @@ export async function storedSecretSubject(
 ): Promise<SecretWrite> {
   const secret = parseAs(secretSchema, item, 'Secret');
   const { metadata } = secret;
-  const gitops = await withDecryption(lastGitopsWrite(secret, policy.sourceOf), lookups);
+  const gitops = await withDecryption(
+    lastGitopsWrite(secret, policy.sourceOf, isMarkedCopy(marksOf(metadata))),
+    lookups,
+  );
   const actor = { source: gitops?.source ?? '', app: gitops?.app ?? '' };
   const protection = protectionOf(metadata, policy.protects);
   const owners = protection && (await readOwners(lookups.owner, metadata.namespace, metadata.ownerReferences));

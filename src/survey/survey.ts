@@ -1,21 +1,22 @@
 import { refuseMissingNamespace } from '../cluster/namespaces.ts';
-import { type Reading, readingsOf } from '../inventory/freshness.ts';
-import { type InventoriedSecret, Inventory } from '../inventory/inventory.ts';
+import type { InventoriedSecret } from '../inventory/inventoried-secret.ts';
+import { Inventory } from '../inventory/inventory.ts';
 import { rowOf, type SecretRow } from '../inventory/rows.ts';
-import { CERTIFICATE } from '../kinds/certificate.ts';
+import { SecretIndex } from '../inventory/secret-index.ts';
 import { CRON_JOB } from '../kinds/cron-job.ts';
-import { SECRET_OWNERS, SERVED_KINDS, WORKLOAD_KINDS } from '../kinds/index.ts';
-import type { Metadata, ObjectName } from '../kinds/metadata.ts';
+import { WORKLOAD_KINDS } from '../kinds/index.ts';
+import type { ObjectName } from '../kinds/metadata.ts';
 import { POD } from '../kinds/pod.ts';
 import { REPLICATION_CONTROLLER } from '../kinds/replication-controller.ts';
+import type { Secret } from '../kinds/secret.ts';
 import { standsInForInstalled } from '../policy/origin.ts';
 import { Report } from '../scan/report.ts';
-import { Scan } from '../scan/scan.ts';
+import { SERVED_KINDS, TOOL_KINDS } from '../tools/index.ts';
 import { markExpected } from './expected.ts';
 import { readKnownKinds } from './known-kinds.ts';
-import { searchReferences } from './references.ts';
+import { searchNearReferences, searchReferences } from './references.ts';
 import { readOneSecret, readSecretOwners, readSecrets } from './secrets.ts';
-import type { SurveyTarget, Sweep, UnreadList } from './sweep.ts';
+import { startSweep, type SurveyTarget, type Sweep, type UnreadList } from './sweep.ts';
 import { asNotes, asUnchecked, isEssential } from './unread.ts';
 
 // The ways to read a cluster. Each returns a finished result, and changes nothing in the cluster.
@@ -28,7 +29,8 @@ export interface Survey {
 
 export interface SecretSurvey extends Survey {
   readonly secret: InventoriedSecret;
-  readonly metadata: Metadata;
+  /** With its values, which go no further than a comparison. */
+  readonly stored: Secret;
 }
 
 export function secretRowOf({ report, inventory }: Survey, secret: InventoriedSecret): SecretRow {
@@ -38,8 +40,6 @@ export function secretRowOf({ report, inventory }: Survey, secret: InventoriedSe
 export function secretRowsOf(survey: Survey): SecretRow[] {
   return [...survey.inventory.index.all()].map((secret) => secretRowOf(survey, secret));
 }
-
-const startSweep = (target: SurveyTarget): Sweep => ({ ...target, scan: new Scan('audit', target.policy) });
 
 /** `essential` says which of the unread lists make the report incomplete. The others become notes. */
 function finish(
@@ -63,6 +63,8 @@ export async function surveyCluster(target: SurveyTarget): Promise<Survey> {
   const unread = await searchReferences(sweep, secrets.index, [...secrets.unread, ...unreadKinds]);
   const survey = finish(sweep, unread, isEssential);
   if (!unread.every(isEssential)) survey.report.notes.push('So no Secret is called unused.');
+  else if (standsInForInstalled(target.policy.origin))
+    survey.report.notes.push('Without the installed policy, no Secret is called unused.');
   await markExpected(survey.report, target);
   return survey;
 }
@@ -70,26 +72,37 @@ export async function surveyCluster(target: SurveyTarget): Promise<Survey> {
 /** One Secret, all that could refer to it, and what it owns. */
 export async function surveySecret(target: SurveyTarget, name: ObjectName): Promise<SecretSurvey> {
   const sweep = startSweep({ ...target, namespace: name.namespace });
-  const { index, secret, metadata } = await readOneSecret(sweep, name);
+  const { index, secret, stored } = await readOneSecret(sweep, name);
   const unread = await searchReferences(sweep, index, await readKnownKinds(sweep, index, SERVED_KINDS));
   const survey = finish(sweep, [...unread, ...(await readSecretOwners(sweep))]);
   await markExpected(survey.report, sweep);
-  return { ...survey, secret, metadata };
+  return { ...survey, secret, stored };
+}
+
+/** What refers to a Secret that does not exist. */
+export async function surveyAbsent(target: SurveyTarget, name: ObjectName): Promise<Survey> {
+  const sweep = startSweep({ ...target, namespace: name.namespace });
+  const index = new SecretIndex();
+  index.add({ ...name, keys: [] });
+  const unread = await readKnownKinds(sweep, index, SERVED_KINDS);
+  return finish(sweep, [...unread, ...(await searchNearReferences(sweep, index)).unread]);
 }
 
 /** The kinds that say what a running Pod is part of, and how to restart it. */
 const POD_OWNERS = WORKLOAD_KINDS.filter((kind) => ![POD, CRON_JOB, REPLICATION_CONTROLLER].includes(kind));
 
-/** One Secret, what makes it, and the containers that have read it. */
+/** One Secret, what makes it or keeps a copy, and the Pods beside it. `withAllUsers`: and whatever else refers to it. */
 export async function surveyContainers(
   target: SurveyTarget,
   name: ObjectName,
-): Promise<SecretSurvey & { readonly readings: readonly Reading[] }> {
+  withAllUsers: boolean,
+): Promise<SecretSurvey> {
   const sweep = startSweep({ ...target, namespace: name.namespace });
-  const { index, secret, metadata } = await readOneSecret(sweep, name);
-  const unread = await readKnownKinds(sweep, index, [POD, ...SECRET_OWNERS, CERTIFICATE]);
-  const pods = new Set(sweep.scan.inventory.usesOf(name).map(({ referrer }) => referrer));
-  const readings = [...pods].flatMap((pod) => readingsOf(pod, secret));
-  if (readings.length > 0) unread.push(...(await readKnownKinds(sweep, index, POD_OWNERS)));
-  return { ...finish(sweep, unread), secret, metadata, readings };
+  const { index, secret, stored } = await readOneSecret(sweep, name);
+  // What shows that an immutable Secret was made again may be of any kind.
+  const readsAll = withAllUsers || secret.immutable;
+  const unread = await readKnownKinds(sweep, index, readsAll ? SERVED_KINDS : [POD, ...TOOL_KINDS]);
+  if (readsAll) unread.push(...(await searchNearReferences(sweep, index)).unread);
+  else if (sweep.scan.inventory.pods.length > 0) unread.push(...(await readKnownKinds(sweep, index, POD_OWNERS)));
+  return { ...finish(sweep, unread), secret, stored };
 }

@@ -20,6 +20,11 @@ export interface Sweep extends SurveyTarget {
   readonly scan: Scan;
 }
 
+export const startSweep = (target: SurveyTarget): Sweep => ({
+  ...target,
+  scan: new Scan('audit', target.policy, target.namespace),
+});
+
 /** A resource that could not be listed in full, or one object of it that could not be read. */
 export interface UnreadList {
   readonly resource: string;

@@ -10,3 +10,15 @@ export function fieldsAt(value: unknown, ...path: string[]): Fields {
   for (const step of path) found = isFields(found) ? found[step] : undefined;
   return isFields(found) ? found : {};
 }
+
+/** The text at a path, or an empty one. */
+export function textAt(value: unknown, ...path: string[]): string {
+  const found = fieldsAt(value, ...path.slice(0, -1))[path.at(-1) ?? ''];
+  return typeof found === 'string' ? found : '';
+}
+
+/** The list at a path, or an empty one. */
+export function listAt(value: unknown, ...path: string[]): readonly unknown[] {
+  const found = fieldsAt(value, ...path.slice(0, -1))[path.at(-1) ?? ''];
+  return Array.isArray(found) ? found : [];
+}

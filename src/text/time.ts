@@ -48,3 +48,8 @@ export function orderOf(one: number | undefined, other: number | undefined): 'be
   if (one === undefined || other === undefined || Math.abs(one - other) < MIN_ORDERED_GAP) return 'unknown';
   return one < other ? 'before' : 'after';
 }
+
+/** Of those that are known. */
+export function latestOf(instants: readonly (number | undefined)[]): number | undefined {
+  return instants.reduce((latest, one) => (latest === undefined || (one ?? latest) > latest ? one : latest), undefined);
+}

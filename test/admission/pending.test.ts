@@ -29,6 +29,6 @@ test.each([
   collectGarbage();
   expect(verdict).toBeInstanceOf(Promise);
   expect(parts.map((part) => part.deref())).toEqual([undefined, undefined, undefined]);
-  answer('absent');
+  answer(lookup === 'decryption' ? 'absent' : undefined);
   expect((await verdict).findings).toMatchObject([{ rule, action: 'deny' }]);
 });

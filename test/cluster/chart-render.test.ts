@@ -72,7 +72,7 @@ onCluster('rendering the chart', () => {
   test('alerts only on metrics that exist', async () => {
     const { PrometheusRule, ServiceMonitor, NetworkPolicy } = await objectsOf(EXTRAS);
     const used = new Set(JSON.stringify(PrometheusRule.spec).match(/secretgate_\w+/g));
-    expect(used.size).toBe(5);
+    expect(used.size).toBe(6);
     for (const name of used) expect(new Metrics().registry.getSingleMetric(name), name).toBeDefined();
     expect(ServiceMonitor.metadata.labels.a).toBe('b');
     expect(NetworkPolicy.spec.ingress).toHaveLength(2);

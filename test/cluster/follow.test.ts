@@ -2,24 +2,13 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { timeOf } from '../../src/text/time.ts';
 import { parseJson } from '../../src/yaml/json.ts';
 import { startControlPlane } from '../harness/control-plane.ts';
+import { app, at, fromKey, mounted, rbac } from '../harness/following.ts';
 import { WRITERS } from '../harness/kubectl.ts';
 import { CANARY, kustomization, leaksIn, objectOf, ownerReference, secret, workload } from '../harness/manifests.ts';
 import { followPage } from '../harness/manual.ts';
 import { must, scratch, until } from '../harness/processes.ts';
 import { secretgate } from '../harness/secretgate.ts';
 import { onCluster } from '../harness/suite.ts';
-
-const at = (seconds) => timeOf(Date.now() + seconds * 1000);
-const fromKey = (name, key = 'password', more = {}) => ({
-  name: 'PW',
-  valueFrom: { secretKeyRef: { name, key, ...more } },
-});
-const app = (more) => ({ name: 'app', image: 'app', ...more });
-const mounted = (secretName, mount = {}) => ({
-  containers: [app({ volumeMounts: [{ name: 'v', mountPath: '/v', ...mount }] })],
-  volumes: [{ name: 'v', secret: { secretName } }],
-});
-const rbac = (kind, namespace, name, rest) => objectOf('rbac.authorization.k8s.io/v1', kind, namespace, name, rest);
 
 onCluster('following a Secret', () => {
   let cluster;

@@ -49,7 +49,7 @@ export function clientFor(kubeconfig) {
       return name;
     },
     async define(kind, group, versions = ['v1'], scope = 'Namespaced') {
-      const plural = `${kind.toLowerCase()}s`;
+      const plural = `${kind.toLowerCase()}${kind.endsWith('s') ? 'es' : 's'}`;
       const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
       await client.put({
         apiVersion: 'apiextensions.k8s.io/v1',

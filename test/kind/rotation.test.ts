@@ -1,4 +1,5 @@
 import { afterAll, expect, inject, test } from 'vitest';
+import { later } from '../harness/following.ts';
 import { clientFor } from '../harness/kubectl.ts';
 import { secret, workload } from '../harness/manifests.ts';
 import { must, until } from '../harness/processes.ts';
@@ -104,4 +105,39 @@ test('the volume of an immutable Secret keeps its value when the Secret is repla
   }
   expect(await file('frozen-v1')).toBe('old');
   expect(await said('frozen-v1')).toMatchObject({ status: 1, app: 'behind' });
+});
+
+test('a node hands the old value of a replaced immutable Secret to restarted and new containers, and rotation gives no yes', async () => {
+  const frozen = (pw) => secret(namespace, 'kept', { stringData: { pw }, immutable: true });
+  const container = {
+    name: 'app',
+    image: busybox,
+    command: ['sh', '-c', 'until [ -e /end ]; do sleep 2; done'],
+    env: [{ name: 'PW', valueFrom: { secretKeyRef: { name: 'kept', key: 'pw' } } }],
+    volumeMounts: [{ name: 'kept', mountPath: '/kept' }],
+  };
+  const volumes = [{ name: 'kept', secret: { secretName: 'kept' } }];
+  const pod = (name) =>
+    workload('Pod', { containers: [container], volumes, terminationGracePeriodSeconds: 1 }, { namespace, name });
+  const held = (name) => kubectl('exec', name, '--', 'sh', '-c', 'printf "$PW "; cat /kept/pw').catch(() => 'down');
+  await cluster.put(frozen('old'), pod('first'));
+  await expect.poll(() => held('first')).toBe('old old');
+
+  await later();
+  await kubectl('delete', 'secret', 'kept');
+  await cluster.put(frozen('new'));
+  await later();
+  await kubectl('exec', 'first', '--', 'sh', '-c', ': > /end');
+  await expect
+    .poll(async () => (await cluster.get('pod', namespace, 'first')).status.containerStatuses[0].restartCount)
+    .toBe(1);
+  await cluster.put(pod('second'));
+  for (const name of ['first', 'second']) await expect.poll(() => held(name)).not.toBe('down');
+  expect([await held('first'), await held('second')]).toEqual(['old old', 'old old']);
+  expect(await said('kept')).toMatchObject({ status: 1, restart: undefined });
+
+  await kubectl('delete', 'pod', 'first', 'second');
+  await cluster.put(pod('third'));
+  await expect.poll(() => held('third')).not.toBe('down');
+  expect([await held('third'), (await said('kept')).status]).toEqual(['new new', 0]);
 });

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { listedSubject } from '../../src/survey/listed-object.ts';
-import { KINDS } from '../../src/kinds/index.ts';
+import { KINDS } from '../../src/tools/index.ts';
 import { judge } from '../../src/policy/judge.ts';
 import { HOUR } from '../../src/text/time.ts';
 import { NOW, policyOf } from '../harness/reviews.ts';

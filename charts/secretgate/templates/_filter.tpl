@@ -28,6 +28,7 @@ wider one, which makes the API server send more requests, and only ever to the f
 {{- $scope := $policy.scrubLastApplied | default "stringData" -}}
 {{- $_ := set $slots "scrubs" (ne $scope "none") -}}
 {{- $_ := set $slots "scrubsAll" (eq $scope "all") -}}
+{{- $_ := set $slots "recordsChanges" ($policy.recordChanges | default false) -}}
 
 {{- /* Where a write may fail closed. Widened, that is wherever no warn entry could match. */ -}}
 {{- $otherwise := dict "namespaces" (list "*") "mode" ($policy.mode | default "enforce") -}}

@@ -50,6 +50,10 @@ webhooks:
   - {{ index $entries $index | toYaml | indent 4 | trim }}
     admissionReviewVersions: [v1]
     sideEffects: NoneOnDryRun
+    {{- if and (eq $route "mutate") (eq $side "open") ($.Values.policy | default dict).recordChanges }}
+    {{- /* Another webhook may change the values after this one has seen them. */}}
+    reinvocationPolicy: IfNeeded
+    {{- end }}
     timeoutSeconds: {{ $.Values.timeoutSeconds }}
     clientConfig:
       service:

@@ -1,9 +1,10 @@
 // Kubernetes' own controllers, as they call with and without --use-service-account-credentials.
 import { and, type Cel, constant, or } from '../cel/expression.ts';
 import { USERNAME } from '../cel/request.ts';
-import { EXTERNAL_SECRET } from './external-secret.ts';
-import { kindAmong } from './kind.ts';
-import type { Metadata } from './metadata.ts';
+import { kindAmong } from '../kinds/kind.ts';
+import type { Metadata } from '../kinds/metadata.ts';
+import { EXTERNAL_SECRET } from './external-secrets.ts';
+import { SEALED_SECRET } from './sealed-secrets.ts';
 
 const NAMESPACE_CONTROLLER = 'system:serviceaccount:kube-system:namespace-controller';
 const GARBAGE_COLLECTOR = 'system:serviceaccount:kube-system:generic-garbage-collector';
@@ -11,6 +12,9 @@ const CONTROLLER_MANAGER = 'system:kube-controller-manager';
 
 /** External Secrets deletes the Secrets that have this label and are no longer its target. */
 export const CREATED_BY_LABEL = 'reconcile.external-secrets.io/created-by';
+
+/** The controllers' objects that own Secrets, and that the webhook may read. */
+export const SECRET_OWNERS = [EXTERNAL_SECRET, SEALED_SECRET];
 
 export type Deleter = 'client' | 'garbage collector' | 'namespace controller' | 'External Secrets';
 

@@ -1,7 +1,7 @@
 import { Cron } from 'croner';
 import * as z from 'zod';
+import { text, listOf } from '../kinds/shape.ts';
 import { parseDuration, SECOND } from '../text/time.ts';
-import { listOf, text } from './shape.ts';
 
 export const syncWindows = z.object({ kind: text, windows: listOf(z.object({ schedule: text, duration: text })) });
 export type SyncWindows = z.output<typeof syncWindows>;

@@ -1,13 +1,15 @@
+// Sealed Secrets decrypts a SealedSecret into the Secret of the same name. Its status stays Synced if that is edited.
 import * as z from 'zod';
+import { conditions, conditionOf } from '../kinds/conditions.ts';
+import type { Kind } from '../kinds/kind.ts';
+import { metadataSchema } from '../kinds/metadata.ts';
+import { parseAs } from '../kinds/shape.ts';
 import { fieldsAt } from '../text/fields.ts';
 import { instantOf } from '../text/time.ts';
-import type { Contents, Kind } from './kind.ts';
-import { metadataSchema } from './metadata.ts';
-import { parseAs } from './shape.ts';
-import { conditionOf, conditions, stateOf, type Sync } from './sync.ts';
+import { stateOf } from './sync.ts';
+import type { ToolObject, Tool } from './tool.ts';
 
-export interface SealedSecret extends Contents, Sync {
-  readonly type: 'sealed-secret';
+export interface SealedSecret extends ToolObject<'sealed-secret'> {
   readonly clusterWide: boolean;
 }
 
@@ -21,12 +23,13 @@ function parseSealedSecret(object: unknown): SealedSecret {
   const synced = conditionOf(status?.conditions, 'Synced');
   const annotation = 'sealedsecrets.bitnami.com/cluster-wide';
   const inTemplate = fieldsAt(object, 'spec', 'template', 'metadata', 'annotations')[annotation];
+  const state = stateOf(synced, object, status?.observedGeneration ?? undefined);
+  const sync = { state, syncedAt: instantOf(synced.lastUpdateTime) };
   return {
     type: 'sealed-secret',
     references: [{ how: 'produces', name: metadata.name, path: ['metadata', 'name'] }],
     clusterWide: metadata.annotations.get(annotation) === 'true' || inTemplate === 'true',
-    state: stateOf(synced, object, status?.observedGeneration ?? undefined),
-    syncedAt: instantOf(synced.lastUpdateTime),
+    facts: { sync, remakes: 'at once' },
   };
 }
 
@@ -37,3 +40,9 @@ export const SEALED_SECRET: Kind<SealedSecret> = {
   apiVersions: ['bitnami.com/v1alpha1'],
   parse: parseSealedSecret,
 };
+
+export const SEALED_SECRETS = {
+  origin: 'sealed-secret',
+  kinds: [SEALED_SECRET],
+  producers: [SEALED_SECRET],
+} as const satisfies Tool;

@@ -1,14 +1,7 @@
-// A condition's message is left out on purpose: providers' errors can quote a value.
-import * as z from 'zod';
+import type { Condition } from '../kinds/conditions.ts';
 import { fieldsAt } from '../text/fields.ts';
 import { MINUTE } from '../text/time.ts';
-import type { KindAndName } from './metadata.ts';
-import { listOf, text } from './shape.ts';
 import { isOpenThroughout, type SyncWindows } from './sync-windows.ts';
-
-export const conditions = listOf(z.object({ type: text, status: text, reason: text, lastUpdateTime: text }));
-
-type Condition = z.output<typeof conditions>[number];
 
 export interface Sync {
   /** `outdated`: the controller's last word is about an older version of the object. `none`: it has said nothing. */
@@ -17,12 +10,8 @@ export interface Sync {
   /** Milliseconds between syncs, if they recur. */
   readonly interval?: number;
   readonly windows?: SyncWindows;
-  /** The SecretStore or ClusterSecretStore that it reads from. */
-  readonly store?: KindAndName;
-}
-
-export function conditionOf(all: readonly Condition[] | undefined, wanted: string): Condition {
-  return all?.find(({ type }) => type === wanted) ?? { type: wanted, status: '', reason: '', lastUpdateTime: '' };
+  /** Its controller always writes a status, so that the lack of one means something. */
+  readonly expectsStatus?: boolean;
 }
 
 /** `observed` is the generation of the object that the controller has last seen, if it says. */

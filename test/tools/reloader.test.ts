@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { checked } from '../harness/check.ts';
+import { readingEnv } from '../harness/following.ts';
 import { secret, workload } from '../harness/manifests.ts';
 
 const [AUTO, LIST, SEARCH] = [
@@ -10,7 +11,8 @@ const [AUTO, LIST, SEARCH] = [
 
 test.each([
   ['Deployment', { [AUTO]: 'True' }, {}, {}, true],
-  ['Rollout', {}, { [AUTO]: '1' }, {}, true],
+  ['StatefulSet', {}, { [AUTO]: '1' }, {}, true],
+  ['Rollout', { [AUTO]: 'true' }, {}, {}, false],
   ['Pod', { [AUTO]: 'true' }, {}, {}, false],
   ['ReplicaSet', { [AUTO]: 'true' }, {}, {}, false],
   ['Deployment', { [AUTO]: 'false' }, { [AUTO]: 'true' }, {}, false],
@@ -30,3 +32,20 @@ test.each([
     expect(findings.some(({ rule }) => rule === 'secret-env')).toBe(!restarted);
   },
 );
+
+test.each([
+  ['Deployment', {}, ['--auto-reload-all'], true],
+  ['Deployment', { [AUTO]: 'false' }, ['--auto-reload-all=true'], false],
+  ['Deployment', {}, ['--auto-reload-all=true', '--namespaces-to-ignore=a,shop'], false],
+  ['Deployment', {}, ['--auto-reload-all=true', '--resources-to-ignore=secrets'], false],
+  ['Rollout', { [AUTO]: 'true' }, ['--is-Argo-Rollouts=true'], true],
+])('a %s with %j, under the flags %j, is restarted: %s', async (kind, annotations, args, restarted) => {
+  const object = workload(kind, readingEnv('db'), { annotations });
+  if (kind === 'Rollout') object.apiVersion = 'argoproj.io/v1alpha1';
+  const reloader = workload(
+    'Deployment',
+    { containers: [{ image: 'stakater/reloader', args }] },
+    { namespace: 'base' },
+  );
+  expect((await checked({ 'a.yaml': object, 'b.yaml': reloader })).found.length === 0).toBe(restarted);
+});

@@ -1,0 +1,83 @@
+// Whether a value has passed along the links between two Secrets: by their values where those pass unchanged, and else by
+// the times. The caller could read both Secrets, and only the caller gets the result.
+
+import { changedAt, writtenAt } from '../inventory/changes.ts';
+import type { Link } from '../inventory/copies.ts';
+import type { Secret } from '../kinds/secret.ts';
+import type { CopyState } from '../report/rotation-steps.ts';
+import { latestOf, orderOf } from '../text/time.ts';
+import type { Holder } from './question.ts';
+
+/** The keys of a Secret whose values a link carries. Empty if it carries none of those in question. */
+export function carriedKeys({ here, there }: Link, { survey: { stored }, keys }: Holder): string[] {
+  const wanted = (keys ?? [...stored.data.keys()]).filter((key) => key === (here.key ?? key));
+  const picksOneKey =
+    here.isVerbatim && here.key === undefined && there.property !== undefined && stored.data.has(there.property);
+  return picksOneKey ? wanted.filter((key) => key === there.property) : wanted;
+}
+
+/** The key at the other end that has the very same value as a key at this one. */
+function pairedKey({ here, there }: Link, key: string): string | undefined {
+  if (!here.isVerbatim || !there.isVerbatim) return undefined;
+  const property = here.key === undefined ? key : here.property;
+  if (there.key === undefined) return property;
+  return there.property === property ? there.key : undefined;
+}
+
+/** A key here and its key there. A marked copy has to have each key of its source; other readers may leave some out. */
+function pairsOf(link: Link, from: Holder, other: Secret): (readonly [string, string])[] {
+  const needsAll = link.there.role === 'reader' && !link.here.via && !link.there.via;
+  return carriedKeys(link, from).flatMap((key) => {
+    const paired = pairedKey(link, key);
+    return paired !== undefined && (needsAll || other.data.has(paired)) ? [[key, paired] as const] : [];
+  });
+}
+
+/** The keys under which the other Secret has what some links carry. Undefined if that may be any. */
+export function keysAcross(links: readonly Link[], from: Holder, other: Secret): string[] | undefined {
+  const lists = links.map((link) => {
+    if (link.there.key !== undefined) return [link.there.key];
+    const paired = from.keys || link.here.key !== undefined ? pairsOf(link, from, other).map(([, key]) => key) : [];
+    return paired.length > 0 ? paired : undefined;
+  });
+  return lists.includes(undefined) ? undefined : [...new Set(lists.flatMap((list) => list ?? []))];
+}
+
+/** Whether one Secret has the value of another's key, whole or inside a longer one. */
+export function containsValue(holder: Secret, source: Secret, key: string): boolean {
+  const value = Buffer.from(source.data.get(key) ?? '', 'base64');
+  return value.length > 0 && [...holder.data.values()].some((text) => Buffer.from(text, 'base64').includes(value));
+}
+
+function byTimes({ here, there }: Link, from: Holder, to: Holder, since: number | undefined): CopyState {
+  const [reader, readerSide, other, otherSide] =
+    there.role === 'reader' ? [to, there, from, here] : [from, here, to, there];
+  const changed = changedAt(other.survey.secret, other.keys);
+  // What is pushed into a store arrives there only with the push.
+  const afterPush = changed === undefined ? undefined : latestOf([changed, otherSide.via?.sync?.syncedAt]);
+  const available = otherSide.role === 'source' ? afterPush : (since ?? changed);
+  const readAt = readerSide.via?.sync?.syncedAt ?? writtenAt(reader.survey.secret, reader.keys);
+  return ({ after: 'synced', before: 'not synced', unknown: 'undated' } as const)[orderOf(readAt, available)];
+}
+
+function stateOfLink(link: Link, from: Holder, to: Holder, since: number | undefined): CopyState {
+  const [one, other] = [from.survey.stored, to.survey.stored];
+  const pairs = pairsOf(link, from, other);
+  if (pairs.length > 0)
+    return pairs.every(([key, paired]) => one.data.get(key) === other.data.get(paired)) ? 'same' : 'different';
+  const { key: keyThere } = link.there;
+  const isHeldThere = carriedKeys(link, from).every((key) => containsValue(other, one, key));
+  const isHeldHere =
+    keyThere !== undefined &&
+    link.here.role === 'reader' &&
+    !link.here.isVerbatim &&
+    containsValue(one, other, keyThere);
+  return isHeldThere || isHeldHere ? 'same' : byTimes(link, from, to, since);
+}
+
+const WORST_FIRST: readonly CopyState[] = ['different', 'not synced', 'undated', 'synced', 'same'];
+
+export function stateOfLinks(links: readonly Link[], from: Holder, to: Holder, since: number | undefined): CopyState {
+  const states = links.map((link) => stateOfLink(link, from, to, since));
+  return WORST_FIRST.find((state) => states.includes(state)) ?? 'undated';
+}

@@ -1,0 +1,140 @@
+// Which Secrets hold the same values, as far as marks and flows tell. Each Secret taps places: an entry of a store, or a
+// Secret of this cluster, its own included. Two that tap one place are linked.
+import { isDeepStrictEqual } from 'node:util';
+import { selects } from '../kinds/label-selector.ts';
+import type { ObjectName } from '../kinds/metadata.ts';
+import { SECRET } from '../kinds/secret.ts';
+import { groupBy } from '../text/groups.ts';
+import { qualifiedName } from '../text/words.ts';
+import { type Flow, secretsOfNamespace } from '../tools/tool.ts';
+import type { OwnedFlow } from './flows.ts';
+import { type Marked, markedCopiesAmong } from './marked-copies.ts';
+import type { Referrer } from './referrer.ts';
+
+export interface ListedSecret extends Marked {
+  readonly labels: ReadonlyMap<string, string>;
+}
+
+/** One end of a link. */
+export interface Side extends Pick<Flow, 'property' | 'key' | 'isVerbatim'> {
+  readonly secret: ObjectName;
+  readonly role: 'source' | 'reader';
+  /** The object through which the values pass. A marked copy has none. */
+  readonly via?: Referrer;
+}
+
+export interface Link {
+  readonly here: Side;
+  readonly there: Side;
+}
+
+type Tap = Side & Pick<Flow, 'store' | 'entry'>;
+
+const placeOfTap = ({ store, entry }: Tap): string | undefined =>
+  store && typeof entry === 'string' ? JSON.stringify([store.kind, store.namespace, store.name, entry]) : undefined;
+
+const isLocal = ({ store }: Tap): boolean => store?.kind === SECRET.name;
+
+function sharesEntry({ entry: one }: Tap, { entry: other }: Tap): boolean {
+  if (typeof one === 'string') return typeof other === 'string' ? one === other : other(one);
+  return typeof other !== 'string' || one(other);
+}
+
+const sharesStore = (one: Tap, other: Tap): boolean =>
+  one.store && other.store ? isDeepStrictEqual(one.store, other.store) : !isLocal(one) && !isLocal(other);
+
+const sharesProperty = (one: Tap, other: Tap): boolean =>
+  !one.property || !other.property || one.property === other.property;
+
+const opposite = ({ role }: Side): Side['role'] => (role === 'source' ? 'reader' : 'source');
+
+function ownTap(secret: ObjectName, role: Side['role']): Tap {
+  return { secret, role, isVerbatim: true, store: secretsOfNamespace(secret.namespace), entry: secret.name };
+}
+
+export class Copies {
+  readonly #byNamespace: Map<string, ListedSecret[]>;
+  readonly #byRenderer: Map<string, ListedSecret[]>;
+  readonly #taps: Tap[];
+  readonly #bySecret: Map<string, Tap[]>;
+  /** Those with a pattern, or with no one store, are under undefined. */
+  readonly #byPlace: Map<string | undefined, Tap[]>;
+
+  constructor(secrets: readonly ListedSecret[], flows: readonly OwnedFlow[]) {
+    this.#byNamespace = groupBy(secrets, ({ namespace }) => namespace);
+    this.#byRenderer = groupBy(secrets, ({ marks: { renderedBy } }) =>
+      renderedBy ? `${renderedBy.kind} ${qualifiedName(renderedBy)}` : '',
+    );
+    const marked = [...markedCopiesAmong(secrets)].flatMap(([{ namespace, name }, sources]) =>
+      sources.map((source) => ({ ...ownTap(source, 'reader'), secret: { namespace, name } })),
+    );
+    this.#taps = [...marked, ...flows.flatMap((flow) => this.#tapsOfFlow(flow))];
+    this.#bySecret = groupBy(this.#taps, ({ secret }) => qualifiedName(secret));
+    this.#byPlace = groupBy(this.#taps, placeOfTap);
+  }
+
+  #tapsOfFlow({ flow: { secret, direction, ...rest }, via }: OwnedFlow): Tap[] {
+    const { namespace } = via.metadata;
+    const role = direction === 'into Secret' ? 'reader' : 'source';
+    const names =
+      typeof secret === 'string' ? [secret] : this.#namesIn(namespace, ({ labels }) => selects(secret, labels));
+    return names.map((name) => ({ ...rest, secret: { namespace, name }, role, via }));
+  }
+
+  #namesIn(namespace: string, isWanted: (secret: ListedSecret) => boolean): string[] {
+    return (this.#byNamespace.get(namespace) ?? []).filter(isWanted).map(({ name }) => name);
+  }
+
+  #sharingPlace(tap: Tap): Tap[] {
+    const place = placeOfTap(tap);
+    const near = place === undefined ? this.#taps : [place, undefined].flatMap((one) => this.#byPlace.get(one) ?? []);
+    return near.filter((other) => sharesStore(tap, other) && sharesEntry(tap, other) && sharesProperty(tap, other));
+  }
+
+  /** The other ends of a tap. Those that read one Secret are linked through that, and those that read one entry directly. */
+  #counterpartsOf(tap: Tap): Tap[] {
+    const { store, entry } = tap;
+    if (!store || !isLocal(tap))
+      return this.#sharingPlace(tap).filter(({ role }) => role === 'reader' || tap.role === 'reader');
+    const names = typeof entry === 'string' ? [entry] : this.#namesIn(store.namespace, ({ name }) => entry(name));
+    return names.map((name) => ownTap({ namespace: store.namespace, name }, opposite(tap)));
+  }
+
+  /** The links of a Secret to others, its sources first. */
+  linksOf(secret: ObjectName): Link[] {
+    const id = qualifiedName(secret);
+    const inward = this.#sharingPlace(ownTap(secret, 'source')).map((there) => ({
+      here: ownTap(secret, opposite(there)),
+      there,
+    }));
+    const outward = (this.#bySecret.get(id) ?? []).flatMap((here) =>
+      this.#counterpartsOf(here).map((there) => ({ here, there })),
+    );
+    return [...outward, ...inward]
+      .filter(({ there }) => qualifiedName(there.secret) !== id)
+      .sort((one, other) => Number(other.there.role === 'source') - Number(one.there.role === 'source'));
+  }
+
+  /** The objects that send a Secret to a store outside the cluster, or into another Secret. */
+  sendersOf(secret: ObjectName, keys?: readonly string[]): Referrer[] {
+    const taps = this.#bySecret.get(qualifiedName(secret)) ?? [];
+    const sending = taps.filter(
+      ({ role, key }) => role === 'source' && (key === undefined || !keys || keys.includes(key)),
+    );
+    return [...new Set(sending.flatMap(({ via }) => via ?? []))];
+  }
+
+  /** The objects that read the same entry as a Secret does, from a store of another name. That may be the same one. */
+  readersOfNamesakes(secret: ObjectName): Referrer[] {
+    const own = (this.#bySecret.get(qualifiedName(secret)) ?? []).filter((tap) => !isLocal(tap));
+    const isNamesake = (other: Tap): boolean =>
+      !isLocal(other) &&
+      own.some((tap) => tap.entry === other.entry && !sharesStore(tap, other) && sharesProperty(tap, other));
+    return [...new Set(this.#taps.filter(isNamesake).flatMap(({ via }) => via ?? []))];
+  }
+
+  /** The Secrets that an object has applied. */
+  renderedBy({ kind, metadata }: Referrer): readonly ObjectName[] {
+    return this.#byRenderer.get(`${kind.name} ${qualifiedName(metadata)}`) ?? [];
+  }
+}

@@ -1,0 +1,82 @@
+import { WORKLOAD_KINDS, LONG_RUNNING } from '../kinds/index.ts';
+import { type KindName, type Reference, kindAmong } from '../kinds/kind.ts';
+import type { Metadata, KindAndName } from '../kinds/metadata.ts';
+import type { ContainerState, Workload } from '../kinds/pod-template.ts';
+import { instantOf } from '../text/time.ts';
+import { TOOLS, type KnownContents } from '../tools/index.ts';
+import type { ToolFacts, RestartTest, ProvidedMount } from '../tools/tool.ts';
+
+/** All that is kept of an object's metadata. Annotations can hold values, so none is. */
+export type Identity = Pick<Metadata, 'namespace' | 'name' | 'generateName'> & { readonly uid?: string };
+
+/** An object that refers to Secrets. */
+export interface Referrer extends ToolFacts {
+  readonly kind: KindName;
+  readonly metadata: Identity;
+  readonly createdAt?: number;
+  readonly references: readonly Reference[];
+  /** The file that it was read from, if any. */
+  readonly file?: string;
+  readonly owner?: KindAndName;
+  /** A workload that will start containers, and is no part of another. */
+  readonly starts?: boolean;
+  /** It `starts`, and keeps running. A Job or CronJob reads its Secrets anew at each run, and is not. */
+  readonly longRunning?: boolean;
+  readonly idle?: boolean;
+  readonly held?: boolean;
+  readonly restartTests?: readonly RestartTest[];
+  readonly mounts?: readonly ProvidedMount[];
+  readonly containers?: readonly ContainerState[];
+}
+
+/** One reference to a Secret, with the object that makes it. */
+export interface SecretUse {
+  readonly referrer: Referrer;
+  readonly reference: Reference;
+}
+
+export function controllerOf({ ownerReferences }: Metadata): KindAndName | undefined {
+  const owner = ownerReferences.find(({ controller }) => controller || ownerReferences.length === 1);
+  return owner && { kind: owner.kind, name: owner.name };
+}
+
+function workloadFacts(kind: KindName, metadata: Metadata, workload: Workload): Partial<Referrer> {
+  const { idle, held, containers } = workload;
+  const starts = !idle && !metadata.ownerReferences.some((owner) => kindAmong(WORKLOAD_KINDS, owner));
+  const longRunning = starts && LONG_RUNNING.some((one) => one === kind);
+  const restartTests = longRunning
+    ? TOOLS.flatMap((tool) => tool.restartTestOf?.({ kind, metadata, workload }) ?? [])
+    : undefined;
+  const mounts =
+    workload.driverMounts.length > 0 ? TOOLS.flatMap((tool) => tool.mountsOf?.(workload) ?? []) : undefined;
+  return { idle, held, containers, starts, longRunning, restartTests, mounts };
+}
+
+function factsOf(kind: KindName, metadata: Metadata, contents: KnownContents | undefined): Partial<Referrer> {
+  if (contents?.type === 'workload') return workloadFacts(kind, metadata, contents);
+  return contents && 'facts' in contents ? contents.facts : {};
+}
+
+/** What is kept of an object. Undefined if it has nothing to do with any Secret. */
+export function referrerOf(
+  kind: KindName,
+  metadata: Metadata,
+  contents: KnownContents | undefined,
+  mentions: readonly Reference[],
+  file?: string,
+): Referrer | undefined {
+  const { namespace, name, generateName, uid } = metadata;
+  const references = [...(contents?.references ?? []), ...mentions];
+  const facts = factsOf(kind, metadata, contents);
+  const { mounts = [], flows = [], holdsSecretsOf } = facts;
+  if (references.length + mounts.length + flows.length === 0 && holdsSecretsOf === undefined) return undefined;
+  return {
+    kind,
+    metadata: { namespace, name, generateName, uid },
+    createdAt: instantOf(metadata.creationTimestamp),
+    references,
+    file,
+    owner: controllerOf(metadata),
+    ...facts,
+  };
+}

@@ -1,0 +1,161 @@
+import { titleOfObject, titleOfOrigin } from '../inventory/origin-title.ts';
+import type { Origin } from '../inventory/origin.ts';
+import type { KindAndName, ObjectName } from '../kinds/metadata.ts';
+import type { OwnerHealth } from '../survey/owner-health.ts';
+import { timeOf, type orderOf } from '../text/time.ts';
+import { count } from '../text/words.ts';
+import { showKey } from '../values/names.ts';
+import { showObjectName, namedKeys } from '../values/naming.ts';
+
+export type RotationVerdict = 'complete' | 'behind' | 'unknown';
+
+type Order = ReturnType<typeof orderOf>;
+
+/** What a sync has to follow: the change at the provider, or that of the Secret which it sends on. */
+export type SyncedAfter = 'provider' | 'Secret';
+
+/** `same`, `different`: by the values. The others: by the times, where values do not pass unchanged. */
+export type CopyState = 'same' | 'different' | 'synced' | 'not synced' | 'undated';
+
+export type QualifiedObject = KindAndName & ObjectName;
+
+/** A Secret that was reached from another. */
+export interface Linked {
+  readonly secret: ObjectName;
+  readonly role: 'source' | 'reader';
+  readonly of: ObjectName;
+  readonly via?: KindAndName;
+}
+
+/** One link of the chain from the provider to the containers. `of` is its Secret, if that is not the one in question. */
+export type Step = { readonly verdict: RotationVerdict; readonly of?: ObjectName } & (
+  | { readonly type: 'sync failing'; readonly producer: KindAndName; readonly trouble: string }
+  | { readonly type: 'sync unseen'; readonly producer: KindAndName }
+  | {
+      readonly type: 'synced';
+      readonly producer: KindAndName;
+      readonly syncedAt?: number;
+      readonly compared?: { order: Order; event: SyncedAfter };
+    }
+  /** `unreadable`: why its kind could not be listed. Without that, it is gone. */
+  | { readonly type: 'producer missing'; readonly origin: Origin; readonly unreadable?: string }
+  | { readonly type: 'owner'; readonly owner: KindAndName; readonly state: OwnerHealth['state'] }
+  | { readonly type: 'change unrecorded' }
+  | { readonly type: 'changed'; readonly changedAt: number; readonly comparedWith?: { since: number; order: Order } }
+  | {
+      readonly type: 'recorded';
+      readonly recordedAt: number;
+      readonly since: number;
+      readonly order: Order;
+      readonly keys: readonly string[];
+    }
+  | { readonly type: 'record older'; readonly since: number; readonly wasWritten: boolean }
+  | { readonly type: 'copy'; readonly linked: Linked; readonly state: CopyState }
+  | { readonly type: 'copy unread'; readonly linked: Linked; readonly cause: string }
+  | { readonly type: 'copies unseen'; readonly resource: string; readonly cause: string }
+  | { readonly type: 'source gone' }
+  | { readonly type: 'copier unknown'; readonly tool: string }
+  | { readonly type: 'keeper'; readonly keeper: KindAndName; readonly readAt?: number; readonly command: string }
+  | { readonly type: 'assumed'; readonly object: QualifiedObject }
+  | { readonly type: 'pods unreadable'; readonly cause: string }
+  /** `affected`: how many of the running containers have the step's verdict. */
+  | { readonly type: 'containers'; readonly running: number; readonly affected: number }
+);
+
+type StepOf<Type extends Step['type']> = Extract<Step, { type: Type }>;
+
+const ORDER_WORDS: Record<Order, string> = { after: 'after', before: 'before', unknown: 'too close to tell from' };
+const EVENTS: Record<SyncedAfter, string> = { provider: 'the change at the provider', Secret: "the Secret's change" };
+
+const vouching = ({ kind, name }: KindAndName): string => `To vouch for it, pass --assume ${kind}/${name}.`;
+const vouchingForCopy = ({ secret }: Linked): string => vouching({ kind: 'Secret', name: showObjectName(secret) });
+
+const OWNER_WORDS: Record<OwnerHealth['state'], string> = {
+  ready: 'says that it is ready',
+  failing: 'says that it is not ready, so the Secret may be stale',
+  silent: 'is of a kind that is not understood, and has no condition that says it is ready',
+  unreadable: 'could not be read',
+};
+
+const COPY_WORDS: Record<CopyState, string> = {
+  same: 'has the same value',
+  different: 'has a different value',
+  synced: 'and the sync between them came after the change',
+  'not synced': 'and there has been no sync between them since the change',
+  undated: 'and the order of sync and change cannot be told',
+};
+
+function titleOfLinked({ secret, role, of, via }: Linked): string {
+  const relation = role === 'source' ? 'a source of' : 'a copy of';
+  return `Secret ${showObjectName(secret)}, ${relation} ${showObjectName(of)}${via ? ` through ${titleOfObject(via)}` : ''},`;
+}
+
+function describeCopy({ linked, state, verdict }: StepOf<'copy'>): string {
+  const byTimes = state === 'same' || state === 'different' ? '' : 'cannot be compared with it, ';
+  return `${titleOfLinked(linked)} ${byTimes}${COPY_WORDS[state]}.${verdict === 'complete' ? '' : ` ${vouchingForCopy(linked)}`}`;
+}
+
+function describeKeeper({ keeper, readAt, verdict }: StepOf<'keeper'>): string {
+  const keeps = `${titleOfObject(keeper)} keeps a copy`;
+  if (readAt === undefined)
+    return `${keeps}, and its status does not show that it has applied a new one. ${vouching(keeper)}`;
+  const order = ({ complete: 'after', behind: 'before', unknown: 'unknown' } as const)[verdict];
+  return `${keeps}, which it took at ${timeOf(readAt)}, ${ORDER_WORDS[order]} the change.${verdict === 'complete' ? '' : ` ${vouching(keeper)}`}`;
+}
+
+function describeContainers({ verdict, running, affected }: StepOf<'containers'>): string {
+  const all = count(running, 'container');
+  if (verdict === 'behind') return `${affected} of ${all} started before the change, and read it only at the start.`;
+  if (verdict === 'unknown') return `For ${affected} of ${all}, the order of start and change cannot be told.`;
+  return running === 0 ? 'No running container reads it.' : `None of ${all} is behind.`;
+}
+
+const DESCRIPTIONS: { readonly [Type in Step['type']]: (step: StepOf<Type>) => string } = {
+  'sync failing': ({ producer, trouble }) => `${titleOfObject(producer)}: ${trouble}`,
+  'sync unseen': ({ producer }) =>
+    `${titleOfObject(producer)} has no status, so its last sync cannot be seen. ${vouching(producer)}`,
+  synced({ producer, syncedAt, compared }) {
+    const when = syncedAt === undefined ? 'is in sync' : `last synced at ${timeOf(syncedAt)}`;
+    return `${titleOfObject(producer)} ${when}${compared ? `, ${ORDER_WORDS[compared.order]} ${EVENTS[compared.event]}` : ''}.`;
+  },
+  'producer missing': ({ origin, unreadable }) =>
+    unreadable === undefined
+      ? `${titleOfOrigin(origin)} is gone, so nothing syncs the Secret.`
+      : `${titleOfOrigin(origin)} could not be read: ${unreadable}.`,
+  owner: ({ owner, state, verdict }) =>
+    `Its owner, ${titleOfObject(owner)}, ${OWNER_WORDS[state]}.${verdict === 'unknown' ? ` ${vouching(owner)}` : ''}`,
+  'change unrecorded': () => 'The Secret does not say when its values changed: its managedFields do not cover them.',
+  changed({ changedAt, comparedWith }) {
+    const bound = `The Secret's values changed no later than ${timeOf(changedAt)}`;
+    if (!comparedWith) return `${bound}.`;
+    const since = timeOf(comparedWith.since);
+    if (comparedWith.order === 'after') return `${bound}, by a write after ${since}.`;
+    return comparedWith.order === 'before'
+      ? `${bound}, and nothing has written the value since ${since}.`
+      : `${bound}. Whether that was after ${since} cannot be told.`;
+  },
+  recorded: ({ recordedAt, since, order, keys }) =>
+    `The webhook recorded ${keys.length > 0 ? `a change of ${namedKeys(keys)}` : 'the values'} at ${timeOf(recordedAt)}, ${ORDER_WORDS[order]} ${timeOf(since)}.`,
+  'record older': ({ since, wasWritten }) =>
+    `The webhook has recorded no change of the value since ${timeOf(since)}.${wasWritten ? ' The Secret was written since then; if the value did change unseen, ask without --since.' : ''}`,
+  copy: describeCopy,
+  'copy unread': ({ linked, cause }) => `${titleOfLinked(linked)} was not read: ${cause}. ${vouchingForCopy(linked)}`,
+  'copies unseen': ({ resource, cause }) =>
+    `It is marked for copying, and the ${resource} of other namespaces could not be listed: ${cause}.`,
+  'source gone': () => 'It is marked as a copy, and no Secret that pushes it was found.',
+  'copier unknown': ({ tool }) =>
+    `It is marked for copying by ${tool}, whose copies are not followed. Ask about each, and then pass --assume Secret/NAME for this one.`,
+  keeper: describeKeeper,
+  assumed: ({ object }) =>
+    `${showKey(object.kind)} ${showObjectName(object)} is taken to be up to date, as --assume says.`,
+  'pods unreadable': ({ cause }) => `The Pods could not be read: ${cause}.`,
+  containers: describeContainers,
+};
+
+function describeAs<Type extends Step['type']>(type: Type, step: StepOf<Type>): string {
+  return DESCRIPTIONS[type](step);
+}
+
+export function describeStep(step: Step): string {
+  return `${step.of ? `For ${showObjectName(step.of)}: ` : ''}${describeAs(step.type, step)}`;
+}

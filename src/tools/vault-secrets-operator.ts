@@ -1,0 +1,76 @@
+// Vault Secrets Operator writes what it reads from Vault into a Secret, and restarts the workloads that it is told to.
+
+import { conditionsOf, conditionOf } from '../kinds/conditions.ts';
+import type { Kind } from '../kinds/kind.ts';
+import { fieldsAt, type Fields, textAt, listAt } from '../text/fields.ts';
+import { type Sync, stateOf } from './sync.ts';
+import type { Flow, ToolObject, Tool } from './tool.ts';
+
+/** Older versions write no conditions, and then nothing shows that a sync has worked. */
+function syncOf(object: unknown): Sync {
+  const { valid, lastGeneration } = fieldsAt(object, 'status');
+  const all = conditionsOf(object);
+  if (valid === false || conditionOf(all, 'Healthy').status === 'False') return { state: 'failed' };
+  const ready = conditionOf(all, 'Ready');
+  const observed = typeof lastGeneration === 'number' ? lastGeneration : undefined;
+  return { state: stateOf(ready.status === '' ? conditionOf(all, 'Healthy') : ready, object, observed) };
+}
+
+/** Two that read the same path of the same mount are taken to reach the same Vault. */
+function flowOf(spec: Fields, secret: string): Flow {
+  const name = [textAt(spec, 'namespace'), textAt(spec, 'mount')].filter(Boolean).join('/');
+  const { templates, transformationRefs } = fieldsAt(spec, 'destination', 'transformation');
+  return {
+    direction: 'into Secret',
+    secret,
+    store: { kind: 'Vault', namespace: '', name },
+    entry: textAt(spec, 'path'),
+    isVerbatim: templates === undefined && transformationRefs === undefined,
+  };
+}
+
+/** `values`: whether Vault gives the same values each time that it is asked. */
+function kindOf(name: string, values: 'stored' | 'issued'): Kind<ToolObject> {
+  function parse(object: unknown): ToolObject {
+    const spec = fieldsAt(object, 'spec');
+    const secret = textAt(spec, 'destination', 'name');
+    const ifCreating = values === 'stored' || spec.allowStaticCreds === true ? 'at once' : 'issued anew';
+    return {
+      type: 'tool',
+      references: [{ how: 'produces', name: secret, path: ['spec', 'destination', 'name'] }],
+      facts: {
+        sync: syncOf(object),
+        remakes: fieldsAt(spec, 'destination').create === true ? ifCreating : 'never',
+        hasProvider: true,
+        flows: ifCreating === 'at once' && textAt(spec, 'path') !== '' ? [flowOf(spec, secret)] : [],
+        restarts: listAt(spec, 'rolloutRestartTargets').map((target) => ({
+          kind: textAt(target, 'kind').replace('argo.', ''),
+          name: textAt(target, 'name'),
+        })),
+      },
+    };
+  }
+  const apiVersions = ['secrets.hashicorp.com/v1beta1'] as const;
+  return {
+    name,
+    plural: `${name.toLowerCase()}s`,
+    scope: 'Namespaced',
+    apiVersions,
+    optional: true,
+    hasFlows: true,
+    parse,
+  };
+}
+
+const VAULT_KINDS = [
+  kindOf('VaultStaticSecret', 'stored'),
+  kindOf('HCPVaultSecretsApp', 'stored'),
+  kindOf('VaultDynamicSecret', 'issued'),
+  kindOf('VaultPKISecret', 'issued'),
+];
+
+export const VAULT_SECRETS_OPERATOR = {
+  origin: 'vault-secret',
+  kinds: VAULT_KINDS,
+  producers: VAULT_KINDS,
+} as const satisfies Tool;

@@ -1,0 +1,279 @@
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { startControlPlane } from '../harness/control-plane.ts';
+import { app, at, condition, defineTools, following, later, mounted, rbac, readingEnv } from '../harness/following.ts';
+import { CANARY, kustomization, objectOf, ownerReference, workload } from '../harness/manifests.ts';
+import { onCluster } from '../harness/suite.ts';
+
+const REFLECTOR = 'reflector.v1.k8s.emberstack.com';
+const REPLICATOR = 'replicator.v1.mittwald.de';
+const [OLD, NEW] = [{ password: `${CANARY}-old` }, { password: `${CANARY}-new` }];
+const eso = (kind, namespace, name, rest, version = 'v1') =>
+  objectOf(`external-secrets.io/${version}`, kind, namespace, name, rest);
+const synced = (refreshTime = at(0)) => ({ refreshTime, ...condition('Ready', 'True') });
+const feed = (namespace, store, key, more = {}) =>
+  eso('ExternalSecret', namespace, 'db', {
+    spec: {
+      secretStoreRef: { kind: 'ClusterSecretStore', name: store },
+      data: [{ secretKey: 'password', remoteRef: { key, property: 'password' } }],
+      ...more.spec,
+    },
+    status: synced(more.syncedAt),
+  });
+
+onCluster('rotation', () => {
+  let cluster, the;
+  const rotate = (namespace, ...flags) => the.ask(['rotation', `${namespace}/db`, ...flags]);
+  const statusOf = async (...args) => (await rotate(...args)).status;
+  const says = (status, text) => ({ status, stdout: expect.stringContaining(text) });
+
+  beforeAll(async () => {
+    cluster = await startControlPlane();
+    the = following(cluster);
+    await defineTools(cluster);
+  });
+  afterAll(() => cluster?.stop());
+
+  describe.concurrent('follows a copy in another namespace, from either end', { timeout: 240_000 }, () => {
+    const store = (name, remoteNamespace) =>
+      eso('ClusterSecretStore', undefined, name, { spec: { provider: { kubernetes: { remoteNamespace } } } });
+    const push = (namespace, name, remoteKey) => {
+      const data = [{ match: { secretKey: 'password', remoteRef: { remoteKey, property: 'password' } } }];
+      const spec = {
+        selector: { secret: { name: 'db' } },
+        secretStoreRefs: [{ kind: 'ClusterSecretStore', name }],
+        data,
+      };
+      return eso('PushSecret', namespace, 'db', { spec, status: synced(at(3)) }, 'v1alpha1');
+    };
+    test.for(
+      Object.entries({
+        Reflector: (from) => ({
+          source: { [`${REFLECTOR}/reflection-allowed`]: 'true' },
+          copy: { [`${REFLECTOR}/reflects`]: `${from}/db` },
+        }),
+        'replicate-from': (from) => ({ copy: { [`${REPLICATOR}/replicate-from`]: `${from}/db` } }),
+        'replicate-to': (_, to) => ({ source: { [`${REPLICATOR}/replicate-to`]: to } }),
+        'the Kubernetes provider': (from, to) => ({ objects: [store(from, from), feed(to, from, 'db')] }),
+        'a PushSecret into a namespace': (from, to) => ({ objects: [store(from, to), push(from, from, 'db')] }),
+        'a PushSecret through a store': (from, to) => ({
+          objects: [push(from, 'vault', from), feed(to, 'vault', from)],
+        }),
+        'the same entry of a store': (from, to) => ({ objects: [feed(from, 'vault', from), feed(to, 'vault', from)] }),
+      }),
+    )('%s', async ([, linking]) => {
+      const [from, to] = [await the.namespace(), await the.namespace()];
+      const { source, copy, objects } = linking(from, to);
+      await the.apply('a', from, 'db', { data: NEW, annotations: source });
+      await the.apply('a', to, 'db', { data: OLD, annotations: copy });
+      if (objects) await cluster.put(...objects);
+      expect(await rotate(from)).toMatchObject(says(1, 'has a different value'));
+
+      await the.apply('a', to, 'db', { data: NEW, annotations: copy });
+      for (const [stale, asked] of [
+        [to, from],
+        [from, to],
+      ]) {
+        await the.running(stale, 'web', readingEnv('db'), at(-60));
+        expect(await rotate(asked)).toMatchObject(says(1, `Pod ${stale}/web`));
+        await later();
+        await the.setStart(stale, 'web', at(0));
+      }
+      expect([await statusOf(from), await statusOf(to)]).toEqual([0, 0]);
+    });
+  });
+
+  test('goes by the times where a template reshapes the value, and leaves other entries alone', async () => {
+    const [one, other, third] = [await the.namespace(), await the.namespace(), await the.namespace()];
+    const templated = (syncedAt) =>
+      feed(other, 'vault', one, {
+        syncedAt,
+        spec: { target: { template: { data: { hash: '{{ .password | sha256sum }}' } } } },
+      });
+    await Promise.all([
+      the.apply('a', one, 'db'),
+      the.apply('a', other, 'db', { data: { hash: 'x' } }),
+      the.apply('a', third, 'db'),
+    ]);
+    await the.running(third, 'web', readingEnv('db'), at(-60));
+    await cluster.put(feed(one, 'vault', one), templated(at(-60)), feed(third, 'vault', 'another'));
+    expect(await rotate(one)).toMatchObject(says(1, 'no sync between them since the change'));
+    expect(await statusOf(one, '--assume', `Secret/${other}/db`)).toBe(0);
+    await cluster.put(templated(at(3)));
+    expect(await statusOf(one)).toBe(0);
+  });
+
+  test('with rights in one namespace, cannot tell for a marked Secret, and says yes for another', async () => {
+    const ns = await the.namespace();
+    const team = await the.teamOf(ns);
+    await the.apply('a', ns, 'db');
+    await cluster.put(feed(ns, 'vault', ns));
+    expect(await the.ask(['rotation', `${ns}/db`], team)).toMatchObject(says(0, 'secrets of other namespaces'));
+    await the.apply('b', ns, 'db', { annotations: { [`${REFLECTOR}/reflection-allowed`]: 'true' } });
+    expect(await the.ask(['rotation', `${ns}/db`], team)).toMatchObject(says(2, 'marked for copying'));
+  });
+
+  test('names a copier that it does not follow', async () => {
+    const ns = await the.namespace();
+    await the.apply('a', ns, 'db', { data: NEW, annotations: { 'kubed.appscode.com/sync': '' } });
+    expect(await rotate(ns)).toMatchObject(says(2, 'Config Syncer'));
+    expect(await statusOf(ns, '--assume=secret/db')).toBe(0);
+  });
+
+  test('waits for a HelmRelease to be upgraded, and for the Pods of the Secret that it renders', async () => {
+    const ns = await the.namespace();
+    await the.apply('a', ns, 'db', { data: { 'values.yaml': `auth:\n  password: ${NEW.password}\n` } });
+    const release = (lastDeployed) =>
+      cluster.put(
+        objectOf('helm.toolkit.fluxcd.io/v2', 'HelmRelease', ns, 'shop', {
+          spec: { valuesFrom: [{ kind: 'Secret', name: 'db' }] },
+          status: { history: [{ status: 'deployed', lastDeployed }], ...condition('Ready', 'True') },
+        }),
+      );
+    await release(at(-60));
+    expect(await rotate(ns)).toMatchObject(says(1, `flux reconcile helmrelease shop -n ${ns}`));
+    expect(await statusOf(ns, '--assume', 'HelmRelease/shop')).toBe(0);
+    await release(at(3));
+    expect(await statusOf(ns)).toBe(0);
+
+    const labels = { 'helm.toolkit.fluxcd.io/name': 'shop', 'helm.toolkit.fluxcd.io/namespace': ns };
+    await the.apply('helm', ns, 'unrelated', { data: { password: 'Ot-ter-41' }, labels });
+    await the.running(ns, 'other', readingEnv('unrelated'), at(-60));
+    expect(await statusOf(ns)).toBe(0);
+    await the.apply('helm', ns, 'rendered', { data: NEW, labels });
+    await the.running(ns, 'web', readingEnv('rendered'), at(-60));
+    expect(await rotate(ns)).toMatchObject(says(1, 'web/app'));
+  });
+
+  test('counts a Kustomization from the start of its run, and cannot tell without a history', async () => {
+    const ns = await the.namespace();
+    await the.apply('a', ns, 'db');
+    const statusAfter = async (lastReconciledDuration) => {
+      const run = { lastReconciled: at(5), lastReconciledStatus: 'ReconciliationSucceeded', lastReconciledDuration };
+      const object = kustomization(ns, 'apps', { postBuild: { substituteFrom: [{ kind: 'Secret', name: 'db' }] } });
+      await cluster.put({ ...object, status: { history: lastReconciledDuration ? [run] : [] } });
+      return statusOf(ns);
+    };
+    expect([await statusAfter(), await statusAfter('5m0s'), await statusAfter('1.2s')]).toEqual([2, 1, 0]);
+  });
+
+  test('names the users that are no Pods, and still says yes', async () => {
+    const ns = await the.namespace();
+    await the.apply('a', ns, 'db');
+    await cluster.put(
+      objectOf('networking.k8s.io/v1', 'Ingress', ns, 'web', {
+        spec: { tls: [{ secretName: 'db' }], rules: [{ host: 'a.example' }] },
+      }),
+      objectOf('example.com/v1', 'Widget', ns, 'w', { spec: { secretRef: { name: 'db' } } }),
+      rbac('Role', ns, 'r', {
+        rules: [{ apiGroups: [''], resources: ['secrets'], verbs: ['get'], resourceNames: ['db'] }],
+      }),
+    );
+    await the.running(ns, 'puller', { containers: [app()], imagePullSecrets: [{ name: 'db' }] }, at(-60));
+    expect(await rotate(ns)).toMatchObject(says(0, 'cannot be seen: Pod puller, Role r, Ingress web, Widget w.'));
+  });
+
+  test.for([
+    ['secrets.hashicorp.com/v1beta1', 'VaultStaticSecret', { destination: { name: 'db', create: true } }],
+    ['example.com/v1', 'Widget', {}],
+  ])('asks its owner in %s whether it is ready', async ([apiVersion, kind, spec]) => {
+    const ns = await the.namespace();
+    const statusWith = async (status, ...flags) => {
+      await cluster.put(objectOf(apiVersion, kind, ns, 'maker', { spec, status }));
+      const ownerReferences = [ownerReference(await cluster.get(kind, ns, 'maker'))];
+      await the.apply('operator', ns, 'db', { data: NEW, metadata: { ownerReferences } });
+      const result = await rotate(ns, ...flags);
+      expect(result.stdout).toMatch(new RegExp(`${kind} (?:${ns}/)?maker`));
+      return result.status;
+    };
+    expect(await statusWith(condition('Ready', 'False'))).toBe(1);
+    expect(await statusWith({})).toBe(2);
+    expect(await statusWith({}, `--assume=${kind}/maker`)).toBe(0);
+    expect(await statusWith(condition('Ready', 'True'))).toBe(0);
+  });
+
+  test('is not fooled by a manager that gives the changed key up', async () => {
+    const ns = await the.namespace();
+    await the.call('POST', the.secrets(ns), { metadata: { name: 'db' }, stringData: OLD });
+    await later();
+    await the.running(ns, 'web', readingEnv('db'), at(0));
+    await later();
+    await the.apply('b', ns, 'db', { stringData: NEW });
+    await the.apply('b', ns, 'db', { stringData: { user: 'app' } });
+    expect(await statusOf(ns)).toBe(2);
+  });
+
+  test('--key looks at one key, and a yes says that it was inferred', async () => {
+    const ns = await the.namespace();
+    await the.apply('a', ns, 'db');
+    await later();
+    const since = at(0);
+    await later();
+    await the.call('PATCH', `${the.secrets(ns)}/db`, { stringData: { token: 'x' } });
+    await the.running(ns, 'web', readingEnv('db'), at(-60));
+    expect(await rotate(ns, '--since', since, '--key=password')).toMatchObject(
+      says(1, 'nothing has written the value since'),
+    );
+    expect(await rotate(ns, '--since', since, '--key=token')).toMatchObject(
+      says(0, 'inferred from the time of a write'),
+    );
+    expect(await rotate(ns, '--key=pasword')).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('has no key "pasword"'),
+    });
+  });
+
+  test('a container that needs a key which has been removed is behind', async () => {
+    const ns = await the.namespace();
+    await the.apply('a', ns, 'db', { data: { user: 'app' } });
+    await later();
+    await the.running(ns, 'web', readingEnv('db'), at(0));
+    expect(await statusOf(ns)).toBe(1);
+  });
+
+  test('never says yes for an immutable Secret that is younger than what uses it, and advises a new name', async () => {
+    const ns = await the.namespace();
+    await cluster.put(workload('ReplicaSet', mounted('db'), { namespace: ns }));
+    await the.running(ns, 'old', mounted('db'), at(0));
+    await later();
+    await the.apply('a', ns, 'db', { data: NEW, immutable: true });
+    await later();
+    await the.setStart(ns, 'old', at(0), 1);
+    await the.running(ns, 'new', mounted('db'), at(0));
+    const { json } = await rotate(ns, '--format=json');
+    expect(json).toMatchObject({ verdict: 'behind', advice: [expect.stringContaining('a new name')] });
+    expect(json.containers.map(({ pod, state, restart }) => [pod, state, restart])).toEqual([
+      ['new', 'unknown', undefined],
+      ['old', 'behind', undefined],
+    ]);
+    await the.call('DELETE', `${the.pods(ns)}/old`);
+    expect(await statusOf(ns)).toBe(2);
+    await the.call('DELETE', `/apis/apps/v1/namespaces/${ns}/replicasets/web`);
+    expect(await statusOf(ns)).toBe(0);
+  });
+
+  test("does not believe a start in the future, and warns before a bare Pod's replacement", async () => {
+    const ns = await the.namespace();
+    await the.apply('a', ns, 'db');
+    await the.running(ns, 'web', readingEnv('db'), at(3600));
+    const { status, stdout } = await rotate(ns);
+    expect([status, stdout]).toEqual([
+      2,
+      expect.stringMatching(/clock is wrong[^]*replace --force.*deletes the Pod first/),
+    ]);
+  });
+
+  test('counts the Pods that mount what the CSI driver makes the Secret from', async () => {
+    const ns = await the.namespace();
+    await the.apply('driver', ns, 'db');
+    await cluster.put(
+      objectOf('secrets-store.csi.x-k8s.io/v1', 'SecretProviderClass', ns, 'vault', {
+        spec: { secretObjects: [{ secretName: 'db' }] },
+      }),
+    );
+    const volumes = [
+      { name: 'v', csi: { driver: 'secrets-store.csi.k8s.io', volumeAttributes: { secretProviderClass: 'vault' } } },
+    ];
+    await the.running(ns, 'web', { ...mounted('db', { subPath: 'password' }), volumes }, at(-60));
+    expect(await rotate(ns)).toMatchObject(says(1, 'web/app'));
+  });
+});
