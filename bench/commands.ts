@@ -9,23 +9,25 @@ import { BINARY } from '../test/harness/secretgate.ts';
 import { NODE } from './contenders.ts';
 import { alternate, show, showRatio } from './figures.ts';
 
-interface Cost {
+export interface Cost {
   readonly seconds: number;
   readonly memory: number;
 }
 
 const reportPeak = scratchFile("process.on('exit', () => console.error(process.resourceUsage().maxRSS));", 'peak.cjs');
 
-export const costOf =
-  (objects: number, ...args: string[]) =>
-  async (): Promise<Cost> => {
+/** `isRight` looks at the command's JSON, so that a run which did nothing is not taken for a quick one. */
+export const measured =
+  (args: string[], isRight: (output: ReturnType<typeof JSON.parse>) => boolean) => async (): Promise<Cost> => {
     const start = performance.now();
     const { stdout, stderr } = await run(NODE, ['--require', reportPeak, BINARY, ...args, '--format=json']);
     const seconds = (performance.now() - start) / 1000;
-    const { summary, secrets } = JSON.parse(stdout);
-    assert.ok((summary?.objects ?? secrets.length) >= objects);
-    return { seconds, memory: Number(stderr) / 1024 };
+    assert.ok(isRight(JSON.parse(stdout)));
+    return { seconds, memory: Number(stderr.trim().split('\n').at(-1)) / 1024 };
   };
+
+export const costOf = (objects: number, ...args: string[]): (() => Promise<Cost>) =>
+  measured(args, ({ summary, secrets }) => (summary?.objects ?? secrets.length) >= objects);
 
 export const seconds = (costs: Cost[]): number[] => costs.map((cost) => cost.seconds);
 

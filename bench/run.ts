@@ -6,6 +6,7 @@ import { delays } from './delays.ts';
 import { history } from './history.ts';
 import { memory, soak } from './memory.ts';
 import { throughput } from './throughput.ts';
+import { values } from './values.ts';
 import { writes } from './writes.ts';
 
 const SECTIONS: Record<string, () => Promise<void>> = {
@@ -17,6 +18,7 @@ const SECTIONS: Record<string, () => Promise<void>> = {
   check,
   history,
   audit,
+  values,
   soak,
 };
 const chosen =

@@ -39,7 +39,7 @@ export async function checkPaths(options: CheckOptions, scope: Scope): Promise<R
   const tree = new WorkingTree(options, options.stdin);
   const now = await checkTree(tree, scope, {
     given: tree.given,
-    isCompared: repository !== undefined,
+    isCompared: repository !== undefined || scope.credentials !== undefined,
     afterFiles: render ? checkRenderings : undefined,
   });
   now.report.errors.unshift(...tree.errors);

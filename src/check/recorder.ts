@@ -48,6 +48,7 @@ export class Recorder {
     const findings = judged.flatMap((found) => {
       const finding = at.origin === 'hidden' ? withRemark(found, { type: 'hidden' }) : found;
       const values = valuesOf(finding);
+      for (const value of values) this.#keep(value);
       const groups = eachValue && values.length > 1 ? values.map((value) => [value]) : [values];
       return groups.map((group) => ({
         ...placed(finding, group, at, this.trace),
@@ -59,6 +60,10 @@ export class Recorder {
     if (isObject) this.scan.add(subject, findings, at);
     else this.scan.addPart(findings);
     return findings;
+  }
+
+  #keep({ part: { text, isBinary }, isCredential }: ReadValue): void {
+    if (isCredential) this.scope.credentials?.set(fingerprintOf(text), Buffer.from(text, isBinary ? 'base64' : 'utf8'));
   }
 
   /** Runs the second pass, unless the objects are versions that never stood side by side. Then says each thing once. */

@@ -24,6 +24,8 @@ export interface Scope {
   readonly builtInto?: (file: string) => readonly string[];
   readonly actor: Actor;
   readonly now: number;
+  /** For --live: takes each credential that a finding is about, by its fingerprint. */
+  readonly credentials?: Map<string, Buffer>;
 }
 
 /** Stands for a kind in a finding about something that src/kinds does not know. */

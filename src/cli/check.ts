@@ -2,10 +2,13 @@ import { dirname } from 'node:path';
 import { checkPaths } from '../check/check.ts';
 import { policyFor } from '../check/find-policy.ts';
 import type { ReportOptions } from '../report/formats.ts';
+import { Problem } from '../text/problem.ts';
+import type { SeveralClustersFlags } from './options.ts';
 import { printAside } from './output.ts';
 import { printReport } from './report.ts';
 
-export interface CheckFlags extends ReportOptions {
+export interface CheckFlags extends ReportOptions, SeveralClustersFlags {
+  readonly live?: boolean;
   readonly policy?: string;
   readonly namespace?: string;
   readonly source?: string;
@@ -21,7 +24,13 @@ export async function run(given: string[], flags: CheckFlags): Promise<void> {
   const { namespace, source, app, exclude = [], since, history, render } = flags;
   const paths = given.length > 0 ? given : ['.'];
   const policy = policyFor(paths, flags.policy);
+  if (!flags.live && (flags.contexts ?? flags.context ?? flags.kubeconfig) !== undefined)
+    throw new Problem('--kubeconfig, --context and --contexts go only with --live');
+  // Only --live pays for loading the client.
+  const clusters = flags.live ? (await import('./connect.ts')).clustersOf(flags) : undefined;
+  const credentials = clusters && new Map<string, Buffer>();
   const scope = {
+    credentials,
     policy,
     policyFolder: policy.origin.source === 'file' ? dirname(policy.origin.file) : undefined,
     namespace,
@@ -33,6 +42,7 @@ export async function run(given: string[], flags: CheckFlags): Promise<void> {
     { paths, exclude, stdin: () => process.stdin, render, since, history, announce },
     scope,
   );
+  if (clusters && credentials) await (await import('../check/live.ts')).markLive(report, credentials, clusters);
   report.failsOnNotChecked = flags.failOnNotChecked ?? false;
   printReport(report, flags);
 }

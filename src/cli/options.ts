@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Assumption } from '../follow/question.ts';
 import type { ObjectName } from '../kinds/metadata.ts';
 import { instantOf, parseDuration } from '../text/time.ts';
@@ -12,6 +12,22 @@ export function withClusterFlags(command: Command): Command {
   return command
     .option('--kubeconfig <file>', 'the kubeconfig to use, instead of $KUBECONFIG')
     .option('--context <name>', 'the kubeconfig context to use');
+}
+
+export interface SeveralClustersFlags extends ClusterFlags {
+  readonly contexts?: readonly string[];
+}
+
+function contextList(text: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, ...text.split(',').map((name) => name.trim())];
+}
+
+export function withSeveralClustersFlags(command: Command): Command {
+  const contexts = new Option(
+    '--contexts <names>',
+    'ask these contexts side by side; a list with commas, in which * is any text',
+  );
+  return withClusterFlags(command).addOption(contexts.argParser(contextList).conflicts('context'));
 }
 
 export function wholeNumber(min: number, max: number): (text: string) => number {
@@ -34,7 +50,7 @@ export function repeated(value: string, earlier: readonly string[] = []): string
 }
 
 /** `shop/db` */
-const QUALIFIED_NAME = /^([a-z0-9][-a-z0-9]*)\/([a-z0-9][-a-z0-9.]*)$/;
+export const QUALIFIED_NAME = /^([a-z0-9][-a-z0-9]*)\/([a-z0-9][-a-z0-9.]*)$/;
 
 export function objectName(text: string): ObjectName {
   const [, namespace, name] = QUALIFIED_NAME.exec(text) ?? [];

@@ -12,9 +12,19 @@ import type { EncryptionStatusFlags } from './encryption-status.ts';
 import type { ExceptionFlags } from './exception.ts';
 import type { ExplainFlags } from './explain.ts';
 import type { InventoryFlags } from './inventory.ts';
-import { assumptions, duration, moment, objectName, repeated, wholeNumber, withClusterFlags } from './options.ts';
+import {
+  assumptions,
+  duration,
+  moment,
+  objectName,
+  repeated,
+  wholeNumber,
+  withClusterFlags,
+  withSeveralClustersFlags,
+} from './options.ts';
 import type { RotationFlags } from './rotation.ts';
 import type { ServeFlags } from './serve.ts';
+import type { LocateFlags } from './locate.ts';
 
 const port = wholeNumber(0, 65535);
 const policyOption = (): Option => new Option('--policy <file>', 'the policy file (default: the built-in defaults)');
@@ -33,6 +43,12 @@ const failOnOption = (): Option =>
   new Option('--fail-on <action>', 'exit with 1 on findings at or above this')
     .choices(['deny', 'warn', 'record'])
     .default('deny');
+
+/** What is neither a flag nor expected may be a value. */
+function withoutArguments(message: string): string {
+  if (!['error: unknown', 'error: too many'].some((start) => message.startsWith(start))) return message;
+  return 'error: an unknown flag, or too many arguments. A value is never given as an argument; see --help\n';
+}
 
 // Each command is imported only when it runs, so that none pays for the libraries of another.
 export const program = new Command('secretgate')
@@ -75,9 +91,8 @@ withClusterFlags(program.command('serve'))
   )
   .action(async (flags: ServeFlags) => (await import('./serve.ts')).run(flags));
 
-program
-  .command('check')
-  .description('judge manifests before they are merged; needs no cluster')
+withSeveralClustersFlags(program.command('check'))
+  .description('judge manifests before they are merged; needs no cluster, but for --live')
   .argument('[paths...]', 'files, folders, or - for standard input (default: the current folder)')
   .option('--policy <file>', 'the policy file (default: the nearest .secretgate.yaml, else the built-in defaults)')
   .addOption(
@@ -88,6 +103,7 @@ program
   )
   .addOption(new Option('--history', 'each credential in any commit, with its first commit').conflicts('render'))
   .option('--render', 'also check what helm template and kustomize build make of the charts and overlays')
+  .option('--live', 'say for each credential whether the cluster still holds its value, where, and who uses it')
   .option('-n, --namespace <name>', 'the namespace of manifests that name none')
   .option('--source <name>', 'the GitOps source that will apply them, for allowlist entries')
   .option('--app <name>', 'the app that will apply them, for allowlist entries')
@@ -136,7 +152,7 @@ withClusterFlags(program.command('explain'))
   .addOption(formatOption())
   .action(async (secret: ObjectName, flags: ExplainFlags) => (await import('./explain.ts')).run(secret, flags));
 
-withClusterFlags(program.command('rotation'))
+withSeveralClustersFlags(program.command('rotation'))
   .description('say whether every container has the new value, so that the old one may be revoked')
   .argument('<secret>', 'NAMESPACE/NAME', objectName)
   .option('--since <time>', 'when the value changed at the provider: a time, or a duration ago', moment)
@@ -146,10 +162,25 @@ withClusterFlags(program.command('rotation'))
     'vouch for a user that keeps a copy, or for what is not understood; may be repeated',
     assumptions,
   )
+  .option('--old-value <file>', 'also search the cluster for the old value, from this file or - for standard input')
   .option('--wait <duration>', 'wait so long for the answer to be yes', duration)
   .addOption(formatOption())
   .addHelpText('after', '\nExit status: 0 nothing is behind, 1 something is or the sync fails, 2 cannot tell.')
   .action(async (secret: ObjectName, flags: RotationFlags) => (await import('./rotation.ts')).run(secret, flags));
+
+withSeveralClustersFlags(program.command('locate'))
+  .description('say where in the cluster a value stands, and who uses it there; without a source, asks for it')
+  .argument('[source]', '- for standard input, or NAMESPACE/NAME of a Secret that has the value')
+  .option('--key <key>', "the Secret's key")
+  .option('--from-file <file>', 'take the value from this file')
+  .option('-n, --namespace <name>', 'search only this namespace (default: all)')
+  .addOption(formatOption())
+  .addHelpText(
+    'after',
+    '\nExit status: 0 it is nowhere, 1 it was found, 2 it was not, and something could not be searched.',
+  )
+  .configureOutput({ outputError: (message, write) => write(withoutArguments(message)) })
+  .action(async (source: string | undefined, flags: LocateFlags) => (await import('./locate.ts')).run(source, flags));
 
 withClusterFlags(program.command('inventory'))
   .description('list every Secret with its origin, age, users, expiry and protection')

@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import * as z from 'zod';
 import { flag, listOf, parseAs, text } from '../kinds/shape.ts';
-import { type Fields, fieldsAt } from '../text/fields.ts';
+import { type Fields, fieldsAt, listAt, textAt } from '../text/fields.ts';
 import { Problem } from '../text/problem.ts';
 import { readSettings } from '../text/settings-file.ts';
 import { printable, quote } from '../text/words.ts';
@@ -134,4 +134,10 @@ export function contextIn(named: readonly string[], wanted: string | undefined):
   if (!context || !cluster) throw new Problem('the kubeconfig names no current cluster; pass --context');
   const user = findEntry(parts, 'user', context.fields.user) ?? { fields: {}, folder: '' };
   return { name: String(name), cluster: parseCluster(cluster), user: parseUser(user), files };
+}
+
+/** The names of all contexts, in the order of the files. */
+export function contextNamesIn(named: readonly string[]): string[] {
+  const parts = named.filter((file) => existsSync(file)).map(readFile);
+  return [...new Set(parts.flatMap(({ fields }) => listAt(fields, 'contexts').map((entry) => textAt(entry, 'name'))))];
 }

@@ -23,6 +23,8 @@ export interface Access {
 }
 
 export interface Credentials {
+  /** Absent for a Pod's account. */
+  readonly context?: string;
   readonly server: string;
   /** Fresh for each request, since tokens and certificates rotate. */
   readonly requestOptions: () => Promise<RequestOptions>;
@@ -80,6 +82,7 @@ function contextCredentials(context: Context): Credentials {
   config.loadFromClusterAndUser(clusterEntryOf(context), userEntryOf(context));
   const headers = impersonationHeaders(context.user);
   return {
+    context: context.name,
     server: clusterIn(config).server,
     requestOptions: () => requestOptionsFrom(config, headers),
     renewIdentity(refused) {

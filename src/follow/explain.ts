@@ -23,6 +23,7 @@ async function absenceOf(target: SurveyTarget, name: ObjectName): Promise<Proble
 
 function remakingOf({ inventory, secret }: SecretSurvey, now: number): Explanation['deletion']['remaking'] {
   const producer = mainProducerOf(inventory, secret);
+  if (!producer && secret.marks.isRemade) return { by: secret.origin, how: 'as a copy' };
   if (!producer) return secret.origin.type === 'gitops' ? { by: secret.origin, how: 'at next sync' } : undefined;
   const { remakes = 'never', sync } = producer;
   const isFailing = remakes !== 'never' && sync !== undefined && troubleOf(sync, now) !== undefined;
@@ -42,7 +43,7 @@ export async function explain(target: SurveyTarget, name: ObjectName): Promise<E
   const survey = await surveySecret(target, name).catch(async (error: unknown) => {
     throw error instanceof NoSuchSecret ? await absenceOf(target, name) : error;
   });
-  const copySurvey = await surveyCopies(target, survey.stored);
+  const copySurvey = await surveyCopies(target, name.namespace, survey.stored.metadata);
   const { inventory, report, secret } = survey;
   const row = secretRowOf(survey, secret);
   const producers = inventory.producersOf(name);

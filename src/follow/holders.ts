@@ -1,21 +1,22 @@
 // Follows a value from one Secret to all that are linked to it, in both directions.
 
 import pLimit from 'p-limit';
-import { readSecret } from '../cluster/secrets.ts';
 import type { Copies, Link } from '../inventory/copies.ts';
 import type { Referrer } from '../inventory/referrer.ts';
 import type { ObjectName, KindAndName } from '../kinds/metadata.ts';
-import { SECRET, type Secret, valueOf } from '../kinds/secret.ts';
+import { SECRET, valueOf } from '../kinds/secret.ts';
 import type { CopyState, RotationVerdict, Step } from '../report/rotation-steps.ts';
 import { type SecretSurvey, surveyContainers } from '../survey/survey.ts';
 import type { SurveyTarget } from '../survey/sweep.ts';
 import { groupBy, remembered } from '../text/groups.ts';
 import { causeOf } from '../text/problem.ts';
 import { qualifiedName } from '../text/words.ts';
-import { credentialsOfKey, isCredential } from '../values/credential.ts';
 import { showName } from '../values/names.ts';
+import { ValueFinder } from '../values/value-finder.ts';
 import { carriedKeys, keysAcross, stateOfLinks } from './link-evidence.ts';
+import { valuesOfKey } from './locate.ts';
 import { isAssumed, type Holder, type RotationQuestion } from './question.ts';
+import type { ValueEvidence } from './value-evidence.ts';
 
 const SECRETS_AT_ONCE = 4;
 
@@ -43,36 +44,77 @@ export function keepersOf({ survey: { inventory, secret }, keys }: Holder): Refe
   return [...new Set(uses.map(({ referrer }) => referrer))];
 }
 
-class Follower {
-  readonly holders: Reached[];
+/** What came of one link. */
+interface Outcome {
+  readonly step?: Step;
+  readonly holder?: Reached;
+}
+
+/** The keys in question, and those into which their values may have been worked, such as a URL. Undefined for all. */
+function withDerivedKeys(
+  { inventory, secret, stored }: SecretSurvey,
+  keys: readonly string[] | undefined,
+): string[] | undefined {
+  if (!keys || inventory.producersOf(secret).some(({ derivesKeys }) => derivesKeys)) return undefined;
+  const finder = new ValueFinder(keys.flatMap((key) => valuesOfKey(stored, key)).map((bytes) => ({ id: '', bytes })));
+  const hasValue = (key: string): boolean => finder.find(atob(stored.data.get(key) ?? ''), true).size > 0;
+  const includesValue = (key: string): boolean =>
+    keys.some((one) => valueOf(stored, one) !== '' && valueOf(stored, key).includes(valueOf(stored, one)));
+  const times = new Set(keys.flatMap((key) => secret.record?.changes.get(key) ?? []));
+  const changedWithIt = (key: string): boolean => times.has(secret.record?.changes.get(key) ?? NaN);
+  return [
+    ...new Set([...keys, ...secret.keys.filter((key) => changedWithIt(key) || includesValue(key) || hasValue(key))]),
+  ];
+}
+
+export class Follower {
+  /** The Secret in question first, if there is one. */
+  readonly holders: Reached[] = [];
+  /** One for each link that was followed. */
   readonly steps: Step[] = [];
   readonly #target: SurveyTarget;
   readonly #question: RotationQuestion;
   readonly #copies: Copies;
   readonly #inTurn = pLimit(SECRETS_AT_ONCE);
   readonly #surveys = new Map<string, Promise<SecretSurvey>>();
+  #followed = 0;
 
-  constructor(target: SurveyTarget, question: RotationQuestion, copies: Copies, first: Reached) {
+  constructor(target: SurveyTarget, question: RotationQuestion, copies: Copies) {
     this.#target = target;
     this.#question = question;
     this.#copies = copies;
-    this.holders = [first];
   }
 
-  async follow(from: Reached): Promise<void> {
+  async start(survey: SecretSurvey, keys: readonly string[] | undefined): Promise<void> {
+    this.#take([{ holder: { survey, keys, looksUpstream: true } }]);
+    await this.#followAll();
+  }
+
+  /** Adds Secrets that were found by their values. */
+  async addUnmarked(unmarked: ValueEvidence['holders']): Promise<void> {
+    const others = unmarked.filter(({ secret }) => !this.#isAskedAbout(secret));
+    this.#take(await Promise.all(others.map((one) => this.#byValue(one))));
+    await this.#followAll();
+  }
+
+  async #followAll(): Promise<void> {
+    // The list grows as it is gone through.
+    for (let from = this.holders[this.#followed]; from; from = this.holders[++this.#followed]) await this.#follow(from);
+  }
+
+  async #follow(from: Reached): Promise<void> {
     const links = this.#copies
       .linksOf(from.survey.secret)
       .filter((link) => (from.looksUpstream || link.here.role === 'source') && carriedKeys(link, from).length > 0);
     const bySecret = [...groupBy(links, ({ there }) => qualifiedName(there.secret)).values()];
-    const rendered = keepersOf(from).flatMap((keeper) => this.#copies.renderedBy(keeper));
-    const results = await Promise.all([
-      ...bySecret.map((same) => this.#acrossLinks(from, same)),
-      ...rendered.map((secret) => this.#intoRendered(from, secret)),
-    ]);
-    for (const { step, holder } of results) {
+    this.#take(await Promise.all(bySecret.map((same) => this.#acrossLinks(from, same))));
+  }
+
+  #take(outcomes: readonly Outcome[]): void {
+    for (const { step, holder } of outcomes) {
       if (holder && this.#isKnown(holder)) continue;
       if (step) this.steps.push(step);
-      if (holder) this.holders.push(holder);
+      if (holder) this.holders.push({ ...holder, keys: withDerivedKeys(holder.survey, holder.keys) });
     }
   }
 
@@ -92,7 +134,7 @@ class Follower {
     return qualifiedName(secret) === qualifiedName(this.#question.secret);
   }
 
-  async #acrossLinks(from: Reached, links: readonly Link[]): Promise<{ step?: Step; holder?: Reached }> {
+  async #acrossLinks(from: Reached, links: readonly Link[]): Promise<Outcome> {
     const [first] = links;
     if (!first || this.#isAskedAbout(first.there.secret)) return {};
     const { secret, role, via } = first.there;
@@ -112,49 +154,31 @@ class Follower {
     }
   }
 
-  /** What a keeper applies may have nothing to do with the value. It counts if it has that in it. */
-  async #intoRendered(from: Reached, secret: ObjectName): Promise<{ step?: Step; holder?: Reached }> {
-    if (this.#isAskedAbout(secret) || isAssumed(this.#question, SECRET.name, secret)) return {};
-    const { stored } = from.survey;
-    const linked = { secret, role: 'reader', of: from.survey.secret } as const;
+  async #byValue({ secret, keys }: ValueEvidence['holders'][number]): Promise<Outcome> {
     try {
-      const other = await this.#inTurn(readSecret, this.#target.cluster, secret);
-      if (!(from.keys ?? [...stored.data.keys()]).some((key) => sharesValue(other, stored, key))) return {};
-      const holder = { survey: await this.#survey(secret), looksUpstream: false, isProved: true };
-      return { step: { type: 'copy', verdict: 'complete', linked, state: 'same' }, holder };
+      const holder = { survey: await this.#survey(secret), keys, looksUpstream: false, isProved: true };
+      return { step: { type: 'unmarked copy', verdict: 'complete', secret }, holder };
     } catch (error) {
+      const linked = { secret, role: 'reader', of: this.#question.secret } as const;
       return { step: { type: 'copy unread', verdict: 'unknown', linked, cause: causeOf(error) } };
     }
   }
-}
-
-/** A key of `valuesFrom` is a whole file of values, of which a chart's Secret has one. */
-function sharesValue(rendered: Secret, source: Secret, key: string): boolean {
-  const given = valueOf(source, key);
-  const credentials = credentialsOfKey(key, Buffer.from(given))
-    .map(({ text }) => text)
-    .filter(Boolean);
-  return [...rendered.data.keys()].some((own) => {
-    const text = valueOf(rendered, own);
-    return (
-      credentials.some((one) => text.includes(one)) || (isCredential(own, Buffer.from(text)) && given.includes(text))
-    );
-  });
 }
 
 function titleOfLink(via: Referrer | undefined): KindAndName | undefined {
   return via && { kind: via.kind.name, name: showName(via.metadata.name) };
 }
 
-/** The Secret in question first. There is a step for each link that was followed. */
+/** `unmarked` are the Secrets that were found by their values. */
 export async function followCopies(
   target: SurveyTarget,
   question: RotationQuestion,
   copies: Copies,
-  survey: SecretSurvey,
-): Promise<{ holders: readonly Reached[]; steps: readonly Step[] }> {
-  const follower = new Follower(target, question, copies, { survey, keys: question.keys, looksUpstream: true });
-  // The list grows as it is gone through.
-  for (const holder of follower.holders) await follower.follow(holder);
+  survey: SecretSurvey | undefined,
+  unmarked: ValueEvidence['holders'],
+): Promise<Follower> {
+  const follower = new Follower(target, question, copies);
+  if (survey) await follower.start(survey, question.keys);
+  await follower.addUnmarked(unmarked);
   return follower;
 }

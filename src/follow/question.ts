@@ -14,6 +14,9 @@ export interface RotationQuestion {
   /** The keys that were rotated. Without them, any may have been. */
   readonly keys?: readonly string[];
   readonly assumptions: readonly Assumption[];
+  readonly oldValue?: Buffer;
+  /** For the commands in the answer. */
+  readonly contextFlag?: string;
 }
 
 export function isAssumed({ assumptions }: RotationQuestion, kind: string, { namespace, name }: ObjectName): boolean {

@@ -163,7 +163,7 @@ export function keeperStep(keeper: Referrer, question: RotationQuestion, { surve
     verdict: isLater ? 'complete' : isEarlier ? 'behind' : 'unknown',
     keeper: titleOf(keeper),
     readAt: keeps?.readAt,
-    command: `${keeps?.command ?? ''} ${metadata.name} -n ${metadata.namespace}`,
+    command: `${keeps?.command ?? ''} ${metadata.name} -n ${metadata.namespace}${question.contextFlag ?? ''}`,
   };
 }
 

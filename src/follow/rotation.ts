@@ -1,31 +1,42 @@
 // Whether the old value of a Secret may be revoked: each link from the provider to the containers has to be seen.
 
 import { changedAt } from '../inventory/changes.ts';
-import { type Reading, asRead, readingsOf } from '../inventory/freshness.ts';
+import { type Reading, asRead, isYoungerThanUsers, readingsOf } from '../inventory/freshness.ts';
 import type { InventoriedSecret } from '../inventory/inventoried-secret.ts';
 import type { Referrer } from '../inventory/referrer.ts';
 import { restartCommandOf } from '../inventory/restart-command.ts';
 import { timeOrNull } from '../inventory/rows.ts';
 import { type User, type UserUse, usersOf } from '../inventory/users.ts';
+import type { ValuePlace } from '../inventory/value-place.ts';
 import { POD } from '../kinds/pod.ts';
-import type { Step, QualifiedObject } from '../report/rotation-steps.ts';
-import type { ContainerRow, Unproved, Rotation } from '../report/rotation.ts';
+import { REPLICA_SET } from '../kinds/replica-set.ts';
+import { SECRET } from '../kinds/secret.ts';
+import type { Step, QualifiedObject, RotationVerdict } from '../report/rotation-steps.ts';
+import type { ContainerRow, Unproved, Rotation, Rotations } from '../report/rotation.ts';
+import { askEach, type NamedCluster } from '../survey/clusters.ts';
 import { type CopySurvey, surveyCopies } from '../survey/copies.ts';
+import { NoSuchSecret } from '../survey/secrets.ts';
 import { type SecretSurvey, surveyContainers } from '../survey/survey.ts';
 import type { SurveyTarget } from '../survey/sweep.ts';
 import { Problem } from '../text/problem.ts';
 import { qualifiedName } from '../text/words.ts';
 import { showName, showKey } from '../values/names.ts';
 import { namedKeys } from '../values/naming.ts';
+import { matchesOnlyWhole } from '../values/value-finder.ts';
+import { appliedEvidence } from './applied-evidence.ts';
 import { keepersOf, followCopies } from './holders.ts';
-import type { Holder, RotationQuestion } from './question.ts';
+import { type Holder, isAssumed, type RotationQuestion } from './question.ts';
 import { unfollowedSteps, syncSteps, keeperStep, whyUnread, producerSteps, arrivalStep } from './rotation-steps.ts';
+import { valueEvidence, NO_VALUE_EVIDENCE, presentValuesOf } from './value-evidence.ts';
 
 function containerRow(
-  { inventory, secret }: SecretSurvey,
+  { inventory, secret }: Pick<SecretSurvey, 'inventory' | 'secret'>,
   { pod, container, how, startedAt, freshness, doubt }: Reading,
+  contextFlag: string | undefined,
 ): ContainerRow {
   const top = inventory.topOf(pod);
+  // The CSI driver makes each new ReplicaSet an owner, which is one more write after the containers have started.
+  const onePod = secret.owners.some(({ kind }) => kind === REPLICA_SET.name);
   const needsRestart = (freshness === 'behind' || freshness === 'unknown') && doubt !== 'made again';
   return {
     namespace: secret.namespace,
@@ -37,13 +48,20 @@ function containerRow(
     startedAt: timeOrNull(startedAt),
     state: freshness,
     doubt,
-    restart: needsRestart ? restartCommandOf(inventory, pod) : undefined,
+    restart: needsRestart ? restartCommandOf(inventory, pod, { contextFlag, onePod }) : undefined,
   };
 }
 
-function containersOf({ survey, keys }: Holder, now: number): ContainerRow[] {
+function containersOf(
+  survey: Pick<SecretSurvey, 'inventory' | 'secret'>,
+  keys: Holder['keys'],
+  now: number,
+  { contextFlag }: RotationQuestion,
+): ContainerRow[] {
   const read = asRead(survey.inventory, survey.secret, now, keys);
-  return survey.inventory.pods.flatMap((pod) => readingsOf(pod, read)).map((reading) => containerRow(survey, reading));
+  return survey.inventory.pods
+    .flatMap((pod) => readingsOf(pod, read))
+    .map((reading) => containerRow(survey, reading, contextFlag));
 }
 
 function containerStep(rows: readonly ContainerRow[]): Step {
@@ -88,7 +106,12 @@ function refuseUnknownKeys(
     throw new Problem(`Secret ${qualifiedName({ namespace, name })} has no ${namedKeys(unknown)}`);
 }
 
-function unprovedOf(holders: readonly Holder[], { copies }: CopySurvey, { since, keys }: RotationQuestion): Unproved {
+function unprovedOf(
+  holders: readonly Holder[],
+  { copies }: CopySurvey,
+  { since, keys, oldValue }: RotationQuestion,
+  traces: readonly ValuePlace[],
+): Unproved {
   const secrets = holders.map(({ survey }) => survey.secret);
   const producers = holders.flatMap(({ survey }) => survey.inventory.producersOf(survey.secret));
   const [own] = secrets;
@@ -102,10 +125,13 @@ function unprovedOf(holders: readonly Holder[], { copies }: CopySurvey, { since,
     references.some(({ name }) => held.has(`${metadata.namespace}/${name}`));
   return {
     providerUnseen: since === undefined && producers.some(({ hasProvider }) => hasProvider),
+    oldValue: oldValue && { matchesOnlyWhole: matchesOnlyWhole(oldValue), traces },
     keyUnnamed: since !== undefined && !keys && (own?.keys.length ?? 0) > 1,
-    isImmutable: secrets.some(({ immutable }) => immutable),
+    mayBeMadeAgain: holders.some(
+      ({ survey: { inventory, secret } }) => secret.immutable || isYoungerThanUsers(inventory, secret),
+    ),
     hasKeepers: holders.some((holder) => keepersOf(holder).length > 0),
-    hasMountedProvider: producers.some(({ remakes }) => remakes === 'at next mount'),
+    hasMountedProvider: holders.some(({ survey }) => survey.inventory.pods.some(({ mounts }) => mounts?.length)),
     unknownWriter: own?.origin.type === 'controller' ? own.origin.manager : undefined,
     users: holders.flatMap(otherUsersOf),
     senders: holders.flatMap(({ survey, keys: sent }) => copies.sendersOf(survey.secret, sent)).map(titled),
@@ -118,11 +144,29 @@ function unprovedOf(holders: readonly Holder[], { copies }: CopySurvey, { since,
   };
 }
 
-export async function rotation(target: SurveyTarget, question: RotationQuestion): Promise<Rotation> {
-  const survey = await surveyContainers(target, question.secret, true);
-  refuseUnknownKeys(survey.secret, question.keys);
-  const copySurvey = await surveyCopies(target, survey.stored);
-  const { holders, steps: linkSteps } = await followCopies(target, question, copySurvey.copies, survey);
+/** In one of several clusters the Secret may be absent, and the value still be there under another name. */
+function absenceStep(question: RotationQuestion): Step {
+  const object = { kind: SECRET.name, ...question.secret };
+  return isAssumed(question, SECRET.name, object)
+    ? { type: 'assumed', verdict: 'complete', object }
+    : { type: 'absent', verdict: 'unknown', object };
+}
+
+/** `present`: the values that the Secret has, in any of the clusters. */
+async function rotationIn(
+  target: SurveyTarget,
+  question: RotationQuestion,
+  survey: SecretSurvey | undefined,
+  present: readonly Buffer[],
+): Promise<Rotation> {
+  const { secret, oldValue, keys } = question;
+  const copySurvey = await surveyCopies(target, secret.namespace, survey?.stored.metadata);
+  const evidence = oldValue ? await valueEvidence(target, question, oldValue, present) : NO_VALUE_EVIDENCE;
+  const follower = await followCopies(target, question, copySurvey.copies, survey, evidence.holders);
+  const scope = copySurvey.unread.some(({ judgedKind }) => judgedKind === SECRET) ? secret.namespace : undefined;
+  const applied = await appliedEvidence({ ...target, namespace: scope }, question, follower.holders);
+  await follower.addUnmarked(applied.holders);
+  const { holders, steps: linkSteps } = follower;
   // Only now, so that no container that started meanwhile seems to start in the future.
   const now = target.cluster.now();
 
@@ -133,25 +177,78 @@ export async function rotation(target: SurveyTarget, question: RotationQuestion)
     above.push(...made.map((step) => ({ ...step, of })));
     below.push(...stepsBelow(holder, question, copySurvey, now).map((step) => ({ ...step, of })));
   }
-  const containers = holders.flatMap((holder) => containersOf(holder, now));
+  const containers = [
+    ...holders.flatMap((holder) => containersOf(holder.survey, holder.keys, now, question)),
+    ...[...evidence.configMaps, ...applied.configMaps].flatMap((one) =>
+      containersOf(one, one.keys, now, question).map((row) => ({ ...row, secret: undefined, configMap: row.secret })),
+    ),
+  ];
   const hasAllPods = !below.some(({ type }) => type === 'pods unreadable');
   const steps = [
     ...above,
-    arrivalStep(survey.secret, question),
+    survey ? arrivalStep(survey.secret, question) : absenceStep(question),
+    ...evidence.steps,
     ...linkSteps,
     ...below,
+    ...applied.steps,
     ...(hasAllPods || containers.length > 0 ? [containerStep(containers)] : []),
   ];
-  const worst = (['behind', 'unknown'] as const).find((verdict) => steps.some((step) => step.verdict === verdict));
   return {
-    secret: question.secret,
-    verdict: worst ?? 'complete',
-    changedAt: timeOrNull(changedAt(survey.secret, question.keys)),
-    arrival: arrivalOf(steps, question),
+    secret,
+    verdict: worstOf(steps),
+    scope,
+    changedAt: timeOrNull(survey && changedAt(survey.secret, keys)),
+    arrival: survey ? arrivalOf(steps, question) : null,
     steps,
     containers,
-    unproved: unprovedOf(holders, copySurvey, question),
-    notes: [...new Set([...holders.flatMap((holder) => holder.survey.report.notes), ...copySurvey.notes])],
+    unproved: unprovedOf(holders, copySurvey, question, evidence.traces),
+    notes: [
+      ...new Set([
+        ...holders.flatMap((holder) => holder.survey.report.notes),
+        ...copySurvey.notes,
+        ...evidence.notes,
+        ...applied.notes,
+      ]),
+    ],
+  };
+}
+
+function worstOf(parts: readonly { readonly verdict: RotationVerdict }[]): RotationVerdict {
+  return (
+    (['behind', 'unknown'] as const).find((verdict) => parts.some((part) => part.verdict === verdict)) ?? 'complete'
+  );
+}
+
+/** Throws if no cluster has the Secret, or none can be reached. */
+export async function rotation(clusters: readonly NamedCluster[], question: RotationQuestion): Promise<Rotations> {
+  const surveys = await askEach(clusters, async (target) => {
+    const survey = await surveyContainers(target, question.secret, true).catch((error: unknown) => {
+      if (error instanceof NoSuchSecret && clusters.length > 1) return undefined;
+      throw error;
+    });
+    if (survey) refuseUnknownKeys(survey.secret, question.keys);
+    return survey;
+  });
+  const found = surveys.flatMap(({ result }) => result ?? []);
+  if (found.length === 0) {
+    const failures = surveys.flatMap(({ cluster, failure }) =>
+      failure === undefined ? [] : clusters.length > 1 ? `${cluster}: ${failure}` : failure,
+    );
+    throw failures.length > 0
+      ? new Problem(failures.join('; '))
+      : new NoSuchSecret(question.secret, ' in any of the clusters');
+  }
+  const present = found.flatMap(({ stored }) => presentValuesOf(stored, question.keys));
+  const answers = await askEach(clusters, (target, name) => {
+    const { result, failure } = surveys.find(({ cluster }) => cluster === name) ?? {};
+    if (failure !== undefined) throw new Problem(failure);
+    const { contextFlag } = clusters.find((one) => one.name === name) ?? {};
+    return rotationIn(target, { ...question, contextFlag }, result, present);
+  });
+  return {
+    secret: question.secret,
+    verdict: worstOf(answers.map(({ result }) => result ?? { verdict: 'unknown' })),
+    answers,
   };
 }
 

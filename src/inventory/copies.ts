@@ -54,7 +54,6 @@ function ownTap(secret: ObjectName, role: Side['role']): Tap {
 
 export class Copies {
   readonly #byNamespace: Map<string, ListedSecret[]>;
-  readonly #byRenderer: Map<string, ListedSecret[]>;
   readonly #taps: Tap[];
   readonly #bySecret: Map<string, Tap[]>;
   /** Those with a pattern, or with no one store, are under undefined. */
@@ -62,9 +61,6 @@ export class Copies {
 
   constructor(secrets: readonly ListedSecret[], flows: readonly OwnedFlow[]) {
     this.#byNamespace = groupBy(secrets, ({ namespace }) => namespace);
-    this.#byRenderer = groupBy(secrets, ({ marks: { renderedBy } }) =>
-      renderedBy ? `${renderedBy.kind} ${qualifiedName(renderedBy)}` : '',
-    );
     const marked = [...markedCopiesAmong(secrets)].flatMap(([{ namespace, name }, sources]) =>
       sources.map((source) => ({ ...ownTap(source, 'reader'), secret: { namespace, name } })),
     );
@@ -131,10 +127,5 @@ export class Copies {
       !isLocal(other) &&
       own.some((tap) => tap.entry === other.entry && !sharesStore(tap, other) && sharesProperty(tap, other));
     return [...new Set(this.#taps.filter(isNamesake).flatMap(({ via }) => via ?? []))];
-  }
-
-  /** The Secrets that an object has applied. */
-  renderedBy({ kind, metadata }: Referrer): readonly ObjectName[] {
-    return this.#byRenderer.get(`${kind.name} ${qualifiedName(metadata)}`) ?? [];
   }
 }

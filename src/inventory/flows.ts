@@ -1,7 +1,7 @@
 import type { ObjectName } from '../kinds/metadata.ts';
 import { SECRET } from '../kinds/secret.ts';
 import { groupBy } from '../text/groups.ts';
-import { type Flow, type Store, secretsOfNamespace } from '../tools/tool.ts';
+import { type Flow, type Store } from '../tools/tool.ts';
 import type { Referrer, SecretUse } from './referrer.ts';
 
 /** A flow, with the object that has it. */
@@ -12,26 +12,25 @@ export interface OwnedFlow {
 
 const idOfStore = ({ kind, namespace, name }: Store): string => `${kind}/${namespace}/${name}`;
 
-/** The flows of all objects, and the stores whose entries are Secrets of this cluster. */
+/** The flows of all objects, and what their stores stand for. */
 export class Flows {
   readonly #given: OwnedFlow[] = [];
-  readonly #localStores = new Map<string, Store>();
+  readonly #stores = new Map<string, Store>();
   /** By NAMESPACE/NAME, or by namespace alone where the name is open. Made when it is first needed. */
   #bySecret?: Map<string, OwnedFlow[]>;
 
   add(via: Referrer): void {
-    const { flows = [], holdsSecretsOf, kind, metadata } = via;
+    const { flows = [], standsFor, kind, metadata } = via;
     for (const flow of flows) this.#given.push({ flow, via });
-    if (holdsSecretsOf !== undefined)
-      this.#localStores.set(idOfStore({ ...metadata, kind: kind.name }), secretsOfNamespace(holdsSecretsOf));
-    if (flows.length > 0 || holdsSecretsOf !== undefined) this.#bySecret = undefined;
+    if (standsFor !== undefined) this.#stores.set(idOfStore({ ...metadata, kind: kind.name }), standsFor);
+    if (flows.length > 0 || standsFor !== undefined) this.#bySecret = undefined;
   }
 
-  /** Each, with a store of this cluster's Secrets given as their namespace. */
+  /** Each, with what its store stands for, where that is known. */
   all(): OwnedFlow[] {
     return this.#given.map(({ flow, via }) => {
-      const local = flow.store && this.#localStores.get(idOfStore(flow.store));
-      return { flow: local ? { ...flow, store: local } : flow, via };
+      const store = flow.store && this.#stores.get(idOfStore(flow.store));
+      return { flow: store ? { ...flow, store } : flow, via };
     });
   }
 

@@ -6,7 +6,7 @@ import { isVersionedName } from '../values/versioned-name.ts';
 import { changedAt, writtenAt } from './changes.ts';
 import type { InventoriedSecret } from './inventoried-secret.ts';
 import type { Inventory } from './inventory.ts';
-import type { Referrer } from './referrer.ts';
+import { referenceOfMount, type Referrer } from './referrer.ts';
 import { keysOfReference } from './users.ts';
 
 /**
@@ -53,9 +53,9 @@ const FIXED_KINDS = new Set(['Pod', 'ReplicaSet', 'Job', 'ControllerRevision']);
  * The kubelet keeps one copy of a Secret for its node, and never refreshes an immutable one while any Pod there refers to it.
  * So after it has been deleted and made again, even a new Pod can get the old value. What named it before it was made shows that.
  */
-function mayBeMadeAgain(inventory: Inventory, secret: InventoriedSecret): boolean {
-  const { createdAt, immutable, name } = secret;
-  if (!immutable || createdAt === undefined) return false;
+export function isYoungerThanUsers(inventory: Inventory, secret: InventoriedSecret): boolean {
+  const { createdAt, name } = secret;
+  if (createdAt === undefined) return false;
   const hasWaited = ({ hasRestarted, startedAt = 0 }: ContainerState): boolean =>
     !hasRestarted && startedAt >= createdAt;
   // A versioned name is likelier to be new, and to have been waited for.
@@ -77,7 +77,7 @@ export function asRead(
     secret,
     now,
     keys,
-    mayBeMadeAgain: mayBeMadeAgain(inventory, secret),
+    mayBeMadeAgain: secret.immutable && isYoungerThanUsers(inventory, secret),
     producers: inventory.producersOf(secret),
   };
 }
@@ -120,12 +120,7 @@ function judgeIfMadeAgain(pod: Referrer, container: ContainerState, { createdAt 
 function providedTo({ mounts = [] }: Referrer, { secret, producers }: ReadSecret): Reference[] {
   return mounts
     .filter((mount) => producers.some(({ kind, metadata }) => kind.name === mount.kind && metadata.name === mount.name))
-    .map(({ container, bySubPath }) => ({
-      how: bySubPath ? 'subPath' : 'volume',
-      name: secret.name,
-      container,
-      path: [],
-    }));
+    .map((mount) => referenceOfMount(mount, secret.name));
 }
 
 /** What each container of a Pod has of a Secret, judged by the worst of the ways in which it reads it. */
@@ -139,9 +134,15 @@ export function readingsOf(pod: Referrer, read: ReadSecret): Reading[] {
         const own = keysOfReference(reference);
         const keys = own?.filter((key) => read.keys?.includes(key) ?? true) ?? read.keys;
         if (keys?.length === 0) return [];
-        const judgement = read.mayBeMadeAgain
+        // The Secret that it mounted is gone. If that one was immutable, the kubelet does not look again.
+        const outlived =
+          orderOf(pod.createdAt, secret.createdAt) === 'before' &&
+          orderOf(state.startedAt, secret.createdAt) === 'before';
+        const judged = read.mayBeMadeAgain
           ? judgeIfMadeAgain(pod, state, secret)
           : judgeStart(read, reference, state, keys);
+        const judgement: Judgement =
+          outlived && judged.freshness === 'file updated' ? { freshness: 'unknown' } : judged;
         return [
           {
             pod,

@@ -8,12 +8,12 @@ import { readsAllBy, type Role } from '../kinds/role.ts';
 import { SECRET, type Secret } from '../kinds/secret.ts';
 import { addTo, groupBy } from '../text/groups.ts';
 import type { KnownContents } from '../tools/index.ts';
-import type { ControllerFlag } from '../tools/tool.ts';
+import type { ControllerFlag, ProvidedMount } from '../tools/tool.ts';
 import { Flows } from './flows.ts';
 import { type InventoriedSecret, type SecretContext, inventoried } from './inventoried-secret.ts';
 import { KustomizeBuilds } from './kustomize-builds.ts';
 import { releaseOf } from './origin.ts';
-import { type SecretUse, type Referrer, controllerOf, referrerOf } from './referrer.ts';
+import { type SecretUse, type Referrer, controllerOf, referrerOf, referenceOfMount } from './referrer.ts';
 import { SecretIndex } from './secret-index.ts';
 
 /** Stands for every kind that the cluster serves, once each has been searched for references. */
@@ -46,6 +46,8 @@ export class Inventory {
   readonly #uses = new Map<string, SecretUse[]>();
   /** By name, the references that leave the namespace open. */
   readonly #farUses = new Map<string, SecretUse[]>();
+  /** By the KIND/NAMESPACE/NAME of what is mounted. */
+  readonly #mounts = new Map<string, { referrer: Referrer; mount: ProvidedMount }[]>();
   readonly #flags: ControllerFlag[] = [];
   readonly #differing = new Map<InventoriedSecret, CopyDifference>();
   readonly #referrers = new Map<string, Referrer>();
@@ -84,6 +86,8 @@ export class Inventory {
     const referrer = referrerOf(kind, metadata, contents, mentions, file);
     if (!referrer) return undefined;
     for (const reference of referrer.references) this.#noteUse({ referrer, reference });
+    for (const mount of referrer.mounts ?? [])
+      addTo(this.#mounts, `${mount.kind}/${metadata.namespace}/${mount.name}`, { referrer, mount });
     this.flows.add(referrer);
     if (kind === POD) this.#pods.push(referrer);
     else this.#referrers.set(id, referrer);
@@ -154,10 +158,22 @@ export class Inventory {
 
   usesOf(secret: ObjectName): SecretUse[] {
     const unplaced = secret.namespace === '' ? [] : (this.#uses.get(`/${secret.name}`) ?? []);
-    const near = [...(this.#uses.get(keyOf(secret)) ?? []), ...unplaced, ...this.flows.usesOf(secret)];
+    const near = [
+      ...(this.#uses.get(keyOf(secret)) ?? []),
+      ...unplaced,
+      ...this.flows.usesOf(secret),
+      ...this.#mountsOf(secret),
+    ];
     const isUsedNear = near.some(({ reference }) => reference.how !== 'produces');
     const far = this.#farUses.get(secret.name) ?? [];
     return [...near, ...far.filter(({ reference }) => !isUsedNear || reference.how !== 'mention')];
+  }
+
+  /** A workload that mounts what a Secret is made from has the same values, in files. */
+  #mountsOf(secret: ObjectName): SecretUse[] {
+    return this.producersOf(secret)
+      .flatMap(({ kind, metadata }) => this.#mounts.get(`${kind.name}/${keyOf(metadata)}`) ?? [])
+      .map(({ referrer, mount }) => ({ referrer, reference: referenceOfMount(mount, secret.name) }));
   }
 
   producersOf(secret: ObjectName): Referrer[] {
@@ -172,7 +188,7 @@ export class Inventory {
   }
 
   /** What an object is part of, such as the Deployment of a Pod, or else the object itself. */
-  topOf({ kind, metadata: { namespace, name }, owner }: Referrer): KindAndName {
+  topOf({ kind, metadata: { namespace, name }, owner }: Pick<Referrer, 'kind' | 'metadata' | 'owner'>): KindAndName {
     const isPart =
       owner && owner.kind !== 'Node' && (kind === POD || WORKLOAD_KINDS.some((one) => one.name === owner.kind));
     if (!isPart) return { kind: kind.name, name };

@@ -81,7 +81,11 @@ export function releaseOf({ labels, annotations }: Metadata): string | undefined
 }
 
 /** Where a stored Secret comes from, as far as it says itself. Controllers copy their parents' marks, so owners come first. */
-export function originOf({ metadata, type }: Secret, marks: Marks, gitops: { source?: string; app?: string }): Origin {
+export function originOf(
+  { metadata, type }: Pick<Secret, 'metadata' | 'type'>,
+  marks: Marks,
+  gitops: { source?: string; app?: string },
+): Origin {
   const produced = madeByTool(metadata, marks);
   if (produced) return produced;
   const [owner] = metadata.ownerReferences;

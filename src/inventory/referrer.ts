@@ -68,8 +68,8 @@ export function referrerOf(
   const { namespace, name, generateName, uid } = metadata;
   const references = [...(contents?.references ?? []), ...mentions];
   const facts = factsOf(kind, metadata, contents);
-  const { mounts = [], flows = [], holdsSecretsOf } = facts;
-  if (references.length + mounts.length + flows.length === 0 && holdsSecretsOf === undefined) return undefined;
+  const { mounts = [], flows = [], standsFor } = facts;
+  if (references.length + mounts.length + flows.length === 0 && standsFor === undefined) return undefined;
   return {
     kind,
     metadata: { namespace, name, generateName, uid },
@@ -79,4 +79,8 @@ export function referrerOf(
     owner: controllerOf(metadata),
     ...facts,
   };
+}
+
+export function referenceOfMount({ container, bySubPath }: ProvidedMount, name: string): Reference {
+  return { how: bySubPath ? 'subPath' : 'volume', name, container, path: [] };
 }

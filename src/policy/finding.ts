@@ -1,3 +1,4 @@
+import type { ClusterHolding } from '../inventory/value-place.ts';
 import { SECRET } from '../kinds/secret.ts';
 import type { Violation } from '../rules/rule.ts';
 import type { Place } from '../rules/subject.ts';
@@ -24,6 +25,8 @@ export type Remark =
   | { readonly type: 'untraced' }
   /** It stands in a file where Kubernetes would not read it. */
   | { readonly type: 'hidden' }
+  /** Where the clusters hold its credential. Only the caller of `check --live` ever sees this. */
+  | { readonly type: 'live'; readonly clusters: readonly ClusterHolding[]; readonly matchesOnlyWhole: boolean }
   /** `commit` is the first that has the value. `files`: in how many it stands, or if it is gone, has stood. */
   | { readonly type: 'history'; readonly commit?: string; readonly present: boolean; readonly files: number };
 

@@ -52,6 +52,14 @@ function testOf(entries: readonly { namespaces?: string[]; names?: string[] }[])
   return (namespace, name) => matchers.some(([isNamespace, isName]) => isNamespace(namespace) && isName(name));
 }
 
+function referencesOf(document: PolicyDocument): Pick<Policy, 'referringFields' | 'saysIsFound'> {
+  const references = document.references ?? [];
+  return {
+    referringFields: references.flatMap(({ kind, field, ...rest }) => (kind && field ? { ...rest, kind, field } : [])),
+    saysIsFound: testOf(references.filter(({ names }) => names)),
+  };
+}
+
 /** `bytes` are those that the document was read from. */
 export function compilePolicy(document: PolicyDocument, bytes: Uint8Array, origin: PolicyOrigin): Policy {
   const mode = document.mode ?? 'enforce';
@@ -59,7 +67,6 @@ export function compilePolicy(document: PolicyDocument, bytes: Uint8Array, origi
   const exemptions = [...entries, ...(document.presets ?? []).flatMap(presetExemption)];
   const delegation = delegationOf(document);
   const modes = (document.namespaceModes ?? []).map((entry) => ({ ...entry, matches: anyOf(entry.namespaces) }));
-  const references = document.references ?? [];
   return {
     digest: createHash('sha256').update(bytes).digest('hex'),
     origin,
@@ -77,8 +84,7 @@ export function compilePolicy(document: PolicyDocument, bytes: Uint8Array, origi
     sourceOf: sourceFinder(document.gitopsSources ?? []),
     protects: testOf(document.protectedSecrets ?? []),
     recordChanges: document.recordChanges ?? false,
-    referringFields: references.flatMap(({ kind, field, ...rest }) => (kind && field ? { ...rest, kind, field } : [])),
-    saysIsFound: testOf(references.filter(({ names }) => names)),
+    ...referencesOf(document),
   };
 }
 

@@ -1,3 +1,4 @@
+import { type ClusterHolding, titleOfPlace, usedBy, isLive, livenessOf } from '../inventory/value-place.ts';
 import { NAMESPACE } from '../kinds/namespace.ts';
 import { SECRET_EXCEPTION } from '../kinds/secret-exception.ts';
 import type { Place } from '../rules/subject.ts';
@@ -63,6 +64,28 @@ function inside({ settings, unnamed }: Extract<Remark, { type: 'inside' }>): str
   return `Inside: ${parts.filter(Boolean).join(', and ')}.`;
 }
 
+const MAX_PLACES_NAMED = 5;
+
+function placesIn({ cluster, places }: ClusterHolding, isTrace: boolean): string[] {
+  const chosen = places.filter((place) => place.isTrace === isTrace);
+  const titles = chosen.slice(0, MAX_PLACES_NAMED).map((place) => titleOfPlace(place) + usedBy(place));
+  const more = chosen.length > titles.length ? `; and ${chosen.length - titles.length} more` : '';
+  return chosen.length === 0 ? [] : [`in cluster ${cluster}: ${titles.join('; ')}${more}.`];
+}
+
+/** A value that no cluster holds may still open the door, so this never says that it is revoked. */
+function live({ clusters, matchesOnlyWhole }: Extract<Remark, { type: 'live' }>): string {
+  const unsearched = clusters.filter((one) => !one.isComplete && !isLive(one)).map(({ cluster }) => cluster);
+  const absence = clusters.length > 1 ? 'Not in these clusters' : 'Not in this cluster';
+  return [
+    ...clusters.flatMap((one) => placesIn(one, false)).map((text) => `Live ${text}`),
+    ...(livenessOf(clusters) === false ? [`${absence}, which does not show that it no longer works.`] : []),
+    ...(unsearched.length > 0 ? [`Cannot tell for ${unsearched.join(', ')}: not all of it was searched.`] : []),
+    ...clusters.flatMap((one) => placesIn(one, true)).map((text) => `A trace remains ${text}`),
+    ...(matchesOnlyWhole ? ['It is too short to be sought inside a longer text.'] : []),
+  ].join(' ');
+}
+
 function describeRemark(remark: Remark): string {
   switch (remark.type) {
     case 'entry expired':
@@ -89,6 +112,8 @@ function describeRemark(remark: Remark): string {
       return 'A repeated key, or a missing "---", hides this from Kubernetes, but it is in Git.';
     case 'history':
       return history(remark);
+    case 'live':
+      return live(remark);
   }
 }
 
@@ -112,6 +137,8 @@ function offerOf({ rule, namespace, name, keys = [] }: Finding, maxDays: number)
 
 /** The way out. */
 export function adviceOf(finding: Finding): string {
+  if (remarkOf(finding, 'live')?.clusters.some(isLive))
+    return 'Rotate it in each of those places, and revoke it once "secretgate rotation --old-value" says yes. Keep the new value out of Git.';
   const fix =
     remarkOf(finding, 'history')?.present === false
       ? 'If that commit was ever pushed, rotate the value. If not, rewrite the commit.'

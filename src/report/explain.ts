@@ -27,7 +27,7 @@ export interface LinkedSecret extends ObjectName {
   readonly role: 'source' | 'copy';
 }
 
-type Remade = Remaking | 'at next sync' | 'not while failing';
+type Remade = Remaking | 'as a copy' | 'at next sync' | 'not while failing';
 
 export interface Explanation {
   readonly secret: SecretRow;
@@ -63,6 +63,8 @@ const REMAKINGS: Record<Remade, (maker: string) => string> = {
   'at next sync': (maker) => `It would be made again by ${maker} at its next sync, if it is still in Git.`,
   'at next refresh': (maker) => `It would be made again by ${maker}, but only at its next refresh.`,
   'at next mount': (maker) => `It would be made again by ${maker}, but only while a Pod mounts that.`,
+  'as a copy': (source) => `It would be made again, as a ${source}.`,
+  'in part': (maker) => `It would be made again by ${maker}, without any keys that others wrote.`,
   'issued anew': (maker) => `It would be made again by ${maker}, with newly issued values.`,
   different: (maker) => `Its values would be lost: ${maker} would generate different ones.`,
   never: (maker) => `It would not be made again: ${maker} only writes into it.`,

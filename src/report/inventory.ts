@@ -73,7 +73,7 @@ export function inventoryCsv(rows: readonly SecretRow[]): string {
   return ['namespace,name,origin,source,type,changedAt,users,possibleUsers,expiresAt,protection', ...lines].join('\n');
 }
 
-function jsonOfOrigin(origin: Origin): object {
+export function jsonOfOrigin(origin: Origin): object {
   return {
     type: origin.type,
     source: origin.type === 'gitops' ? origin.source : undefined,

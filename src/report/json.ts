@@ -1,3 +1,4 @@
+import { livenessOf } from '../inventory/value-place.ts';
 import { SECRET } from '../kinds/secret.ts';
 import { remarkOf } from '../policy/finding.ts';
 import { messageOf } from '../policy/wording.ts';
@@ -6,8 +7,18 @@ import { countRefused, triageOf } from '../scan/triage.ts';
 import type { Unchecked } from '../text/unchecked.ts';
 import { showName } from '../values/names.ts';
 import { byApp } from './groups.ts';
+import { jsonOfPlace, titleOfScope } from './locate.ts';
 import { jsonOfPolicy, usingPolicy } from './policy.ts';
 import { WHY_EXPECTED, whyUnchecked } from './wording.ts';
+
+function liveFieldsOf(finding: ReportedFinding): object {
+  const { clusters } = remarkOf(finding, 'live') ?? {};
+  if (!clusters) return {};
+  return {
+    live: livenessOf(clusters),
+    places: clusters.flatMap(({ cluster, places }) => places.map((place) => jsonOfPlace(cluster, place))),
+  };
+}
 
 /** `failOn` is given for the findings of a cluster, which are sorted by what they call for. */
 export function jsonOfFinding(finding: ReportedFinding, failOn?: Threshold): object {
@@ -31,6 +42,7 @@ export function jsonOfFinding(finding: ReportedFinding, failOn?: Threshold): obj
     commit: history?.commit,
     present: history?.present,
     files: history?.files,
+    ...liveFieldsOf(finding),
     source: finding.source,
     app: finding.app,
     wouldDeny: finding.wouldDeny ? true : undefined,
@@ -65,6 +77,7 @@ export function json(report: Report, failOn: Threshold): string {
     // A policy that nobody named is worth a note too.
     notes: policy.source === 'file' && policy.foundNearby ? [...notes, usingPolicy(policy)] : notes,
     policy: jsonOfPolicy(policy),
+    clusters: report.clusters?.map((cluster) => ({ cluster, scope: titleOfScope(undefined) })),
     summary,
   };
   return JSON.stringify(document, null, 2);

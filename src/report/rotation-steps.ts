@@ -1,11 +1,14 @@
 import { titleOfObject, titleOfOrigin } from '../inventory/origin-title.ts';
 import type { Origin } from '../inventory/origin.ts';
+import { type ValuePlace, titleOfPlace, usedBy } from '../inventory/value-place.ts';
 import type { KindAndName, ObjectName } from '../kinds/metadata.ts';
 import type { OwnerHealth } from '../survey/owner-health.ts';
 import { timeOf, type orderOf } from '../text/time.ts';
+import type { Unchecked } from '../text/unchecked.ts';
 import { count } from '../text/words.ts';
-import { showKey } from '../values/names.ts';
-import { showObjectName, namedKeys } from '../values/naming.ts';
+import { showKey, showName } from '../values/names.ts';
+import { showObjectName, namedKeys, named } from '../values/naming.ts';
+import { describeUnchecked } from './wording.ts';
 
 export type RotationVerdict = 'complete' | 'behind' | 'unknown';
 
@@ -54,6 +57,13 @@ export type Step = { readonly verdict: RotationVerdict; readonly of?: ObjectName
   | { readonly type: 'copy unread'; readonly linked: Linked; readonly cause: string }
   | { readonly type: 'copies unseen'; readonly resource: string; readonly cause: string }
   | { readonly type: 'source gone' }
+  /** `holder` has the value in its own spec. `pods` run without it. */
+  | { readonly type: 'not applied'; readonly holder: QualifiedObject; readonly pods?: readonly string[] }
+  | { readonly type: 'absent'; readonly object: QualifiedObject }
+  | { readonly type: 'unmarked copy'; readonly secret: ObjectName }
+  | { readonly type: 'old value'; readonly place: ValuePlace }
+  | { readonly type: 'old value gone' }
+  | { readonly type: 'not searched'; readonly unchecked: Unchecked }
   | { readonly type: 'copier unknown'; readonly tool: string }
   | { readonly type: 'keeper'; readonly keeper: KindAndName; readonly readAt?: number; readonly command: string }
   | { readonly type: 'assumed'; readonly object: QualifiedObject }
@@ -100,12 +110,13 @@ function describeKeeper({ keeper, readAt, verdict }: StepOf<'keeper'>): string {
   if (readAt === undefined)
     return `${keeps}, and its status does not show that it has applied a new one. ${vouching(keeper)}`;
   const order = ({ complete: 'after', behind: 'before', unknown: 'unknown' } as const)[verdict];
-  return `${keeps}, which it took at ${timeOf(readAt)}, ${ORDER_WORDS[order]} the change.${verdict === 'complete' ? '' : ` ${vouching(keeper)}`}`;
+  return `${keeps}, which it took at ${timeOf(readAt)}, ${ORDER_WORDS[order]} the last write.${verdict === 'complete' ? '' : ` ${vouching(keeper)}`}`;
 }
 
 function describeContainers({ verdict, running, affected }: StepOf<'containers'>): string {
   const all = count(running, 'container');
-  if (verdict === 'behind') return `${affected} of ${all} started before the change, and read it only at the start.`;
+  if (verdict === 'behind')
+    return `${affected} of ${all} started before the last write, and read it only at the start.`;
   if (verdict === 'unknown') return `For ${affected} of ${all}, the order of start and change cannot be told.`;
   return running === 0 ? 'No running container reads it.' : `None of ${all} is behind.`;
 }
@@ -145,6 +156,14 @@ const DESCRIPTIONS: { readonly [Type in Step['type']]: (step: StepOf<Type>) => s
   'source gone': () => 'It is marked as a copy, and no Secret that pushes it was found.',
   'copier unknown': ({ tool }) =>
     `It is marked for copying by ${tool}, whose copies are not followed. Ask about each, and then pass --assume Secret/NAME for this one.`,
+  absent: ({ object }) =>
+    `This cluster has no such Secret. If it never had, pass --assume Secret/${showObjectName(object)}.`,
+  'unmarked copy': ({ secret }) => `Secret ${showObjectName(secret)} holds the value too, so its containers count.`,
+  'old value': ({ place }) => `The old value still stands in ${titleOfPlace(place)}${usedBy(place)}.`,
+  'old value gone': () => 'The old value is in no place from which a container could get it.',
+  'not searched': ({ unchecked }) => `Not searched for the value: ${describeUnchecked(unchecked)}.`,
+  'not applied': ({ holder, pods }) =>
+    `${holder.kind} ${showObjectName(holder)} has the present value, and ${pods ? `${named('Pod', pods, showName)} still ${pods.length === 1 ? 'runs' : 'run'} without it` : 'has not applied it'}.`,
   keeper: describeKeeper,
   assumed: ({ object }) =>
     `${showKey(object.kind)} ${showObjectName(object)} is taken to be up to date, as --assume says.`,

@@ -2,17 +2,21 @@ import type { Reading, Freshness } from '../inventory/freshness.ts';
 import { titleOfObject } from '../inventory/origin-title.ts';
 import { NEW_NAME_ADVICE } from '../inventory/restart-command.ts';
 import type { User } from '../inventory/users.ts';
+import { type ValuePlace, titleOfPlace } from '../inventory/value-place.ts';
 import type { How } from '../kinds/kind.ts';
 import type { KindAndName, ObjectName } from '../kinds/metadata.ts';
+import type { Answered } from '../survey/clusters.ts';
 import { qualifiedName } from '../text/words.ts';
 import { type Rendered, indented, columns, titled } from './layout.ts';
+import { ONLY_WHOLE, titleOfScope } from './locate.ts';
 import { describeStep, type QualifiedObject, type RotationVerdict, type Step } from './rotation-steps.ts';
 import { titleOfUser } from './users.ts';
 
 export interface ContainerRow {
   readonly namespace: string;
-  /** The Secret that it reads, which may be a copy. */
-  readonly secret: string;
+  /** What it reads, which may be a copy. */
+  readonly secret?: string;
+  readonly configMap?: string;
   readonly workload: KindAndName;
   readonly pod: string;
   readonly container: string;
@@ -30,7 +34,9 @@ export interface Unproved {
   readonly providerUnseen: boolean;
   /** `--since` was given for a Secret with several keys, and `--key` was not. */
   readonly keyUnnamed: boolean;
-  readonly isImmutable: boolean;
+  /** Present if that was sought. */
+  readonly oldValue?: { readonly matchesOnlyWhole: boolean; readonly traces: readonly ValuePlace[] };
+  readonly mayBeMadeAgain: boolean;
   readonly hasKeepers: boolean;
   readonly hasMountedProvider: boolean;
   /** The field manager that writes it, if that is no known tool's. */
@@ -45,6 +51,8 @@ export interface Unproved {
 export interface Rotation {
   readonly secret: ObjectName;
   readonly verdict: RotationVerdict;
+  /** The one namespace in which copies could be sought, if not in all. */
+  readonly scope?: string;
   readonly changedAt: string | null;
   /** What tells whether the change of `--since` has arrived: the webhook's record, or the time of a write. */
   readonly arrival: 'recorded' | 'inferred' | null;
@@ -52,6 +60,12 @@ export interface Rotation {
   readonly containers: readonly ContainerRow[];
   readonly unproved: Unproved;
   readonly notes: readonly string[];
+}
+
+export interface Rotations {
+  readonly secret: ObjectName;
+  readonly verdict: RotationVerdict;
+  readonly answers: readonly Answered<Rotation>[];
 }
 
 const ANSWERS: Record<RotationVerdict, string> = {
@@ -64,14 +78,31 @@ const STEP_MARKS: Record<RotationVerdict, string> = { complete: 'ok', behind: 'b
 
 const MAX_NAMED = 8;
 
-function listed(titles: readonly string[]): string {
+function listed(titles: readonly string[], separator = ', '): string {
   const all = [...new Set(titles)];
-  return all.slice(0, MAX_NAMED).join(', ') + (all.length > MAX_NAMED ? ` and ${all.length - MAX_NAMED} more` : '');
+  return (
+    all.slice(0, MAX_NAMED).join(separator) + (all.length > MAX_NAMED ? ` and ${all.length - MAX_NAMED} more` : '')
+  );
 }
 
 /** The lines whose conditions hold. */
 const where = (...lines: readonly (readonly [unknown, string])[]): string[] =>
   lines.flatMap(([holds, line]) => (holds ? [line] : []));
+
+function oldValueLines({ oldValue }: Unproved): string[] {
+  if (!oldValue)
+    return [
+      'Copies that nothing marks cannot be seen, nor whether a change was undone and the value is the old one again. --old-value shows both.',
+    ];
+  return [
+    'A mistyped old value would be found nowhere. A copy that was deleted, or given a third value, cannot be seen.',
+    ...where([oldValue.matchesOnlyWhole, `The old value ${ONLY_WHOLE}`]),
+    ...where([
+      oldValue.traces.length > 0,
+      `Traces of the old value, which no container reads, remain: ${listed(oldValue.traces.map(titleOfPlace), '; ')}.`,
+    ]),
+  ];
+}
 
 function notProvedOf({ secret, containers, arrival, unproved }: Rotation): string[] {
   const has = (wanted: Freshness): boolean => containers.some(({ state }) => state === wanted);
@@ -83,7 +114,8 @@ function notProvedOf({ secret, containers, arrival, unproved }: Rotation): strin
     : '';
   return [
     `Whether a program read a plain volume again cannot be seen.${kubelet}`,
-    'Users outside the cluster, programs that read the Secret through the API, and copies that nothing marks cannot be seen.',
+    'Users outside the cluster, and programs that read the Secret through the API, cannot be seen.',
+    ...oldValueLines(unproved),
     'A change that leaves no trace in the Secret cannot be seen, unless recordChanges caught it: a key was removed, or its writer has since given up all of its fields.',
     ...where(
       [sure.length > 0, `When these read it again cannot be seen: ${titles(sure)}.`],
@@ -94,16 +126,13 @@ function notProvedOf({ secret, containers, arrival, unproved }: Rotation): strin
       ],
       [
         unproved.namesakes.length > 0,
-        `These read the same entry from a store of another name, and were not followed: ${titles(unproved.namesakes)}.`,
+        `These read the same entry from what seems to be another store, and were not followed: ${titles(unproved.namesakes)}.`,
       ],
-      [
-        unproved.hasKeepers,
-        'Of what Flux applies with the value, only Secrets are followed, and no ConfigMap or further release.',
-      ],
+      [unproved.hasKeepers, 'What Flux applies is followed where it has the value as it is. A hash of it is not.'],
       [unproved.hasMountedProvider, 'The CSI driver updates mounted files only if its rotation is turned on.'],
       [
-        unproved.isImmutable,
-        'If an immutable Secret was made again and nothing that used the first is left, a node may still hand out the old value.',
+        unproved.mayBeMadeAgain,
+        'If it took the place of an immutable Secret, a node may still hand out the old value.',
       ],
       [unproved.unknownWriter, `It is written by ${unproved.unknownWriter ?? ''}, whose health cannot be seen.`],
       [has('passed on'), 'An init container read an older value, and may have left a copy for the others.'],
@@ -113,7 +142,7 @@ function notProvedOf({ secret, containers, arrival, unproved }: Rotation): strin
       ],
       [
         arrival === 'inferred',
-        'A write of another key or of a label, by the same writer, looks like the change. recordChanges tells them apart.',
+        'Where no change is recorded, a write of another key or of a label, or making the Secret again, looks like the change.',
       ],
       [unproved.keyUnnamed, 'A change of any key counts as the one in question. --key says which it is.'],
     ),
@@ -136,7 +165,8 @@ function doubtAdviceOf({ containers }: Rotation): string[] {
 
 /** Where many copies are in step, they are counted. */
 function stepRows(steps: readonly Step[]): string[][] {
-  const isQuiet = ({ type, verdict }: Step): boolean => type === 'copy' && verdict === 'complete';
+  const isQuiet = ({ type, verdict }: Step): boolean =>
+    (type === 'copy' || type === 'unmarked copy') && verdict === 'complete';
   const quiet = steps.filter(isQuiet);
   const [first] = quiet;
   return steps.flatMap((step) => {
@@ -147,7 +177,8 @@ function stepRows(steps: readonly Step[]): string[][] {
   });
 }
 
-export function renderRotation(rotation: Rotation): Rendered {
+function renderOne(cluster: string, rotation: Rotation): Rendered {
+  const scope = titleOfScope(rotation.scope);
   const { secret, verdict, changedAt, arrival, notes } = rotation;
   const steps = rotation.steps.map((step) => ({ verdict: step.verdict, message: describeStep(step) }));
   const containers = rotation.containers.map((row) => ({ ...row, workload: titleOfObject(row.workload) }));
@@ -165,9 +196,8 @@ export function renderRotation(rotation: Rotation): Rendered {
     step.type === 'keeper' && step.verdict !== 'complete' ? [step.command] : [],
   );
   return {
-    json: { secret, verdict, changedAt, arrival, steps, containers, advice, notProved, notes },
+    json: { secret, cluster, scope, verdict, changedAt, arrival, steps, containers, advice, notProved, notes },
     lines: [
-      `May the old value of ${qualifiedName(secret)} be revoked? ${ANSWERS[verdict]}`,
       ...where([verdict === 'complete' && arrival === 'inferred', INFERRED]),
       ...indented(columns(stepRows(rotation.steps))),
       ...titled('Containers', columns(rows)),
@@ -177,4 +207,40 @@ export function renderRotation(rotation: Rotation): Rendered {
       ...titled('Not proved', [...notProved, ...notes]),
     ],
   };
+}
+
+function renderAnswer({ cluster, result, failure }: Answered<Rotation>): Rendered {
+  if (result) return renderOne(cluster, result);
+  return {
+    json: { cluster, verdict: 'unknown', error: failure },
+    lines: [`  ${STEP_MARKS.unknown}  It could not be asked: ${failure}.`],
+  };
+}
+
+const titleOfAnswer = ({ cluster, result }: Answered<Rotation>): string =>
+  `Cluster ${cluster}${result ? `, ${titleOfScope(result.scope)}` : ''}`;
+
+/** `asList`: the JSON has a list of clusters, even if that has only one. */
+export function renderRotation({ secret, verdict, answers }: Rotations, asList = false): Rendered {
+  const question = `May the old value of ${qualifiedName(secret)} be revoked? ${ANSWERS[verdict]}`;
+  const [only] = answers;
+  if (only && !asList) {
+    const { json, lines } = renderAnswer(only);
+    return { json, lines: [question, ...lines, '', `${titleOfAnswer(only)}.`] };
+  }
+  const sections = answers.flatMap((answer) =>
+    titled(`${titleOfAnswer(answer)}: ${ANSWERS[answer.result?.verdict ?? 'unknown']}`, renderAnswer(answer).lines),
+  );
+  return {
+    json: { secret, verdict, clusters: answers.map((answer) => renderAnswer(answer).json) },
+    lines: [question, ...sections.map((line) => line.trimEnd())],
+  };
+}
+
+export function firstObstacleOf({ answers }: Rotations): string {
+  const obstacles = answers.flatMap(({ cluster, result, failure }) => {
+    const own = result?.steps.filter(({ verdict }) => verdict !== 'complete').map(describeStep) ?? [failure ?? ''];
+    return own.map((obstacle) => (answers.length > 1 ? `${cluster}: ${obstacle}` : obstacle));
+  });
+  return obstacles[0] ?? '';
 }

@@ -1,3 +1,5 @@
+import { isLive } from '../inventory/value-place.ts';
+import { remarkOf } from '../policy/finding.ts';
 import { adviceOf, fullCauseOf } from '../policy/wording.ts';
 import { reaches, type Report, type ReportedFinding, type Threshold } from '../scan/report.ts';
 import { groupBy } from '../text/groups.ts';
@@ -19,6 +21,8 @@ function entry(finding: ReportedFinding, paint: Paint): string {
   const head = `${line === undefined ? '' : `${line}: `}${verdictWordOf(finding, paint)} [${rule}] ${objectOf(finding)}`;
   return `  ${head}: ${fullCauseOf(finding)}\n      ${paint('dim', adviceOf(finding))}`;
 }
+
+const isLiveFinding = (finding: ReportedFinding): boolean => remarkOf(finding, 'live')?.clusters.some(isLive) ?? false;
 
 const byLine = (one: ReportedFinding, other: ReportedFinding): number => (one.line ?? 0) - (other.line ?? 0);
 
@@ -69,7 +73,7 @@ export function textReport(
   { failOn, all }: { failOn: Threshold; all?: boolean },
 ): string {
   const isListed = (finding: ReportedFinding): boolean =>
-    all === true || finding.action !== 'record' || reaches(finding, failOn);
+    all === true || finding.action !== 'record' || isLiveFinding(finding) || reaches(finding, failOn);
   const byReason = groupBy(report.notChecked, ({ reason }) => reason);
   // One alone is as short to name as to count.
   const isNamed = ({ reason }: Unchecked): boolean =>
@@ -80,7 +84,10 @@ export function textReport(
       isNamed(one) || !one.reason ? [] : `not checked: ${PARTLY_READ[one.reason]}`,
     ),
   ];
-  const files = groupBy(report.findings.filter(isListed), ({ file = '' }) => showPath(file));
+  const files = groupBy(
+    report.findings.filter(isListed),
+    (finding) => `${isLiveFinding(finding) ? 'Live: ' : ''}${showPath(finding.file ?? '')}`,
+  );
   return textOf(
     [
       ...[...files].map(([file, findings]): Section => [

@@ -44,6 +44,8 @@ export class Report {
   /** What the reader should know, and what changes no exit status. */
   readonly notes: string[] = [];
   readonly policy: PolicyOrigin;
+  /** Those in which `check --live` has sought its credentials. */
+  clusters?: readonly string[];
   objects = 0;
   /** Something was read that is a manifest, even if no rule is about its kind. */
   sawManifest = false;

@@ -3,7 +3,7 @@ import { WITHOUT_CONTENTS } from '../cluster/list.ts';
 import { Copies, type ListedSecret } from '../inventory/copies.ts';
 import { SecretIndex } from '../inventory/secret-index.ts';
 import { metadataSchema, type Metadata } from '../kinds/metadata.ts';
-import { HELM_RELEASE_TYPE, SECRET, type Secret } from '../kinds/secret.ts';
+import { HELM_RELEASE_TYPE, SECRET } from '../kinds/secret.ts';
 import { parseAs } from '../kinds/shape.ts';
 import { fieldsAt } from '../text/fields.ts';
 import { qualifiedName } from '../text/words.ts';
@@ -37,13 +37,15 @@ const listedSecretOf = (metadata: Metadata): ListedSecret => ({
   marks: marksOf(metadata),
 });
 
-/** What links Secrets to each other: in all namespaces, and where that is forbidden, in that of one Secret. */
-export async function surveyCopies(target: SurveyTarget, { metadata }: Secret): Promise<CopySurvey> {
+/** What links Secrets to each other: in all namespaces, and where that is forbidden, in one. `known` counts even if it cannot be listed. */
+export async function surveyCopies(target: SurveyTarget, namespace: string, known?: Metadata): Promise<CopySurvey> {
   const everywhere = startSweep({ ...target, namespace: undefined });
   const { secrets, unread } = await listMarks(everywhere);
-  const atHome = { ...everywhere, namespace: metadata.namespace };
+  const atHome = { ...everywhere, namespace };
   const near = unread.length > 0 ? (await listMarks(atHome)).secrets : [];
-  const all = new Map([...secrets, ...near, listedSecretOf(metadata)].map((secret) => [qualifiedName(secret), secret]));
+  const all = new Map(
+    [...secrets, ...near, ...(known ? [listedSecretOf(known)] : [])].map((secret) => [qualifiedName(secret), secret]),
+  );
   const notes = asNotes(unread.map((list) => ({ ...list, resource: `${list.resource} of other namespaces` })));
   return { copies: new Copies([...all.values()], everywhere.scan.inventory.flows.all()), unread, notes };
 }

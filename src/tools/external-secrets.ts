@@ -8,6 +8,7 @@ import { text, orElse, flag, parseAs } from '../kinds/shape.ts';
 import { type Fields, fieldsAt, isFields, listAt, textAt } from '../text/fields.ts';
 import type { Matcher } from '../text/pattern.ts';
 import { HOUR, instantOf, parseDuration } from '../text/time.ts';
+import { fingerprintOf } from '../values/fingerprint.ts';
 import { showKey, showName } from '../values/names.ts';
 import { goPattern } from './annotation-syntax.ts';
 import { syncWindows } from './sync-windows.ts';
@@ -55,7 +56,8 @@ function entriesFound(find: Fields): Matcher {
 function flowsInto(secret: string, spec: Fields, home: string): Flow[] {
   const { data, templateFrom, mergePolicy } = fieldsAt(spec, 'target', 'template');
   const isTemplated = (data !== undefined || templateFrom !== undefined) && mergePolicy !== 'Merge';
-  return [...listAt(spec, 'data'), ...listAt(spec, 'dataFrom')].flatMap((item): Flow[] => {
+  const items = [...listAt(spec, 'data'), ...listAt(spec, 'dataFrom')];
+  return items.flatMap((item): Flow[] => {
     const { remoteRef, extract, find, rewrite, sourceRef } = fieldsAt(item);
     const store = storeAt(fieldsAt(sourceRef).storeRef, home) ?? storeAt(spec.secretStoreRef, home);
     if (!store || fieldsAt(sourceRef).generatorRef) return [];
@@ -64,8 +66,9 @@ function flowsInto(secret: string, spec: Fields, home: string): Flow[] {
     const remote = remoteRef ?? extract;
     const property = textAt(remote, 'property') || undefined;
     const isDecoded = !['', 'None'].includes(textAt(remote, 'decodingStrategy'));
-    const isReshaped =
-      isTemplated || isDecoded || rewrite !== undefined || (extract !== undefined && property !== undefined);
+    // Beside other sources, a key of the same name may be another entry's.
+    const isMixed = extract !== undefined && (property !== undefined || items.length > 1);
+    const isReshaped = isTemplated || isDecoded || isMixed || rewrite !== undefined;
     const key = isTemplated ? undefined : textAt(item, 'secretKey') || undefined;
     return [{ ...flow, entry: textAt(remote, 'key'), property, key, isVerbatim: !isReshaped }];
   });
@@ -85,8 +88,9 @@ function remakingOf(spec: Fields, isPeriodic: boolean): Remaking {
   const items = [...listAt(spec, 'data'), ...listAt(spec, 'dataFrom')];
   const generators = items.map((item) => textAt(item, 'sourceRef', 'generatorRef', 'kind')).filter(Boolean);
   // The others, such as ECRAuthorizationToken, ask a provider for a login.
-  if (generators.some((kind) => !/Token$|^VaultDynamicSecret$/.test(kind))) return 'different';
+  if (generators.some((kind) => !kind.endsWith('Token') && kind !== 'VaultDynamicSecret')) return 'different';
   if (generators.length > 0) return 'issued anew';
+  if (policy === 'CreateOrMerge') return 'in part';
   return policy === 'Orphan' ? 'at next refresh' : 'at once';
 }
 
@@ -124,6 +128,7 @@ function parseExternalSecret(object: unknown, kind: string, root: readonly strin
       sync,
       remakes: remakingOf(spec, periodic),
       hasProvider: true,
+      derivesKeys: ['data', 'templateFrom'].some((field) => field in fieldsAt(spec, 'target', 'template')),
       store: store && { kind: showKey(store.kind), name: showName(store.name) },
       flows: secrets.flatMap((name) => [
         ...flowsInto(name, spec, metadata.namespace),
@@ -219,13 +224,20 @@ const PUSH_SECRET: Kind<ToolObject> = {
 /** `kubernetes.default`, `https://kubernetes.default.svc:443` */
 const OWN_API_SERVER = /^(?:https:\/\/)?kubernetes(?:\.default[\w.]*)?(?::443)?\/?$/;
 
-/** The Kubernetes provider takes Secrets for entries. With a kubeconfig or another address, they are another cluster's. */
+/**
+ * The Kubernetes provider takes Secrets for entries; with a kubeconfig or another address, they are another cluster's. Other
+ * stores that differ only in how they log in are taken for one, as when each namespace has its own for the same vault.
+ */
 function parseStore(object: unknown): ToolObject {
-  const { kubernetes } = fieldsAt(object, 'spec', 'provider');
+  const provider = fieldsAt(object, 'spec', 'provider');
+  const { kubernetes } = provider;
   const url = textAt(kubernetes, 'server', 'url');
   const isLocal = isFields(kubernetes) && !kubernetes.authRef && (url === '' || OWN_API_SERVER.test(url));
-  const holdsSecretsOf = isLocal ? textAt(kubernetes, 'remoteNamespace') || 'default' : undefined;
-  return { type: 'tool', references: [], facts: { holdsSecretsOf } };
+  const address = JSON.stringify(provider, (field, value: unknown) => (/^auth/.test(field) ? undefined : value));
+  const standsFor = isLocal
+    ? secretsOfNamespace(textAt(kubernetes, 'remoteNamespace') || 'default')
+    : { kind: 'provider', namespace: '', name: fingerprintOf(address) };
+  return { type: 'tool', references: [], facts: { standsFor } };
 }
 
 const SECRET_STORE: Kind<ToolObject> = {

@@ -4,9 +4,10 @@ import { conditionOf, conditionsOf } from '../kinds/conditions.ts';
 import type { Reference, Kind } from '../kinds/kind.ts';
 import { FLUX_KUSTOMIZATION } from '../kinds/kustomization.ts';
 import { type Metadata, groupOf } from '../kinds/metadata.ts';
-import { listAt, textAt } from '../text/fields.ts';
+import { fieldsAt, listAt, textAt } from '../text/fields.ts';
 import { instantOf, parseDuration } from '../text/time.ts';
 import { objectNamed } from './annotation-syntax.ts';
+import { stateOf } from './sync.ts';
 import type { ToolObject, Marks, Tool } from './tool.ts';
 
 /** `list` is the path of a list of references to ConfigMaps and Secrets. */
@@ -25,9 +26,15 @@ function sourcesAt(object: unknown, list: string[], keyOf: (source: unknown) => 
   });
 }
 
-function keeping(references: Reference[], readAt: number | undefined, command: string): ToolObject {
-  const keeps = references.length > 0 ? { secrets: references.map(({ name }) => name), readAt, command } : undefined;
-  return { type: 'tool', references, facts: { keeps } };
+function keeping(object: unknown, references: Reference[], readAt: number | undefined, command: string): ToolObject {
+  const { observedGeneration } = fieldsAt(object, 'status');
+  const observed = typeof observedGeneration === 'number' ? observedGeneration : undefined;
+  const isApplied = stateOf(conditionOf(conditionsOf(object), 'Ready'), object, observed) === 'synced';
+  return {
+    type: 'tool',
+    references,
+    facts: { keeps: { secrets: references.map(({ name }) => name), readAt, isApplied, command } },
+  };
 }
 
 const isReady = (object: unknown): boolean => conditionOf(conditionsOf(object), 'Ready').status === 'True';
@@ -42,9 +49,10 @@ function parseHelmRelease(release: unknown): ToolObject {
   // A rollback is deployed too, with the old values, and leaves the release not ready.
   const isInPlace = textAt(latest, 'status') === 'deployed' && isReady(release);
   return keeping(
+    release,
     references,
     isInPlace ? instantOf(textAt(latest, 'lastDeployed')) : undefined,
-    'flux reconcile helmrelease',
+    'flux reconcile helmrelease --force',
   );
 }
 
@@ -56,7 +64,7 @@ function parseKustomization(kustomization: unknown): ToolObject {
   const duration = parseDuration(textAt(latest, 'lastReconciledDuration'));
   const isInPlace = textAt(latest, 'lastReconciledStatus') === 'ReconciliationSucceeded';
   const readAt = isInPlace && end !== undefined && duration !== undefined ? end - duration : undefined;
-  return keeping(references, readAt, 'flux reconcile kustomization');
+  return keeping(kustomization, references, readAt, 'flux reconcile kustomization');
 }
 
 const HELM_RELEASE: Kind<ToolObject> = {

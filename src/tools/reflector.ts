@@ -12,7 +12,8 @@ const anywhere: Matcher = () => true;
 function readMarks({ namespace, annotations }: Metadata): Marks {
   const text = (name: string): string => annotations.get(`${PREFIX}/${name}`)?.trim() ?? '';
   const copyOf = objectNamed(text('reflects'), namespace);
-  if (text('reflection-allowed').toLowerCase() !== 'true') return { copyOf };
+  if (text('reflection-allowed').toLowerCase() !== 'true')
+    return { copyOf, isRemade: text('auto-reflects').toLowerCase() === 'true' || undefined };
   const list = text('reflection-allowed-namespaces');
   // What only a selector allows is not sure, since the labels of namespaces are not read.
   const isOpen = list === '' && text('reflection-allowed-namespaces-selector') === '';

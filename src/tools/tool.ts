@@ -12,10 +12,12 @@ import type { Sync } from './sync.ts';
  * What becomes of a Secret that is deleted, while the object that makes it stays.
  *
  * - `at once`, `at next refresh`, `at next mount`: it comes back as it was.
+ * - `in part`: it comes back without the keys that others wrote.
  * - `issued anew`: it comes back with a fresh credential that works in the old one's place.
  * - `different`: it comes back with another value, which nothing else knows.
  */
-export type Remaking = 'at once' | 'at next refresh' | 'at next mount' | 'issued anew' | 'different' | 'never';
+export type Remaking =
+  'at once' | 'at next refresh' | 'at next mount' | 'in part' | 'issued anew' | 'different' | 'never';
 
 /** Where values are kept, outside a Secret. */
 export interface Store extends KindAndName {
@@ -52,8 +54,10 @@ export interface ToolFacts {
   /** The store that it mainly reads from. The names are safe to show. */
   readonly store?: KindAndName;
   readonly flows?: readonly Flow[];
-  /** For a store whose entries are Secrets of this cluster: their namespace. */
-  readonly holdsSecretsOf?: string;
+  /** For a store: where its entries really are. */
+  readonly standsFor?: Store;
+  /** It may work a value into further keys of its Secret, as a template does. */
+  readonly derivesKeys?: boolean;
   /** The workloads that it restarts when what it makes has changed. */
   readonly restarts?: readonly KindAndName[];
   /** It keeps a copy of some Secrets, until it reads them again. */
@@ -65,6 +69,8 @@ export interface KeptCopy {
   readonly secrets: readonly string[];
   /** It read them no earlier than this, and put the result in place. */
   readonly readAt?: number;
+  /** What its own spec says is in place. */
+  readonly isApplied: boolean;
   /** The command that makes it read them again, without its name and namespace. */
   readonly command: string;
 }
@@ -80,6 +86,8 @@ export interface Marks {
   readonly copyOf?: ObjectName;
   /** It is a copy of a Secret of the same name, in a namespace that it does not tell. */
   readonly isPushedCopy?: boolean;
+  /** It is a copy that its tool makes again if it is deleted. */
+  readonly isRemade?: boolean;
   /** Whether it surely lets itself be copied into a namespace. Present if it may be copied anywhere. */
   readonly allowsCopyIn?: Matcher;
   /** Whether it is surely copied into a namespace, under its own name. Present if it may be copied so anywhere. */

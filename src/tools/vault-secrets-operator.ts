@@ -35,6 +35,8 @@ function kindOf(name: string, values: 'stored' | 'issued'): Kind<ToolObject> {
     const spec = fieldsAt(object, 'spec');
     const secret = textAt(spec, 'destination', 'name');
     const ifCreating = values === 'stored' || spec.allowStaticCreds === true ? 'at once' : 'issued anew';
+    // Without its HMAC it cannot tell that a value has changed.
+    const targets = spec.hmacSecretData === false ? [] : listAt(spec, 'rolloutRestartTargets');
     return {
       type: 'tool',
       references: [{ how: 'produces', name: secret, path: ['spec', 'destination', 'name'] }],
@@ -42,8 +44,10 @@ function kindOf(name: string, values: 'stored' | 'issued'): Kind<ToolObject> {
         sync: syncOf(object),
         remakes: fieldsAt(spec, 'destination').create === true ? ifCreating : 'never',
         hasProvider: true,
+        // The key _raw has all the values again.
+        derivesKeys: true,
         flows: ifCreating === 'at once' && textAt(spec, 'path') !== '' ? [flowOf(spec, secret)] : [],
-        restarts: listAt(spec, 'rolloutRestartTargets').map((target) => ({
+        restarts: targets.map((target) => ({
           kind: textAt(target, 'kind').replace('argo.', ''),
           name: textAt(target, 'name'),
         })),

@@ -29,6 +29,8 @@ export interface FoundCredential {
   readonly text: string;
   /** In the value, from 1. */
   readonly line: number;
+  /** Its text is base64. */
+  readonly isBinary?: true;
   /** It is only a part of the value. */
   readonly isInside?: true;
   /** The name that it has there. */
@@ -67,7 +69,7 @@ export function isCredential(key: string, value: Buffer): boolean {
 /** Each credential in a value of a Secret that `isCredential`. */
 export function credentialsOfKey(key: string, value: Buffer): FoundCredential[] {
   if (isCredentialAsKey(key)) return [{ text: key, line: 1 }];
-  if (!isUtf8(value)) return [{ text: value.toString('base64'), line: 1 }];
+  if (!isUtf8(value)) return [{ text: value.toString('base64'), line: 1, isBinary: true }];
   const written = value.toString();
   const text = withDefaults(written.trim());
   // One key can hold several private keys.

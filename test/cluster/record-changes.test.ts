@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { connect } from '../../src/cli/connect.ts';
+import { clustersOf } from '../../src/cli/connect.ts';
 import { rotation } from '../../src/follow/rotation.ts';
 import { CHANGE_RECORD } from '../../src/kinds/change-record.ts';
 import { renderRotation } from '../../src/report/rotation.ts';
@@ -10,7 +10,6 @@ import { WRITERS } from '../harness/kubectl.ts';
 import { CANARY, encoded, leaksIn, secret } from '../harness/manifests.ts';
 import { must } from '../harness/processes.ts';
 import { installRelease } from '../harness/release.ts';
-import { policyOf } from '../harness/reviews.ts';
 import { onCluster } from '../harness/suite.ts';
 import { History } from './histories.ts';
 
@@ -105,12 +104,11 @@ onCluster('with recordChanges', () => {
     'in %s random histories, a yes is true, and comes once all has restarted',
     { timeout: 900_000 },
     async (mode) => {
-      const target = { cluster: await connect({ kubeconfig: cluster.kubeconfig }), policy: policyOf() };
+      const clusters = clustersOf({ kubeconfig: cluster.kubeconfig });
       const seen = { yes: 0, stale: 0 };
       async function play(seed) {
         const history = new History(the, `${mode}-${seed}`, chance(`rotation ${seed}`));
-        const ask = (more) =>
-          rotation({ ...target, now: Date.now() }, { secret: history.source, assumptions: [], ...more });
+        const ask = (more) => rotation(clusters, { secret: history.source, assumptions: [], ...more });
         await history.begin();
         for (let step = 0; step < 6; step++) {
           await history.step();

@@ -121,7 +121,7 @@ onCluster('rotation', () => {
 
   test('waits for a HelmRelease to be upgraded, and for the Pods of the Secret that it renders', async () => {
     const ns = await the.namespace();
-    await the.apply('a', ns, 'db', { data: { 'values.yaml': `auth:\n  password: ${NEW.password}\n` } });
+    await the.apply('a', ns, 'db', { data: { 'values.yaml': `db:\n  login: ${NEW.password}\n` } });
     const release = (lastDeployed) =>
       cluster.put(
         objectOf('helm.toolkit.fluxcd.io/v2', 'HelmRelease', ns, 'shop', {
@@ -130,7 +130,7 @@ onCluster('rotation', () => {
         }),
       );
     await release(at(-60));
-    expect(await rotate(ns)).toMatchObject(says(1, `flux reconcile helmrelease shop -n ${ns}`));
+    expect(await rotate(ns)).toMatchObject(says(1, `flux reconcile helmrelease --force shop -n ${ns}`));
     expect(await statusOf(ns, '--assume', 'HelmRelease/shop')).toBe(0);
     await release(at(3));
     expect(await statusOf(ns)).toBe(0);
@@ -142,6 +142,73 @@ onCluster('rotation', () => {
     await the.apply('helm', ns, 'rendered', { data: NEW, labels });
     await the.running(ns, 'web', readingEnv('rendered'), at(-60));
     expect(await rotate(ns)).toMatchObject(says(1, 'web/app'));
+  });
+
+  test('follows a substituted value into a release that fails, and into a template whose old Pod still runs', async () => {
+    const ns = await the.namespace();
+    await the.apply('a', ns, 'db', { data: NEW });
+    const history = [
+      { lastReconciled: at(9), lastReconciledStatus: 'ReconciliationSucceeded', lastReconciledDuration: '1s' },
+    ];
+    const appliedBy = (tool, name) => ({
+      [`${tool}.toolkit.fluxcd.io/name`]: name,
+      [`${tool}.toolkit.fluxcd.io/namespace`]: ns,
+    });
+    const release = (ready) =>
+      objectOf('helm.toolkit.fluxcd.io/v2', 'HelmRelease', ns, 'shop', {
+        metadata: { labels: appliedBy('kustomize', 'apps') },
+        spec: { values: NEW },
+        status: condition('Ready', ready),
+      });
+    const spec = (value) => ({ containers: [app({ env: [{ name: 'PW', value }] })] });
+    await cluster.put(
+      {
+        ...kustomization(ns, 'apps', { postBuild: { substituteFrom: [{ kind: 'Secret', name: 'db' }] } }),
+        status: { history },
+      },
+      release('False'),
+    );
+    expect(await rotate(ns)).toMatchObject(
+      says(1, `HelmRelease ${ns}/shop has the present value, and has not applied it`),
+    );
+
+    await cluster.put(
+      release('True'),
+      workload('Deployment', spec(NEW.password), { namespace: ns, labels: appliedBy('helm', 'shop') }),
+    );
+    const ownerReferences = [ownerReference(await cluster.get('deployment', ns, 'web'))];
+    await the.running(ns, 'old', spec(OLD.password), at(0), { ownerReferences });
+    await the.running(ns, 'new', spec(NEW.password), at(0), { ownerReferences });
+    expect(await rotate(ns)).toMatchObject(says(1, 'Pod "old" still runs without it'));
+    await the.call('DELETE', `${the.pods(ns)}/old`);
+    expect(await statusOf(ns)).toBe(0);
+  });
+
+  test('--key takes in the keys that have the value inside them', async () => {
+    const ns = await the.namespace();
+    await the.apply('a', ns, 'db', { data: { ...NEW, user: 'app', url: `db://app:${NEW.password}@db` } });
+    await the.running(ns, 'by-user', readingEnv('db', 'user'), at(-60));
+    expect(await statusOf(ns, '--key=password')).toBe(0);
+    await the.running(ns, 'by-url', readingEnv('db', 'url'), at(-60));
+    expect(await statusOf(ns, '--key=password')).toBe(1);
+  });
+
+  test('takes equal stores of two namespaces for one, and does not compare keys that may come from other entries', async () => {
+    const [one, other] = [await the.namespace(), await the.namespace()];
+    await Promise.all([the.apply('a', one, 'db', { data: NEW }), the.apply('a', other, 'db', { data: OLD })]);
+    const reading = (namespace, ...keys) => [
+      eso('SecretStore', namespace, 'aws', {
+        spec: { provider: { aws: { region: one, auth: { account: namespace } } } },
+      }),
+      eso('ExternalSecret', namespace, 'db', {
+        spec: { secretStoreRef: { name: 'aws' }, dataFrom: keys.map((key) => ({ extract: { key } })) },
+        status: synced(at(5)),
+      }),
+    ];
+    await cluster.put(...reading(one, 'common'), ...reading(other, 'common'));
+    expect(await statusOf(one)).toBe(1);
+    await cluster.put(...reading(one, 'common', 'one'), ...reading(other, 'common', 'other'));
+    expect(await statusOf(one)).toBe(0);
   });
 
   test('counts a Kustomization from the start of its run, and cannot tell without a history', async () => {

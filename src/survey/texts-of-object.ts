@@ -1,0 +1,98 @@
+// Each text of a stored object in which a value could stand.
+import { gunzipSync } from 'node:zlib';
+import type { ValuePlace } from '../inventory/value-place.ts';
+import { CONFIG_MAP } from '../kinds/config-map.ts';
+import type { KindName } from '../kinds/kind.ts';
+import { LAST_APPLIED } from '../kinds/last-applied.ts';
+import type { Metadata } from '../kinds/metadata.ts';
+import { SECRET, HELM_RELEASE_TYPE } from '../kinds/secret.ts';
+import { textAt, fieldsAt, type Fields } from '../text/fields.ts';
+import { Problem } from '../text/problem.ts';
+import type { Path } from '../text/words.ts';
+import { suggestsCredential } from '../values/credential-name.ts';
+import { bytesOfText } from '../values/disguises.ts';
+import { parseJson } from '../yaml/json.ts';
+
+export interface ObjectText extends Pick<ValuePlace, 'part' | 'isTrace'> {
+  /** One character for each byte. */
+  readonly bytes: string;
+  /** A key or a variable, or else the path of a field. */
+  readonly at: string | Path;
+  /** It stands where a credential would. */
+  readonly takesShort: boolean;
+}
+
+/** Helm refuses to store a release of more than a megabyte, compressed. */
+const MAX_RELEASE_BYTES = 64 * 1024 * 1024;
+const MAX_DEPTH = 100;
+
+/** Annotations in which a tool keeps the manifest that it applied. */
+const MANIFEST_ANNOTATIONS = new Set([LAST_APPLIED, 'kapp.k14s.io/original']);
+/** `--password=`, `PASSWORD=` */
+const NAME_IN_ARGUMENT = /^[-\w.]{1,80}=/;
+
+const fromBase64 = (text: string): string => Buffer.from(text, 'base64').toString('latin1');
+
+function* textsOfLeaf(text: string, path: Path, parent: unknown): Generator<ObjectText> {
+  const bytes = bytesOfText(text);
+  const [last, above] = [String(path.at(-1)), String(path.at(-2))];
+  if (last === 'value' && path.at(-3) === 'env')
+    yield { bytes, part: 'env', at: textAt(parent, 'name'), takesShort: true, isTrace: false };
+  else if (above === 'args' || above === 'command') {
+    yield { bytes, part: 'argument', at: path, takesShort: false, isTrace: false };
+    const name = NAME_IN_ARGUMENT.exec(bytes)?.[0];
+    const flag = name ?? (Array.isArray(parent) ? String(parent[Number(last) - 1]) : '');
+    if (suggestsCredential(flag))
+      yield { bytes: bytes.slice(name?.length ?? 0), part: 'argument', at: path, takesShort: true, isTrace: false };
+  } else {
+    const takesShort = above === 'data' || above === 'stringData' || /pass|secret|token|key/i.test(last);
+    yield { bytes, part: 'field', at: path, takesShort: takesShort && !/name$|^key$/i.test(last), isTrace: false };
+  }
+}
+
+function* textsIn(value: unknown, path: Path, parent?: unknown): Generator<ObjectText> {
+  if (typeof value === 'string' || typeof value === 'number') yield* textsOfLeaf(String(value), path, parent);
+  else if (path.length > MAX_DEPTH) throw new Problem(`nested more than ${MAX_DEPTH} levels deep`);
+  else if (Array.isArray(value))
+    for (const [index, item] of value.entries()) yield* textsIn(item, [...path, index], value);
+  else for (const [key, inner] of Object.entries(fieldsAt(value))) yield* textsIn(inner, [...path, key], value);
+}
+
+function* tracesIn(document: unknown, part: ObjectText['part']): Generator<ObjectText> {
+  for (const text of textsIn(document, [])) yield { ...text, part, isTrace: true };
+}
+
+function releaseIn(encoded: string): unknown {
+  try {
+    const bytes = Buffer.from(encoded, 'base64');
+    const json = bytes[0] === '{'.charCodeAt(0) ? bytes : gunzipSync(bytes, { maxOutputLength: MAX_RELEASE_BYTES });
+    return JSON.parse(json.toString());
+  } catch {
+    throw new Problem('a Helm record that cannot be unpacked');
+  }
+}
+
+function* textsOfData(object: Fields, kind: KindName, { labels }: Metadata): Generator<ObjectText> {
+  const isRecord = kind === SECRET ? object.type === HELM_RELEASE_TYPE : labels.get('owner') === 'helm';
+  for (const field of ['data', 'binaryData']) {
+    for (const [key, value] of Object.entries(fieldsAt(object, field))) {
+      const text = typeof value === 'string' ? value : '';
+      const bytes = kind === SECRET || field === 'binaryData' ? fromBase64(text) : bytesOfText(text);
+      if (isRecord && key === 'release') yield* tracesIn(releaseIn(bytes), 'Helm record');
+      else yield { bytes, part: 'key', at: key, takesShort: true, isTrace: false };
+    }
+  }
+}
+
+/** Throws a Problem, once it has given what it could, if a part cannot be read. */
+export function* textsOfObject(item: unknown, kind: KindName, metadata: Metadata): Generator<ObjectText> {
+  for (const [name, text] of metadata.annotations) {
+    if (MANIFEST_ANNOTATIONS.has(name)) yield* tracesIn(parseJson(text) ?? text, 'last-applied annotation');
+    else yield* textsIn(text, ['metadata', 'annotations', name]);
+  }
+  const object = fieldsAt(item);
+  if (kind === SECRET || kind === CONFIG_MAP) yield* textsOfData(object, kind, metadata);
+  else
+    for (const [field, value] of Object.entries(object))
+      if (field !== 'metadata' && field !== 'status') yield* textsIn(value, [field]);
+}
