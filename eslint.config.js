@@ -7,7 +7,7 @@ import typescript from 'typescript-eslint';
 /** The folders of src/. One imports only from the rows below its own. */
 const LAYERS = [
   ['cli'],
-  ['webhook', 'check', 'audit', 'follow', 'doctor', 'encryption'],
+  ['webhook', 'check', 'fix', 'audit', 'follow', 'doctor', 'encryption'],
   ['report', 'logging'],
   ['repository'],
   ['survey'],

@@ -133,7 +133,7 @@ class TreeChecker implements TreeCheck {
   }
 
   #checkSops(file: string, source: string, holdsValues: boolean): void {
-    const state = sopsStateOf(file, source, this.#sops.marks(file), holdsValues);
+    const state = sopsStateOf(file, source, this.#sops, holdsValues);
     if (!state) return;
     const circumstances = circumstancesOf(FILE_KIND, looseMetadata({}), file, this.recorder.scope);
     const at = { value: undefined, file, origin: 'as written', lineOf: () => 1 } as const;

@@ -1,8 +1,7 @@
-import { dirname } from 'node:path';
 import { checkPaths } from '../check/check.ts';
-import { policyFor } from '../check/find-policy.ts';
 import type { ReportOptions } from '../report/formats.ts';
 import { Problem } from '../text/problem.ts';
+import { scopeOfCheck } from './check-scope.ts';
 import type { SeveralClustersFlags } from './options.ts';
 import { printAside } from './output.ts';
 import { printReport } from './report.ts';
@@ -21,22 +20,14 @@ export interface CheckFlags extends ReportOptions, SeveralClustersFlags {
 }
 
 export async function run(given: string[], flags: CheckFlags): Promise<void> {
-  const { namespace, source, app, exclude = [], since, history, render } = flags;
+  const { exclude = [], since, history, render } = flags;
   const paths = given.length > 0 ? given : ['.'];
-  const policy = policyFor(paths, flags.policy);
   if (!flags.live && (flags.contexts ?? flags.context ?? flags.kubeconfig) !== undefined)
     throw new Problem('--kubeconfig, --context and --contexts go only with --live');
   // Only --live pays for loading the client.
   const clusters = flags.live ? (await import('./connect.ts')).clustersOf(flags) : undefined;
   const credentials = clusters && new Map<string, Buffer>();
-  const scope = {
-    credentials,
-    policy,
-    policyFolder: policy.origin.source === 'file' ? dirname(policy.origin.file) : undefined,
-    namespace,
-    actor: { source, app },
-    now: Date.now(),
-  };
+  const scope = { ...scopeOfCheck(paths, flags), credentials };
   const announce = (message: string): void => printAside([message]);
   const report = await checkPaths(
     { paths, exclude, stdin: () => process.stdin, render, since, history, announce },

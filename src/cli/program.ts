@@ -25,6 +25,7 @@ import {
 import type { RotationFlags } from './rotation.ts';
 import type { ServeFlags } from './serve.ts';
 import type { LocateFlags } from './locate.ts';
+import type { FixFlags } from './fix.ts';
 
 const port = wholeNumber(0, 65535);
 const policyOption = (): Option => new Option('--policy <file>', 'the policy file (default: the built-in defaults)');
@@ -113,6 +114,26 @@ withSeveralClustersFlags(program.command('check'))
   .addOption(failOnOption())
   .option('--fail-on-not-checked', 'exit with 2 if anything was not read in full')
   .action(async (paths: string[], flags: CheckFlags) => (await import('./check.ts')).run(paths, flags));
+
+withClusterFlags(program.command('fix'))
+  .description('convert the plain Secrets that check flags; prints the new manifests, and the steps before merging')
+  .argument('<paths...>', 'files or folders')
+  .addOption(
+    new Option('--to <kind>', 'what to make of them')
+      .choices(['sealed-secret', 'sops', 'external-secret'])
+      .makeOptionMandatory(),
+  )
+  .option('--write', 'change the files')
+  .option('--policy <file>', 'the policy file (default: the nearest .secretgate.yaml, else the built-in defaults)')
+  .option('-n, --namespace <name>', 'the namespace of Secrets that nothing gives one')
+  .option('--exclude <pattern>', 'leave out paths, in .gitignore syntax; may be repeated', repeated)
+  .option('--cert <file>', "sealed-secret: the controller's certificate (default: kubeseal asks the cluster)")
+  .option('--controller-name <name>', "sealed-secret: the controller's Service, if not kubeseal's default")
+  .option('--controller-namespace <name>', 'sealed-secret: its namespace')
+  .option('--store <kind/name>', 'external-secret: the SecretStore or ClusterSecretStore')
+  .option('--remote-key <pattern>', "external-secret: the store's entry for each Secret", 'NAMESPACE/NAME')
+  .addHelpText('after', '\nExit status: 0 all is converted, 1 something is left to do by hand, 2 could not do the job.')
+  .action(async (paths: string[], flags: FixFlags) => (await import('./fix.ts')).run(paths, flags));
 
 withClusterFlags(program.command('audit'))
   .description('judge what is in the cluster now; changes nothing unless asked')

@@ -1,6 +1,7 @@
 import { basename, dirname, resolve } from 'node:path';
-import type { ObjectName } from '../kinds/metadata.ts';
+import type { KindAndName, ObjectName } from '../kinds/metadata.ts';
 import { addTo } from '../text/groups.ts';
+import { anyGoPattern } from '../tools/annotation-syntax.ts';
 
 export interface GeneratedName extends ObjectName {
   readonly hashed: boolean;
@@ -15,6 +16,13 @@ export interface KustomizeFolder {
   /** The files and folders that it builds from. */
   readonly includes: readonly string[];
   readonly generators: readonly GeneratedName[];
+  /** It gives every object a prefix or a suffix. */
+  readonly renames: boolean;
+  /** What its patches and replacements say that they are about. An empty kind or name stands for any. */
+  readonly targets: readonly KindAndName[];
+  readonly patchFiles: readonly string[];
+  /** It runs transformers, whose effect is not known. */
+  readonly transforms: boolean;
 }
 
 /** A kustomization that no other includes, and the namespace that the way up to it imposes. */
@@ -68,6 +76,14 @@ export class KustomizeBuilds {
     return [...new Set(this.#buildsOf(resolve(path)).map(({ namespace }) => namespace))];
   }
 
+  /** Each kustomization that a file is built through. */
+  overlaysOf(file: string): KustomizeFolder[] {
+    const overlays = new Set(this.#parents.get(resolve(file)));
+    // A set is gone through to its end, however it grows.
+    for (const { folder } of overlays) for (const parent of this.#parents.get(folder) ?? []) overlays.add(parent);
+    return [...overlays];
+  }
+
   /** Whether every build of a file gives a Secret that it names a suffix that changes with the values. */
   namesByHash(file: string, secret: ObjectName): boolean {
     const builds = this.#buildsOf(resolve(file));
@@ -111,6 +127,13 @@ export class KustomizeBuilds {
     this.#generated.set(root, byName);
     return byName;
   }
+}
+
+/** Whether a patch or a replacement of a kustomization may be about an object. kustomize takes the name for a pattern. */
+export function mayPatch({ targets }: Pick<KustomizeFolder, 'targets'>, { kind, name }: KindAndName): boolean {
+  return targets.some(
+    (target) => [kind, ''].includes(target.kind) && (target.name === '' || anyGoPattern(target.name)(name)),
+  );
 }
 
 /** Notes a visit in `seen`. Kustomizations may include each other in a circle, or one base by many ways. */

@@ -1,6 +1,6 @@
 import { namedKeys } from '../values/naming.ts';
 import { adviceOn, GITOPS_FILTER, GITOPS_SELECTORS, keysGivenAs, writerOf } from './gitops-writer.ts';
-import { plaintextInGit } from './plaintext-in-git.ts';
+import { CONVERT_ADVICE, plaintextInGit } from './plaintext-in-git.ts';
 import { aboutKeys, admissionRule } from './rule.ts';
 
 export const gitopsStringData = admissionRule({
@@ -17,7 +17,8 @@ The API server folds stringData into data before any webhook runs, so this rule 
 leaves: the last-applied annotation and managedFields. Create, replace, patch and Helm 3 leave none; to refuse
 those too, set gitops-inline-data to deny.
 
-Rotate the value if it is in Git, then deliver it with an ExternalSecret or SealedSecret. If it is no credential,
+Rotate the value if it is in Git, then deliver it with an ExternalSecret or SealedSecret, or encrypt it with SOPS:
+"secretgate fix" converts the file. If it is no credential,
 turn on the preset plain-configuration, or add an allowlist entry that lists its keys.`,
   overrides: [plaintextInGit],
   filter: GITOPS_FILTER,
@@ -25,7 +26,13 @@ turn on the preset plain-configuration, or add an allowlist entry that lists its
   check: (subject) =>
     aboutKeys(keysGivenAs('stringData', subject), (keys) => ({
       cause: `${writerOf(subject)} sets ${namedKeys(keys)} through stringData.`,
-      ...adviceOn(keys, subject, 'Use an ExternalSecret or SealedSecret, or add an allowlist entry.'),
+      ...adviceOn(
+        keys,
+        subject,
+        subject.place === 'check'
+          ? CONVERT_ADVICE
+          : 'Use an ExternalSecret or SealedSecret, or add an allowlist entry.',
+      ),
       brief: 'has GitOps stringData; seal it or allowlist it',
     })),
 });

@@ -28,7 +28,8 @@ export const gitopsUntracedValue = admissionRule({
 What can be known is whether the Kustomization has spec.decryption, or a postBuild.substituteFrom that names a Secret.
 Without either, the value was readable in its source.
 
-Encrypt the manifest with SOPS and set spec.decryption, or use an ExternalSecret or SealedSecret. A Kustomization
+Encrypt the manifest with SOPS and set spec.decryption, or use an ExternalSecret or SealedSecret: "secretgate fix"
+converts the file. A Kustomization
 that decrypts can still apply a plain file: "secretgate check" in CI sees that.`,
   filter: GITOPS_FILTER,
   example: { fieldManager: 'kustomize-controller', applied: { data: { password: 'eA==' } } },

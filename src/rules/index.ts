@@ -14,12 +14,14 @@ import { plaintextOutsideSecret } from './plaintext-outside-secret.ts';
 import { protectedSecret } from './protected-secret.ts';
 import { redactedValue } from './redacted-value.ts';
 import type { Rule } from './rule.ts';
+import { sealedSecretMoved } from './sealed-secret-moved.ts';
 import { sealedSecretScope } from './sealed-secret-scope.ts';
 import { secretEnv } from './secret-env.ts';
 import { secretMissing } from './secret-missing.ts';
 import { secretReadAccess } from './secret-read-access.ts';
 import { secretSubPath } from './secret-sub-path.ts';
 import { secretUnused } from './secret-unused.ts';
+import { sopsMismatch } from './sops-mismatch.ts';
 import { sopsNotEncrypted } from './sops-not-encrypted.ts';
 import { staleConsumer } from './stale-consumer.ts';
 import { staleCopy } from './stale-copy.ts';
@@ -40,6 +42,7 @@ export const RULES: readonly Rule[] = [
   plaintextInGit,
   plaintextOutsideSecret,
   sopsNotEncrypted,
+  sopsMismatch,
   generatedValue,
   auditPolicyLogsSecrets,
   protectedSecret,
@@ -49,6 +52,7 @@ export const RULES: readonly Rule[] = [
   secretReadAccess,
   externalSecretImmutable,
   sealedSecretScope,
+  sealedSecretMoved,
   syncFailing,
   leftoverKeys,
   lastAppliedValues,

@@ -3,6 +3,9 @@ import { isCredential } from '../values/credential.ts';
 import { namedKeys } from '../values/naming.ts';
 import { aboutKeys, offlineRule } from './rule.ts';
 
+export const CONVERT_ADVICE =
+  'Convert it with "secretgate fix PATH --to sealed-secret|sops|external-secret", or add an allowlist entry.';
+
 export const plaintextInGit = offlineRule({
   id: 'plaintext-in-git',
   defaultAction: 'deny',
@@ -16,14 +19,14 @@ certificates and plain configuration pass. A key that gitops-string-data has rep
 through by an allowlist entry is still looked at.
 
 Rotate the credential, since history keeps it. Then encrypt the file with SOPS, or use an ExternalSecret or
-SealedSecret.`,
+SealedSecret: "secretgate fix" converts it.`,
   check(subject) {
     const values = subject.type === 'generator' ? subject.values : literalValues(subject.secret);
     const found = values.filter(([key, value]) => isCredential(key, value));
     return aboutKeys([...new Set(found.map(([key]) => key))], (keys) => ({
       credentialKeys: keys,
       cause: `there is a readable credential in ${namedKeys(keys)}.`,
-      fix: 'If it was ever pushed, rotate it. Encrypt it with SOPS, use an ExternalSecret or SealedSecret, or add an allowlist entry.',
+      fix: `If it was ever pushed, rotate it. ${CONVERT_ADVICE}`,
     }));
   },
 });

@@ -85,6 +85,9 @@ export interface SopsFile extends Circumstances {
   readonly type: 'sops-file';
   readonly markedBy: 'its name' | '.sops.yaml' | 'its sops section';
   readonly state: 'plain' | 'matched nothing' | 'encrypted';
+  readonly hasLostMac?: boolean;
+  /** By how many they differ from those of its rule in .sops.yaml, if they do. */
+  readonly recipients?: { readonly missing: number; readonly extra: number };
 }
 
 /** A Secret that a chart was rendered into twice, and the keys whose values came out differently. */

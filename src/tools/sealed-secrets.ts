@@ -4,7 +4,7 @@ import { conditions, conditionOf } from '../kinds/conditions.ts';
 import type { Kind } from '../kinds/kind.ts';
 import { metadataSchema } from '../kinds/metadata.ts';
 import { parseAs } from '../kinds/shape.ts';
-import { fieldsAt } from '../text/fields.ts';
+import { fieldsAt, textAt } from '../text/fields.ts';
 import { instantOf } from '../text/time.ts';
 import { stateOf } from './sync.ts';
 import type { ToolObject, Tool } from './tool.ts';
@@ -12,6 +12,8 @@ import type { ToolObject, Tool } from './tool.ts';
 export interface SealedSecret extends ToolObject<'sealed-secret'> {
   readonly clusterWide: boolean;
 }
+
+export const SEALED_SECRETS_PREFIX = 'sealedsecrets.bitnami.com/';
 
 const sealedSecret = z.object({
   metadata: metadataSchema,
@@ -21,15 +23,25 @@ const sealedSecret = z.object({
 function parseSealedSecret(object: unknown): SealedSecret {
   const { metadata, status } = parseAs(sealedSecret, object, 'SealedSecret');
   const synced = conditionOf(status?.conditions, 'Synced');
-  const annotation = 'sealedsecrets.bitnami.com/cluster-wide';
-  const inTemplate = fieldsAt(object, 'spec', 'template', 'metadata', 'annotations')[annotation];
+  const template = fieldsAt(object, 'spec', 'template', 'metadata');
+  const hasScope = (scope: string): boolean =>
+    [
+      metadata.annotations.get(SEALED_SECRETS_PREFIX + scope),
+      textAt(template, 'annotations', SEALED_SECRETS_PREFIX + scope),
+    ].includes('true');
+  const clusterWide = hasScope('cluster-wide');
+  const isBound = !clusterWide && Object.keys(fieldsAt(object, 'spec', 'encryptedData')).length > 0;
+  const sealedFor = {
+    ownName: !hasScope('namespace-wide'),
+    namespace: textAt(template, 'namespace') || metadata.namespace,
+  };
   const state = stateOf(synced, object, status?.observedGeneration ?? undefined);
   const sync = { state, syncedAt: instantOf(synced.lastUpdateTime) };
   return {
     type: 'sealed-secret',
     references: [{ how: 'produces', name: metadata.name, path: ['metadata', 'name'] }],
-    clusterWide: metadata.annotations.get(annotation) === 'true' || inTemplate === 'true',
-    facts: { sync, remakes: 'at once' },
+    clusterWide,
+    facts: { sync, remakes: 'at once', sealedFor: isBound ? sealedFor : undefined },
   };
 }
 

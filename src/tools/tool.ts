@@ -56,6 +56,8 @@ export interface ToolFacts {
   readonly flows?: readonly Flow[];
   /** For a store: where its entries really are. */
   readonly standsFor?: Store;
+  /** Its values can be decrypted only under its own name, or only in a namespace. */
+  readonly sealedFor?: { readonly ownName: boolean; readonly namespace: string };
   /** It may work a value into further keys of its Secret, as a template does. */
   readonly derivesKeys?: boolean;
   /** The workloads that it restarts when what it makes has changed. */

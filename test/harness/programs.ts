@@ -18,6 +18,8 @@ export const FILE_TOOLS = {
   packages: ['kustomize=5.8.1', 'go-sops=3.13.1', 'age=1.3.1'],
 };
 
+export const SEALER = { programs: ['kubeseal'], packages: ['kubeseal=0.27.1'] };
+
 export const onPath = (program) =>
   process.env.PATH.split(delimiter).some((folder) => existsSync(join(folder, program)));
 

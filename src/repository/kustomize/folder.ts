@@ -2,8 +2,16 @@ import { dirname, resolve } from 'node:path';
 import type { KustomizeFolder } from '../../inventory/kustomize-builds.ts';
 import type { Kustomization } from './kustomization.ts';
 
-/** What the inventory keeps of a kustomization: what it builds from, and how it names its Secrets. */
-export function folderOf({ namespace, includes, secretNames }: Kustomization, file: string): KustomizeFolder {
+/** What the inventory keeps of a kustomization: what it builds from, and how it names and changes its Secrets. */
+export function folderOf({ namespace, includes, secretNames, changes }: Kustomization, file: string): KustomizeFolder {
   const folder = resolve(dirname(file));
-  return { folder, namespace, includes: includes.map((path) => resolve(folder, path)), generators: secretNames };
+  const absolute = (paths: readonly string[]): string[] => paths.map((path) => resolve(folder, path));
+  return {
+    ...changes,
+    folder,
+    namespace,
+    includes: absolute(includes),
+    patchFiles: absolute(changes.patchFiles),
+    generators: secretNames,
+  };
 }

@@ -10,6 +10,7 @@ import type { Path } from '../../text/words.ts';
 import { documentsIn } from '../documents.ts';
 import { inside, type Located } from '../located.ts';
 import { readRegularFile } from '../read.ts';
+import { type OverlayChanges, changesOfOverlay } from './changes.ts';
 import { generatorOf, generatorSchema, type KustomizeGenerator, sharedSettingsSchema } from './generator.ts';
 import { anyCase, usuallySpelt } from './letter-case.ts';
 
@@ -32,6 +33,7 @@ export interface Kustomization {
   readonly namespace: string;
   /** The files and folders whose objects it takes in or patches with. */
   readonly includes: readonly string[];
+  readonly changes: OverlayChanges;
   /** Every file, folder and URL that a build of it reads. */
   readonly inputs: readonly string[];
   /** Its `generators`, `transformers` and `validators`: each a path, or a configuration that is written in place. */
@@ -148,6 +150,7 @@ function readKustomization(document: Located<Fields>): Kustomization {
     ...outlineOf(fields),
     ...generatorsOf(located),
     inline: { ...located, value: inline },
+    changes: changesOfOverlay(fields),
     isComponent: kind === 'Component',
     inputs: inputsOf(fields),
     plugins: [fields.generators, fields.transformers, fields.validators].flat().filter(Boolean),

@@ -9,6 +9,7 @@ import { matcherOf } from '../../text/regex.ts';
 import { parseSettings } from '../../yaml/settings.ts';
 import { exists } from '../disk.ts';
 import type { Tree } from '../tree.ts';
+import { recipientsOfRule, differenceOfRecipients, hasSopsSection } from './recipients.ts';
 
 const CONFIG = '.sops.yaml';
 
@@ -32,23 +33,30 @@ const isForAnotherTool = matcherOf({
 /** A `path_regex` that matches even these says how to encrypt a file, and not that the file must be encrypted. */
 const ORDINARY_NAMES = ['kustomization.yaml', 'deployment.yaml', 'deployment.yml'];
 
-const configSchema = z.object({ creation_rules: listOf(z.object({ path_regex: text })) });
+const configSchema = z.object({ creation_rules: listOf(z.looseObject({ path_regex: text })) });
 
-/** A `.sops.yaml`: its folder, and the `path_regex` of each of its rules. */
+/** A `.sops.yaml`: its folder, and its rules. */
 interface Config {
   readonly folder: string;
-  readonly patterns: readonly RE2JS[];
+  readonly rules: readonly CreationRule[];
+}
+
+interface CreationRule {
+  /** A rule without one takes in everything, and so marks nothing. */
+  readonly pattern?: RE2JS;
+  readonly recipients: readonly string[];
 }
 
 export const isMarkedByName = (file: string): boolean => MARKED_NAME.test(file);
 
-function patternsIn(file: string, bytes: Buffer): RE2JS[] {
+function rulesIn(file: string, bytes: Buffer): CreationRule[] {
   const { creation_rules: rules } = parseAs(configSchema, parseSettings(bytes, file).value ?? {}, CONFIG);
   try {
-    // Go's syntax, in linear time. A rule without a pattern takes in everything, and so marks nothing.
-    return rules
-      .filter(({ path_regex: pattern }) => pattern !== '')
-      .map(({ path_regex: pattern }) => RE2JS.compile(pattern));
+    // Go's syntax, in linear time.
+    return rules.map((rule) => ({
+      pattern: rule.path_regex === '' ? undefined : RE2JS.compile(rule.path_regex),
+      recipients: recipientsOfRule(rule),
+    }));
   } catch {
     throw new Problem('a path_regex is no regular expression');
   }
@@ -56,9 +64,9 @@ function patternsIn(file: string, bytes: Buffer): RE2JS[] {
 
 export type SopsMark = 'by name' | 'broadly';
 
-function markBy({ folder, patterns }: Config, file: string): SopsMark | undefined {
+function markBy({ folder, rules }: Config, file: string): SopsMark | undefined {
   const path = relative(folder, file);
-  const pattern = patterns.find((one) => one.matcher(path).find());
+  const pattern = rules.find((rule) => rule.pattern?.matcher(path).find())?.pattern;
   if (!pattern) return undefined;
   return ORDINARY_NAMES.some((name) => pattern.matcher(join(dirname(path), name)).find()) ? 'broadly' : 'by name';
 }
@@ -84,7 +92,7 @@ export class SopsRules {
     await this.#tree.read(paths, ({ path, bytes }) => {
       const folder = resolve(dirname(path));
       try {
-        this.#configs.set(folder, { folder, patterns: patternsIn(path, bytes()) });
+        this.#configs.set(folder, { folder, rules: rulesIn(path, bytes()) });
       } catch (error) {
         this.#onError(path, error);
       }
@@ -99,6 +107,15 @@ export class SopsRules {
     return marks.includes('by name') ? 'by name' : marks.find(Boolean);
   }
 
+  /** The rule that sops would take for a file from each .sops.yaml above it, the nearest first. */
+  rulesFor(file: string): { folder: string; recipients: readonly string[] }[] {
+    const configs = this.#foldersAbove(file).flatMap((folder) => this.#configs.get(folder) ?? []);
+    return configs.flatMap(({ folder, rules }) => {
+      const rule = rules.find(({ pattern }) => pattern?.matcher(relative(folder, resolve(file))).find() ?? true);
+      return rule ? [{ folder, recipients: rule.recipients }] : [];
+    });
+  }
+
   #foldersAbove(file: string): readonly string[] {
     return remembered(this.#above, resolve(dirname(file)), (folder) => {
       const isTop = dirname(folder) === folder || exists(join(folder, '.git'));
@@ -111,13 +128,20 @@ export class SopsRules {
 export function sopsStateOf(
   file: string,
   source: string,
-  mark: SopsMark | undefined,
+  rules: SopsRules,
   holdsValues: boolean,
-): Pick<SopsFile, 'markedBy' | 'state'> | undefined {
+): Pick<SopsFile, 'markedBy' | 'state' | 'hasLostMac' | 'recipients'> | undefined {
   if (source.includes('ENC[AES256_GCM,') && MAC.test(source)) {
     const isEncrypted = ENCRYPTED_VALUE.test(source) || ONLY_SOPS_SECTION.test(source);
-    return { markedBy: 'its sops section', state: isEncrypted ? 'encrypted' : 'matched nothing' };
+    const recipients = differenceOfRecipients(
+      source,
+      rules.rulesFor(file).map((rule) => rule.recipients),
+    );
+    return { markedBy: 'its sops section', state: isEncrypted ? 'encrypted' : 'matched nothing', recipients };
   }
+  if (source.includes('ENC[AES256_GCM,') && hasSopsSection(source))
+    return { markedBy: 'its sops section', state: 'encrypted', hasLostMac: true };
+  const mark = rules.marks(file);
   const byName = isMarkedByName(file);
   const byRule = mark === 'by name' || (mark === 'broadly' && holdsValues);
   if (!byName && !byRule) return undefined;

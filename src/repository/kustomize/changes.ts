@@ -1,0 +1,42 @@
+import type { KustomizeFolder } from '../../inventory/kustomize-builds.ts';
+import type { KindAndName } from '../../kinds/metadata.ts';
+import { textAt, type Fields, listAt, fieldsAt, isFields } from '../../text/fields.ts';
+import { documentsIn } from '../documents.ts';
+
+export type OverlayChanges = Pick<KustomizeFolder, 'renames' | 'targets' | 'patchFiles' | 'transforms'>;
+
+const targetOf = (selector: unknown): KindAndName => ({
+  kind: textAt(selector, 'kind'),
+  name: textAt(selector, 'name'),
+});
+
+/** A patch without a target names its object itself. */
+function targetsOfInline(text: string): KindAndName[] {
+  const documents = [...documentsIn(text, false)].filter((document) => 'value' in document);
+  return documents.map(({ value }) => ({ kind: textAt(value, 'kind'), name: textAt(value, 'metadata', 'name') }));
+}
+
+/** What a kustomization does to the objects that it takes in. Flux's and Argo CD's settings have the same fields. */
+export function changesOfOverlay(fields: Fields): OverlayChanges {
+  const patches = [...listAt(fields, 'patches'), ...listAt(fields, 'patchesJson6902')];
+  const strategic = listAt(fields, 'patchesStrategicMerge').map(String);
+  const replaced = listAt(fields, 'replacements').flatMap((one) => [
+    fieldsAt(one).source,
+    ...listAt(one, 'targets').map((target) => fieldsAt(target).select),
+  ]);
+  return {
+    renames: textAt(fields, 'namePrefix') + textAt(fields, 'nameSuffix') !== '',
+    targets: [
+      ...patches.flatMap((patch) =>
+        fieldsAt(patch).target ? targetOf(fieldsAt(patch).target) : targetsOfInline(textAt(patch, 'patch')),
+      ),
+      ...strategic.filter((text) => text.includes('\n')).flatMap(targetsOfInline),
+      ...replaced.filter(isFields).map(targetOf),
+    ],
+    patchFiles: [
+      ...strategic.filter((text) => !text.includes('\n')),
+      ...patches.map((patch) => textAt(patch, 'path')),
+    ].filter(Boolean),
+    transforms: listAt(fields, 'transformers').length > 0,
+  };
+}

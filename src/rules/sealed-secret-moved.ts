@@ -1,0 +1,57 @@
+import { resolve } from 'node:path';
+import { type KustomizeFolder, mayPatch } from '../inventory/kustomize-builds.ts';
+import { showName } from '../values/names.ts';
+import { quoteName, named } from '../values/naming.ts';
+import { isComposed } from '../values/placeholder.ts';
+import { offlineRule } from './rule.ts';
+
+export const sealedSecretMoved = offlineRule({
+  id: 'sealed-secret-moved',
+  defaultAction: 'warn',
+  places: ['check'],
+  takes: ['referrer'],
+  selectors: [],
+  summary: 'an overlay renames a SealedSecret, or moves it out of the namespace that it was sealed for',
+  explanation: `The name and the namespace are a part of the encryption, so the controller can never unseal it there. The rule
+needs no key, and is quiet where a patch may bring other ciphertext.
+
+Seal it again for the name and the namespace that the overlay gives it, and keep it in that overlay.`,
+  check({ referrer: { sealedFor, file, kind, metadata, references }, inventory }) {
+    if (!sealedFor || file === undefined) return [];
+    const overlays = inventory.builds.overlaysOf(file);
+    const isPatch = ({ patchFiles }: KustomizeFolder): boolean => patchFiles.includes(resolve(file));
+    const patchFiles = new Set(overlays.flatMap((overlay) => overlay.patchFiles));
+    const isPatched =
+      overlays.some((overlay) => isPatch(overlay) || mayPatch(overlay, { kind: kind.name, name: metadata.name })) ||
+      [metadata.namespace, ''].some((namespace) =>
+        inventory
+          .producersOf({ namespace, name: metadata.name })
+          .some((other) => patchFiles.has(resolve(other.file ?? ''))),
+      );
+    if (isPatched) return [];
+    const path = references[0]?.path;
+    const fix = 'Seal it for the name and the namespace that the overlay gives it, and keep it in that overlay.';
+    const elsewhere = inventory.builds
+      .namespacesOf(file)
+      .filter((namespace) => ![sealedFor.namespace, ''].includes(namespace) && !isComposed(namespace));
+    if (sealedFor.namespace !== '' && !isComposed(sealedFor.namespace) && elsewhere.length > 0)
+      return [
+        {
+          path,
+          variant: 'moved',
+          cause: `it is sealed for the namespace ${quoteName(sealedFor.namespace)}, and an overlay moves it to ${named('namespace', elsewhere, showName)}, where it cannot be unsealed.`,
+          fix,
+        },
+      ];
+    return sealedFor.ownName && overlays.some(({ renames }) => renames)
+      ? [
+          {
+            path,
+            variant: 'renamed',
+            cause: 'it is sealed for its name, and an overlay gives it a prefix or a suffix, so it cannot be unsealed.',
+            fix,
+          },
+        ]
+      : [];
+  },
+});
