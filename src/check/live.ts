@@ -5,6 +5,7 @@ import { remarkOf, withRemark } from '../policy/finding.ts';
 import type { Report } from '../scan/report.ts';
 import { type NamedCluster, askEach } from '../survey/clusters.ts';
 import { searchValues } from '../survey/value-search.ts';
+import { formsOfCredential } from '../values/sought-forms.ts';
 import { matchesOnlyWhole } from '../values/value-finder.ts';
 import type { CheckFinding } from './sameness.ts';
 
@@ -25,7 +26,9 @@ export async function markLive(
 ): Promise<void> {
   const findings: CheckFinding[] = report.findings.splice(0);
   const reported = new Set(findings.map(credentialOf));
-  const sought = [...credentials].filter(([id]) => reported.has(id)).map(([id, bytes]) => ({ id, bytes }));
+  const sought = [...credentials]
+    .filter(([id]) => reported.has(id))
+    .flatMap(([id, value]) => formsOfCredential(value).map((bytes) => ({ id, bytes })));
   const answers = await askEach(clusters, (target) => searchValues(target, sought));
 
   function marked(finding: CheckFinding): CheckFinding {

@@ -3,6 +3,7 @@ import { valuesInSecret, locate } from '../follow/locate.ts';
 import { type ValueLocation, renderLocation } from '../report/locate.ts';
 import type { NamedCluster } from '../survey/clusters.ts';
 import { Problem } from '../text/problem.ts';
+import { formsOfValue } from '../values/sought-forms.ts';
 import { clustersOf } from './connect.ts';
 import { type SeveralClustersFlags, QUALIFIED_NAME } from './options.ts';
 import { type ResultFlags, printResult } from './output.ts';
@@ -22,8 +23,10 @@ async function valuesFrom(
   { fromFile, key }: LocateFlags,
   clusters: readonly NamedCluster[],
 ): Promise<Buffer[]> {
-  if (fromFile !== undefined && source === undefined && key === undefined) return [await readValue(fromFile)];
-  if (fromFile === undefined && (source ?? '-') === '-' && key === undefined) return [await readValue('-')];
+  if (fromFile !== undefined && source === undefined && key === undefined)
+    return formsOfValue('', await readValue(fromFile));
+  if (fromFile === undefined && (source ?? '-') === '-' && key === undefined)
+    return formsOfValue('', await readValue('-'));
   const [, namespace, name] = QUALIFIED_NAME.exec(source ?? '') ?? [];
   if (fromFile === undefined && namespace !== undefined && name !== undefined && key !== undefined)
     return valuesInSecret(clusters, { namespace, name }, key);

@@ -157,7 +157,7 @@ export class Follower {
   async #byValue({ secret, keys }: ValueEvidence['holders'][number]): Promise<Outcome> {
     try {
       const holder = { survey: await this.#survey(secret), keys, looksUpstream: false, isProved: true };
-      return { step: { type: 'unmarked copy', verdict: 'complete', secret }, holder };
+      return { step: { type: 'unmarked copy', verdict: 'complete', secret, keys }, holder };
     } catch (error) {
       const linked = { secret, role: 'reader', of: this.#question.secret } as const;
       return { step: { type: 'copy unread', verdict: 'unknown', linked, cause: causeOf(error) } };

@@ -2,20 +2,16 @@ import { readSecret } from '../cluster/secrets.ts';
 import type { ObjectName } from '../kinds/metadata.ts';
 import type { Secret } from '../kinds/secret.ts';
 import type { ValueLocation } from '../report/locate.ts';
-import { askEach, type NamedCluster } from '../survey/clusters.ts';
+import { askEach, failuresOf, type NamedCluster } from '../survey/clusters.ts';
 import { searchValues } from '../survey/value-search.ts';
 import { Problem } from '../text/problem.ts';
 import { qualifiedName } from '../text/words.ts';
-import { isCredential, credentialsOfKey } from '../values/credential.ts';
 import { namedKeys } from '../values/naming.ts';
+import { formsOfValue } from '../values/sought-forms.ts';
 import { matchesOnlyWhole } from '../values/value-finder.ts';
 
-/** A key's value, and each credential inside it: the password of a URL is to be found outside that URL too. */
-export function valuesOfKey({ data }: Secret, key: string): Buffer[] {
-  const value = Buffer.from(data.get(key) ?? '', 'base64');
-  const inside = isCredential(key, value) ? credentialsOfKey(key, value).filter(({ isInside }) => isInside) : [];
-  return [value, ...inside.map(({ text }) => Buffer.from(text))];
-}
+export const valuesOfKey = ({ data }: Secret, key: string): Buffer[] =>
+  formsOfValue(key, Buffer.from(data.get(key) ?? '', 'base64'));
 
 /** The values under a key of a Secret, in each of the clusters that has it. Throws if none does. */
 export async function valuesInSecret(
@@ -25,7 +21,7 @@ export async function valuesInSecret(
 ): Promise<Buffer[]> {
   const answers = await askEach(clusters, ({ cluster }) => readSecret(cluster, name));
   const secrets = answers.flatMap(({ result }) => result ?? []);
-  if (secrets.length === 0) throw new Problem(answers[0]?.failure);
+  if (secrets.length === 0) throw new Problem(failuresOf(answers).join('; '));
   const values = secrets.filter(({ data }) => data.get(key)).flatMap((secret) => valuesOfKey(secret, key));
   if (values.length === 0) throw new Problem(`Secret ${qualifiedName(name)} has no value under ${namedKeys([key])}`);
   return values;
@@ -58,7 +54,7 @@ export async function locate(
   return {
     verdict: searched.some(({ places }) => places.length > 0) ? 'found' : ifNotFound,
     namespace,
-    matchesOnlyWhole: values.some(matchesOnlyWhole),
+    matchesOnlyWhole: values.slice(0, 1).some(matchesOnlyWhole),
     clusters: searched,
   };
 }

@@ -13,7 +13,7 @@ import { REPLICA_SET } from '../kinds/replica-set.ts';
 import { SECRET } from '../kinds/secret.ts';
 import type { Step, QualifiedObject, RotationVerdict } from '../report/rotation-steps.ts';
 import type { ContainerRow, Unproved, Rotation, Rotations } from '../report/rotation.ts';
-import { askEach, type NamedCluster } from '../survey/clusters.ts';
+import { askEach, failuresOf, type NamedCluster } from '../survey/clusters.ts';
 import { type CopySurvey, surveyCopies } from '../survey/copies.ts';
 import { NoSuchSecret } from '../survey/secrets.ts';
 import { type SecretSurvey, surveyContainers } from '../survey/survey.ts';
@@ -231,9 +231,7 @@ export async function rotation(clusters: readonly NamedCluster[], question: Rota
   });
   const found = surveys.flatMap(({ result }) => result ?? []);
   if (found.length === 0) {
-    const failures = surveys.flatMap(({ cluster, failure }) =>
-      failure === undefined ? [] : clusters.length > 1 ? `${cluster}: ${failure}` : failure,
-    );
+    const failures = failuresOf(surveys);
     throw failures.length > 0
       ? new Problem(failures.join('; '))
       : new NoSuchSecret(question.secret, ' in any of the clusters');

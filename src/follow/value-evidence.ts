@@ -12,7 +12,10 @@ import type { SurveyTarget } from '../survey/sweep.ts';
 import { type FoundPlace, searchValues } from '../survey/value-search.ts';
 import { groupBy } from '../text/groups.ts';
 import { qualifiedName } from '../text/words.ts';
+import { hintOf } from '../values/credential-name.ts';
 import { isCredential } from '../values/credential.ts';
+import { formsInside, formsOfCredential } from '../values/sought-forms.ts';
+import { matchesOnlyWhole } from '../values/value-finder.ts';
 import { valuesOfKey } from './locate.ts';
 import { type RotationQuestion, isAssumed } from './question.ts';
 
@@ -67,15 +70,23 @@ export async function valueEvidence(
   oldValue: Buffer,
   present: readonly Buffer[],
 ): Promise<ValueEvidence> {
+  // Of the credentials inside an old URL or file, those that are still in use were not rotated.
+  const replaced = formsInside('', oldValue).filter((bytes) => !present.some((one) => one.equals(bytes)));
   const sought = [
-    { id: OLD, bytes: oldValue },
-    ...present.map((bytes) => ({ id: PRESENT, bytes, hidesShorter: hasGrownFrom(oldValue, bytes) })),
+    ...[...formsOfCredential(oldValue), ...replaced].map((bytes) => ({ id: OLD, bytes })),
+    ...present.map((bytes) => ({
+      id: PRESENT,
+      bytes,
+      hidesShorter: [oldValue, ...replaced].some((old) => hasGrownFrom(old, bytes)),
+    })),
   ];
   const { found, notSearched, notes, configMaps } = await searchValues({ ...target, namespace: undefined }, sought);
   const isVouchedFor = ({ place, object }: FoundPlace): boolean =>
     isAssumed(question, place.kind, object) &&
     !(place.kind === SECRET.name && qualifiedName(object) === qualifiedName(question.secret));
-  const old = found.get(OLD) ?? [];
+  // A weak password may equal a user name, which opens no door.
+  const isName = ({ key }: FoundPlace): boolean => matchesOnlyWhole(oldValue) && hintOf(key) === 'plain';
+  const old = (found.get(OLD) ?? []).filter((one) => !isName(one) || one.place.match === 'inside');
   const standing = old.filter(({ place }) => !place.isTrace);
   const holding = [...standing, ...(found.get(PRESENT) ?? [])].filter((one) => !isVouchedFor(one));
   const steps: Step[] = [

@@ -82,7 +82,7 @@ function live({ clusters, matchesOnlyWhole }: Extract<Remark, { type: 'live' }>)
     ...(livenessOf(clusters) === false ? [`${absence}, which does not show that it no longer works.`] : []),
     ...(unsearched.length > 0 ? [`Cannot tell for ${unsearched.join(', ')}: not all of it was searched.`] : []),
     ...clusters.flatMap((one) => placesIn(one, true)).map((text) => `A trace remains ${text}`),
-    ...(matchesOnlyWhole ? ['It is too short to be sought inside a longer text.'] : []),
+    ...(matchesOnlyWhole ? ['It is so short that it was sought only whole.'] : []),
   ].join(' ');
 }
 

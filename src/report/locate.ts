@@ -21,7 +21,7 @@ export interface ValueLocation {
 }
 
 export const ONLY_WHOLE =
-  'is too short to be told from chance, so it was sought only whole, and not inside a longer text.';
+  'is too short to be told from chance, so it was sought only whole: as a value, or as the password of a URL or a setting.';
 
 export const titleOfScope = (namespace: string | undefined): string =>
   namespace === undefined ? 'all namespaces' : `namespace ${namespace}`;

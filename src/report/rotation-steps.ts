@@ -60,7 +60,7 @@ export type Step = { readonly verdict: RotationVerdict; readonly of?: ObjectName
   /** `holder` has the value in its own spec. `pods` run without it. */
   | { readonly type: 'not applied'; readonly holder: QualifiedObject; readonly pods?: readonly string[] }
   | { readonly type: 'absent'; readonly object: QualifiedObject }
-  | { readonly type: 'unmarked copy'; readonly secret: ObjectName }
+  | { readonly type: 'unmarked copy'; readonly secret: ObjectName; readonly keys: readonly string[] }
   | { readonly type: 'old value'; readonly place: ValuePlace }
   | { readonly type: 'old value gone' }
   | { readonly type: 'not searched'; readonly unchecked: Unchecked }
@@ -158,7 +158,8 @@ const DESCRIPTIONS: { readonly [Type in Step['type']]: (step: StepOf<Type>) => s
     `It is marked for copying by ${tool}, whose copies are not followed. Ask about each, and then pass --assume Secret/NAME for this one.`,
   absent: ({ object }) =>
     `This cluster has no such Secret. If it never had, pass --assume Secret/${showObjectName(object)}.`,
-  'unmarked copy': ({ secret }) => `Secret ${showObjectName(secret)} holds the value too, so its containers count.`,
+  'unmarked copy': ({ secret, keys }) =>
+    `Secret ${showObjectName(secret)} has one of the values in ${namedKeys(keys)}, so its containers count.`,
   'old value': ({ place }) => `The old value still stands in ${titleOfPlace(place)}${usedBy(place)}.`,
   'old value gone': () => 'The old value is in no place from which a container could get it.',
   'not searched': ({ unchecked }) => `Not searched for the value: ${describeUnchecked(unchecked)}.`,

@@ -37,3 +37,10 @@ export function askEach<Result>(
     }),
   );
 }
+
+/** Each with the name of its cluster, if there are several. */
+export function failuresOf(answers: readonly Answered<unknown>[]): string[] {
+  return answers.flatMap(({ cluster, failure }) =>
+    failure === undefined ? [] : [answers.length > 1 ? `${cluster}: ${failure}` : failure],
+  );
+}

@@ -2,6 +2,7 @@
 import { gunzipSync } from 'node:zlib';
 import type { ValuePlace } from '../inventory/value-place.ts';
 import { CONFIG_MAP } from '../kinds/config-map.ts';
+import { WORKLOAD_KINDS } from '../kinds/index.ts';
 import type { KindName } from '../kinds/kind.ts';
 import { LAST_APPLIED } from '../kinds/last-applied.ts';
 import type { Metadata } from '../kinds/metadata.ts';
@@ -72,6 +73,16 @@ function releaseIn(encoded: string): unknown {
   }
 }
 
+/** The Prometheus operator, for one, keeps its configuration so. Throws if it is too large to be unpacked. */
+function unzipped(bytes: string): string {
+  if (!bytes.startsWith('\x1f\x8b\x08')) return bytes;
+  try {
+    return gunzipSync(Buffer.from(bytes, 'latin1'), { maxOutputLength: MAX_RELEASE_BYTES }).toString('latin1');
+  } catch {
+    throw new Problem('a compressed value cannot be unpacked');
+  }
+}
+
 function* textsOfData(object: Fields, kind: KindName, { labels }: Metadata): Generator<ObjectText> {
   const isRecord = kind === SECRET ? object.type === HELM_RELEASE_TYPE : labels.get('owner') === 'helm';
   for (const field of ['data', 'binaryData']) {
@@ -79,7 +90,7 @@ function* textsOfData(object: Fields, kind: KindName, { labels }: Metadata): Gen
       const text = typeof value === 'string' ? value : '';
       const bytes = kind === SECRET || field === 'binaryData' ? fromBase64(text) : bytesOfText(text);
       if (isRecord && key === 'release') yield* tracesIn(releaseIn(bytes), 'Helm record');
-      else yield { bytes, part: 'key', at: key, takesShort: true, isTrace: false };
+      else yield { bytes: unzipped(bytes), part: 'key', at: key, takesShort: true, isTrace: false };
     }
   }
 }
@@ -92,7 +103,12 @@ export function* textsOfObject(item: unknown, kind: KindName, metadata: Metadata
   }
   const object = fieldsAt(item);
   if (kind === SECRET || kind === CONFIG_MAP) yield* textsOfData(object, kind, metadata);
-  else
-    for (const [field, value] of Object.entries(object))
-      if (field !== 'metadata' && field !== 'status') yield* textsIn(value, [field]);
+  else yield* textsOfFields(object, kind);
+}
+
+function* textsOfFields(object: Fields, kind: KindName): Generator<ObjectText> {
+  for (const [field, value] of Object.entries(object))
+    if (field !== 'metadata' && field !== 'status') yield* textsIn(value, [field]);
+  // Argo CD keeps the values of earlier syncs there. A workload's status has none.
+  if (!WORKLOAD_KINDS.some((one) => one === kind)) yield* tracesIn({ status: object.status }, 'field');
 }

@@ -74,6 +74,8 @@ interface HoldingObject extends Pick<Referrer, 'kind' | 'metadata' | 'owner'> {
 
 const SEARCHED_FIRST: readonly KindName[] = [SECRET, CONFIG_MAP, ...WORKLOAD_KINDS];
 
+const HAVE_HELM_VALUES = new Set(['HelmRelease', 'Application']);
+
 class Searcher {
   readonly #sweep: Sweep;
   readonly #finder: ValueFinder;
@@ -91,7 +93,7 @@ class Searcher {
 
   search(kind: KindName): Promise<UnreadList[]> {
     const { cluster, namespace } = this.#sweep;
-    const isEssential = SEARCHED_FIRST.includes(kind);
+    const isEssential = SEARCHED_FIRST.includes(kind) || HAVE_HELM_VALUES.has(kind.name);
     const list = {
       resource: isEssential ? kind.plural : resourceName(resourceOf(kind)),
       judgedKind: isEssential ? kind : undefined,

@@ -2,6 +2,7 @@
 
 import { addTo } from '../text/groups.ts';
 import { withoutLayout, spellingsOf, decodedRunsOf } from './disguises.ts';
+import { embeddedCredentials } from './embedded-credential.ts';
 
 export interface SoughtValue {
   /** What a match is reported as. Several values may share one. */
@@ -80,6 +81,7 @@ function covers(longer: string, shorter: string, text: string, start: number): b
 export class ValueFinder {
   readonly #whole = new Map<string, string[]>();
   readonly #lengths = new Set<number>();
+  readonly #short = new NeedleTable();
   readonly #ofOneLine = new NeedleTable();
   readonly #ofSeveralLines = new NeedleTable();
 
@@ -89,7 +91,10 @@ export class ValueFinder {
       if (text === '') continue;
       addTo(this.#whole, text, needle.id);
       this.#lengths.add(text.length);
-      if (matchesOnlyWhole(bytes)) continue;
+      if (matchesOnlyWhole(bytes)) {
+        if (text.length >= WINDOW) this.#short.add({ ...needle, text });
+        continue;
+      }
       const joined = withoutLayout(text);
       if (text.includes('\n') && joined.length >= MIN_DISTINCT_LENGTH)
         this.#ofSeveralLines.add({ ...needle, text: joined });
@@ -113,11 +118,18 @@ export class ValueFinder {
     return (this.#lengths.has(trimmed.length) && this.#whole.get(trimmed)) || [];
   }
 
+  /** A short value is no chance where it is the whole password of a URL or a setting. */
+  #idsOfPasswords(text: string): string[] {
+    if (this.#short.isEmpty || this.#short.idsIn(text).length === 0) return [];
+    return embeddedCredentials('', text).flatMap((sighting) => this.#idsOfWhole(sighting.text));
+  }
+
   *#idsIn(text: string, nesting: number): Generator<string> {
     const spellings = spellingsOf(text);
     for (const spelling of spellings) yield* this.#ofOneLine.idsIn(spelling);
     if (!this.#ofSeveralLines.isEmpty)
       for (const spelling of spellings) yield* this.#ofSeveralLines.idsIn(withoutLayout(spelling));
+    for (const spelling of spellings) yield* this.#idsOfPasswords(spelling);
     if (nesting === MAX_NESTING) return;
     for (const { bytes, isText } of decodedRunsOf(text.replaceAll('\\n', '\n'))) {
       yield* this.#idsOfWhole(bytes);

@@ -200,6 +200,17 @@ onCluster('following a value', () => {
     expect((await several('--contexts=prod-*', `--assume=Secret/${ns}/db`)).status).toBe(0);
   });
 
+  test('rotation --old-value seeks the password of an old URL, and takes no user name for a weak password', async () => {
+    const [ns, old] = [await the.namespace(), newValue()];
+    const statusFor = async (value) =>
+      (await the.ask(['rotation', `${ns}/db`, '--old-value', scratchFile(value)])).status;
+    await eu.put(
+      secret(ns, 'db', { data: { username: 'otterbank', password: newValue() } }),
+      secret(ns, 'other', { data: { 'a.gz': gzipSync(old) } }),
+    );
+    expect([await statusFor(`db://app:${encodeURIComponent(old)}@db`), await statusFor('otterbank')]).toEqual([1, 0]);
+  });
+
   test('check --live puts the live ones first, in any format, and no audit says that two values are equal', async () => {
     const [ns, live] = [await the.namespace(), newValue()];
     await eu.put(secret(ns, 'moved', { data: { a: live } }), secret(ns, 'twin', { data: { a: live } }));

@@ -2,6 +2,7 @@ import { generateKeyPairSync, randomBytes } from 'node:crypto';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { bytesOfText } from '../../src/values/disguises.ts';
+import { formsOfValue } from '../../src/values/sought-forms.ts';
 import { ValueFinder } from '../../src/values/value-finder.ts';
 
 const matchOf = (value, text, takesShort = true) =>
@@ -24,6 +25,8 @@ test.each([
     `data:\n  a: ${base64(JSON.stringify({ auth: base64(`robot:${VALUE}`) }))}\n`,
     'inside',
   ],
+  ['in JSON inside JSON', JSON.stringify({ a: JSON.stringify({ password: VALUE }) }), 'inside'],
+  ['in wrapped base64', base64(`${'x'.repeat(50)}${VALUE}`).replace(/.{76}/g, '$&\n'), 'inside'],
   ['with another last character', `${VALUE.slice(0, -1)}x`, undefined],
 ])('a value %s', (_, text, match) => expect(matchOf(VALUE, text)).toBe(match));
 
@@ -70,4 +73,18 @@ test('of many values, exactly those that a text includes are found', () => {
     }),
     { seed: 1 },
   );
+});
+
+test('a short value is found as the whole password of a URL or a setting', () => {
+  const texts = ['db://app:otterbank@db', 'db.password=otterbank\n', 'host=otterbank\n', 'db://app:otterbanks@db'];
+  expect(texts.map((text) => matchOf('otterbank', text))).toEqual(['inside', 'inside', undefined, undefined]);
+});
+
+test.each([
+  `db://app:${encodeURIComponent(VALUE).replace("'", '%27')}@db`,
+  JSON.stringify({ auths: { a: { auth: base64(`robot:${VALUE}`) } } }),
+  base64(VALUE),
+])('what is given in another form is found as the plain password (%#)', (given) => {
+  const finder = new ValueFinder(formsOfValue('', Buffer.from(given)).map((bytes) => ({ id: 'it', bytes })));
+  expect(finder.find(bytesOfText(VALUE), true).get('it')).toBe('whole');
 });
