@@ -5,6 +5,7 @@ import { credentialsOf } from '../kinds/settings.ts';
 import { ShapeProblem } from '../kinds/shape.ts';
 import { secretsIn, wellFormedSecret, withoutCopiedValues } from '../repository/embedded.ts';
 import { valuesOfApplication } from '../repository/helm/argocd.ts';
+import { appliersIn } from '../repository/kustomize/appliers.ts';
 import { folderOf } from '../repository/kustomize/folder.ts';
 import { pluginGeneratorIn } from '../repository/kustomize/generator.ts';
 import { type Kustomization, kustomizationIn } from '../repository/kustomize/kustomization.ts';
@@ -83,6 +84,7 @@ function checkObject(object: Located<Fields>, check: DocumentCheck): void {
   const typed = mentions.ciphertext ? { ...object, value: fieldsAt(withoutTypedCiphertext(value)) } : object;
 
   if (String(value.kind).startsWith('Application')) valuesOfApplication(object, check.root).forEach(check.want);
+  if (isAppliedAsIs) recorder.scan.inventory.builds.noteAppliers(appliersIn(value, check.root));
   const generator = pluginGeneratorIn(object);
   if (generator) checkParts(partsOfGenerator(generator), object.file, check);
   else if (!meansSecret(value)) {

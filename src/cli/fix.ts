@@ -25,6 +25,7 @@ export interface FixFlags extends ClusterFlags {
   readonly controllerNamespace?: string;
   readonly store?: string;
   readonly remoteKey: string;
+  readonly allKeys?: boolean;
 }
 
 function targetOf(flags: FixFlags): FixTarget {
@@ -46,7 +47,7 @@ function targetOf(flags: FixFlags): FixTarget {
   const [kind = '', name = ''] = flags.store?.split('/') ?? [];
   if (!['SecretStore', 'ClusterSecretStore'].includes(kind) || !isObjectName(name))
     throw new Problem('--to external-secret needs --store SecretStore/NAME or --store ClusterSecretStore/NAME');
-  return { to, store: { kind, name }, remoteKey };
+  return { to, store: { kind, name }, remoteKey, allKeys: flags.allKeys ?? false };
 }
 
 export async function run(paths: string[], flags: FixFlags): Promise<void> {

@@ -131,6 +131,7 @@ withClusterFlags(program.command('fix'))
   .option('--controller-name <name>', "sealed-secret: the controller's Service, if not kubeseal's default")
   .option('--controller-namespace <name>', 'sealed-secret: its namespace')
   .option('--store <kind/name>', 'external-secret: the SecretStore or ClusterSecretStore')
+  .option('--all-keys', 'external-secret: put plain configuration in the store too')
   .option('--remote-key <pattern>', "external-secret: the store's entry for each Secret", 'NAMESPACE/NAME')
   .addHelpText('after', '\nExit status: 0 all is converted, 1 something is left to do by hand, 2 could not do the job.')
   .action(async (paths: string[], flags: FixFlags) => (await import('./fix.ts')).run(paths, flags));

@@ -3,6 +3,8 @@ import type { KindAndName } from '../kinds/metadata.ts';
 import type { StoreEntry } from '../report/fix.ts';
 import { type Fields, fieldsAt } from '../text/fields.ts';
 import { EXTERNAL_SECRET } from '../tools/external-secrets.ts';
+import { looksGenerated, isPublicMaterial } from '../values/appearance.ts';
+import { hintOf } from '../values/credential-name.ts';
 import { isCredential } from '../values/credential.ts';
 import { type PlainSecret, onlyNamespaceOf, ByHand, metadataOfTemplate, metadataOfMaker } from './plain-secret.ts';
 
@@ -10,6 +12,8 @@ export interface StoreChoice {
   readonly store: KindAndName;
   /** NAMESPACE and NAME stand for the Secret's. */
   readonly remoteKey: string;
+  /** Plain configuration goes to the store too. */
+  readonly allKeys: boolean;
 }
 
 /** A text as a Go template that gives it back. */
@@ -23,15 +27,27 @@ function escaped(map: unknown): Fields | undefined {
     : Object.fromEntries(entries.map(([key, text]) => [key, asTemplate(String(text))]));
 }
 
+/** `true`, `5432`, or nothing */
+const SWITCH_OR_NUMBER = /^(?:true|false|\d{0,5})$/i;
+
+/** What is kept is printed and committed, so it takes a reason: `admin: Welcome1!` has no sign of either kind. */
+function isSurelyConfiguration(key: string, bytes: Buffer): boolean {
+  if (!isUtf8(bytes) || isCredential(key, bytes)) return false;
+  const text = bytes.toString().trim();
+  const hint = hintOf(key);
+  if (hint === 'plain') return !looksGenerated(text);
+  return hint === 'none' && (SWITCH_OR_NUMBER.test(text) || /\s/.test(text) || isPublicMaterial(text));
+}
+
 export function externalSecretOf(
   plain: PlainSecret,
-  { store, remoteKey: pattern }: StoreChoice,
-): { object: Fields; entries: StoreEntry[] } {
+  { store, remoteKey: pattern, allKeys }: StoreChoice,
+): { object: Fields; entries: StoreEntry[]; keptPlain: string[] } {
   const { secret } = plain;
   const { name, namespace } = secret.metadata;
   const remoteKey = pattern.replace(/NAMESPACE|NAME/g, (word) => (word === 'NAME' ? name : onlyNamespaceOf(plain)));
   const values = [...secret.data].map(([key, value]) => ({ key, bytes: Buffer.from(value, 'base64') }));
-  const stored = values.filter(({ key, bytes }) => !isUtf8(bytes) || isCredential(key, bytes));
+  const stored = values.filter(({ key, bytes }) => allKeys || !isSurelyConfiguration(key, bytes));
   if (stored.length === 0)
     throw new ByHand(
       'nothing in it looks like a credential; use a ConfigMap, or turn on the preset plain-configuration',
@@ -65,5 +81,6 @@ export function externalSecretOf(
       spec,
     },
     entries,
+    keptPlain: configuration.map(([key]) => key),
   };
 }

@@ -1,31 +1,28 @@
 // Converts the plain Secrets that `check` has flagged. Nothing is written here.
 
-import { isNamedKustomization } from '../inventory/kustomize-builds.ts';
+import { KustomizeBuilds } from '../inventory/kustomize-builds.ts';
 import { FLUX_KUSTOMIZATION } from '../kinds/kustomization.ts';
-import { SECRET, type Secret, secretSchema } from '../kinds/secret.ts';
+import { SECRET, type Secret, secretSchema, valueOf } from '../kinds/secret.ts';
 import { ShapeProblem, parseAs } from '../kinds/shape.ts';
-import type { FixResult, StoreEntry } from '../report/fix.ts';
-import { fileTypeOf } from '../repository/file-types.ts';
+import type { Converted, FixResult } from '../report/fix.ts';
 import { chartOfTemplate } from '../repository/helm/charts.ts';
-import { meansSecret, usesHelm } from '../repository/objects.ts';
 import { SopsRules } from '../repository/sops/marks.ts';
 import type { Tree } from '../repository/tree.ts';
 import { gitopsStringData } from '../rules/gitops-string-data.ts';
 import { plaintextInGit } from '../rules/plaintext-in-git.ts';
 import { plaintextOutsideSecret } from '../rules/plaintext-outside-secret.ts';
 import type { ReportedFinding } from '../scan/report.ts';
-import { type Fields, fieldsAt, listAt, textAt } from '../text/fields.ts';
+import { type Fields, fieldsAt } from '../text/fields.ts';
 import { groupBy, remembered } from '../text/groups.ts';
 import { Problem, causeOf } from '../text/problem.ts';
 import { showPath } from '../text/words.ts';
-import { isCredential, credentialsOfKey } from '../values/credential.ts';
-import { bytesOfText } from '../values/disguises.ts';
-import { showName } from '../values/names.ts';
-import { ValueFinder } from '../values/value-finder.ts';
-import { Builds } from './builds.ts';
+import { buildsOf } from './builds.ts';
+import { candidatesIn, adviceFor, type Candidate } from './candidates.ts';
 import { externalSecretOf, type StoreChoice } from './external-secret.ts';
 import { type PlacedDocument, type ManifestFile, readManifestFile, yamlOf, withObject } from './manifest-file.ts';
-import { ByHand, type PlainSecret, refuseOddValues, refuseOverlays } from './plain-secret.ts';
+import { ByHand, metadataOfTemplate, type PlainSecret, refuseOddValues, refuseOverlays } from './plain-secret.ts';
+import { ProgramProblem } from './program.ts';
+import { Repeats } from './repeats.ts';
 import { type Replacement, isCommitted } from './replace-files.ts';
 import { sealedSecretOf } from './sealed-secret.ts';
 import { encryptedBySops, objectsOfSops } from './sops.ts';
@@ -49,76 +46,23 @@ export interface FixPlan extends FixResult {
   readonly replacements: Replacement[];
 }
 
+/** What replaces a Secret. */
+type Made = { readonly object: Fields } & Partial<Pick<Converted, 'entries' | 'keptPlain'>>;
+
 const ABOUT_VALUES = [gitopsStringData, plaintextInGit, plaintextOutsideSecret].map(({ id }) => id);
 
-/** A flagged Secret that is a document of its file, or an item of a List there. */
-interface Candidate {
-  readonly document: PlacedDocument;
-  readonly item?: number;
-  readonly object: Fields;
-  readonly findings: readonly ReportedFinding[];
-}
-
-function candidatesIn({ documents }: ManifestFile, findings: readonly ReportedFinding[]): Candidate[] {
-  const ofSecrets = groupBy(
-    findings.filter(({ kind }) => kind === SECRET.name),
-    ({ name }) => name,
-  );
-  return documents.flatMap((document) => {
-    const value = fieldsAt(document.parsed?.value);
-    const objects =
-      value.kind === 'List'
-        ? listAt(value, 'items').map((one, item) => ({ object: fieldsAt(one), item }))
-        : [{ object: value }];
-    return objects.flatMap((candidate) => {
-      const { object } = candidate;
-      const namespace = textAt(object, 'metadata', 'namespace');
-      const isHere = ({ line = 0, namespace: said }: ReportedFinding): boolean =>
-        line >= document.firstLine &&
-        line <= document.lastLine &&
-        (objects.length === 1 || [said, ''].includes(namespace));
-      const own = ofSecrets.get(showName(textAt(object, 'metadata', 'name')))?.filter(isHere) ?? [];
-      return object.kind === SECRET.name && meansSecret(object) && !usesHelm(object) && own.length > 0
-        ? [{ ...candidate, document, findings: own }]
-        : [];
-    });
-  });
-}
-
-function adviceFor({ rule, file = '' }: ReportedFinding, tree: Tree): string {
-  if (rule === plaintextOutsideSecret.id)
-    return "the value stands outside a Secret; move it into one, refer to that with secretKeyRef or the chart's existingSecret, and run fix again";
-  if (chartOfTemplate(file, tree.has) !== undefined)
-    return "it is a chart's template; have the chart take the name of an existing Secret, and convert that";
-  if (isNamedKustomization(file) || fileTypeOf(file, tree.has) === undefined)
-    return 'it comes from a kustomize generator or patch, or from a file that a template loads; write the Secret out as a manifest of its own, and run fix again';
-  return 'it is a template, has a repeated key, or stands inside something else; make it a plain document of its own, and run fix again';
-}
-
-/** Says whether a text repeats one of the credentials of some Secrets. */
-function repeatTestOf(secrets: readonly Secret[]): (text: string) => boolean {
-  const values = secrets.flatMap(({ data }) =>
-    [...data].map(([key, value]) => ({ key, bytes: Buffer.from(value, 'base64') })),
-  );
-  const credentials = values.filter(({ key, bytes }) => isCredential(key, bytes));
-  const inside = credentials.flatMap(({ key, bytes }) =>
-    credentialsOfKey(key, bytes).map(({ text }) => Buffer.from(text)),
-  );
-  const finder = new ValueFinder(
-    [...credentials.map(({ bytes }) => bytes), ...inside].map((bytes) => ({ id: '', bytes })),
-  );
-  return (text) => finder.find(bytesOfText(text.replace(/^#/, '')), true).size > 0;
-}
+/** What of some metadata is the user's own text. A name may equal a weak password by chance. */
+const readableOf = (metadata: unknown): unknown[] => [fieldsAt(metadata).labels, fieldsAt(metadata).annotations];
 
 class Fixer {
   readonly result: FixPlan = { converted: [], byHand: [], replacements: [] };
   readonly #request: FixRequest;
-  readonly #builds: Builds;
+  readonly #builds: KustomizeBuilds;
   readonly #sops: SopsRules;
   /** By remote key, so that two Secrets do not claim one entry for different values. */
   readonly #claimed = new Map<string, Secret>();
 
-  constructor(request: FixRequest, builds: Builds, sops: SopsRules) {
+  constructor(request: FixRequest, builds: KustomizeBuilds, sops: SopsRules) {
     this.#request = request;
     this.#builds = builds;
     this.#sops = sops;
@@ -147,6 +91,7 @@ class Fixer {
 
   async #orByHand(file: string, [first]: readonly ReportedFinding[], convert: () => Promise<void>): Promise<void> {
     await convert().catch((error: unknown) => {
+      if (error instanceof ProgramProblem) throw new Problem(`${showPath(file)}: ${error.message}`);
       if (!(error instanceof ByHand) && !(error instanceof ShapeProblem)) throw error;
       this.result.byHand.push({ file, line: first?.line, advice: error.message });
     });
@@ -172,7 +117,7 @@ class Fixer {
     return plain;
   }
 
-  #note({ file, secret, namespaces, route }: PlainSecret, object: Fields, entries: readonly StoreEntry[] = []): void {
+  #note({ file, secret, namespaces, route }: PlainSecret, { object, entries = [], keptPlain = [] }: Made): void {
     const { name, annotations } = secret.metadata;
     const undecrypting = route.appliers
       .filter(({ kind, decrypts }) => kind === FLUX_KUSTOMIZATION.name && !decrypts)
@@ -183,6 +128,8 @@ class Fixer {
       namespaces,
       manifest: yamlOf(object),
       entries,
+      keptPlain,
+      addedByOverlays: [...new Set([...route.overlays, ...route.appliers].flatMap(({ adds }) => adds))],
       undecrypting,
       hasSyncOptions: annotations.has('argocd.argoproj.io/sync-options'),
     });
@@ -193,9 +140,15 @@ class Fixer {
     for (const { object } of candidates) this.#plainOf(file.path, object);
     const text = await encryptedBySops(file, this.#sops);
     const plains = objects.map((object) => this.#plainOf(file.path, object));
-    if (repeatTestOf(plains.map(({ secret }) => secret))(text))
+    const repeats = new Repeats(plains.map(({ secret }) => secret));
+    const comments = text.match(/(?<!\S)#.*/g) ?? [];
+    if (
+      comments.some((one) => repeats.inOwnComment(one)) ||
+      objects.some((one) => repeats.inValues(readableOf(one.metadata)))
+    )
       throw new ByHand('a comment or an annotation repeats a value, and sops would leave that readable; remove it');
-    for (const [index, object] of objectsOfSops(text).entries()) if (plains[index]) this.#note(plains[index], object);
+    for (const [index, object] of objectsOfSops(text).entries())
+      if (plains[index]) this.#note(plains[index], { object });
     return text;
   }
 
@@ -209,24 +162,45 @@ class Fixer {
         'the file is not committed as it is, so its values would be lost; put them in the store, and replace it with the manifest that fix prints without --write',
       );
     const texts = new Map<PlacedDocument, string>();
+    const secrets: Secret[] = [];
     for (const { document, item, object, findings } of candidates) {
       await this.#orByHand(file.path, findings, async () => {
         const plain = this.#plainOf(file.path, object);
-        const made =
+        const made: Made =
           target.to === 'external-secret'
             ? this.#external(plain, target)
-            : { object: await sealedSecretOf(plain, target.flags), entries: [] };
-        const repeatsValue = repeatTestOf([plain.secret]);
-        if (repeatsValue(JSON.stringify(made.object)))
+            : { object: await sealedSecretOf(plain, target.flags) };
+        const repeats = new Repeats([plain.secret]);
+        const kept = (made.keptPlain ?? []).map((key) => valueOf(plain.secret, key));
+        if (repeats.inValues([metadataOfTemplate(plain.secret), kept]))
           throw new ByHand('a label, an annotation or a plain key repeats one of its credentials; remove that');
-        texts.set(document, withObject(texts.get(document) ?? document.text, item, made.object, repeatsValue));
-        this.#note(plain, made.object, made.entries);
+        const before = texts.get(document) ?? document.text;
+        texts.set(
+          document,
+          withObject(before, item, made.object, (comment) => repeats.inOwnComment(comment)),
+        );
+        secrets.push(plain.secret);
+        this.#note(plain, made);
       });
     }
-    return [...texts].reduceRight(
+    const result = [...texts].reduceRight(
       (text, [{ start, text: old }, now]) => text.slice(0, start) + now + text.slice(start + old.length),
       file.text,
     );
+    this.#noteComments(file, result, new Repeats(secrets));
+    return result;
+  }
+
+  /** A comment outside the Secret is not ours to drop. */
+  #noteComments({ path, text }: ManifestFile, result: string, repeats: Repeats): void {
+    const onDisk = (this.#request.writes ? result : text).split('\n');
+    const isLeft = (line: string): boolean => repeats.inText(/(?<!\S)#.*/.exec(line)?.[0] ?? '');
+    for (const line of result.split('\n').filter(isLeft))
+      this.result.byHand.push({
+        file: path,
+        line: onDisk.indexOf(line) + 1 || undefined,
+        advice: 'a comment repeats a credential; remove it',
+      });
   }
 
   #external(plain: PlainSecret, choice: StoreChoice): ReturnType<typeof externalSecretOf> {
@@ -253,7 +227,7 @@ export async function planFix(request: FixRequest): Promise<FixPlan> {
     throw new Problem(`${showPath(file)}: ${causeOf(error)}`);
   });
   if (request.target.to === 'sops') await sops.loadFor([...byFile.keys()]);
-  const fixer = new Fixer(request, await Builds.of(request.tree), sops);
+  const fixer = new Fixer(request, await buildsOf(request.tree), sops);
   for (const [file, findings] of byFile) await fixer.fixFile(file, findings);
   return fixer.result;
 }

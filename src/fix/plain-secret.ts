@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { type KustomizeFolder, mayPatch } from '../inventory/kustomize-builds.ts';
+import { type KustomizeFolder, mayPatch, type Route } from '../inventory/kustomize-builds.ts';
 import { LAST_APPLIED } from '../kinds/last-applied.ts';
 import { isObjectName } from '../kinds/metadata.ts';
 import { type Secret, valueOf, TOKEN_TYPE, SECRET } from '../kinds/secret.ts';
@@ -12,8 +12,7 @@ import { anyOf } from '../text/pattern.ts';
 import { Problem } from '../text/problem.ts';
 import { isBase64 } from '../values/malformed.ts';
 import { showName } from '../values/names.ts';
-import { isUnresolved } from '../values/placeholder.ts';
-import type { Route } from './builds.ts';
+import { isComposed, isUnresolved } from '../values/placeholder.ts';
 
 /** A Secret that can be converted. */
 export interface PlainSecret {
@@ -61,11 +60,9 @@ function isPatchedByFile({ patchFiles }: KustomizeFolder, name: string): boolean
 }
 
 /** kustomize patches and renames only what is of the kind Secret, and mends the references to that. */
-export function refuseOverlays(
-  { file, secret, route: { overlays, appliers } }: PlainSecret,
-  changesKind: boolean,
-): void {
+export function refuseOverlays({ file, secret, route }: PlainSecret, changesKind: boolean): void {
   const { name } = secret.metadata;
+  const { overlays, appliers } = route;
   const inOverlay = 'give each overlay the whole Secret, under its final name, and convert those';
   const isPatched = (overlay: KustomizeFolder): boolean =>
     isPatchedByFile(overlay, name) ||
@@ -73,7 +70,7 @@ export function refuseOverlays(
   if (overlays.some(({ patchFiles }) => patchFiles.includes(resolve(file))))
     throw new ByHand(`it is a patch; ${inOverlay}`);
   const all = [...overlays, ...appliers];
-  if (overlays.some(isPatched) || all.some((one) => mayPatch(one, { kind: SECRET.name, name })))
+  if (overlays.some(isPatched) || mayPatch(route, SECRET.name, name, secret.metadata.labels))
     throw new ByHand(`an overlay patches it; ${inOverlay}`);
   if (!changesKind) return;
   if (all.some(({ renames }) => renames))
@@ -93,6 +90,8 @@ export function onlyNamespaceOf({ namespaces }: PlainSecret): string {
     throw new ByHand(
       `it is built into several namespaces (${namespaces.map((one) => showName(one) || 'none').join(', ')}); give each overlay its own Secret, or use --to sops`,
     );
+  if (only && isComposed(only))
+    throw new ByHand('its namespace is filled in later; convert it where that is spelt out, or use --to sops');
   if (!only || !isObjectName(only))
     throw new ByHand('nothing says which namespace it ends in; set metadata.namespace, or pass --namespace');
   return only;

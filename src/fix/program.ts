@@ -16,11 +16,13 @@ const CAUSES = [
   ['invalid configuration', 'no cluster is configured; pass --cert'],
   ['no such file', 'its certificate cannot be read'],
   ['certificate', 'its certificate is not valid, or has expired'],
-  ['more than one of', 'the rule in .sops.yaml has a suffix or a pattern besides encrypted_regex; remove that'],
+  ['more than one of', 'the rule in .sops.yaml chooses the keys to encrypt in two ways; keep one'],
   ['no file specified', 'it is too old to read standard input; use 3.10 or later'],
   ['data key', 'it could not encrypt to one of the keys in .sops.yaml'],
   ['parse', 'a recipient in .sops.yaml, or the file, is not valid'],
 ] as const;
+
+export class ProgramProblem extends Problem {}
 
 /** The values go through a pipe. */
 export function outputOfProgram(
@@ -39,7 +41,9 @@ export function outputOfProgram(
         if (!error) succeed(stdout);
         else
           fail(
-            new Problem(errorCode(error) === 'ENOENT' ? `${program} is not on PATH` : `${program} failed: ${cause}`),
+            new ProgramProblem(
+              errorCode(error) === 'ENOENT' ? `${program} is not on PATH` : `${program} failed: ${cause}`,
+            ),
           );
       },
     );

@@ -1,8 +1,8 @@
 import { relative, resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { SECRET } from '../kinds/secret.ts';
 import type { SopsRules } from '../repository/sops/marks.ts';
 import { textAt, fieldsAt, type Fields } from '../text/fields.ts';
-import { Problem } from '../text/problem.ts';
 import { parseJson } from '../yaml/json.ts';
 import { parseYaml } from '../yaml/parse.ts';
 import { type ManifestFile, type PlacedDocument, withLineEndsOf } from './manifest-file.ts';
@@ -11,6 +11,11 @@ import { outputOfProgram } from './program.ts';
 
 /** The object stays readable, so that kustomize and Flux can handle it. */
 const ONLY_VALUES = '^(data|stringData)$';
+
+/** `---` before another, or at the end */
+const EMPTY_DOCUMENT = /^---\s*(?=^---|$(?![^]))/gm;
+/** `ENC[AES256_GCM,data:abc,iv:abc,tag:abc,type:str]` */
+const ENCRYPTED_TEXT = /^ENC\[.*,type:str\]$/;
 
 /** The text of a file of Secrets, encrypted by the rule of the nearest .sops.yaml that has one for it. */
 export async function encryptedBySops(file: ManifestFile, rules: SopsRules): Promise<string> {
@@ -24,26 +29,39 @@ export async function encryptedBySops(file: ManifestFile, rules: SopsRules): Pro
   const type = parseJson(file.text.replace(/^\uFEFF/, '')) === undefined ? 'yaml' : 'json';
   const flags = [
     `--filename-override=${relative(rule.folder, resolve(file.path))}`,
-    `--encrypted-regex=${ONLY_VALUES}`,
+    ...(rule.choosesKeys ? [] : [`--encrypted-regex=${ONLY_VALUES}`]),
     `--input-type=${type}`,
     `--output-type=${type}`,
   ];
-  const output = await outputOfProgram(
-    'sops',
-    ['encrypt', ...flags],
-    file.text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n'),
-    rule.folder,
-  );
-  const keysOf = (document: unknown): string =>
-    ['data', 'stringData'].map((field) => Object.keys(fieldsAt(document, field))).join();
-  const before = file.documents.map(({ parsed }) => keysOf(parsed?.value));
-  if (objectsOfSops(output).map(keysOf).join('\n') !== before.join('\n'))
-    throw new Problem('sops did not give back every key');
+  const input = file.text
+    .replace(/^\uFEFF/, '')
+    .replaceAll('\r\n', '\n')
+    .replace(EMPTY_DOCUMENT, '');
+  const output = await outputOfProgram('sops', ['encrypt', ...flags], input, rule.folder);
+  const objects = objectsOfSops(output);
+  if (objects.length !== file.documents.length)
+    throw new ByHand('sops would make an object of a document that has only comments; remove that, or its "---"');
+  if (!objects.every((object, index) => isSameSecret(fieldsAt(file.documents[index]?.parsed?.value), object)))
+    throw new ByHand(
+      rule.choosesKeys
+        ? `its rule in .sops.yaml does not encrypt just the values, or sops reads it otherwise than kubectl; use encrypted_regex: ${ONLY_VALUES}`
+        : 'sops reads something in it otherwise than kubectl, such as a date or a key named y; put that in quotes',
+    );
   return withLineEndsOf(file.text, output);
 }
 
-/** Without their comments, which are not encrypted. */
-export function objectsOfSops(text: string): Fields[] {
-  const objects = parseYaml(text).map(({ value }) => fieldsAt(value));
-  return objects.filter((object) => 'sops' in object && 'kind' in object);
+/** Whether sops has encrypted each value as a text, under the same key, and left the rest as it was. */
+function isSameSecret(plain: Fields, { sops: _, ...encrypted }: Fields): boolean {
+  const withoutValues = (secret: Fields, isValue: (value: unknown) => boolean): Fields => {
+    const keysOf = (field: string): string[] =>
+      Object.entries(fieldsAt(secret, field)).flatMap(([key, value]) => (!value || isValue(value) ? [key] : []));
+    return { ...secret, data: keysOf('data'), stringData: keysOf('stringData') };
+  };
+  return isDeepStrictEqual(
+    withoutValues(plain, () => true),
+    withoutValues(encrypted, (value) => ENCRYPTED_TEXT.test(String(value))),
+  );
 }
+
+/** Without their comments, which are not encrypted. */
+export const objectsOfSops = (text: string): Fields[] => parseYaml(text).map(({ value }) => fieldsAt(value));

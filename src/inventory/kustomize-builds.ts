@@ -1,5 +1,5 @@
 import { basename, dirname, resolve } from 'node:path';
-import type { KindAndName, ObjectName } from '../kinds/metadata.ts';
+import type { KindAndName, Metadata, ObjectName } from '../kinds/metadata.ts';
 import { addTo } from '../text/groups.ts';
 import { anyGoPattern } from '../tools/annotation-syntax.ts';
 
@@ -9,20 +9,52 @@ export interface GeneratedName extends ObjectName {
   readonly creates: boolean;
 }
 
+/** What a patch or a replacement says that it is about. An empty kind or name stands for any. */
+export interface PatchTarget extends KindAndName {
+  /** The keys of labels that an object must have. */
+  readonly labels: readonly string[];
+}
+
+/** What a kustomization, a Flux Kustomization or an Argo CD Application does to the objects that it takes in. */
+export interface OverlayChanges {
+  /** It gives every object a prefix or a suffix. */
+  readonly renames: boolean;
+  readonly targets: readonly PatchTarget[];
+  readonly patchFiles: readonly string[];
+  /** It runs transformers, whose effect is not known. */
+  readonly transforms: boolean;
+  /** The keys of the labels and annotations that it gives every object. */
+  readonly adds: readonly string[];
+}
+
 /** What a kustomization says of names. Its paths are absolute. */
-export interface KustomizeFolder {
+export interface KustomizeFolder extends OverlayChanges {
   readonly folder: string;
   readonly namespace: string;
   /** The files and folders that it builds from. */
   readonly includes: readonly string[];
   readonly generators: readonly GeneratedName[];
-  /** It gives every object a prefix or a suffix. */
-  readonly renames: boolean;
-  /** What its patches and replacements say that they are about. An empty kind or name stands for any. */
-  readonly targets: readonly KindAndName[];
-  readonly patchFiles: readonly string[];
-  /** It runs transformers, whose effect is not known. */
-  readonly transforms: boolean;
+}
+
+/** A Flux Kustomization or an Argo CD Application, and the absolute folder that it applies. */
+export interface Applier extends KindAndName, OverlayChanges {
+  readonly folder: string;
+  /** It names the root, which may as well be that of another repository. */
+  readonly mayBeForeign: boolean;
+  /** Overrides every other. */
+  readonly namespace: string;
+  /** For an object that has none. */
+  readonly defaultNamespace: string;
+  readonly decrypts: boolean;
+  readonly substitutes: boolean;
+}
+
+/** What happens to a file on its way to the cluster. */
+export interface Route {
+  readonly overlays: readonly KustomizeFolder[];
+  readonly appliers: readonly Applier[];
+  /** One for each way. An empty one leaves an object where it says. */
+  readonly namespaces: readonly string[];
 }
 
 /** A kustomization that no other includes, and the namespace that the way up to it imposes. */
@@ -44,6 +76,12 @@ export class KustomizeBuilds {
   /** A cache for `#generatedIn`. */
   readonly #generated = new Map<KustomizeFolder, Map<string, GeneratedName[]>>();
   readonly #generatorNames = new Set<string>();
+  /** By the folder that they apply. */
+  readonly #appliers = new Map<string, Applier[]>();
+
+  noteAppliers(appliers: readonly Applier[]): void {
+    for (const applier of appliers) addTo(this.#appliers, applier.folder, applier);
+  }
 
   note(kustomization: KustomizeFolder): void {
     for (const { name } of kustomization.generators) this.#generatorNames.add(name);
@@ -76,8 +114,33 @@ export class KustomizeBuilds {
     return [...new Set(this.#buildsOf(resolve(path)).map(({ namespace }) => namespace))];
   }
 
+  /** `counts` leaves some appliers out. */
+  routeOf(file: string, counts: (applier: Applier) => boolean = () => true): Route {
+    const overlays = this.#overlaysOf(file);
+    const through = new Set([...overlays.map(({ folder }) => folder), ...this.#plainFoldersAbove(file)]);
+    const appliers = [...through].flatMap((folder) => this.#appliers.get(folder) ?? []).filter(counts);
+    const moving = appliers.filter(({ namespace }) => namespace !== '');
+    // A build that one applier moves may stay where it is for another.
+    const isMoved = (folders: readonly string[]): boolean => {
+      const own = appliers.filter(({ folder }) => folders.includes(folder));
+      return own.length > 0 && own.every((applier) => moving.includes(applier) && !applier.mayBeForeign);
+    };
+    const builds = this.#buildsOf(resolve(file));
+    const staying =
+      builds.length > 0
+        ? builds.filter(({ root }) => !isMoved([root.folder, ...this.#plainFoldersAbove(root.folder)]))
+        : [{ namespace: '' }].filter(() => !isMoved([...through]));
+    return { overlays, appliers, namespaces: [...new Set([...moving, ...staying].map(({ namespace }) => namespace))] };
+  }
+
+  /** Without a kustomization of its own, a folder is applied with all that is in it. */
+  *#plainFoldersAbove(path: string): Generator<string> {
+    for (let inner = resolve(path); dirname(inner) !== inner; inner = dirname(inner))
+      if (!this.#byFolder.has(dirname(inner))) yield dirname(inner);
+  }
+
   /** Each kustomization that a file is built through. */
-  overlaysOf(file: string): KustomizeFolder[] {
+  #overlaysOf(file: string): KustomizeFolder[] {
     const overlays = new Set(this.#parents.get(resolve(file)));
     // A set is gone through to its end, however it grows.
     for (const { folder } of overlays) for (const parent of this.#parents.get(folder) ?? []) overlays.add(parent);
@@ -129,11 +192,21 @@ export class KustomizeBuilds {
   }
 }
 
-/** Whether a patch or a replacement of a kustomization may be about an object. kustomize takes the name for a pattern. */
-export function mayPatch({ targets }: Pick<KustomizeFolder, 'targets'>, { kind, name }: KindAndName): boolean {
-  return targets.some(
-    (target) => [kind, ''].includes(target.kind) && (target.name === '' || anyGoPattern(target.name)(name)),
-  );
+/** Whether a patch or a replacement on a route may be about an object. kustomize takes the name for a pattern. */
+export function mayPatch(
+  { overlays, appliers }: Route,
+  kind: string,
+  name: string,
+  labels?: Metadata['labels'],
+): boolean {
+  const all = [...overlays, ...appliers];
+  const mayHave = (label: string): boolean =>
+    !labels || labels.has(label) || all.some(({ adds }) => adds.includes(label));
+  const isAbout = (target: PatchTarget): boolean =>
+    [kind, ''].includes(target.kind) &&
+    (target.name === '' || anyGoPattern(target.name)(name)) &&
+    target.labels.every(mayHave);
+  return all.some(({ targets }) => targets.some(isAbout));
 }
 
 /** Notes a visit in `seen`. Kustomizations may include each other in a circle, or one base by many ways. */

@@ -20,6 +20,10 @@ export interface Converted {
   readonly namespaces: readonly string[];
   readonly manifest: string;
   readonly entries: readonly StoreEntry[];
+  /** The keys whose values stand in the manifest. */
+  readonly keptPlain: readonly string[];
+  /** The keys of the labels and annotations that overlays give it. */
+  readonly addedByOverlays: readonly string[];
   /** The Flux Kustomizations that apply it and have no `spec.decryption`. */
   readonly undecrypting: readonly string[];
   /** Its manifest sets Argo CD's sync options, so that Argo CD would undo a change of those. */
@@ -65,9 +69,25 @@ function keepingSteps(converted: readonly Converted[], why: string, annotations:
   return [...first, [why, ...annotateCommands(converted, annotations)]];
 }
 
+/** A step about some keys of each Secret, if any has such. */
+function stepAboutKeys(text: string, converted: readonly Converted[], field: 'keptPlain' | 'addedByOverlays'): Step[] {
+  const details = converted
+    .filter((one) => one[field].length > 0)
+    .map((one) => `${one.name} (${showPath(one.file)}): ${one[field].map(printable).join(', ')}`);
+  return details.length > 0 ? [[text, ...details]] : [];
+}
+
+const overlayStep = (converted: readonly Converted[]): Step[] =>
+  stepAboutKeys(
+    'Overlays add these labels and annotations, which will no longer reach the Secret. Put those that it needs in the template:',
+    converted,
+    'addedByOverlays',
+  );
+
 const STEPS: Record<FixKind, (converted: readonly Converted[]) => Step[]> = {
   'sealed-secret': (converted) => [
     ['Check that the key is that of the cluster which gets these files: kubeseal --validate < FILE'],
+    ...overlayStep(converted),
     ...keepingSteps(
       converted,
       'Keep Argo CD and Flux from pruning each live Secret, and let the controller take it over:',
@@ -75,6 +95,12 @@ const STEPS: Record<FixKind, (converted: readonly Converted[]) => Step[]> = {
     ),
   ],
   'external-secret': (converted) => [
+    ...stepAboutKeys(
+      'These keys look like configuration, and stay in Git. If one is a credential, convert it with --all-keys instead:',
+      converted,
+      'keptPlain',
+    ),
+    ...overlayStep(converted),
     [
       'Put the present values in the store, byte for byte:',
       ...converted.flatMap(({ file, entries }) =>

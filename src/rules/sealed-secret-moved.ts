@@ -13,16 +13,19 @@ export const sealedSecretMoved = offlineRule({
   selectors: [],
   summary: 'an overlay renames a SealedSecret, or moves it out of the namespace that it was sealed for',
   explanation: `The name and the namespace are a part of the encryption, so the controller can never unseal it there. The rule
-needs no key, and is quiet where a patch may bring other ciphertext.
+needs no key, and is quiet where a patch may bring other ciphertext. The SealedSecret and the overlay, which may be a Flux
+Kustomization or an Argo CD Application, must both be among the paths that are checked.
 
 Seal it again for the name and the namespace that the overlay gives it, and keep it in that overlay.`,
   check({ referrer: { sealedFor, file, kind, metadata, references }, inventory }) {
     if (!sealedFor || file === undefined) return [];
-    const overlays = inventory.builds.overlaysOf(file);
+    const route = inventory.builds.routeOf(file, ({ mayBeForeign }) => !mayBeForeign);
+    const { overlays, appliers } = route;
     const isPatch = ({ patchFiles }: KustomizeFolder): boolean => patchFiles.includes(resolve(file));
     const patchFiles = new Set(overlays.flatMap((overlay) => overlay.patchFiles));
     const isPatched =
-      overlays.some((overlay) => isPatch(overlay) || mayPatch(overlay, { kind: kind.name, name: metadata.name })) ||
+      overlays.some(isPatch) ||
+      mayPatch(route, kind.name, metadata.name) ||
       [metadata.namespace, ''].some((namespace) =>
         inventory
           .producersOf({ namespace, name: metadata.name })
@@ -31,9 +34,9 @@ Seal it again for the name and the namespace that the overlay gives it, and keep
     if (isPatched) return [];
     const path = references[0]?.path;
     const fix = 'Seal it for the name and the namespace that the overlay gives it, and keep it in that overlay.';
-    const elsewhere = inventory.builds
-      .namespacesOf(file)
-      .filter((namespace) => ![sealedFor.namespace, ''].includes(namespace) && !isComposed(namespace));
+    const elsewhere = route.namespaces.filter(
+      (namespace) => ![sealedFor.namespace, ''].includes(namespace) && !isComposed(namespace),
+    );
     if (sealedFor.namespace !== '' && !isComposed(sealedFor.namespace) && elsewhere.length > 0)
       return [
         {
@@ -43,7 +46,7 @@ Seal it again for the name and the namespace that the overlay gives it, and keep
           fix,
         },
       ];
-    return sealedFor.ownName && overlays.some(({ renames }) => renames)
+    return sealedFor.ownName && [...overlays, ...appliers].some(({ renames }) => renames)
       ? [
           {
             path,

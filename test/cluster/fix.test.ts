@@ -188,6 +188,16 @@ onCluster('fix', () => {
 
   test.for([
     ['several namespaces', { ...base, ...overlay('a', { namespace: 'a' }), ...overlay('b', { namespace: 'b' }) }],
+    [
+      'several namespaces (live, stage)',
+      {
+        ...base,
+        ...overlay('stage', { namespace: 'stage' }),
+        ...overlay('prod'),
+        'flux.yaml': kustomization('flux', 'apps', { path: './prod', targetNamespace: 'live' }),
+      },
+    ],
+    ['namespace is filled in later', { ...base, ...overlay('a', { namespace: '${NS}' }) }],
     ['which namespace', { 'db.yaml': manifest('db', { password: CANARY }) }],
     ['overlay renames', { ...base, ...overlay('a', { namePrefix: 'a-' }) }],
     ['overlay patches', { ...base, ...overlay('a', { patches: [{ target: { kind: 'Secret' }, patch: '[]' }] }) }],
@@ -224,6 +234,52 @@ onCluster('fix', () => {
       status: 1,
       stderr: expect.stringContaining('split it'),
     });
+  });
+
+  test.for([
+    ['only comments', `${PLAIN}---\n# kind: Secret\n`],
+    ['put that in quotes', `${PLAIN}  expires: 2024-01-01\n`],
+    ['put that in quotes', `${PLAIN}  y: a\n`],
+    ['repeats a value', `# echo -n "hunter2"\n${manifest('db', { password: 'hunter2' })}`],
+  ])('it refuses what sops would change or leave readable: %s (%#)', async ([words, content]) => {
+    const { status, stderr, read } = await fixed({ ...sopsRules, 'a.yaml': content }, '--to=sops');
+    expect([status, stderr, read('a.yaml')]).toEqual([1, expect.stringContaining(words), content]);
+  });
+
+  test('sops gets no empty document, and a rule may choose the values in its own way', async () => {
+    const [rule] = sopsRules['.sops.yaml'].creation_rules;
+    const config = { creation_rules: [{ ...rule, unencrypted_regex: '^(apiVersion|kind|metadata|type)$' }] };
+    const result = await fixed({ '.sops.yaml': config, 'a.yaml': `---\n${PLAIN}---\n\n---\n` }, '--to=sops');
+    expect(loadAll(result.read('a.yaml')).map(({ kind }) => kind)).toEqual(['Secret']);
+    await expectCleanAndSettled(result);
+  });
+
+  test("it names an overlay's labels and a comment that keeps the value, and a patch by label is about others", async () => {
+    const { status, stderr, read } = await fixed(
+      {
+        ...base,
+        'base/db.yaml': `# It is ${CANARY}.\n${PLAIN}  pin: hunter2 # echo "hunter2"\n`,
+        ...overlay('a', {
+          labels: [{ pairs: { 'argocd.argoproj.io/secret-type': 'repository' } }],
+          patches: [{ target: { labelSelector: 'app=web' }, patch: '[]' }],
+        }),
+      },
+      ...sealing,
+    );
+    expect(stderr).toMatch(
+      /base\/db.yaml:1\n.*comment repeats[^]*db \(base\/db.yaml\): argocd.argoproj.io\/secret-type/,
+    );
+    expect([status, read('base/db.yaml').includes('hunter2')]).toEqual([1, false]);
+  });
+
+  test.for([
+    [[], { host: 'db', port: '5432' }],
+    [['--all-keys'], undefined],
+  ])('with %j, an ExternalSecret keeps only what is surely configuration', async ([flags, kept]) => {
+    const stringData = { password: CANARY, admin: 'Welcome1!', host: 'db', port: '5432' };
+    const { read, stderr } = await fixed({ 'db.yaml': secret('shop', 'db', { stringData }) }, ...STORE, ...flags);
+    expect(JSON.parse(read('db.yaml')).spec.target.template.data).toEqual(kept);
+    expect(stderr.includes('db (db.yaml): host, port')).toBe(kept !== undefined);
   });
 
   test('a program that fails halfway, or an interrupt, leaves every file as it was, and no value is an argument', async () => {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { checked } from '../harness/check.ts';
-import { objectOf } from '../harness/manifests.ts';
+import { kustomization, objectOf } from '../harness/manifests.ts';
 
 const sealed = (scope) =>
   objectOf('bitnami.com/v1alpha1', 'SealedSecret', 'shop', 'db', {
@@ -24,4 +24,13 @@ test.each([
     'prod/kustomization.yaml': { resources: ['../base'], ...overlay },
   });
   expect(found.filter((line) => line.endsWith('moved'))).toEqual(fires ? ['base/db.yaml:1 sealed-secret-moved'] : []);
+});
+
+test.each([
+  [{ path: './base', targetNamespace: 'prod' }, true],
+  [{ path: './base', targetNamespace: 'shop' }, false],
+  [{ path: './', targetNamespace: 'prod', sourceRef: { name: 'another-repository' } }, false],
+])('under a Flux Kustomization with %j: %s', async (spec, fires) => {
+  const { found } = await checked({ 'base/db.yaml': sealed(), 'flux.yaml': kustomization('flux', 'apps', spec) });
+  expect(found.includes('base/db.yaml:1 sealed-secret-moved')).toBe(fires);
 });

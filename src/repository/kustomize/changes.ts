@@ -1,19 +1,22 @@
-import type { KustomizeFolder } from '../../inventory/kustomize-builds.ts';
-import type { KindAndName } from '../../kinds/metadata.ts';
+import type { OverlayChanges, PatchTarget } from '../../inventory/kustomize-builds.ts';
 import { textAt, type Fields, listAt, fieldsAt, isFields } from '../../text/fields.ts';
 import { documentsIn } from '../documents.ts';
 
-export type OverlayChanges = Pick<KustomizeFolder, 'renames' | 'targets' | 'patchFiles' | 'transforms'>;
+/** `app=web`, `tier in (a, b)` */
+const NEEDS_LABEL = /(?:^|,) ?([\w./-]{1,317})(?: ?=| in )/g;
 
-const targetOf = (selector: unknown): KindAndName => ({
+const targetOf = (selector: unknown): PatchTarget => ({
   kind: textAt(selector, 'kind'),
   name: textAt(selector, 'name'),
+  labels: [...textAt(selector, 'labelSelector').matchAll(NEEDS_LABEL)].map(([, label = '']) => label),
 });
 
 /** A patch without a target names its object itself. */
-function targetsOfInline(text: string): KindAndName[] {
+function targetsOfInline(text: string): PatchTarget[] {
   const documents = [...documentsIn(text, false)].filter((document) => 'value' in document);
-  return documents.map(({ value }) => ({ kind: textAt(value, 'kind'), name: textAt(value, 'metadata', 'name') }));
+  return documents.map(({ value }) =>
+    targetOf({ kind: textAt(value, 'kind'), name: textAt(value, 'metadata', 'name') }),
+  );
 }
 
 /** What a kustomization does to the objects that it takes in. Flux's and Argo CD's settings have the same fields. */
@@ -24,7 +27,15 @@ export function changesOfOverlay(fields: Fields): OverlayChanges {
     fieldsAt(one).source,
     ...listAt(one, 'targets').map((target) => fieldsAt(target).select),
   ]);
+  const added = [
+    fields.commonLabels,
+    fields.commonAnnotations,
+    fieldsAt(fields, 'commonMetadata').labels,
+    fieldsAt(fields, 'commonMetadata').annotations,
+    ...listAt(fields, 'labels').map((labels) => fieldsAt(labels).pairs),
+  ];
   return {
+    adds: added.flatMap((map) => Object.keys(fieldsAt(map))),
     renames: textAt(fields, 'namePrefix') + textAt(fields, 'nameSuffix') !== '',
     targets: [
       ...patches.flatMap((patch) =>

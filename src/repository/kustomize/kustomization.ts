@@ -1,6 +1,6 @@
 // The one reader of kustomization files. All else works from the `Kustomization` that it gives.
 import * as z from 'zod';
-import { type GeneratedName, isNamedKustomization } from '../../inventory/kustomize-builds.ts';
+import { type GeneratedName, isNamedKustomization, type OverlayChanges } from '../../inventory/kustomize-builds.ts';
 import { CONFIG_MAP } from '../../kinds/config-map.ts';
 import { SECRET } from '../../kinds/secret.ts';
 import { flag, listOf, ShapeProblem, text } from '../../kinds/shape.ts';
@@ -10,7 +10,7 @@ import type { Path } from '../../text/words.ts';
 import { documentsIn } from '../documents.ts';
 import { inside, type Located } from '../located.ts';
 import { readRegularFile } from '../read.ts';
-import { type OverlayChanges, changesOfOverlay } from './changes.ts';
+import { changesOfOverlay } from './changes.ts';
 import { generatorOf, generatorSchema, type KustomizeGenerator, sharedSettingsSchema } from './generator.ts';
 import { anyCase, usuallySpelt } from './letter-case.ts';
 

@@ -6,6 +6,7 @@ import type { SopsFile } from '../../rules/subject.ts';
 import { remembered } from '../../text/groups.ts';
 import { Problem } from '../../text/problem.ts';
 import { matcherOf } from '../../text/regex.ts';
+import { wordList } from '../../text/words.ts';
 import { parseSettings } from '../../yaml/settings.ts';
 import { exists } from '../disk.ts';
 import type { Tree } from '../tree.ts';
@@ -41,10 +42,16 @@ interface Config {
   readonly rules: readonly CreationRule[];
 }
 
+const WAYS_TO_CHOOSE = wordList(
+  'unencrypted_regex encrypted_suffix unencrypted_suffix encrypted_comment_regex unencrypted_comment_regex',
+);
+
 interface CreationRule {
   /** A rule without one takes in everything, and so marks nothing. */
   readonly pattern?: RE2JS;
   readonly recipients: readonly string[];
+  /** It says which keys to encrypt, in another way than by `encrypted_regex`. */
+  readonly choosesKeys: boolean;
 }
 
 export const isMarkedByName = (file: string): boolean => MARKED_NAME.test(file);
@@ -56,6 +63,7 @@ function rulesIn(file: string, bytes: Buffer): CreationRule[] {
     return rules.map((rule) => ({
       pattern: rule.path_regex === '' ? undefined : RE2JS.compile(rule.path_regex),
       recipients: recipientsOfRule(rule),
+      choosesKeys: WAYS_TO_CHOOSE.some((way) => Boolean(rule[way])),
     }));
   } catch {
     throw new Problem('a path_regex is no regular expression');
@@ -108,11 +116,11 @@ export class SopsRules {
   }
 
   /** The rule that sops would take for a file from each .sops.yaml above it, the nearest first. */
-  rulesFor(file: string): { folder: string; recipients: readonly string[] }[] {
+  rulesFor(file: string): (CreationRule & { folder: string })[] {
     const configs = this.#foldersAbove(file).flatMap((folder) => this.#configs.get(folder) ?? []);
     return configs.flatMap(({ folder, rules }) => {
       const rule = rules.find(({ pattern }) => pattern?.matcher(relative(folder, resolve(file))).find() ?? true);
-      return rule ? [{ folder, recipients: rule.recipients }] : [];
+      return rule ? [{ folder, ...rule }] : [];
     });
   }
 
