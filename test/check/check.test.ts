@@ -200,7 +200,10 @@ test('a secretGenerator is judged with the files that it names', async () => {
     files: [api-token=a.txt, app.conf]
 `,
     'db.env': '\uFEFF# comment\r\nHOST=db\r\nDB_PASSWORD=x\r\n',
-    'sops.env': 'TOKEN=ENC[AES256_GCM,data:AA,type:str]\nsops_age__list_0__map_enc=q8Zr2LmX0vB7nT4kWc9Y\n',
+    'sops.env': `TOKEN=ENC[AES256_GCM,data:AA,type:str]
+sops_age__list_0__map_enc=q8Zr2LmX0vB7nT4kWc9Y
+sops_mac=ENC[AES256_GCM,data:AA,type:str]
+`,
     'local.env': 'TOKEN=x',
     'a.txt': 'x\n',
     'app.conf': 'port = 80\n',

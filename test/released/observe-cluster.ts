@@ -89,8 +89,12 @@ export async function clusterCommands(cluster, { policyText }) {
   }
   const [header] = (await ask('inventory', '-n', NS, '--format=csv')).stdout.split('\n');
   const { results, summary, source } = await cluster.get('report', NS, 'secretgate');
+  // A failing ExternalSecret restores nothing, so it takes a healthy one to fill `restoredBy`.
+  const status = { conditions: [{ type: 'Ready', status: 'True' }] };
+  await cluster.api('PATCH', `/apis/external-secrets.io/v1/namespaces/${NS}/externalsecrets/fed`, { status });
   return [
     ...facts,
+    ...fieldsOf('explain a synced Secret', await ask('explain', `${NS}/fed`, '--format=json')),
     ...header.split(',').map((column, index) => `CSV column ${index + 1} is ${column}`),
     ...leaves({ results, summary, source }, (value) => typeof value, 'Report'),
     ...results.map(

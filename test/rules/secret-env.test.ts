@@ -34,6 +34,6 @@ test.each([
   ['a Pod that has ended', { ...workload('Pod', spec), status: { phase: 'Succeeded' } }, undefined],
 ])('%s', async (_, manifest, secrets) => {
   expect((await checkFinding('secret-env', manifest))?.cause).toBe(
-    secrets && `it reads ${secrets} into its environment, and nothing restarts it after a rotation.`,
+    secrets && `it reads ${secrets} into its environment, and nothing is known to restart it after a rotation.`,
   );
 });
