@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { deletionPolicy } from '../src/admission/deletion-policy.ts';
-import { matchConditions } from '../src/admission/filter.ts';
+import { closingGroups, matchConditions, namespaceIn } from '../src/admission/filter.ts';
+import { DENIED_BY_STRICT } from '../src/policy/levels.ts';
 import { policySchema } from '../src/policy/schema.ts';
 import { RULES } from '../src/rules/index.ts';
 import { dashboard } from './dashboard.ts';
@@ -22,6 +23,9 @@ export function generatedFiles(): Record<string, string> {
     'docs/sources.md': sourcesPage(),
     'charts/secretgate/filter.json': json({
       defaultActions: Object.fromEntries(admissionRules.map(({ id, defaultAction }) => [id, defaultAction])),
+      deniedByStrict: DENIED_BY_STRICT.filter((id) => admissionRules.some((rule) => rule.id === id)),
+      closingGroups: closingGroups(),
+      namespaceIn: namespaceIn('list'),
       matchConditions: matchConditions(),
       deletionPolicy: deletionPolicy(),
     }),

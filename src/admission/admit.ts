@@ -5,9 +5,8 @@ import { PROTECTED_LABEL, protectionOf } from '../kinds/protection.ts';
 import type { Secret } from '../kinds/secret.ts';
 import { enforcedActionOf, type Finding } from '../policy/finding.ts';
 import { judge } from '../policy/judge.ts';
-import type { Policy } from '../policy/policy.ts';
+import { enforcementIn, keepsProtectedSecrets, type Policy } from '../policy/policy.ts';
 import { RULES } from '../rules/index.ts';
-import { protectedSecret } from '../rules/protected-secret.ts';
 import type { SecretWrite } from '../rules/subject.ts';
 import { clip } from '../text/words.ts';
 import { canaryNotices } from './canary.ts';
@@ -82,8 +81,7 @@ function protectUpdate(subject: SecretWrite, policy: Policy): ReturnType<typeof 
     controller !== undefined &&
     subject.protection === 'label' &&
     !metadata.labels.has(PROTECTED_LABEL) &&
-    policy.modeIn(metadata.namespace) === 'enforce' &&
-    policy.actionOf(protectedSecret) === 'deny';
+    keepsProtectedSecrets(policy, metadata.namespace);
   const findings = judge(keeps ? { ...subject, controller: 'label kept' } : subject, policy, REFUSED_EARLY);
   const kept = findings.at(-1);
   if (!keeps || !kept || kept.allowlisted !== undefined || findings.some(isDenial))
@@ -96,11 +94,12 @@ function protectUpdate(subject: SecretWrite, policy: Policy): ReturnType<typeof 
 }
 
 function annotationPatch(secret: Secret, old: Secret | undefined, { policy, now }: AdmissionContext): Patch {
-  if (policy.modeIn(secret.metadata.namespace) !== 'enforce') return [];
-  const scrubbing = scrubPatch(secret, policy.scrubLastApplied);
-  return policy.recordChanges
-    ? [...scrubbing, ...recordPatch(secret, old, now, growthBy(scrubbing, secret))]
-    : scrubbing;
+  const { namespace } = secret.metadata;
+  const enforces = enforcementIn(policy, namespace).mode === 'enforce';
+  const scrubbing = enforces ? scrubPatch(secret, policy.scrubLastApplied) : [];
+  // Requirements rest on the record, so no label stops it.
+  const records = policy.recordChanges && (enforces || policy.writtenFor(namespace).mode === 'enforce');
+  return records ? [...scrubbing, ...recordPatch(secret, old, now, growthBy(scrubbing, secret))] : scrubbing;
 }
 
 /**

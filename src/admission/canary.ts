@@ -17,7 +17,7 @@ const WATCH_STATES = ['starting', 'following', 'not served', 'broken'] as const;
 export type WatchState = (typeof WATCH_STATES)[number];
 
 /** By resource, the state of each watch that a replica's verdicts depend on. */
-export type WatchStates = Partial<Record<'secretexceptions' | 'configmaps', WatchState>>;
+export type WatchStates = Partial<Record<'secretexceptions' | 'configmaps' | 'namespaces', WatchState>>;
 
 /** `[canary] watches: configmaps=following;secretexceptions=not served.` */
 const WATCHES_NOTICE = /\[canary\] watches: ([a-z =;]*)\./;
@@ -41,7 +41,13 @@ export function watchesNoticed(warnings: string): WatchStates | undefined {
   const listed = WATCHES_NOTICE.exec(warnings)?.[1]?.split(';');
   const stateOf = (resource: keyof WatchStates): WatchState | undefined =>
     WATCH_STATES.find((state) => listed?.includes(`${resource}=${state}`));
-  return listed && { secretexceptions: stateOf('secretexceptions'), configmaps: stateOf('configmaps') };
+  return (
+    listed && {
+      secretexceptions: stateOf('secretexceptions'),
+      configmaps: stateOf('configmaps'),
+      namespaces: stateOf('namespaces'),
+    }
+  );
 }
 
 /** The digest of the policy that answered on a route, from a response's warnings. */

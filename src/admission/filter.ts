@@ -11,27 +11,39 @@ import { FORCES_RECREATE } from './subject.ts';
 
 /** The rules that share a filter. */
 interface FilterGroup extends RuleFilter {
-  /** Whether the policy runs any of them. */
+  /** Whether the policy runs any of them, in any namespace. */
   readonly runs: Cel;
   /** Whether it lets any of them deny. */
   readonly denies: Cel;
+  /** If they fail closed: whether one surely denies in the request's namespace. */
+  readonly closes?: Cel;
 }
 
 function filterGroups(): FilterGroup[] {
   return [...groupBy(RULES, ({ filter }) => filter)].flatMap(([filter, rules]) => {
     const anyRule = (state: string): Cel => or(...rules.map(({ id }) => slot(`${state}.${id}`)));
-    return filter ? [{ ...filter, runs: anyRule('runs'), denies: anyRule('denies') }] : [];
+    const closes = filter?.failsClosed ? slot(`closes.${rules[0]?.id ?? ''}`) : undefined;
+    return filter ? [{ ...filter, runs: anyRule('runs'), denies: anyRule('denies'), closes }] : [];
   });
 }
 
-const namespaceIn = (list: string): Cel => `${firstMatch('request.namespace', slot(list))}.endsWith("/")`;
+/** The ids of the rules that share each filter that fails closed. The chart makes a slot for each group. */
+export function closingGroups(): string[][] {
+  const closing = RULES.filter(({ filter }) => filter?.failsClosed);
+  return [...groupBy(closing, ({ filter }) => filter).values()].map((rules) => rules.map(({ id }) => id));
+}
+
+export const namespaceIn = (list: string): Cel => `${firstMatch('request.namespace', slot(list))}.endsWith("/")`;
 
 /**
- * The matchConditions of the four webhook entries. An entry has one condition, because the API server evaluates all of
+ * The matchConditions of the webhook entries. An entry has one condition, because the API server evaluates all of
  * an entry's conditions but cuts a single expression short. `open` leaves out what `closed` takes, so that no request
  * is judged twice.
+ *
+ * A condition cannot see a Namespace's labels. So under `namespaceLabels`, a selector keeps the namespaces whose mode is
+ * warn from `closed`, and what it would have taken there goes to `listed` or, if the label counts, to `labelled`.
  */
-export function matchConditions(): Record<Route, Record<'closed' | 'open', Cel>> {
+export function matchConditions(): Record<Route, Record<'closed' | 'open' | 'listed' | 'labelled', Cel>> {
   const groups = filterGroups();
   /** Whether all the conditions of some group hold. A group for which one is false or absent is left out. */
   function anyGroup(conditionsOf: (group: FilterGroup) => (Cel | false | undefined)[]): Cel {
@@ -40,17 +52,14 @@ export function matchConditions(): Record<Route, Record<'closed' | 'open', Cel>>
   }
 
   const mayClose = namespaceIn('closedNamespaces');
-  const closedWrites = anyGroup(({ failsClosed, denies, writes }) => [failsClosed && denies, writes]);
-  const closedCreates = anyGroup(({ failsClosed, denies, creates }) => [failsClosed && denies, creates]);
+  const closedWrites = anyGroup(({ closes, writes }) => [closes, writes]);
+  const closedCreates = anyGroup(({ closes, creates }) => [closes, creates]);
   const closedRecreates = and(FORCES_RECREATE, closedCreates, mayClose);
 
   // An ordinary write does not pay here for a test that the closed entry has made.
   const openWrites = or(
     IS_CANARY,
-    anyGroup(({ failsClosed, runs, denies, writes }) => [
-      failsClosed ? and(runs, not(and('closes', denies))) : runs,
-      writes,
-    ]),
+    anyGroup(({ runs, closes, writes }) => [closes ? and(runs, not(and('closes', closes))) : runs, writes]),
     anyGroup(({ runs, undecided }) => [runs, undecided]),
   );
   const deniedCreates = or(
@@ -67,6 +76,8 @@ export function matchConditions(): Record<Route, Record<'closed' | 'open', Cel>>
   return {
     validate: {
       closed: and(closedWrites, mayClose),
+      listed: and(closedWrites, namespaceIn('listedNamespaces')),
+      labelled: and(closedWrites, namespaceIn('unlistedNamespaces')),
       open: choose(
         IS_DELETION,
         anyGroup(({ runs, deletions }) => [runs, deletions]),
@@ -75,6 +86,8 @@ export function matchConditions(): Record<Route, Record<'closed' | 'open', Cel>>
     },
     mutate: {
       closed: closedRecreates,
+      listed: and(FORCES_RECREATE, closedCreates, namespaceIn('listedNamespaces')),
+      labelled: and(FORCES_RECREATE, closedCreates, namespaceIn('unlistedNamespaces')),
       open: choose(
         IS_DELETION,
         anyGroup(({ refusals, denies, deletions }) => [refusals && denies, deletions]),

@@ -1,13 +1,13 @@
 // Keeps the record of changes on a Secret. It follows from the stored Secret and the new values alone, so that a write
 // which changes no value ends with the annotation as it was, and stores nothing.
 
-import { type Cel, and, slot, constant, or } from '../cel/expression.ts';
-import { IS_CREATE, entryText } from '../cel/request.ts';
+import { and, type Cel, constant, or, slot } from '../cel/expression.ts';
+import { entryText, IS_CREATE } from '../cel/request.ts';
 import { CHANGE_RECORD, type ChangeRecord, changeRecordOf, textOfRecord } from '../kinds/change-record.ts';
 import type { Metadata } from '../kinds/metadata.ts';
-import { type Secret, HELM_RELEASE_TYPE } from '../kinds/secret.ts';
+import { HELM_RELEASE_TYPE, type Secret, writtenKeys } from '../kinds/secret.ts';
 import { instantOf } from '../text/time.ts';
-import { type Patch, annotationsFit } from './patch.ts';
+import { annotationsFit, type Patch } from './patch.ts';
 
 /** Past this, the oldest changes are folded into the time of the other keys. */
 const MAX_RECORDED_KEYS = 64;
@@ -39,6 +39,9 @@ function recordsFor(secret: Secret, old: Secret | undefined, now: number): strin
   }
   const keys = changedKeys(secret, old);
   if (keys.length === 0) return [old.metadata.annotations.get(CHANGE_RECORD) ?? []].flat();
+  // Filling an empty stub is how some tools create a Secret, and says as little about the age of the values.
+  if (!changeRecordOf(old.metadata)?.changes.size && writtenKeys(old).length === 0)
+    return [textOfRecord({ changes: new Map(), othersBy: now })];
   const before = changeRecordOf(old.metadata);
   const changes = new Map([...(before?.changes ?? []), ...keys.map((key) => [key, now] as const)]);
   const record = { changes, othersBy: before?.othersBy ?? lastWriteOf(old.metadata) ?? now };

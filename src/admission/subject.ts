@@ -1,17 +1,19 @@
 import { and, type Cel, not, or } from '../cel/expression.ts';
 import { IS_UPDATE, isImmutable } from '../cel/request.ts';
 import type { Lookups } from '../cluster/lookups.ts';
-import { attribute, type Attribution } from '../gitops/attribution.ts';
+import { attribute, type Attribution, managerOf } from '../gitops/attribution.ts';
+import type { Write } from '../gitops/write.ts';
+import type { Author } from '../inventory/authors.ts';
 import { kindAmong } from '../kinds/kind.ts';
 import type { OwnerReference } from '../kinds/metadata.ts';
 import { NAMESPACE } from '../kinds/namespace.ts';
 import { hasProtectedLabel, protectionOf } from '../kinds/protection.ts';
-import { SECRET, type Secret, writtenKeys } from '../kinds/secret.ts';
+import { isHelmRelease, SECRET, type Secret, writtenKeys } from '../kinds/secret.ts';
 import type { GatheredExceptions } from '../policy/gathered-exceptions.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { Deletion, SecretWrite } from '../rules/subject.ts';
 import { clip } from '../text/words.ts';
-import { SECRET_OWNERS, isOwnController, deleterOf } from '../tools/controllers.ts';
+import { deleterOf, isController, isOwnController, SECRET_OWNERS } from '../tools/controllers.ts';
 import type { WatchStates } from './canary.ts';
 import type { AdmissionRequest } from './review.ts';
 
@@ -40,6 +42,15 @@ export function addedOwners({ metadata }: Secret, old: Secret | undefined): Owne
     .map((owner) => ({ ...owner, apiVersion: clip(owner.apiVersion), name: clip(owner.name), uid: clip(owner.uid) }));
 }
 
+function authorOf(write: Write, gitops: Attribution | undefined, isSource: boolean): Author | undefined {
+  if (gitops) return { type: 'gitops', keys: gitops.keys };
+  // What a source writes and does not take from Git is a controller's work.
+  if (isSource || isHelmRelease(write.secret)) return undefined;
+  const manager = managerOf(write);
+  if (isController(write.writer.user ?? '', manager)) return undefined;
+  return { type: manager === 'helm' ? 'helm' : 'manual', keys: write.keys };
+}
+
 /** `asCreate`: the create that would follow if this update were forced. */
 export function writeSubject(
   request: AdmissionRequest,
@@ -49,10 +60,10 @@ export function writeSubject(
 ): SecretWrite & { gitops?: Attribution } {
   const { user, groups, fieldManager } = request;
   const old = asCreate ? undefined : request.old;
-  const gitops = attribute(
-    { secret, old: request.old, writer: request, keys: writtenKeys(secret, old), asCreate },
-    policy.sourceOf,
-  );
+  const write = { secret, old: request.old, writer: request, keys: writtenKeys(secret, old), asCreate };
+  const gitops = attribute(write, policy.sourceOf);
+  const byGitops = gitops !== undefined || policy.sourceOf(request) !== undefined;
+  const isRequired = policy.requirementsIn(secret.metadata.namespace).length > 0;
   const protection = old && protectionOf(old.metadata, policy.protects);
   const byController =
     protection && !policy.sourceOf(request) && isOwnController(user, fieldManager, [secret.metadata, old.metadata]);
@@ -66,7 +77,8 @@ export function writeSubject(
     secret,
     old,
     gitops,
-    byGitops: gitops !== undefined || policy.sourceOf(request) !== undefined,
+    byGitops,
+    author: isRequired ? authorOf(write, gitops, byGitops) : undefined,
     protection,
     controller: byController ? 'writes' : undefined,
   };

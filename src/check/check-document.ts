@@ -1,8 +1,12 @@
 // Decides what a document is, and runs the rules on each thing in it.
+
 import { kindAmong } from '../kinds/kind.ts';
+import { labelsIn } from '../kinds/metadata.ts';
+import { NAMESPACE } from '../kinds/namespace.ts';
 import { parseException, SECRET_EXCEPTION } from '../kinds/secret-exception.ts';
 import { credentialsOf } from '../kinds/settings.ts';
 import { ShapeProblem } from '../kinds/shape.ts';
+import { choiceOf } from '../policy/enforcement.ts';
 import { secretsIn, wellFormedSecret, withoutCopiedValues } from '../repository/embedded.ts';
 import { valuesOfApplication } from '../repository/helm/argocd.ts';
 import { appliersIn } from '../repository/kustomize/appliers.ts';
@@ -72,6 +76,8 @@ function checkKnownKind(object: Located<Fields>, recorder: Recorder): void {
   if (subject) recorder.record(subject, object, true);
   if (object.origin === 'as written' && kindAmong([SECRET_EXCEPTION], object.value))
     recorder.exceptions.push({ file: object.file, exception: parseException(object.value, recorder.scope.namespace) });
+  const choice = kindAmong([NAMESPACE], object.value) && choiceOf(labelsIn(object.value));
+  if (choice) recorder.namespaces.push({ file: object.file, name: looseMetadata(object.value).name, choice });
 }
 
 function checkObject(object: Located<Fields>, check: DocumentCheck): void {

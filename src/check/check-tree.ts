@@ -1,9 +1,8 @@
 // The one way from files to findings, for the working tree, a commit and a range of history.
+
 import { resolve } from 'node:path';
-import { exceptionsOfFiles } from '../policy/gathered-exceptions.ts';
-import { withExceptions } from '../policy/policy.ts';
 import { isSopsText } from '../repository/file-types.ts';
-import type { NamedFile, FileUse } from '../repository/named-file.ts';
+import type { FileUse, NamedFile } from '../repository/named-file.ts';
 import { SopsRules, sopsStateOf } from '../repository/sops/marks.ts';
 import type { FileVersion, Tree } from '../repository/tree.ts';
 import type { Report } from '../scan/report.ts';
@@ -11,11 +10,12 @@ import { groupBy } from '../text/groups.ts';
 import { decodeText } from '../text/lines.ts';
 import { causeOf } from '../text/problem.ts';
 import { count } from '../text/words.ts';
-import { type TreeCheck, checkFile } from './check-file.ts';
+import { checkFile, type TreeCheck } from './check-file.ts';
 import { addsToOwnReading, checkNamed } from './check-named.ts';
 import { FILE_KIND } from './check-values.ts';
+import { scopeAfter } from './informed-scope.ts';
 import { Recorder } from './recorder.ts';
-import { type Scope, circumstancesOf, looseMetadata } from './subjects.ts';
+import { circumstancesOf, looseMetadata, type Scope } from './subjects.ts';
 import { WantedFiles } from './wanted.ts';
 
 /**
@@ -155,23 +155,6 @@ class TreeChecker implements TreeCheck {
     const report = this.recorder.finish(this.#options.history !== undefined);
     return { report, named: this.wanted.all, scope: this.recorder.scope };
   }
-}
-
-/**
- * An exception, or an overlay that sets a namespace, may stand in the last file and count for the first. Undefined if
- * the files held nothing that could change a verdict.
- */
-function scopeAfter({ scope, scan, exceptions }: Recorder): Scope | undefined {
-  const { builds } = scan.inventory;
-  if (!scope.policy.variesByNamespace || (exceptions.length === 0 && !builds.setsNamespaces)) return undefined;
-  const builtInto = (file: string): string[] => builds.namespacesOf(file);
-  const built = exceptions.flatMap(({ file, exception }) => {
-    const copies = builtInto(file).map((namespace) => ({ ...exception, namespace: namespace || exception.namespace }));
-    return copies.length > 0 ? copies : [exception];
-  });
-  const { policy, now } = scope;
-  if (!policy.delegation) return { ...scope, builtInto };
-  return { ...scope, builtInto, policy: withExceptions(policy, exceptionsOfFiles(built, policy.delegation, now)) };
 }
 
 export async function checkTree(tree: Tree, scope: Scope, options: TreeOptions = {}): Promise<CheckedTree> {

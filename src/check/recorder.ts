@@ -1,4 +1,5 @@
 import type { SecretException } from '../kinds/secret-exception.ts';
+import type { LabelChoice } from '../policy/enforcement.ts';
 import { type Finding, withRemark } from '../policy/finding.ts';
 import { judge } from '../policy/judge.ts';
 import { RULES } from '../rules/index.ts';
@@ -7,8 +8,8 @@ import type { Report } from '../scan/report.ts';
 import { Scan } from '../scan/scan.ts';
 import { fingerprintOf } from '../values/fingerprint.ts';
 import { mayNameSecret } from '../values/named-credential.ts';
-import { valueReader, type ReadValue } from './found-values.ts';
-import { type Tracer, type Whereabouts, placed } from './placing.ts';
+import { type ReadValue, valueReader } from './found-values.ts';
+import { placed, type Tracer, type Whereabouts } from './placing.ts';
 import { type CheckFinding, withoutRepeats } from './sameness.ts';
 import type { Scope } from './subjects.ts';
 
@@ -18,6 +19,8 @@ export class Recorder {
   readonly scope: Scope;
   /** The SecretExceptions that stand in the checked files. */
   readonly exceptions: { readonly file: string; readonly exception: SecretException }[] = [];
+  /** The Namespaces among them whose labels choose something. */
+  readonly namespaces: { readonly file: string; readonly name: string; readonly choice: LabelChoice }[] = [];
   /** Set while a version from history is judged. */
   commit?: string;
   /** Set while renderings are judged. */

@@ -2,14 +2,14 @@ import { relative, sep } from 'node:path';
 import * as z from 'zod';
 import { kindAmong, type KindName } from '../kinds/kind.ts';
 import { type Metadata, metadataSchema } from '../kinds/metadata.ts';
-import { isHelmRelease, SECRET, secretSchema } from '../kinds/secret.ts';
+import { isHelmRelease, SECRET, secretSchema, writtenKeys } from '../kinds/secret.ts';
 import { parseAs } from '../kinds/shape.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { EmbeddedSecret } from '../repository/embedded.ts';
 import type { Located } from '../repository/located.ts';
 import type { Actor, Circumstances, KnownSubject, SecretWrite } from '../rules/subject.ts';
 import { type Fields, fieldsAt } from '../text/fields.ts';
-import { KINDS, contentsOf } from '../tools/index.ts';
+import { contentsOf, KINDS } from '../tools/index.ts';
 import { isCredential } from '../values/credential.ts';
 import { showKey } from '../values/names.ts';
 import { hasPlaceholder, isComposed, TEMPLATED } from '../values/placeholder.ts';
@@ -72,7 +72,8 @@ export function secretSubject({ value, file, isCopy }: EmbeddedSecret, scope: Sc
   const secret = parseAs(secretSchema, value, 'Secret');
   const keys = [...secret.literal.stringData].filter(([key, given]) => isValue(key, given)).map(([key]) => key);
   const gitops = isCopy || isHelmRelease(secret) ? undefined : { keys, stringDataKeys: new Set(keys) };
-  return { ...circumstancesOf(SECRET, secret.metadata, file, scope), type: 'write', secret, gitops };
+  const author = gitops && ({ type: 'gitops', keys: writtenKeys(secret) } as const);
+  return { ...circumstancesOf(SECRET, secret.metadata, file, scope), type: 'write', secret, gitops, author };
 }
 
 /** Whether the text of a key is a value in Git, and not only the place for one. */

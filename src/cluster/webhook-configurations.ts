@@ -1,7 +1,8 @@
 import type { V1ObjectMeta, V1ValidatingWebhook } from '@kubernetes/client-node';
 import * as z from 'zod';
-import { selectorFields } from '../kinds/label-selector.ts';
+import { selectorFields, type Selectors } from '../kinds/label-selector.ts';
 import { metadataSchema } from '../kinds/metadata.ts';
+import { MODE_LABEL } from '../kinds/namespace.ts';
 import { listOf, orElse, parseAs, text } from '../kinds/shape.ts';
 import { type Cluster, readIfPresent } from './client.ts';
 import type { Plain } from './model.ts';
@@ -91,4 +92,22 @@ export async function setCaBundle(
     body,
     deadline,
   });
+}
+
+/** The entry that has the chart's selectors as they are given. */
+const OPEN_ENTRY = 'fail-open.secretgate.internal';
+
+/**
+ * The selectors that decide whether the webhook is asked at all. The label of a namespace's mode only chooses among the
+ * entries, and an entry without rules is not in use.
+ */
+export function reachOf(entries: readonly z.output<typeof entrySettings>[]): Selectors[] {
+  return entries
+    .filter(({ rules }) => rules.length > 0)
+    .map(({ name, objectSelector, namespaceSelector }) => {
+      const matchExpressions = namespaceSelector.matchExpressions.filter(
+        ({ key }) => name === OPEN_ENTRY || key !== MODE_LABEL,
+      );
+      return { objectSelector, namespaceSelector: { ...namespaceSelector, matchExpressions } };
+    });
 }

@@ -3,10 +3,12 @@ import { readDeletionPolicy, selectorsOf } from '../cluster/deletion-policies.ts
 import { itemsOf, WITHOUT_CONTENTS } from '../cluster/list.ts';
 import { NAMESPACES } from '../cluster/namespaces.ts';
 import { pathTo } from '../cluster/paths.ts';
+import { reachOf } from '../cluster/webhook-configurations.ts';
 import { type Selectors, selects, selectsEverything } from '../kinds/label-selector.ts';
 import { type Metadata, metadataSchema } from '../kinds/metadata.ts';
 import { NAMESPACE } from '../kinds/namespace.ts';
 import { parseAs } from '../kinds/shape.ts';
+import { keepsProtectedSecrets } from '../policy/policy.ts';
 import type { Diagnosis } from '../report/doctor.ts';
 import { protectedSecret } from '../rules/protected-secret.ts';
 import { readInstalledPolicy } from '../survey/installed.ts';
@@ -49,7 +51,7 @@ export async function checkNamespaces(
   cluster: Cluster,
   { validating, mutating, service }: Installation,
 ): Promise<Diagnosis[]> {
-  const entries = [...validating.webhooks, ...mutating.webhooks];
+  const entries = reachOf([...validating.webhooks, ...mutating.webhooks]);
   const objects = entries.every(({ objectSelector }) => selectsEverything(objectSelector))
     ? ''
     : ', but an objectSelector leaves Secrets out by their labels';
@@ -63,11 +65,11 @@ export async function checkNamespaces(
     ? ', but for what the allowlist exempts'
     : '';
   const rendered = renderedEntries(validating);
-  const isChosen = (namespace: Metadata): boolean => rendered !== undefined && !reaches(rendered, namespace);
+  const isChosen = (namespace: Metadata): boolean => rendered !== undefined && !reaches(reachOf(rendered), namespace);
   const isGuarded = (namespace: Metadata): boolean =>
     deletionPolicy !== undefined &&
     reaches(selectorsOf(deletionPolicy), namespace) &&
-    policy.modeIn(namespace.name) === 'enforce';
+    keepsProtectedSecrets(policy, namespace.name);
   const groups = groupBy(leftOut, (namespace) => JSON.stringify([isChosen(namespace), isGuarded(namespace)]));
   return [...groups.values()].map((same) => {
     const rest = same.every(isGuarded)

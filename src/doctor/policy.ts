@@ -1,10 +1,11 @@
 import { lapseOf } from '../policy/allowlist.ts';
+import type { PolicyOrigin } from '../policy/origin.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { Diagnosis } from '../report/doctor.ts';
-import { describePolicy } from '../report/policy.ts';
+import { describeInvalidLabels, describeLoosened, describePolicy } from '../report/policy.ts';
 import { DAY } from '../text/time.ts';
 import { clip, quote } from '../text/words.ts';
-import { diagnoses } from './diagnosis.ts';
+import { diagnoses, NEEDS_RIGHTS } from './diagnosis.ts';
 import { type Installation, REINSTALL } from './installation.ts';
 
 /** `loaded` are the digests that answering replicas gave. */
@@ -37,8 +38,9 @@ export function checkPolicy(
       'Shorten the list, for example with * in its patterns.',
     );
   }
+  const but = policy.followsLabels ? ', but where a label enforces' : '';
   return policy.mode === 'warn'
-    ? warn(`${message}; in warn mode nothing is denied`, 'Set policy.mode=enforce when ready.')
+    ? warn(`${message}; in warn mode nothing is denied${but}`, 'Set policy.mode=enforce when ready.')
     : ok(message);
 }
 
@@ -53,4 +55,15 @@ export function checkAllowlist({ entries }: Policy, now: number): Diagnosis[] {
     return left > NOTICE_DAYS * DAY ? [] : [warn(message, 'Fix what it covers and remove it, or extend it.')];
   });
   return lapsing.length > 0 ? lapsing : [ok(`no entry lapses within ${NOTICE_DAYS} days`)];
+}
+
+export function checkLabels({ labels }: PolicyOrigin): Diagnosis[] {
+  const { ok, warn, unknown } = diagnoses('labels');
+  if (!labels) return [];
+  if ('cause' in labels) return [unknown(`the Namespaces could not be read: ${labels.cause}`, NEEDS_RIGHTS)];
+  const invalid = describeInvalidLabels(labels);
+  return [
+    ok(describeLoosened(labels) ?? 'no label has loosened a namespace'),
+    ...(invalid ? [warn(invalid, 'Correct the label, or remove it.')] : []),
+  ];
 }

@@ -1,7 +1,9 @@
 import { ApiError, type Cluster } from '../cluster/client.ts';
+import { reachOf } from '../cluster/webhook-configurations.ts';
 import { selectsEverything } from '../kinds/label-selector.ts';
 import type { Diagnosis } from '../report/doctor.ts';
 import { readInstalledPolicy } from '../survey/installed.ts';
+import { withClusterLabels } from '../survey/labels.ts';
 import { causeOf } from '../text/problem.ts';
 import { runCanaries } from './canaries.ts';
 import { checkCertificate } from './certificate.ts';
@@ -10,7 +12,7 @@ import { checkEndpoints } from './endpoints.ts';
 import { checkExceptions } from './exceptions.ts';
 import { findInstallation, type Installation, REINSTALL } from './installation.ts';
 import { checkNamespaces } from './namespaces.ts';
-import { checkAllowlist, checkPolicy } from './policy.ts';
+import { checkAllowlist, checkLabels, checkPolicy } from './policy.ts';
 import { checkProtection, checkUnedited, probeDeletionPolicy } from './protection.ts';
 import { checkWatches } from './watches.ts';
 
@@ -40,11 +42,12 @@ async function enforcement(
   // The release's own namespace always takes the fail-open entry, and any ordinary one the fail-closed entry.
   const namespaces = [...new Set([canaryNamespace, installation.service.namespace])];
   // Leaving that namespace out with a selector is a common precaution, and no fault.
-  const selective = !installation.validating.webhooks.every(({ namespaceSelector }) =>
+  const selective = !reachOf(installation.validating.webhooks).every(({ namespaceSelector }) =>
     selectsEverything(namespaceSelector),
   );
   const optional = selective ? namespaces[1] : undefined;
-  const { results, replicas } = await runCanaries(cluster, { namespaces, optional }, policy, now);
+  const labelled = await withClusterLabels(cluster, policy);
+  const { results, replicas } = await runCanaries(cluster, { namespaces, optional }, labelled, now);
   return [
     checkPolicy(
       policy,
@@ -52,6 +55,7 @@ async function enforcement(
       replicas.map(({ digest }) => digest),
     ),
     ...checkWatches(replicas),
+    ...checkLabels(labelled.origin),
     ...checkAllowlist(policy, now),
     ...(await checkExceptions(cluster, policy, now).catch(policy.delegation ? unchecked('exceptions') : () => [])),
     ...results,

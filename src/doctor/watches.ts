@@ -21,6 +21,8 @@ export function checkWatches(replicas: readonly ReplicaAnswer[]): Diagnosis[] {
         `a replica is not watching the SecretExceptions: it misses new and deleted ones, and after ${STALE_VIEW_TRUSTED_FOR / MINUTE} minutes none counts`,
         LOOK_IN_LOGS,
       ),
+    isDown('namespaces') &&
+      fail('a replica is not watching the Namespaces, so it goes by the labels that it last saw', LOOK_IN_LOGS),
     isDown('configmaps') &&
       warn("a replica is not watching the policy's ConfigMap, so a change takes up to two minutes", LOOK_IN_LOGS),
     replicas.some(({ watches }) => !watches) &&

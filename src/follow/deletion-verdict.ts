@@ -1,7 +1,8 @@
 import { digestBehind } from '../admission/deletion-policy.ts';
 import { readDeletionPolicy, selectorsOf } from '../cluster/deletion-policies.ts';
 import { selectorTest } from '../cluster/namespaces.ts';
-import { type Metadata, type ObjectName } from '../kinds/metadata.ts';
+import { reachOf } from '../cluster/webhook-configurations.ts';
+import type { Metadata, ObjectName } from '../kinds/metadata.ts';
 import { protectionOf } from '../kinds/protection.ts';
 import { SECRET } from '../kinds/secret.ts';
 import { remarkOf } from '../policy/finding.ts';
@@ -45,7 +46,7 @@ async function confirmed(
 ): Promise<DeletionVerdict> {
   const passes = selectorTest(cluster);
   const installation = await installationOf(cluster, configMap);
-  if (installation && (await passes(installation.webhooks, metadata))) {
+  if (installation && (await passes(reachOf(installation.webhooks), metadata))) {
     const { annotations } = installation.metadata;
     if (annotations.get('secretgate/policy-sha256') !== policy.digest) return unknown('filter outdated');
     return { ...refusal, needsReplica: annotations.get('secretgate/deletion-policy') !== 'on' };

@@ -16,7 +16,7 @@ export interface Attribution extends GitopsWrite {
 }
 
 /** A client that names no field manager still gets an entry, and takes over each value that it changes. */
-function managerOf({ secret, old, writer, keys }: Write): string {
+export function managerOf({ secret, old, writer, keys }: Write): string {
   if (writer.fieldManager) return writer.fieldManager;
   const key = keys.find((one) => secret.data.get(one) !== old?.data.get(one)) ?? '';
   const entries = secret.metadata.managedFields;

@@ -1,9 +1,11 @@
-import type { ObjectName, KindAndName } from '../kinds/metadata.ts';
+import type { KindAndName, ObjectName } from '../kinds/metadata.ts';
 import type { Protection } from '../kinds/protection.ts';
-import { type Secret, TOKEN_TYPE } from '../kinds/secret.ts';
+import { type Secret, TOKEN_TYPE, writtenKeys } from '../kinds/secret.ts';
 import { marksOf } from '../tools/index.ts';
 import type { Marks } from '../tools/tool.ts';
 import { showField } from '../values/names.ts';
+import type { RotatedKeys } from './ages.ts';
+import { type Author, type KeyWriter, keyWritersOf } from './authors.ts';
 import { type Changes, changesOf } from './changes.ts';
 import { foundUnnamedBy } from './found-unnamed.ts';
 import { type Origin, originOf, releaseOf } from './origin.ts';
@@ -12,6 +14,13 @@ export interface InventoriedSecret extends ObjectName, Changes {
   readonly uid: string;
   readonly type: string;
   readonly keys: readonly string[];
+  /** The keys whose values are not empty. */
+  readonly filledKeys: readonly string[];
+  readonly writers: readonly KeyWriter[];
+  /** Who would write it again, unless that is a controller. Only where a requirement applies. */
+  readonly author?: Author;
+  /** Only where a requirement limits their age. */
+  readonly rotated?: RotatedKeys;
   readonly immutable: boolean;
   readonly owners: readonly KindAndName[];
   readonly protection?: Protection;
@@ -27,7 +36,10 @@ export interface InventoriedSecret extends ObjectName, Changes {
 }
 
 /** What is known of a Secret from elsewhere than itself. */
-export interface SecretContext extends Pick<InventoriedSecret, 'protection' | 'file' | 'expiresAt'> {
+export interface SecretContext extends Pick<
+  InventoriedSecret,
+  'protection' | 'file' | 'expiresAt' | 'rotated' | 'author'
+> {
   readonly source?: string;
   readonly app?: string;
   /** The policy says that a program finds it by its name. */
@@ -61,6 +73,10 @@ export function inventoried(secret: Secret, context: SecretContext): Inventoried
     marks,
     type: showField(type),
     keys: [...data.keys()],
+    filledKeys: writtenKeys(secret),
+    writers: keyWritersOf(secret),
+    author: context.author,
+    rotated: context.rotated,
     owners: metadata.ownerReferences.map((owner) => ({ kind: owner.kind, name: owner.name })),
     protection: context.protection,
     release: releaseOf(metadata),

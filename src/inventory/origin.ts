@@ -3,7 +3,7 @@ import { kindAmong, type KindName } from '../kinds/kind.ts';
 import type { KindAndName, Metadata, ObjectName } from '../kinds/metadata.ts';
 import { HELM_RELEASE_TYPE, type Secret } from '../kinds/secret.ts';
 import { clip } from '../text/words.ts';
-import { type ProductType, TOOLS, isMarkedCopy } from '../tools/index.ts';
+import { isMarkedCopy, type ProductType, TOOLS } from '../tools/index.ts';
 import type { Marks } from '../tools/tool.ts';
 import { showKey, showName, showRbacName } from '../values/names.ts';
 import { valueWriters } from './changes.ts';
@@ -29,6 +29,15 @@ const PRODUCERS = new Map(
 );
 
 export const PRODUCER_KINDS = [...PRODUCERS.keys()];
+
+/** The types that a requirement can name. */
+export const REQUIRABLE_ORIGINS = [
+  ...TOOLS.flatMap(({ origin }) => origin ?? []),
+  ...(['copy', 'gitops', 'helm', 'controller', 'manual'] as const),
+];
+
+/** The type of origin of what the objects of a kind make. */
+export const productTypeOf = (kind: KindName): ProductType | undefined => PRODUCERS.get(kind);
 
 export const isProduct = (origin: Origin): origin is ProductOrigin => 'kind' in origin;
 
@@ -80,6 +89,16 @@ export function releaseOf({ labels, annotations }: Metadata): string | undefined
   return release && showName(release.replace('_', '.'));
 }
 
+export const showManager = (manager: string): string =>
+  showRbacName(clip(manager.replaceAll('/', ' '), MAX_MANAGER_SHOWN));
+
+/** The type of origin of the values that a field manager writes, unless it is one of the tools'. */
+export function typeOfManager(manager: string): 'gitops' | 'helm' | 'manual' | 'controller' {
+  if (BUILT_IN_SOURCES.some(({ fieldManagers }) => fieldManagers?.includes(manager))) return 'gitops';
+  if (manager === 'helm') return 'helm';
+  return PEOPLES_TOOLS.test(manager) ? 'manual' : 'controller';
+}
+
 /** Where a stored Secret comes from, as far as it says itself. Controllers copy their parents' marks, so owners come first. */
 export function originOf(
   { metadata, type }: Pick<Secret, 'metadata' | 'type'>,
@@ -101,6 +120,6 @@ export function originOf(
   if (manager === 'helm') return { type: 'helm', release: releaseOf(metadata) };
   return {
     type: PEOPLES_TOOLS.test(manager) ? 'manual' : 'controller',
-    manager: showRbacName(clip(manager.replaceAll('/', ' '), MAX_MANAGER_SHOWN)),
+    manager: showManager(manager),
   };
 }

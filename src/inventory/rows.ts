@@ -7,6 +7,8 @@ import { changedAt } from './changes.ts';
 import type { InventoriedSecret } from './inventoried-secret.ts';
 import type { Inventory } from './inventory.ts';
 import type { Origin } from './origin.ts';
+import { describeCompliance } from './requirement-wording.ts';
+import type { Compliance } from './requirements.ts';
 import { fullOriginOf, type User, usersOf } from './users.ts';
 
 /** One Secret, as `inventory` and `explain` show it. */
@@ -24,12 +26,19 @@ export interface SecretRow extends ObjectName {
   readonly possibleUsers: readonly User[];
   /** How a program may find it without a reference. */
   readonly foundBy: string | null;
+  /** Null where no requirement applies. */
+  readonly requirements: { readonly standing: Compliance['standing']; readonly reason: string } | null;
 }
 
 export const timeOrNull = (instant: number | undefined): string | null =>
   instant === undefined ? null : timeOf(instant);
 
-export function rowOf(inventory: Inventory, secret: InventoriedSecret, isPolicyKnown: boolean): SecretRow {
+export function rowOf(
+  inventory: Inventory,
+  secret: InventoriedSecret,
+  isPolicyKnown: boolean,
+  compliance?: Compliance,
+): SecretRow {
   const users = usersOf(inventory, secret);
   return {
     namespace: secret.namespace,
@@ -44,6 +53,7 @@ export function rowOf(inventory: Inventory, secret: InventoriedSecret, isPolicyK
     users: users.filter(({ sure }) => sure),
     possibleUsers: users.filter(({ sure }) => !sure),
     foundBy: secret.foundBy ?? (inventory.readsSecrets(secret.release) ? 'a role of its release' : null),
+    requirements: compliance ? { standing: compliance.standing, reason: describeCompliance(compliance) } : null,
   };
 }
 
@@ -51,4 +61,12 @@ export function rowOf(inventory: Inventory, secret: InventoriedSecret, isPolicyK
 export function totalsOf(rows: readonly SecretRow[]): Record<string, number> {
   const totals = [...groupBy(rows, ({ origin }) => origin.type)].map(([type, same]) => [type, same.length] as const);
   return Object.fromEntries(totals.sort(([, one], [, other]) => other - one));
+}
+
+/** How many Secrets have each standing. Undefined if no requirement applies to any. */
+export function standingsOf(rows: readonly SecretRow[]): Record<Compliance['standing'], number> | undefined {
+  if (rows.every(({ requirements }) => requirements === null)) return undefined;
+  const totals = { met: 0, 'not met': 0, 'not proved': 0 };
+  for (const { requirements } of rows) if (requirements) totals[requirements.standing]++;
+  return totals;
 }

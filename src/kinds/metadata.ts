@@ -77,3 +77,8 @@ const identity = z.object({
 export type StoredIdentity = z.output<typeof identity>;
 
 export const storedIdentityOf = (object: unknown): StoredIdentity => identity.parse(fieldsAt(object, 'metadata'));
+
+/** An object's labels, however malformed the rest is. */
+export function labelsIn(object: unknown): ReadonlyMap<string, string> {
+  return textMap.safeParse(fieldsAt(object, 'metadata').labels).data ?? new Map();
+}

@@ -13,6 +13,7 @@ export interface Delegation {
   readonly inNamespace: Matcher;
   readonly rules: readonly string[];
   readonly maxDays: number;
+  readonly allowPatterns: boolean;
 }
 
 /** The exceptions of a namespace. */
@@ -30,6 +31,7 @@ export type Standing =
   | { readonly state: 'Expired'; readonly expires: string }
   | { readonly state: 'TooLong'; readonly latest: string; readonly maxDays: number }
   | { readonly state: 'OverLimit' }
+  | { readonly state: 'TooBroad' }
   /** Without `undelegated`, nothing is delegated to its namespace. */
   | { readonly state: 'NotDelegated'; readonly undelegated?: readonly string[] };
 
@@ -49,6 +51,7 @@ export function standingOf(exception: SecretException, delegation: Delegation | 
   const undelegated = rules.filter((rule) => !delegation.rules.includes(rule));
   if (undelegated.length === rules.length) return { state: 'NotDelegated', undelegated };
   if (now >= lapseOf(exception)) return { state: 'Expired', expires };
+  if (!delegation.allowPatterns && exception.names.some((name) => name.includes('*'))) return { state: 'TooBroad' };
   if (exception.isOverLimit) return { state: 'OverLimit' };
   const { maxDays } = delegation;
   const latest = dayOf(now + maxDays * DAY);
@@ -72,12 +75,12 @@ export interface Claim {
   readonly keys: readonly string[];
 }
 
-/** `reason` if an exception lets a finding pass. Otherwise `ineffective` is one that covers it and has no effect. */
+/** `reason` and `name` if an exception lets a finding pass. Otherwise `ineffective` is one that covers it and has no effect. */
 export function exceptionFor(
   { rule, namespace, name, keys }: Claim,
   { delegation, exceptionsIn }: Exceptions,
   now: number,
-): { reason?: string; ineffective?: { name: string; standing: Standing } } {
+): { reason?: string; name?: string; ineffective?: { name: string; standing: Standing } } {
   let ineffective;
   let matching = 0;
   for (const exception of exceptionsIn(namespace)) {
@@ -88,7 +91,10 @@ export function exceptionFor(
     }
     const standing = standingOf({ ...exception, rules: [rule] }, delegation, now);
     if (standing.state === 'Active')
-      return { reason: `${printable(exception.reason)} (${SECRET_EXCEPTION.name} ${quoteName(exception.name)})` };
+      return {
+        reason: `${printable(exception.reason)} (${SECRET_EXCEPTION.name} ${quoteName(exception.name)})`,
+        name: exception.name,
+      };
     ineffective ??= { name: exception.name, standing };
   }
   return { ineffective };

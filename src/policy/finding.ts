@@ -12,6 +12,8 @@ export type Remark =
   | { readonly type: 'entry undecided'; readonly selectors: readonly Selector[]; readonly place: Place }
   | { readonly type: 'exception without effect'; readonly name: string; readonly standing: Standing }
   | { readonly type: 'no room for exceptions' }
+  /** At the level baseline it would not be denied. */
+  | { readonly type: 'strict' }
   /** The Secret's tool deletes it before writing it, so a denial would lose it. */
   | { readonly type: 'deleted first'; readonly by: 'hook' | 'force' | 'replace' }
   /** The installed webhook is not asked about this Secret. */
@@ -31,7 +33,10 @@ export type Remark =
   | { readonly type: 'history'; readonly commit?: string; readonly present: boolean; readonly files: number };
 
 /** A violation, and what the policy makes of it. Its `cause` and `fix` are the rule's words, which no code reads or edits. */
-export interface Finding extends Omit<Violation, 'atMost' | 'narrowTo' | 'offlineOnly'> {
+export interface Finding extends Omit<
+  Violation,
+  'atMost' | 'narrowTo' | 'offlineOnly' | 'wasDecrypted' | 'isUnmistakable'
+> {
   readonly brief?: string;
   readonly rule: string;
   readonly action: 'deny' | 'warn' | 'record';
@@ -48,6 +53,8 @@ export interface Finding extends Omit<Violation, 'atMost' | 'narrowTo' | 'offlin
   readonly wouldDeny?: boolean;
   /** The reason of the allowlist entry or the exception that let it pass. */
   readonly allowlisted?: string;
+  /** The name of that exception. */
+  readonly exception?: string;
   /** Where the policy leaves it to the team to exempt it: for how long they may. */
   readonly offer?: { readonly maxDays: number };
   readonly remarks?: readonly Remark[];

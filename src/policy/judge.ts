@@ -1,3 +1,4 @@
+import type { Requirement } from '../inventory/requirements.ts';
 import { SECRET, TOKEN_ACCOUNT } from '../kinds/secret.ts';
 import { RULES } from '../rules/index.ts';
 import type { Rule, Violation } from '../rules/rule.ts';
@@ -5,10 +6,13 @@ import type { Place, Subject } from '../rules/subject.ts';
 import { clip, printable } from '../text/words.ts';
 import { showName } from '../values/names.ts';
 import type { AllowlistMatch, Candidate } from './allowlist.ts';
+import { type Enforcement, withChoice } from './enforcement.ts';
 import { type Claim, exceptionFor, isDelegated } from './exceptions.ts';
 import { enforcedActionOf, type Finding, type Remark, SEVERITY } from './finding.ts';
+import { type Ruling, rulingsAt } from './levels.ts';
 import type { Policy } from './policy.ts';
 import { PLAIN_CONFIGURATION } from './preset-names.ts';
+import type { Mode } from './schema.ts';
 
 /** An allowlist entry that nearly matched is worth a remark. */
 function nearMissOf(match: AllowlistMatch, place: Place): Remark[] {
@@ -23,9 +27,9 @@ function applies({ places, takes, needs = [] }: Rule, subject: Subject): boolean
   return !('inventory' in subject) || needs.every((kind) => subject.inventory.isComplete(kind));
 }
 
-function violationsOf(rule: Rule, subject: Subject): Found[] {
+function violationsOf(rule: Rule, subject: Subject, requirements: readonly Requirement[]): Found[] {
   try {
-    return rule.check(subject);
+    return rule.check(subject, requirements);
   } catch (error) {
     return [
       {
@@ -70,18 +74,18 @@ function matchOf(rule: Rule, subject: Subject, { name, keys }: Claim, policy: Po
 
 /** The reason for which a violation passes, or else remarks on what nearly let it. */
 function excuseOf(
-  rule: Rule,
-  violation: Found,
+  { rule, violation, byStrict }: Charge,
   subject: Subject,
   claim: Claim,
   policy: Policy,
-): { reason?: string; remarks?: Remark[] } {
+): { reason?: string; exception?: string; remarks?: Remark[] } {
   const match = matchOf(rule, subject, claim, policy);
   const allowed = match.outcome === 'allowed' ? printable(match.reason) : presetReason(violation, policy);
   if (allowed !== undefined) return { reason: allowed };
-  const { reason, ineffective } = exceptionFor(claim, policy, subject.now);
-  if (reason !== undefined) return { reason };
+  const { reason, name, ineffective } = exceptionFor(claim, policy, subject.now);
+  if (reason !== undefined) return { reason, exception: name };
   const remarks = nearMissOf(match, subject.place);
+  if (byStrict) remarks.unshift({ type: 'strict' });
   if (ineffective) remarks.push({ type: 'exception without effect', ...ineffective });
   return { remarks };
 }
@@ -90,14 +94,22 @@ function offerIn({ delegation }: Policy, { rule, namespace }: Claim): Finding['o
   return isDelegated(delegation, rule, namespace) ? { maxDays: delegation.maxDays } : undefined;
 }
 
-function decide(rule: Rule, wanted: Finding['action'], violation: Found, subject: Subject, policy: Policy): Finding {
+/** A rule's violation, with what the policy wants for it in its namespace. */
+interface Charge extends Ruling {
+  readonly rule: Rule;
+  readonly violation: Found;
+  readonly mode: Mode;
+}
+
+function decide(charge: Charge, subject: Subject, policy: Policy): Finding {
+  const { rule, violation, wanted, mode } = charge;
   const { kind, metadata, actor, place } = subject;
   const { namespace } = metadata;
   const name = metadata.name || metadata.generateName;
   const claim = { rule: rule.id, namespace, name, keys: violation.keys ?? [] };
-  const { reason: allowlisted, remarks } = excuseOf(rule, violation, subject, claim, policy);
+  const { reason: allowlisted, exception, remarks } = excuseOf(charge, subject, claim, policy);
   const action = allowlisted === undefined ? capped(wanted, violation.atMost) : 'record';
-  const wouldDeny = action === 'deny' && policy.modeIn(namespace) === 'warn';
+  const wouldDeny = action === 'deny' && mode === 'warn';
   return {
     rule: rule.id,
     action: wouldDeny ? 'warn' : action,
@@ -125,13 +137,12 @@ function decide(rule: Rule, wanted: Finding['action'], violation: Found, subject
     crash: violation.crash,
     wouldDeny,
     allowlisted,
+    exception,
   };
 }
 
 interface Judged {
-  readonly rule: Rule;
-  readonly wanted: Finding['action'];
-  readonly violation: Found;
+  readonly charge: Charge;
   readonly finding: Finding;
 }
 
@@ -150,22 +161,18 @@ function reportedIn(all: readonly Judged[]): Reported {
     }
   }
   // What is only recorded hides nothing.
-  for (const { rule, finding } of all)
-    if (finding.action !== 'record') for (const { id } of rule.overrides ?? []) add(id, finding);
+  for (const { charge, finding } of all)
+    if (finding.action !== 'record') for (const { id } of charge.rule.overrides ?? []) add(id, finding);
   return ({ id }, severity) => (reported.size === 0 ? undefined : reported.get(`${id} ${severity}`));
 }
 
 /** What is left of a finding once the rules that override its rule have spoken. */
-function remainderOf(
-  { rule, wanted, violation, finding }: Judged,
-  reportedBy: Reported,
-  subject: Subject,
-  policy: Policy,
-): Finding[] {
+function remainderOf({ charge, finding }: Judged, reportedBy: Reported, subject: Subject, policy: Policy): Finding[] {
+  const { rule, violation } = charge;
   const overriding = reportedBy(rule, severityOf(finding));
   if (!overriding || violation.crash) return [finding];
   const rest = violation.narrowTo?.(violation.keys?.filter((key) => !overriding.has(key)) ?? []) ?? [];
-  return rest.map((narrower) => decide(rule, wanted, narrower, subject, policy));
+  return rest.map((narrower) => decide({ ...charge, violation: narrower }, subject, policy));
 }
 
 /** Leaves out the keys that the preset plain-configuration passes. With `eachKey`, gives one violation for each of the rest. */
@@ -176,17 +183,32 @@ function narrowed(violation: Found, { passesConfiguration }: Policy, eachKey: bo
   return eachKey ? flagged.flatMap((key) => narrowTo([key])) : narrowTo(flagged);
 }
 
+function rulingsOf(rule: Rule, violation: Found, { level, rules }: Enforcement, place: Place): Ruling[] {
+  const named = rules[rule.id];
+  if (named === undefined) return rulingsAt(violation.crash ? 'baseline' : level, rule, violation, place);
+  return named === 'ignore' ? [] : [{ violation, wanted: named }];
+}
+
 /**
  * Runs the rules and applies the policy. The webhook, `check` and `audit` all get their verdicts here. With `eachKey`,
  * no finding is about more than one key.
  */
 export function judge(subject: Subject, policy: Policy, rules: readonly Rule[] = RULES, eachKey = false): Finding[] {
+  const { namespace } = subject.metadata;
+  const written = policy.writtenFor(namespace);
+  const labelled = withChoice(written, policy.labelsOf(namespace));
+  const requirements = policy.requirementsIn(namespace);
   const all: Judged[] = [];
   for (const rule of rules) {
-    const wanted = applies(rule, subject) ? policy.actionOf(rule) : 'ignore';
-    if (wanted === 'ignore') continue;
-    for (const violation of violationsOf(rule, subject).flatMap((found) => narrowed(found, policy, eachKey)))
-      all.push({ rule, wanted, violation, finding: decide(rule, wanted, violation, subject, policy) });
+    if (!applies(rule, subject) || written.rules[rule.id] === 'ignore') continue;
+    const enforcement = rule.ignoresLabels ? written : labelled;
+    const rulings = violationsOf(rule, subject, requirements)
+      .flatMap((found) => narrowed(found, policy, eachKey))
+      .flatMap((violation) => rulingsOf(rule, violation, enforcement, subject.place));
+    for (const ruling of rulings) {
+      const charge = { ...ruling, rule, mode: enforcement.mode };
+      all.push({ charge, finding: decide(charge, subject, policy) });
+    }
   }
   if (all.length < 2) return all.map(({ finding }) => finding);
   const reportedBy = reportedIn(all);

@@ -43,23 +43,26 @@ function wrongChoice(given: unknown, choices: string[], isRule: boolean): string
 
 function whatIsWrong(issue: z.core.$ZodIssue, given: unknown): string {
   if (given === undefined && issue.code !== 'custom') return 'is required';
-  if (issue.code === 'invalid_value') return wrongChoice(given, issue.values.map(String), issue.path[2] === 'rules');
-  if (issue.code === 'invalid_format')
+  const isInListOf = (key: string): boolean => issue.path.at(-2) === key && typeof issue.path.at(-1) === 'number';
+  if (issue.code === 'invalid_value') return wrongChoice(given, issue.values.map(String), isInListOf('rules'));
+  if (issue.code === 'invalid_format') {
+    if (isInListOf('stores')) return 'must be KIND/NAME, such as ClusterSecretStore/vault';
     return issue.path.at(-1) === 'expires' ? 'must be a day, such as 2027-06-30' : 'is blank';
+  }
   const unquoted = issue.code === 'invalid_type' && issue.expected === 'string' && typeof given !== 'object';
   return `${expectation(issue)}${unquoted ? '; put it in quotes' : ''}`;
 }
 
-/** Words a schema's complaint for the author of the policy. */
-export function mistakesIn(issue: z.core.$ZodIssue, document: unknown): Mistake[] {
+/** Words a schema's complaint for the author of the policy. `root` is where that stands in its file. */
+export function mistakesIn(issue: z.core.$ZodIssue, document: unknown, root: Path): Mistake[] {
   if (issue.code === 'unrecognized_keys') {
     return issue.keys.map((key) => {
-      const path = [...issue.path, key];
+      const path = [...root, ...issue.path, key];
       const nearest = closest(key.slice(0, 80), keysAllowedAt(issue.path));
-      const what = issue.path[0] === 'rules' ? 'rule id' : 'key';
+      const what = issue.path.at(-1) === 'rules' ? 'rule id' : 'key';
       return { path, message: `${placeOf(path)} is an unknown ${what}; did you mean "${nearest}"?` };
     });
   }
-  const message = `${placeOf(issue.path) || 'the policy'} ${whatIsWrong(issue, valueAt(document, issue.path))}`;
-  return [{ path: issue.path, message }];
+  const path = [...root, ...issue.path];
+  return [{ path, message: `${placeOf(path) || 'the policy'} ${whatIsWrong(issue, valueAt(document, issue.path))}` }];
 }

@@ -1,9 +1,18 @@
 import type { ObjectName } from '../kinds/metadata.ts';
+import type { LabelChoice } from './enforcement.ts';
 
 /** Why the built-in defaults apply. */
 export type Fallback =
   | { readonly reason: 'none given' | 'no policy file' | 'not installed' | 'several installations' }
   | { readonly reason: 'unreadable'; readonly cause: string };
+
+/** What the labels of a cluster's Namespaces do to a policy. */
+export interface LabelEffects {
+  /** The namespaces in which a label asks for less than the policy does, with what it asks for. */
+  readonly loosened: readonly (Pick<LabelChoice, 'mode' | 'level'> & { readonly namespace: string })[];
+  /** Those with a label whose value means nothing. */
+  readonly invalid: readonly string[];
+}
 
 /** Where a policy came from. Every command that goes by one says so. */
 export type PolicyOrigin = (
@@ -14,6 +23,8 @@ export type PolicyOrigin = (
   /** If it delegates: how many SecretExceptions were read from the cluster, or why they could not be. */
   readonly exceptions?:
     { readonly count: number; readonly malformed: readonly ObjectName[] } | { readonly cause: string };
+  /** If it follows the labels of Namespaces: what they do, or why they could not be read. */
+  readonly labels?: LabelEffects | { readonly cause: string };
 };
 
 /** Whether the defaults stand in for an installed policy that could not be had. */
@@ -24,5 +35,5 @@ export function standsInForInstalled(origin: PolicyOrigin): boolean {
 
 /** Whether the webhook may go by something else. */
 export function isDoubtful(origin: PolicyOrigin): boolean {
-  return standsInForInstalled(origin) || (origin.exceptions !== undefined && 'cause' in origin.exceptions);
+  return standsInForInstalled(origin) || [origin.exceptions, origin.labels].some((read) => read && 'cause' in read);
 }

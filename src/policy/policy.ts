@@ -1,14 +1,17 @@
 import { createHash } from 'node:crypto';
 import { type SourceFinder, sourceFinder } from '../gitops/writer.ts';
+import type { Requirement } from '../inventory/requirements.ts';
 import type { ReferringField } from '../inventory/unparsed-references.ts';
-import type { Action, Rule } from '../rules/rule.ts';
+import { protectedSecret } from '../rules/protected-secret.ts';
 import { anyOf } from '../text/pattern.ts';
 import { readSettings } from '../text/settings-file.ts';
 import { printable } from '../text/words.ts';
 import { type Allowlist, compileAllowlist } from './allowlist.ts';
 import { parsePolicyDocument } from './document.ts';
+import { type Enforcement, enforcementFinder, type LabelFinder, withChoice } from './enforcement.ts';
 import { DEFAULT_MAX_DAYS } from './exception-days.ts';
 import type { Delegation, ExceptionFinder, Exceptions } from './exceptions.ts';
+import type { GatheredExceptions } from './gathered-exceptions.ts';
 import type { Fallback, PolicyOrigin } from './origin.ts';
 import { PLAIN_CONFIGURATION } from './preset-names.ts';
 import { presetExemption } from './presets.ts';
@@ -32,8 +35,13 @@ export interface Policy extends Exceptions {
   /** Whether one object can get different verdicts in two namespaces. */
   readonly variesByNamespace: boolean;
   readonly help?: string;
-  readonly modeIn: (namespace: string) => Mode;
-  readonly actionOf: (rule: Rule) => Action;
+  /** The exceptions, if they were read from a cluster. */
+  readonly gathered?: GatheredExceptions;
+  /** What the policy itself says for a namespace, whatever its labels. */
+  readonly writtenFor: (namespace: string) => Enforcement;
+  readonly followsLabels: boolean;
+  readonly labelsOf: LabelFinder;
+  readonly requirementsIn: (namespace: string) => readonly Requirement[];
   readonly sourceOf: SourceFinder;
   readonly protects: SecretTest;
   readonly referringFields: readonly ReferringField[];
@@ -43,8 +51,8 @@ export interface Policy extends Exceptions {
 
 function delegationOf({ exceptions }: PolicyDocument): Delegation | undefined {
   if (!exceptions?.delegated) return undefined;
-  const { namespaces, rules, maxDays = DEFAULT_MAX_DAYS } = exceptions.delegated;
-  return { inNamespace: anyOf(namespaces), rules, maxDays };
+  const { namespaces, rules, maxDays = DEFAULT_MAX_DAYS, allowPatterns = true } = exceptions.delegated;
+  return { inNamespace: anyOf(namespaces), rules, maxDays, allowPatterns };
 }
 
 function testOf(entries: readonly { namespaces?: string[]; names?: string[] }[]): SecretTest {
@@ -60,13 +68,19 @@ function referencesOf(document: PolicyDocument): Pick<Policy, 'referringFields' 
   };
 }
 
+function requirementFinder({ requirements }: PolicyDocument): Policy['requirementsIn'] {
+  const all = (requirements ?? []).map((entry) => ({ ...entry, matches: anyOf(entry.namespaces) }));
+  return (namespace) => all.filter(({ matches }) => matches(namespace));
+}
+
 /** `bytes` are those that the document was read from. */
 export function compilePolicy(document: PolicyDocument, bytes: Uint8Array, origin: PolicyOrigin): Policy {
   const mode = document.mode ?? 'enforce';
   const entries = document.allowlist ?? [];
   const exemptions = [...entries, ...(document.presets ?? []).flatMap(presetExemption)];
   const delegation = delegationOf(document);
-  const modes = (document.namespaceModes ?? []).map((entry) => ({ ...entry, matches: anyOf(entry.namespaces) }));
+  const followsLabels = document.namespaceLabels ?? false;
+  const byNamespace = [document.namespaceModes, document.requirements, ...exemptions.map((one) => one.namespaces)];
   return {
     digest: createHash('sha256').update(bytes).digest('hex'),
     origin,
@@ -78,9 +92,11 @@ export function compilePolicy(document: PolicyDocument, bytes: Uint8Array, origi
     scrubLastApplied: document.scrubLastApplied ?? 'stringData',
     allowlist: compileAllowlist(exemptions),
     passesConfiguration: document.presets?.includes(PLAIN_CONFIGURATION) ?? false,
-    variesByNamespace: modes.length > 0 || delegation !== undefined || exemptions.some(({ namespaces }) => namespaces),
-    modeIn: (namespace) => modes.find(({ matches }) => matches(namespace))?.mode ?? mode,
-    actionOf: (rule) => document.rules?.[rule.id] ?? rule.defaultAction,
+    variesByNamespace: followsLabels || delegation !== undefined || byNamespace.some((list) => list?.length),
+    writtenFor: enforcementFinder(document),
+    followsLabels,
+    labelsOf: () => undefined,
+    requirementsIn: requirementFinder(document),
     sourceOf: sourceFinder(document.gitopsSources ?? []),
     protects: testOf(document.protectedSecrets ?? []),
     recordChanges: document.recordChanges ?? false,
@@ -103,4 +119,20 @@ export function loadPolicy(file: string | undefined): Policy {
 
 export function withExceptions(policy: Policy, exceptions: { readonly in: ExceptionFinder }): Policy {
   return { ...policy, exceptionsIn: (namespace) => exceptions.in(namespace) };
+}
+
+/** Labels count only under a policy that follows them. */
+export function withLabels(policy: Policy, labelsOf: LabelFinder): Policy {
+  return policy.followsLabels ? { ...policy, labelsOf } : policy;
+}
+
+/** How the rules apply in a namespace, with its labels. */
+export function enforcementIn({ writtenFor, labelsOf }: Policy, namespace: string): Enforcement {
+  return withChoice(writtenFor(namespace), labelsOf(namespace));
+}
+
+/** Whether `protected-secret` refuses in a namespace. */
+export function keepsProtectedSecrets({ writtenFor }: Policy, namespace: string): boolean {
+  const { mode, rules } = writtenFor(namespace);
+  return mode === 'enforce' && (rules[protectedSecret.id] ?? protectedSecret.defaultAction) === 'deny';
 }

@@ -1,7 +1,9 @@
 import * as z from 'zod';
+import { REQUIRABLE_ORIGINS } from '../inventory/origin.ts';
 import { day } from '../kinds/secret-exception.ts';
 import { RULES } from '../rules/index.ts';
 import { ACTIONS, RULE_SELECTORS } from '../rules/rule.ts';
+import { LEVELS } from './levels.ts';
 import { PRESET_NAMES } from './preset-names.ts';
 
 export const SELECTORS = ['namespaces', 'names', 'paths', ...RULE_SELECTORS] as const;
@@ -11,9 +13,49 @@ const SOURCE_LISTS = ['users', 'groups', 'fieldManagers'] as const;
 
 const pattern = z.string().min(1).max(512);
 const patterns = z.array(pattern).min(1);
-const mode = z.enum(['enforce', 'warn']);
+export const MODES = ['enforce', 'warn'] as const;
+const mode = z.enum(MODES);
+const level = z.enum(LEVELS);
+const action = z.enum(ACTIONS);
 
 const requiresOneOf = (keys: readonly string[]): object[] => keys.map((key) => ({ required: [key] }));
+
+const NAMESPACE_SETTINGS = ['mode', 'level', 'rules'] as const;
+
+const namespaceEntry = z
+  .strictObject({
+    namespaces: patterns,
+    mode: mode.optional(),
+    level: level.optional(),
+    rules: z.strictObject(Object.fromEntries(RULES.map(({ id }) => [id, action.optional()]))).nullish(),
+  })
+  .refine((entry) => NAMESPACE_SETTINGS.some((key) => entry[key] !== undefined), 'needs mode, level or rules')
+  .meta({ anyOf: requiresOneOf(NAMESPACE_SETTINGS) });
+
+const DEMANDS = ['origins', 'maxAgeDays'] as const;
+
+const requirement = z
+  .strictObject({
+    namespaces: patterns,
+    origins: z.array(z.enum(REQUIRABLE_ORIGINS)).min(1).optional().describe('Where its Secrets may come from.'),
+    stores: z
+      .array(pattern.regex(/\//))
+      .min(1)
+      .optional()
+      .describe('What an ExternalSecret may read from, each as KIND/NAME.'),
+    maxAgeDays: z.int().min(1).max(3650).optional().describe('How old a credential may be.'),
+  })
+  .refine((entry) => DEMANDS.some((key) => entry[key]), 'needs origins or maxAgeDays')
+  .refine(({ stores, origins }) => !stores || origins?.includes('external-secret'), {
+    path: ['stores'],
+    error: 'needs external-secret among the origins',
+  })
+  .meta({
+    anyOf: requiresOneOf(DEMANDS),
+    dependencies: {
+      stores: { required: ['origins'], properties: { origins: { contains: { const: 'external-secret' } } } },
+    },
+  });
 
 const source = z
   .strictObject({
@@ -85,13 +127,16 @@ const reference = z
   )
   .meta({ oneOf: [{ required: ['kind', 'field'] }, { required: ['names'] }] });
 
-/** The deletion policy, which the API server enforces by itself, could not honour an exception. */
-export const DELEGABLE_RULES = RULES.map(({ id }) => id).filter((id) => id !== 'protected-secret');
+/** The deletion policy could not honour an exception, and no exception may hide what is wrong with one. */
+export const DELEGABLE_RULES = RULES.filter(
+  ({ id, takes }) => id !== 'protected-secret' && !takes.includes('exception'),
+).map(({ id }) => id);
 
 const delegation = z.strictObject({
   namespaces: patterns,
   rules: z.array(z.enum(DELEGABLE_RULES)).min(1),
   maxDays: z.int().min(1).max(3650).optional().describe('How far ahead an exception may expire. By default 90.'),
+  allowPatterns: z.boolean().optional().describe('Whether an exception may have * in its names. By default true.'),
 });
 
 // Lists are nullish, since commenting out the last entry leaves a null behind.
@@ -99,16 +144,20 @@ export const policySchema = z
   .strictObject({
     version: z.literal(1).optional(),
     mode: mode.optional().describe('In warn mode every denial becomes a warning, and nothing is mutated.'),
+    level: level.optional().describe('baseline, the default, or strict, which also denies credentials in data.'),
     namespaceModes: z
-      .array(z.strictObject({ namespaces: patterns, mode }))
+      .array(namespaceEntry)
       .nullish()
-      .describe('Modes by namespace. The first match wins.'),
+      .describe('Mode, level and rules by namespace. The first match wins.'),
+    namespaceLabels: z
+      .boolean()
+      .optional()
+      .describe('Where no entry of namespaceModes matches, the labels secretgate/mode and secretgate/level choose.'),
     rules: z
-      .strictObject(
-        Object.fromEntries(RULES.map(({ id, summary }) => [id, z.enum(ACTIONS).optional().describe(summary)])),
-      )
+      .strictObject(Object.fromEntries(RULES.map(({ id, summary }) => [id, action.optional().describe(summary)])))
       .nullish()
       .describe('The action of each rule.'),
+    requirements: z.array(requirement).nullish().describe('Where Secrets must come from, and how old they may be.'),
     gitopsSources: z.array(source).nullish().describe('Writers that count as GitOps, besides the built-in ones.'),
     allowlist: z.array(allowlistEntry).nullish().describe('Exceptions. An entry matches when all its selectors do.'),
     presets: z.array(z.enum(PRESET_NAMES)).nullish().describe('Ready-made allowlist entries.'),

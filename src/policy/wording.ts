@@ -1,4 +1,6 @@
-import { type ClusterHolding, titleOfPlace, usedBy, isLive, livenessOf } from '../inventory/value-place.ts';
+// Findings as sentences. The webhook needs them too, so this stands below both it and report/.
+
+import { type ClusterHolding, isLive, livenessOf, titleOfPlace, usedBy } from '../inventory/value-place.ts';
 import { NAMESPACE } from '../kinds/namespace.ts';
 import { SECRET_EXCEPTION } from '../kinds/secret-exception.ts';
 import type { Place } from '../rules/subject.ts';
@@ -9,8 +11,6 @@ import { SUGGESTED_DAYS } from './exception-days.ts';
 import type { Standing } from './exceptions.ts';
 import { type Finding, type Remark, remarkOf } from './finding.ts';
 import type { Selector } from './schema.ts';
-
-// Findings as sentences. The webhook needs them too, so this stands below both it and report/.
 
 export function describeStanding(standing: Standing): string {
   const notDelegated = (rules: readonly string[]): string =>
@@ -26,6 +26,8 @@ export function describeStanding(standing: Standing): string {
       return `it expires after ${standing.latest}, and the policy's maxDays is ${standing.maxDays}`;
     case 'OverLimit':
       return "its namespace's exceptions are over their size limit, and the oldest come first; delete some, or join them with *";
+    case 'TooBroad':
+      return 'the policy allows no * in its names; list each one';
     case 'Active':
       return standing.undelegated.length > 0
         ? `in part: ${notDelegated(standing.undelegated)}`
@@ -94,6 +96,8 @@ function describeRemark(remark: Remark): string {
       return undecidedEntry(remark.selectors, remark.place);
     case 'exception without effect':
       return `Its ${SECRET_EXCEPTION.name} ${quoteName(remark.name)} has no effect: ${describeStanding(remark.standing)}.`;
+    case 'strict':
+      return 'The level strict denies this.';
     case 'no room for exceptions':
       return "The namespace's SecretExceptions are over their size limit, so a new one has no effect until some are deleted.";
     case 'deleted first':

@@ -1,11 +1,14 @@
+import type { LabelEffects } from '../policy/origin.ts';
 import { fullCauseOf } from '../policy/wording.ts';
 import { onlyTheseAreCredentials } from '../rules/gitops-writer.ts';
 import type { Report, ReportedFinding, Threshold } from '../scan/report.ts';
 import { countRefused, triageOf } from '../scan/triage.ts';
 import { groupBy } from '../text/groups.ts';
 import { count, printable } from '../text/words.ts';
+import { showName } from '../values/names.ts';
 import { byApp, type FindingGroup } from './groups.ts';
-import { describePolicy } from './policy.ts';
+import { columns, indented } from './layout.ts';
+import { describeInvalidLabels, describePolicy, labelEffectsOf, loosenedLabelsOf } from './policy.ts';
 import { countedLines, type Paint, type Section, textOf, verdictWordOf } from './text.ts';
 import { objectOf, WHY_EXPECTED } from './wording.ts';
 
@@ -19,6 +22,8 @@ const URGENT_FIRST = [
   'redacted-value',
   'malformed-value',
   'plaintext-outside-secret',
+  'required-origin',
+  'edited-by-hand',
   'stale-consumer',
   'leftover-keys',
   'external-secret-immutable',
@@ -73,6 +78,13 @@ function counted(expected: readonly ReportedFinding[]): string[] {
   return countedLines(expected.map(({ expected: why, rule }) => (why ? WHY_EXPECTED[why] : `recorded by ${rule}`)));
 }
 
+function labelLines(labels: LabelEffects | undefined): string[] {
+  if (!labels) return [];
+  const invalid = describeInvalidLabels(labels);
+  const loosened = labels.loosened.map((one) => [showName(one.namespace), loosenedLabelsOf(one)]);
+  return indented([...columns(loosened), ...(invalid ? [`Note: ${invalid}.`] : [])]);
+}
+
 /** The answer first, then what needs action. What is expected is only counted, unless `all` asks for it. */
 export function auditText(report: Report, paint: Paint, { failOn, all }: { failOn: Threshold; all?: boolean }): string {
   const triaged = groupBy(report.findings, (finding) => triageOf(finding, failOn));
@@ -83,6 +95,7 @@ export function auditText(report: Report, paint: Paint, { failOn, all }: { failO
     [
       [answer, [`  Judged by ${describePolicy(report.policy)}.`, ...caveat, ...lines]],
       ['Needs action, most urgent first', byRule(triaged.get('needs action') ?? [], paint)],
+      ['Namespaces that a label has loosened', labelLines(labelEffectsOf(report.policy))],
       all ? ['Expected', byRule(expected, paint)] : ['Expected, and listed by --all', counted(expected)],
     ],
     report,

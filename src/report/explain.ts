@@ -16,7 +16,7 @@ import { type DeletionVerdict, describeDeletionVerdict } from './deletion-verdic
 import { jsonOfRow } from './inventory.ts';
 import { jsonOfFinding } from './json.ts';
 import { columns, indented, type Rendered, titled } from './layout.ts';
-import { describePolicy, jsonOfPolicy } from './policy.ts';
+import { describePolicy, jsonOfPolicy, labelEffectsOf, loosenedLabelsOf } from './policy.ts';
 import { verdictWordOf } from './text.ts';
 import { titleOfUser, wordingOfUses } from './users.ts';
 import { jsonOfGrant, notesOnReaders } from './who-can.ts';
@@ -147,7 +147,7 @@ function describeProtection({ secret: { protection }, deletion: { verdict } }: E
 function factsOf(explanation: Explanation, now: number): string[][] {
   const { secret, policy } = explanation;
   const syncTrouble = syncTroubleOf(explanation);
-  const { changedAt, expiresAt } = secret;
+  const { changedAt, expiresAt, requirements } = secret;
   return [
     ['From', titleOfOrigin(secret.origin) + (syncTrouble === undefined ? '' : `; ${syncTrouble}`)],
     [
@@ -157,7 +157,9 @@ function factsOf(explanation: Explanation, now: number): string[][] {
     ['Keys', capped(secret.keys).join(', ') || 'none'],
     ...(expiresAt === null ? [] : [['Expires', expiresAt]]),
     ['Protected', describeProtection(explanation)],
+    ...(requirements ? [['Requirements', `${requirements.standing}: ${requirements.reason}`]] : []),
     ['Judged by', describePolicy(policy)],
+    ...(labelEffectsOf(policy)?.loosened ?? []).map((one) => ['Loosened by', loosenedLabelsOf(one)]),
   ];
 }
 

@@ -1,10 +1,10 @@
 import { nameOfOrigin, shortTitleOfOrigin, titleOfObject, titleOfOrigin } from '../inventory/origin-title.ts';
 import { isProduct, type Origin } from '../inventory/origin.ts';
-import { type SecretRow, totalsOf } from '../inventory/rows.ts';
+import { type SecretRow, standingsOf, totalsOf } from '../inventory/rows.ts';
 import type { User } from '../inventory/users.ts';
 import { Report } from '../scan/report.ts';
 import { ageOf } from '../text/time.ts';
-import { clip, count, printable } from '../text/words.ts';
+import { clip, count, printable, qualifiedName } from '../text/words.ts';
 import { columns, indented } from './layout.ts';
 import { jsonOfPolicy, usingPolicy } from './policy.ts';
 import { titleOfUser } from './users.ts';
@@ -12,9 +12,35 @@ import { dayIn } from './wording.ts';
 
 const ORIGIN_WIDTH = 48;
 
+/** The totals, and why each Secret that falls short does. */
+function standingLines(rows: readonly SecretRow[]): string[] {
+  const standings = standingsOf(rows);
+  if (!standings) return [];
+  const lacking = (['not met', 'not proved'] as const).flatMap((standing) =>
+    rows.flatMap((row) =>
+      row.requirements?.standing === standing ? [[standing, qualifiedName(row), row.requirements.reason]] : [],
+    ),
+  );
+  const totals = Object.entries(standings).map(([standing, total]) => `${total} ${standing}`);
+  return ['', `Requirements: ${totals.join(', ')}.`, ...indented(columns(lacking)), ''];
+}
+
 export function inventoryText(rows: readonly SecretRow[], { policy }: Report, now: number): string {
+  const standings = standingLines(rows);
+  const ifRequired = (cell: string): string[] => (standings.length > 0 ? [cell] : []);
   const cells = rows.map(
-    ({ namespace, name, origin, type, changedAt: changed, users, possibleUsers, expiresAt, protection }) => [
+    ({
+      namespace,
+      name,
+      origin,
+      type,
+      changedAt: changed,
+      users,
+      possibleUsers,
+      expiresAt,
+      protection,
+      requirements,
+    }) => [
       namespace,
       name,
       clip(shortTitleOfOrigin(origin), ORIGIN_WIDTH),
@@ -23,6 +49,7 @@ export function inventoryText(rows: readonly SecretRow[], { policy }: Report, no
       `${users.length}${possibleUsers.length > 0 ? ` (+${possibleUsers.length} possible)` : ''}`,
       dayIn(expiresAt) ?? '-',
       protection ?? '-',
+      ...ifRequired(requirements?.standing ?? '-'),
     ],
   );
   const totals = Object.entries(totalsOf(rows)).map(([origin, total]) => [
@@ -30,12 +57,23 @@ export function inventoryText(rows: readonly SecretRow[], { policy }: Report, no
     String(total),
     `${Math.round((100 * total) / rows.length)}%`,
   ]);
-  const head = ['NAMESPACE', 'NAME', 'ORIGIN', 'TYPE', 'AGE', 'USERS', 'EXPIRES', 'PROTECTED'];
+  const head = [
+    'NAMESPACE',
+    'NAME',
+    'ORIGIN',
+    'TYPE',
+    'AGE',
+    'USERS',
+    'EXPIRES',
+    'PROTECTED',
+    ...ifRequired('REQUIREMENTS'),
+  ];
   return [
     ...columns([head, ...cells]),
     '',
     `${count(rows.length, 'Secret')}. The values are at least as old as AGE says.`,
     ...indented(columns(totals)),
+    ...standings,
     usingPolicy(policy),
   ].join('\n');
 }
@@ -53,7 +91,18 @@ function textCell(value: string): string {
 
 export function inventoryCsv(rows: readonly SecretRow[]): string {
   const lines = rows.map(
-    ({ namespace, name, origin, type, changedAt: changed, users, possibleUsers, expiresAt, protection }) => {
+    ({
+      namespace,
+      name,
+      origin,
+      type,
+      changedAt: changed,
+      users,
+      possibleUsers,
+      expiresAt,
+      protection,
+      requirements,
+    }) => {
       const titles = (list: readonly User[]): string => list.map((user) => titleOfUser(user, namespace)).join('; ');
       const cells = [
         namespace,
@@ -66,11 +115,16 @@ export function inventoryCsv(rows: readonly SecretRow[]): string {
         titles(possibleUsers),
         expiresAt,
         protection,
+        requirements?.standing,
+        requirements?.reason,
       ];
       return cells.map((cell) => textCell(printable(cell ?? ''))).join(',');
     },
   );
-  return ['namespace,name,origin,source,type,changedAt,users,possibleUsers,expiresAt,protection', ...lines].join('\n');
+  return [
+    'namespace,name,origin,source,type,changedAt,users,possibleUsers,expiresAt,protection,requirements,reason',
+    ...lines,
+  ].join('\n');
 }
 
 export function jsonOfOrigin(origin: Origin): object {
@@ -90,6 +144,7 @@ export function inventoryJson(rows: readonly SecretRow[], { notChecked, notes, p
   const document = {
     secrets: rows.map(jsonOfRow),
     totals: totalsOf(rows),
+    requirements: standingsOf(rows) ?? null,
     notChecked,
     notes,
     policy: jsonOfPolicy(policy),

@@ -1,6 +1,8 @@
+import { LEVEL_LABEL, MODE_LABEL } from '../kinds/namespace.ts';
 import { SECRET_EXCEPTION } from '../kinds/secret-exception.ts';
-import { type Fallback, isDoubtful, type PolicyOrigin } from '../policy/origin.ts';
+import { type Fallback, isDoubtful, type LabelEffects, type PolicyOrigin } from '../policy/origin.ts';
 import { count, qualifiedName, showPath } from '../text/words.ts';
+import { showName } from '../values/names.ts';
 import { named, showObjectName } from '../values/naming.ts';
 
 function describeFallback(fallback: Fallback): string {
@@ -29,8 +31,7 @@ function describeSource(origin: PolicyOrigin): string {
   }
 }
 
-/** Follows "Judged by" or "Using". */
-export function describePolicy(origin: PolicyOrigin): string {
+function describeWithExceptions(origin: PolicyOrigin): string {
   const { exceptions } = origin;
   if (!exceptions) return describeSource(origin);
   if ('cause' in exceptions) return `${describeSource(origin)}, without the SecretExceptions: ${exceptions.cause}`;
@@ -40,8 +41,44 @@ export function describePolicy(origin: PolicyOrigin): string {
   return `${describeSource(origin)}, with ${count(exceptions.count, SECRET_EXCEPTION.name)}${without}`;
 }
 
+/** Follows "Judged by" or "Using". */
+export function describePolicy(origin: PolicyOrigin): string {
+  const { labels } = origin;
+  if (!labels) return describeWithExceptions(origin);
+  const how =
+    'cause' in labels ? `without the Namespaces' labels: ${labels.cause}` : "following the Namespaces' labels";
+  return `${describeWithExceptions(origin)}, ${how}`;
+}
+
+export function loosenedLabelsOf({ mode, level }: LabelEffects['loosened'][number]): string {
+  return [mode && `${MODE_LABEL}=${mode}`, level && `${LEVEL_LABEL}=${level}`].filter(Boolean).join(', ');
+}
+
+const MAX_NAMESPACES_NAMED = 20;
+
+export function describeLoosened({ loosened }: LabelEffects): string | undefined {
+  const names = loosened.map(({ namespace }) => namespace);
+  return names.length === 0
+    ? undefined
+    : `a label has loosened ${named('namespace', names, showName, MAX_NAMESPACES_NAMED)}`;
+}
+
+export function describeInvalidLabels({ invalid }: LabelEffects): string | undefined {
+  if (invalid.length === 0) return undefined;
+  return `a label of ${named('namespace', invalid, showName, MAX_NAMESPACES_NAMED)} is ignored: ${MODE_LABEL} is enforce or warn, and ${LEVEL_LABEL} is baseline or strict`;
+}
+
+/** Undefined unless the labels of a cluster were read. */
+export const labelEffectsOf = ({ labels }: PolicyOrigin): LabelEffects | undefined =>
+  labels && !('cause' in labels) ? labels : undefined;
+
 export const usingPolicy = (origin: PolicyOrigin): string => `Using ${describePolicy(origin)}.`;
 
 export function jsonOfPolicy(origin: PolicyOrigin): object {
-  return { source: origin.source, description: describePolicy(origin), doubtful: isDoubtful(origin) };
+  return {
+    source: origin.source,
+    description: describePolicy(origin),
+    doubtful: isDoubtful(origin),
+    labels: labelEffectsOf(origin),
+  };
 }

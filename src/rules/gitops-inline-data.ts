@@ -13,7 +13,8 @@ export const gitopsInlineData = admissionRule({
 value from a GitOps source that gitops-string-data and gitops-untraced-value do not. It only warns by default,
 because a value that was decrypted or generated on the way looks the same.
 
-Set it to deny to close every traceless path, and allowlist the apps that decrypt.`,
+The level strict denies the credentials among those values, which is how most charts write them. It only records plain
+configuration, and what Flux is known to have decrypted or substituted. Allowlist the other apps that decrypt.`,
   filter: GITOPS_FILTER,
   example: { fieldManager: 'argocd-controller', applied: { data: { password: 'eA==' } } },
   check: (subject) =>
@@ -24,6 +25,7 @@ Set it to deny to close every traceless path, and allowlist the apps that decryp
         subject,
         'Use an ExternalSecret or SealedSecret; if it is encrypted or generated, add an allowlist entry.',
       ),
+      wasDecrypted: subject.gitops?.decryption !== undefined,
       brief: 'has inline GitOps data; seal it or allowlist it',
     })),
 });

@@ -15,7 +15,7 @@ removed from stringData also stays live in the Secret.
 
 The API server folds stringData into data before any webhook runs, so this rule reads the traces that applying
 leaves: the last-applied annotation and managedFields. Create, replace, patch and Helm 3 leave none; to refuse
-those too, set gitops-inline-data to deny.
+those too, set the level to strict.
 
 Rotate the value if it is in Git, then deliver it with an ExternalSecret or SealedSecret, or encrypt it with SOPS:
 "secretgate fix" converts the file. If it is no credential,

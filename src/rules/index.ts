@@ -1,4 +1,7 @@
 import { auditPolicyLogsSecrets } from './audit-policy-logs-secrets.ts';
+import { editedByHand } from './edited-by-hand.ts';
+import { exceptionTooBroad } from './exception-too-broad.ts';
+import { exceptionUnused } from './exception-unused.ts';
 import { externalSecretImmutable } from './external-secret-immutable.ts';
 import { generatedValue } from './generated-value.ts';
 import { gitopsInlineData } from './gitops-inline-data.ts';
@@ -13,6 +16,7 @@ import { plaintextInGit } from './plaintext-in-git.ts';
 import { plaintextOutsideSecret } from './plaintext-outside-secret.ts';
 import { protectedSecret } from './protected-secret.ts';
 import { redactedValue } from './redacted-value.ts';
+import { requiredOrigin } from './required-origin.ts';
 import type { Rule } from './rule.ts';
 import { sealedSecretMoved } from './sealed-secret-moved.ts';
 import { sealedSecretScope } from './sealed-secret-scope.ts';
@@ -20,6 +24,7 @@ import { secretEnv } from './secret-env.ts';
 import { secretMissing } from './secret-missing.ts';
 import { secretReadAccess } from './secret-read-access.ts';
 import { secretSubPath } from './secret-sub-path.ts';
+import { secretTooOld } from './secret-too-old.ts';
 import { secretUnused } from './secret-unused.ts';
 import { sopsMismatch } from './sops-mismatch.ts';
 import { sopsNotEncrypted } from './sops-not-encrypted.ts';
@@ -36,6 +41,7 @@ export const RULES: readonly Rule[] = [
   gitopsUntracedValue,
   gitopsInlineData,
   legacyToken,
+  requiredOrigin,
   immutableUnversioned,
   unresolvedPlaceholder,
   redactedValue,
@@ -61,5 +67,9 @@ export const RULES: readonly Rule[] = [
   secretMissing,
   staleConsumer,
   staleCopy,
+  editedByHand,
+  secretTooOld,
   secretUnused,
+  exceptionTooBroad,
+  exceptionUnused,
 ];

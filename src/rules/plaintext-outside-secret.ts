@@ -1,5 +1,6 @@
 import { credentialsOf, type Setting } from '../kinds/settings.ts';
 import { quote } from '../text/words.ts';
+import { isUnmistakable } from '../values/known-credential.ts';
 import { showField } from '../values/names.ts';
 import { named, placeOf } from '../values/naming.ts';
 import { offlineRule, type Violation } from './rule.ts';
@@ -25,12 +26,13 @@ export const plaintextOutsideSecret = offlineRule({
 them unmasked. The rule looks at the env and arguments of any Pod template, ConfigMaps, Helm values, the templates of
 ExternalSecrets and SealedSecrets, unencrypted SopsSecrets and SealedSecrets, and the fields of other objects. Names of
 Secrets, paths, switches, digests, stand-ins and $(VAR) pass.
+In "secretgate check", the level strict denies a private key, a provider's token and a chat webhook's address.
 Rotate the credential. Put the new one in a Secret, and refer to it with secretKeyRef or the chart's existingSecret.`,
   check: ({ settings }) =>
     settings.flatMap((setting) => {
       const { key, path } = setting;
       const keys = [key || String(path.findLast((step) => typeof step === 'string'))];
-      return credentialsOf(setting).map(({ line, setting: inner }, nth): Violation => {
+      return credentialsOf(setting).map(({ text, line, setting: inner }, nth): Violation => {
         const within = inner === undefined ? '' : `${named('setting', [inner], showField)} of `;
         return {
           keys,
@@ -39,6 +41,7 @@ Rotate the credential. Put the new one in a Secret, and refer to it with secretK
           path,
           lineInText: line,
           nthInText: nth,
+          isUnmistakable: isUnmistakable(text),
           cause: `there is a readable credential in ${within}${titleOf(setting, keys)}.`,
           fix: 'Rotate it, put the new one in a Secret and refer to that, or add an allowlist entry.',
         };

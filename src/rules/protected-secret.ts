@@ -144,6 +144,7 @@ function formerTarget(subject: InventoriedSubject): AdmissionViolation[] {
 export const protectedSecret = admissionRule({
   id: 'protected-secret',
   defaultAction: 'deny',
+  ignoresLabels: true,
   places: ['admission', 'audit'],
   takes: ['write', 'deletion', 'inventoried'],
   selectors: ['users', 'groups'],

@@ -1,4 +1,5 @@
 import type { Cel } from '../cel/expression.ts';
+import type { Requirement } from '../inventory/requirements.ts';
 import type { KindName } from '../kinds/kind.ts';
 import type { Path } from '../text/words.ts';
 import type { Place, Subject, SubjectOf } from './subject.ts';
@@ -33,6 +34,10 @@ export interface Violation {
   readonly settings?: readonly string[];
   /** For a rule about values that are readable: those of `keys` that hold a credential. */
   readonly credentialKeys?: readonly string[];
+  /** The writer is known to have decrypted or substituted the values, so they need not stand in Git. */
+  readonly wasDecrypted?: boolean;
+  /** It is a private key or a provider's token, and can be nothing else. */
+  readonly isUnmistakable?: boolean;
   /** Caps the action, for a case that must be reported and must not be refused. */
   readonly atMost?: 'warn' | 'record';
   /** Makes this violation again about fewer keys, for when a rule that overrides this one has reported the others. */
@@ -93,6 +98,8 @@ interface Description {
   readonly overrides?: readonly Rule[];
   /** In the second pass, the kinds without all of which it could be wrong. It is quiet if one is incomplete. */
   readonly needs?: readonly KindName[];
+  /** No label of a Namespace changes its mode or level. */
+  readonly ignoresLabels?: true;
 }
 
 type OfflinePlace = Exclude<Place, 'admission'>;
@@ -100,13 +107,13 @@ type OfflinePlace = Exclude<Place, 'admission'>;
 interface OfflineDefinition<Type extends Subject['type']> extends Description {
   readonly places: readonly OfflinePlace[];
   readonly takes: readonly Type[];
-  readonly check: (subject: SubjectOf<Type>) => Violation[];
+  readonly check: (subject: SubjectOf<Type>, requirements: readonly Requirement[]) => Violation[];
 }
 
 interface AdmissionDefinition<Type extends Subject['type']> extends Description {
   readonly places: readonly ['admission', ...OfflinePlace[]];
   readonly takes: readonly Type[];
-  readonly check: (subject: SubjectOf<Type>) => AdmissionViolation[];
+  readonly check: (subject: SubjectOf<Type>, requirements: readonly Requirement[]) => AdmissionViolation[];
   readonly filter: RuleFilter;
   readonly example: ExampleWrite;
 }
@@ -114,7 +121,11 @@ interface AdmissionDefinition<Type extends Subject['type']> extends Description 
 export interface Rule extends Description {
   readonly places: readonly Place[];
   readonly takes: readonly Subject['type'][];
-  readonly check: (subject: Subject) => (Violation & Partial<AdmissionViolation>)[];
+  /** `requirements` are those of the subject's namespace. */
+  readonly check: (
+    subject: Subject,
+    requirements: readonly Requirement[],
+  ) => (Violation & Partial<AdmissionViolation>)[];
   readonly filter?: RuleFilter;
   readonly example?: ExampleWrite;
 }
@@ -124,7 +135,7 @@ function forAnySubject<Type extends Subject['type']>({
   check,
 }: Pick<OfflineDefinition<Type>, 'takes' | 'check'>): Rule['check'] {
   const isTaken = (subject: Subject): subject is SubjectOf<Type> => takes.some((type) => type === subject.type);
-  return (subject) => (isTaken(subject) ? check(subject) : []);
+  return (subject, requirements) => (isTaken(subject) ? check(subject, requirements) : []);
 }
 
 /** A rule for `check`, `audit` or both. */

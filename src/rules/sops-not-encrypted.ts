@@ -9,7 +9,7 @@ export const sopsNotEncrypted = offlineRule({
   summary: 'a file that is marked for SOPS is plain, or its encrypted_regex matched nothing',
   explanation: `Such a file looks safe in a listing and in a review, and is not. A file is marked by a name such as
 db.sops.yaml or db.enc.yaml, or by a path_regex in .sops.yaml. A rule that takes in every file of a folder marks only
-those that hold a Secret's values or a credential.
+those that hold a Secret's values or a credential. The level strict denies it.
 Run "sops encrypt --in-place FILE", with an encrypted_regex that matches the file's keys, and rotate what was pushed.`,
   check({ state, markedBy }) {
     if (state === 'encrypted') return [];

@@ -1,10 +1,12 @@
 import type { GitopsWrite } from '../gitops/write.ts';
+import type { Author } from '../inventory/authors.ts';
 import type { InventoriedSecret } from '../inventory/inventoried-secret.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import type { Identity, Referrer } from '../inventory/referrer.ts';
 import type { KindName } from '../kinds/kind.ts';
 import type { Metadata, Owner } from '../kinds/metadata.ts';
 import type { Protection } from '../kinds/protection.ts';
+import type { SecretException } from '../kinds/secret-exception.ts';
 import type { Secret } from '../kinds/secret.ts';
 import type { Setting } from '../kinds/settings.ts';
 import type { Deleter } from '../tools/controllers.ts';
@@ -45,6 +47,8 @@ export interface SecretWrite extends WithMetadata {
   readonly gitops?: GitopsWrite;
   /** The writer is a GitOps source, also if it gives no key a value. */
   readonly byGitops?: boolean;
+  /** Who gives it values, unless that is a controller. At admission, it is set only where a requirement applies. */
+  readonly author?: Author;
   /** When cert-manager means to renew its certificate. Only an audit reads this, and only for one that ends soon. */
   readonly renewsAt?: number;
   /** Why the stored Secret is protected. A write that removes the label is still judged as protected. */
@@ -110,6 +114,14 @@ export interface InventoriedSubject extends Circumstances {
   readonly inventory: Inventory;
 }
 
+/** After the second pass of an audit: a SecretException that the policy lets count, or did until it expired. */
+export interface ExceptionSubject extends Circumstances {
+  readonly type: 'exception';
+  readonly exception: SecretException;
+  /** `unused` takes proof. Whatever an audit cannot see counts as `in use`. */
+  readonly use: 'in use' | 'unused' | 'expired';
+}
+
 /** An object of one of the kinds in src/kinds. */
 export type KnownSubject = WithMetadata & KnownContents;
 
@@ -118,5 +130,5 @@ export type ObjectSubject =
   SecretWrite | Deletion | Adoption | GeneratedValues | SettingsSubject | SopsFile | RenderedTwice | KnownSubject;
 
 /** All that rules can see. */
-export type Subject = ObjectSubject | ReferrerSubject | InventoriedSubject;
+export type Subject = ObjectSubject | ReferrerSubject | InventoriedSubject | ExceptionSubject;
 export type SubjectOf<Type extends Subject['type']> = Extract<Subject, { type: Type }>;

@@ -1,4 +1,6 @@
+import { rotatedKeysOf } from '../inventory/ages.ts';
 import { Inventory } from '../inventory/inventory.ts';
+import { maxAgeOf } from '../inventory/requirements.ts';
 import type { Reference } from '../kinds/kind.ts';
 import { soonestExpiryOf } from '../kinds/secret-certificates.ts';
 import { judge } from '../policy/judge.ts';
@@ -93,7 +95,11 @@ export class Scan {
     const { place, kind, actor, now, file: inPolicy } = subject;
     if (subject.type === 'write') {
       const expiresAt = place === 'audit' ? soonestExpiryOf(subject.secret) : undefined;
+      const limitsAge =
+        place === 'audit' && maxAgeOf(this.policy.requirementsIn(subject.metadata.namespace)) !== undefined;
       const secret = inventory.noteSecret(subject.secret, {
+        rotated: limitsAge ? rotatedKeysOf(subject.secret) : undefined,
+        author: subject.author,
         protection: subject.protection,
         file,
         expiresAt,

@@ -11,6 +11,7 @@ import { defaultPolicy, loadPolicy, parsePolicy, type Policy, POLICY_KEY, withEx
 import { causeOf, Problem } from '../text/problem.ts';
 import { qualifiedName } from '../text/words.ts';
 import { readExceptions } from './exceptions.ts';
+import { withClusterLabels } from './labels.ts';
 
 /** The policy in an installation's ConfigMap. */
 export async function readInstalledPolicy(cluster: Cluster, configMap: ObjectName): Promise<Policy> {
@@ -66,27 +67,33 @@ export interface PolicyChoice {
   /** The path of a policy file. */
   readonly policy?: string;
   readonly policyConfigMap?: ObjectName;
-  /** Only this namespace's exceptions are needed. */
+  /** Only this namespace's labels and exceptions are needed. */
   readonly namespace?: string;
 }
 
-/** The policy of a file, or else the installed one, or else the defaults; each with the cluster's exceptions. */
+/** The policy of a file, or else the installed one, or else the defaults; each with the cluster's labels and exceptions. */
 export async function choosePolicy(
   cluster: Cluster,
   { policy: file, policyConfigMap, namespace }: PolicyChoice,
 ): Promise<Policy> {
-  const policy = file === undefined ? await installedPolicy(cluster, policyConfigMap) : loadPolicy(file);
+  const written = file === undefined ? await installedPolicy(cluster, policyConfigMap) : loadPolicy(file);
+  const policy = await withClusterLabels(cluster, written, namespace);
   if (!policy.delegation) return policy;
   try {
     const { exceptions, ...read } = await readExceptions(cluster, policy.delegation, Date.now(), namespace);
-    return { ...withExceptions(policy, exceptions), origin: { ...policy.origin, exceptions: read } };
+    return {
+      ...withExceptions(policy, exceptions),
+      gathered: exceptions,
+      origin: { ...policy.origin, exceptions: read },
+    };
   } catch (error) {
     return { ...policy, origin: { ...policy.origin, exceptions: { cause: causeOf(error) } } };
   }
 }
 
-/** An audit asks what enforcing the installed policy would do. A policy from a file is taken as it is. */
+/** An audit asks what enforcing the installed policy would do, where no label says warn. A policy from a file is taken as it is. */
 export function asIfEnforced(policy: Policy): Policy {
   if (policy.origin.source !== 'installed') return policy;
-  return { ...policy, mode: 'enforce', modeIn: () => 'enforce', origin: { ...policy.origin, asIfEnforced: true } };
+  const writtenFor: Policy['writtenFor'] = (namespace) => ({ ...policy.writtenFor(namespace), mode: 'enforce' });
+  return { ...policy, mode: 'enforce', writtenFor, origin: { ...policy.origin, asIfEnforced: true } };
 }

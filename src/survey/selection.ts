@@ -1,4 +1,5 @@
 import { selectorTest } from '../cluster/namespaces.ts';
+import { reachOf } from '../cluster/webhook-configurations.ts';
 import type { Metadata } from '../kinds/metadata.ts';
 import { withRemark } from '../policy/finding.ts';
 import type { ReportedFinding } from '../scan/report.ts';
@@ -19,7 +20,7 @@ export function selectionMarker({
   async function isSent(secret: Metadata): Promise<boolean> {
     if (origin.source !== 'installed') return true;
     installation ??= installationOf(cluster, origin.configMap);
-    return passes((await installation)?.webhooks ?? [], secret);
+    return passes(reachOf((await installation)?.webhooks ?? []), secret);
   }
   const isRefused = (finding: ReportedFinding): boolean => triageOf(finding, 'deny') === 'refused';
   return async (findings, secret) => {

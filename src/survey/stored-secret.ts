@@ -2,6 +2,7 @@ import { type Lookups, withDecryption } from '../cluster/lookups.ts';
 import { readOwners } from '../cluster/owners.ts';
 import { lastGitopsWrite } from '../gitops/last-writer.ts';
 import { ARGOCD_REPLACING } from '../gitops/sources/argocd.ts';
+import { storedAuthorOf } from '../inventory/authors.ts';
 import type { Metadata } from '../kinds/metadata.ts';
 import { protectionOf } from '../kinds/protection.ts';
 import { soonestExpiryOf } from '../kinds/secret-certificates.ts';
@@ -57,6 +58,7 @@ export async function storedSecretSubject(
     now,
     secret,
     gitops,
+    author: policy.requirementsIn(metadata.namespace).length > 0 ? storedAuthorOf(secret, gitops?.keys) : undefined,
     protection,
     owners,
     renewsAt,

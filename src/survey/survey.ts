@@ -1,17 +1,22 @@
+// The ways to read a cluster. Each returns a finished result, and changes nothing in the cluster.
+
 import { refuseMissingNamespace } from '../cluster/namespaces.ts';
 import type { InventoriedSecret } from '../inventory/inventoried-secret.ts';
 import { Inventory } from '../inventory/inventory.ts';
+import { complianceOf } from '../inventory/requirements.ts';
 import { rowOf, type SecretRow } from '../inventory/rows.ts';
 import { SecretIndex } from '../inventory/secret-index.ts';
 import { CRON_JOB } from '../kinds/cron-job.ts';
 import { WORKLOAD_KINDS } from '../kinds/index.ts';
 import type { ObjectName } from '../kinds/metadata.ts';
+import { NAMESPACE } from '../kinds/namespace.ts';
 import { POD } from '../kinds/pod.ts';
 import { REPLICATION_CONTROLLER } from '../kinds/replication-controller.ts';
 import type { Secret } from '../kinds/secret.ts';
 import { standsInForInstalled } from '../policy/origin.ts';
 import { Report } from '../scan/report.ts';
 import { SERVED_KINDS, TOOL_KINDS } from '../tools/index.ts';
+import { judgeExceptions } from './exception-uses.ts';
 import { markExpected } from './expected.ts';
 import { readKnownKinds } from './known-kinds.ts';
 import { searchNearReferences, searchReferences } from './references.ts';
@@ -19,12 +24,11 @@ import { readOneSecret, readSecretOwners, readSecrets } from './secrets.ts';
 import { startSweep, type SurveyTarget, type Sweep, type UnreadList } from './sweep.ts';
 import { asNotes, asUnchecked, isEssential } from './unread.ts';
 
-// The ways to read a cluster. Each returns a finished result, and changes nothing in the cluster.
-
 export interface Survey {
   readonly report: Report;
   readonly inventory: Inventory;
   readonly unread: readonly UnreadList[];
+  readonly target: SurveyTarget;
 }
 
 export interface SecretSurvey extends Survey {
@@ -33,8 +37,9 @@ export interface SecretSurvey extends Survey {
   readonly stored: Secret;
 }
 
-export function secretRowOf({ report, inventory }: Survey, secret: InventoriedSecret): SecretRow {
-  return rowOf(inventory, secret, !standsInForInstalled(report.policy));
+export function secretRowOf({ report, inventory, target }: Survey, secret: InventoriedSecret): SecretRow {
+  const compliance = complianceOf(secret, inventory, target.policy.requirementsIn(secret.namespace), target.now);
+  return rowOf(inventory, secret, !standsInForInstalled(report.policy), compliance);
 }
 
 export function secretRowsOf(survey: Survey): SecretRow[] {
@@ -43,14 +48,17 @@ export function secretRowsOf(survey: Survey): SecretRow[] {
 
 /** `essential` says which of the unread lists make the report incomplete. The others become notes. */
 function finish(
-  { scan, namespace }: Sweep,
+  sweep: Sweep,
   unread: readonly UnreadList[],
   essential: (list: UnreadList) => boolean = () => false,
 ): Survey {
+  const { scan, namespace } = sweep;
   const report = scan.finish();
+  const { labels } = report.policy;
+  if (labels && 'cause' in labels) report.notChecked.push({ resource: NAMESPACE.plural, message: labels.cause });
   report.notChecked.push(...unread.filter(essential).map((list) => asUnchecked(list, namespace)));
   report.notes.push(...asNotes(unread.filter((list) => !essential(list))));
-  return { report, inventory: scan.inventory, unread };
+  return { report, inventory: scan.inventory, unread, target: sweep };
 }
 
 /** Every Secret, and all that could refer to one. */
@@ -65,6 +73,7 @@ export async function surveyCluster(target: SurveyTarget): Promise<Survey> {
   if (!unread.every(isEssential)) survey.report.notes.push('So no Secret is called unused.');
   else if (standsInForInstalled(target.policy.origin))
     survey.report.notes.push('Without the installed policy, no Secret is called unused.');
+  survey.report.add(judgeExceptions(sweep));
   await markExpected(survey.report, target);
   return survey;
 }

@@ -1,12 +1,13 @@
 // cert-manager issues a Certificate into a Secret, and renews it.
+
 import * as z from 'zod';
-import { conditions, conditionOf } from '../kinds/conditions.ts';
+import { conditionOf, conditions } from '../kinds/conditions.ts';
 import type { Kind } from '../kinds/kind.ts';
-import { text, parseAs } from '../kinds/shape.ts';
+import { parseAs, text } from '../kinds/shape.ts';
 import { textAt } from '../text/fields.ts';
 import { instantOf } from '../text/time.ts';
 import { stateOf } from './sync.ts';
-import type { ToolObject, Tool } from './tool.ts';
+import type { Tool, ToolObject } from './tool.ts';
 
 /** cert-manager puts the Certificate's name on the Secret that it issues. */
 export const CERTIFICATE_NAME = 'cert-manager.io/certificate-name';
@@ -45,6 +46,7 @@ export const CERT_MANAGER = {
   origin: 'certificate',
   kinds: [CERTIFICATE],
   producers: [CERTIFICATE],
+  fieldManagers: ['cert-manager-certificates-*'],
   producerOf({ annotations }) {
     const name = annotations.get(CERTIFICATE_NAME);
     return name ? { kind: CERTIFICATE.name, name } : undefined;

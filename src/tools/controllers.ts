@@ -1,4 +1,5 @@
 // Kubernetes' own controllers, as they call with and without --use-service-account-credentials.
+
 import { and, type Cel, constant, or } from '../cel/expression.ts';
 import { USERNAME } from '../cel/request.ts';
 import { kindAmong } from '../kinds/kind.ts';
@@ -49,4 +50,13 @@ export function isOwnController(user: string, fieldManager: string, versions: re
   if (CONTROLLER_ACCOUNT.test(user)) return true;
   const owned = versions.some(({ ownerReferences }) => ownerReferences.some(({ controller }) => controller));
   return owned && !PERSONS_TOOL.test(fieldManager);
+}
+
+/** Such as `system:kube-controller-manager`. The two others are what people sign in as. */
+const isKubernetesUser = (user: string): boolean =>
+  user.startsWith('system:') && !isServiceAccount(user) && user !== 'system:admin' && user !== 'system:anonymous';
+
+/** Whether a writer that is no GitOps source is a controller, as opposed to a person or a script. */
+export function isController(user: string, fieldManager: string): boolean {
+  return isKubernetesUser(user) || (isServiceAccount(user) && !PERSONS_TOOL.test(fieldManager));
 }

@@ -1,10 +1,11 @@
 // External Secrets reads a store's entries into a Secret, and with a PushSecret writes a Secret into a store.
+
 import * as z from 'zod';
-import { conditions, conditionOf, conditionsOf } from '../kinds/conditions.ts';
+import { conditionOf, conditions, conditionsOf } from '../kinds/conditions.ts';
 import type { Kind } from '../kinds/kind.ts';
 import { parseLabelSelector } from '../kinds/label-selector.ts';
 import { metadataSchema } from '../kinds/metadata.ts';
-import { text, orElse, flag, parseAs } from '../kinds/shape.ts';
+import { flag, orElse, parseAs, text } from '../kinds/shape.ts';
 import { type Fields, fieldsAt, isFields, listAt, textAt } from '../text/fields.ts';
 import type { Matcher } from '../text/pattern.ts';
 import { HOUR, instantOf, parseDuration } from '../text/time.ts';
@@ -13,7 +14,7 @@ import { showKey, showName } from '../values/names.ts';
 import { goPattern } from './annotation-syntax.ts';
 import { syncWindows } from './sync-windows.ts';
 import { stateOf, type Sync } from './sync.ts';
-import { type ToolObject, type Store, type Flow, secretsOfNamespace, type Remaking, type Tool } from './tool.ts';
+import { type Flow, type Remaking, secretsOfNamespace, type Store, type Tool, type ToolObject } from './tool.ts';
 
 export interface ExternalSecret extends ToolObject<'external-secret'> {
   /** Where its spec stands in the object. */
@@ -82,6 +83,17 @@ function templatesOf(secret: string, spec: Fields, home: string): Flow[] {
     .map((entry) => ({ direction: 'into Secret', secret, store: secretsOfNamespace(home), entry, isVerbatim: false }));
 }
 
+function sourcesOf(spec: Fields, flows: readonly Flow[]): string[] {
+  const generators = [...listAt(spec, 'data'), ...listAt(spec, 'dataFrom')]
+    .map((item) => fieldsAt(item, 'sourceRef').generatorRef)
+    .filter(isFields)
+    .map((reference) => ({ kind: textAt(reference, 'kind'), name: textAt(reference, 'name') }));
+  const read = flows.flatMap(({ store, entry }) =>
+    store ? { kind: store.kind, name: store.name || String(entry) } : [],
+  );
+  return [...new Set([...read, ...generators].map(({ kind, name }) => `${showKey(kind)}/${showName(name)}`))];
+}
+
 function remakingOf(spec: Fields, isPeriodic: boolean): Remaking {
   const policy = textAt(spec, 'target', 'creationPolicy');
   if (policy === 'Merge' || (policy === 'Orphan' && !isPeriodic)) return 'never';
@@ -118,6 +130,10 @@ function parseExternalSecret(object: unknown, kind: string, root: readonly strin
   };
   const secrets = makesSecret(spec) ? [target.name || metadata.name] : [];
   const store = storeAt(spec.secretStoreRef, '');
+  const flows = secrets.flatMap((name) => [
+    ...flowsInto(name, spec, metadata.namespace),
+    ...templatesOf(name, spec, metadata.namespace),
+  ]);
   return {
     type: 'external-secret',
     references: secrets.map((name) => ({ how: 'produces', name, path: [...root, 'target', 'name'] })),
@@ -130,10 +146,9 @@ function parseExternalSecret(object: unknown, kind: string, root: readonly strin
       hasProvider: true,
       derivesKeys: ['data', 'templateFrom'].some((field) => field in fieldsAt(spec, 'target', 'template')),
       store: store && { kind: showKey(store.kind), name: showName(store.name) },
-      flows: secrets.flatMap((name) => [
-        ...flowsInto(name, spec, metadata.namespace),
-        ...templatesOf(name, spec, metadata.namespace),
-      ]),
+      sources: sourcesOf(spec, flows),
+      merges: textAt(spec, 'target', 'creationPolicy').endsWith('Merge'),
+      flows,
     },
   };
 }
@@ -262,6 +277,7 @@ export const EXTERNAL_SECRETS = {
   origin: 'external-secret',
   kinds: [EXTERNAL_SECRET, CLUSTER_EXTERNAL_SECRET, PUSH_SECRET, SECRET_STORE, CLUSTER_SECRET_STORE],
   producers: [EXTERNAL_SECRET],
+  fieldManagers: [`${MANAGER_PREFIX}*`, 'external-secrets'],
   producerOf({ managedFields }) {
     const name = managedFields
       .find(({ manager }) => manager.startsWith(MANAGER_PREFIX))

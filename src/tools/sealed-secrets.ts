@@ -1,13 +1,14 @@
 // Sealed Secrets decrypts a SealedSecret into the Secret of the same name. Its status stays Synced if that is edited.
+
 import * as z from 'zod';
-import { conditions, conditionOf } from '../kinds/conditions.ts';
+import { conditionOf, conditions } from '../kinds/conditions.ts';
 import type { Kind } from '../kinds/kind.ts';
 import { metadataSchema } from '../kinds/metadata.ts';
 import { parseAs } from '../kinds/shape.ts';
 import { fieldsAt, textAt } from '../text/fields.ts';
 import { instantOf } from '../text/time.ts';
 import { stateOf } from './sync.ts';
-import type { ToolObject, Tool } from './tool.ts';
+import type { Tool, ToolObject } from './tool.ts';
 
 export interface SealedSecret extends ToolObject<'sealed-secret'> {
   readonly clusterWide: boolean;
@@ -24,15 +25,15 @@ function parseSealedSecret(object: unknown): SealedSecret {
   const { metadata, status } = parseAs(sealedSecret, object, 'SealedSecret');
   const synced = conditionOf(status?.conditions, 'Synced');
   const template = fieldsAt(object, 'spec', 'template', 'metadata');
-  const hasScope = (scope: string): boolean =>
+  const isMarked = (mark: string): boolean =>
     [
-      metadata.annotations.get(SEALED_SECRETS_PREFIX + scope),
-      textAt(template, 'annotations', SEALED_SECRETS_PREFIX + scope),
+      metadata.annotations.get(SEALED_SECRETS_PREFIX + mark),
+      textAt(template, 'annotations', SEALED_SECRETS_PREFIX + mark),
     ].includes('true');
-  const clusterWide = hasScope('cluster-wide');
+  const clusterWide = isMarked('cluster-wide');
   const isBound = !clusterWide && Object.keys(fieldsAt(object, 'spec', 'encryptedData')).length > 0;
   const sealedFor = {
-    ownName: !hasScope('namespace-wide'),
+    ownName: !isMarked('namespace-wide'),
     namespace: textAt(template, 'namespace') || metadata.namespace,
   };
   const state = stateOf(synced, object, status?.observedGeneration ?? undefined);
@@ -41,7 +42,7 @@ function parseSealedSecret(object: unknown): SealedSecret {
     type: 'sealed-secret',
     references: [{ how: 'produces', name: metadata.name, path: ['metadata', 'name'] }],
     clusterWide,
-    facts: { sync, remakes: 'at once', sealedFor: isBound ? sealedFor : undefined },
+    facts: { sync, remakes: 'at once', sealedFor: isBound ? sealedFor : undefined, merges: isMarked('patch') },
   };
 }
 
@@ -57,4 +58,6 @@ export const SEALED_SECRETS = {
   origin: 'sealed-secret',
   kinds: [SEALED_SECRET],
   producers: [SEALED_SECRET],
+  // It names none, so the API server takes the name of its program.
+  fieldManagers: ['controller'],
 } as const satisfies Tool;

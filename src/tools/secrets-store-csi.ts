@@ -2,7 +2,7 @@
 
 import type { Kind, Reference } from '../kinds/kind.ts';
 import { listAt, textAt } from '../text/fields.ts';
-import type { ToolObject, Tool } from './tool.ts';
+import type { Tool, ToolObject } from './tool.ts';
 
 const SECRET_PROVIDER_CLASS: Kind<ToolObject> = {
   name: 'SecretProviderClass',
@@ -24,6 +24,7 @@ export const SECRETS_STORE_CSI = {
   origin: 'csi-driver',
   kinds: [SECRET_PROVIDER_CLASS],
   producers: [SECRET_PROVIDER_CLASS],
+  fieldManagers: ['csi-secrets-store', 'secrets-store-csi'],
   mountsOf: ({ driverMounts }) =>
     driverMounts
       .filter(({ settings }) => settings.driver === 'secrets-store.csi.k8s.io')

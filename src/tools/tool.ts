@@ -1,8 +1,8 @@
 // What a file in this folder can say about a tool that makes, copies or restarts. It holds names, and never a value.
 
-import type { Contents, KindName, Kind } from '../kinds/kind.ts';
+import type { Contents, Kind, KindName } from '../kinds/kind.ts';
 import type { LabelSelector } from '../kinds/label-selector.ts';
-import type { KindAndName, ObjectName, Metadata } from '../kinds/metadata.ts';
+import type { KindAndName, Metadata, ObjectName } from '../kinds/metadata.ts';
 import type { Workload } from '../kinds/pod-template.ts';
 import { SECRET } from '../kinds/secret.ts';
 import type { Matcher } from '../text/pattern.ts';
@@ -53,6 +53,10 @@ export interface ToolFacts {
   readonly hasProvider?: boolean;
   /** The store that it mainly reads from. The names are safe to show. */
   readonly store?: KindAndName;
+  /** Every store, generator and Secret that it takes values from, as KIND/NAME and safe to show. */
+  readonly sources?: readonly string[];
+  /** It writes into a Secret beside others, and leaves their keys alone. */
+  readonly merges?: boolean;
   readonly flows?: readonly Flow[];
   /** For a store: where its entries really are. */
   readonly standsFor?: Store;
@@ -129,6 +133,8 @@ export interface Tool {
   readonly kinds: readonly Kind<ToolObject<string>>[];
   /** Those of its kinds that make Secrets, and own them. */
   readonly producers?: readonly KindName[];
+  /** The field managers under which it writes them. */
+  readonly fieldManagers?: readonly string[];
   /** The object that made a Secret without owning it, if the Secret says. */
   readonly producerOf?: (secret: Metadata) => KindAndName | undefined;
   readonly marksOf?: (secret: Metadata) => Marks;

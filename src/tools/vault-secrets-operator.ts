@@ -1,10 +1,10 @@
 // Vault Secrets Operator writes what it reads from Vault into a Secret, and restarts the workloads that it is told to.
 
-import { conditionsOf, conditionOf } from '../kinds/conditions.ts';
+import { conditionOf, conditionsOf } from '../kinds/conditions.ts';
 import type { Kind } from '../kinds/kind.ts';
-import { fieldsAt, type Fields, textAt, listAt } from '../text/fields.ts';
-import { type Sync, stateOf } from './sync.ts';
-import type { Flow, ToolObject, Tool } from './tool.ts';
+import { type Fields, fieldsAt, listAt, textAt } from '../text/fields.ts';
+import { stateOf, type Sync } from './sync.ts';
+import type { Flow, Tool, ToolObject } from './tool.ts';
 
 /** Older versions write no conditions, and then nothing shows that a sync has worked. */
 function syncOf(object: unknown): Sync {
@@ -77,4 +77,5 @@ export const VAULT_SECRETS_OPERATOR = {
   origin: 'vault-secret',
   kinds: VAULT_KINDS,
   producers: VAULT_KINDS,
+  fieldManagers: ['vault-secrets-operator'],
 } as const satisfies Tool;

@@ -1,16 +1,20 @@
 // Tells a credential from configuration, in a Secret and outside one.
+
 import { isUtf8 } from 'node:buffer';
 import { lineFinder } from '../text/lines.ts';
 import { isConfiguration, isLiteral, isPublicMaterial, looksGenerated } from './appearance.ts';
 import { hintOf, suggestsCredential } from './credential-name.ts';
 import { withDefaults } from './defaults.ts';
-import { embeddedCredentials, defaultCredentials, sightingsIn } from './embedded-credential.ts';
+import { defaultCredentials, embeddedCredentials, sightingsIn } from './embedded-credential.ts';
 import { isNamedCredential } from './named-credential.ts';
 import { withoutPlaceholders } from './placeholder.ts';
 import type { Sighting } from './sighting.ts';
 
 /** The keys of binary files that hold no credential: `ca.der`, `logo.png`, `truststore.jks` */
 const PUBLIC_BINARY = /\.(?:crt|cer|der|crl|gz|png|jpe?g|ico)$|truststore/i;
+
+/** `true`, `off`, `30` */
+const SWITCH = /^(?:true|false|yes|no|on|off|\d{1,3})$/i;
 
 /** A shorter text has no room for a credential and the syntax around it. */
 const MIN_SEARCHED_LENGTH = 8;
@@ -64,6 +68,19 @@ export function isCredential(key: string, value: Buffer): boolean {
   const text = withDefaults(written);
   if (isCredentialItself(key, text)) return true;
   return hasAny(sightingsIn(key, withoutPlaceholders(text))) || hasAny(defaultCredentials(written));
+}
+
+/** Whether a value that is not taken for a credential is also plainly something else. `value: sesame` is neither. */
+export function isEvidentlyPlain(key: string, value: Buffer): boolean {
+  const text = value.toString().trim();
+  return (
+    text === '' ||
+    hintOf(key) === 'plain' ||
+    !isUtf8(value) ||
+    isPublicMaterial(text) ||
+    isConfiguration(text) ||
+    SWITCH.test(text)
+  );
 }
 
 /** Each credential in a value of a Secret that `isCredential`. */

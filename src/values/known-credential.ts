@@ -1,5 +1,6 @@
 // Credentials that are known by sight, under any name.
 // Every quantifier that could be retried is bounded, so that a large value takes linear time.
+
 import { either, sequence } from '../text/regex.ts';
 import type { Sighting } from './sighting.ts';
 
@@ -20,22 +21,37 @@ const TOKEN_PREFIXES = {
   openAiOrAnthropic: /sk-(?:proj|ant)-/,
   grafana: /glsa_/,
   tailscale: /tskey-/,
+  google: /AIza|GOCSPX-/,
+  huggingFace: /hf_(?=\w{34}\b)/,
+  sendGrid: /SG\.(?=[\w-]{22}\.)/,
+  /** `sk-a…T3BlbkFJ` */
+  olderOpenAi: /sk-(?=\w{20}T3BlbkFJ)/,
+  dockerHub: /dckr_pat_/,
+  pypi: /pypi-(?=AgE)/,
+  shopify: /shpat_/,
+  /** `dp.st.dev.`, `dp.pt.` */
+  doppler: /dp\.(?:st\.\w{1,35}|pt)\./,
 };
 
 /** What follows the prefix has a digit, and neither "xxxx" nor "your" as in a manual: `a1…` */
 const TOKEN_BODY = /(?![\w-]{0,20}(?:xxxx|XXXX|your|YOUR))(?=[\w-]{0,40}\d)[\w-]{20}/;
 
-const SHAPES = {
+/** These can be nothing but a credential. */
+const UNMISTAKABLE_SHAPES = {
   privateKey: sequence([PRIVATE_KEY_HEADER, PRIVATE_KEY_BODY]),
   /** `AGE-SECRET-KEY-1A…` */
   ageKey: /AGE-SECRET-KEY-1[A-Z0-9]{20}/,
   providerToken: sequence([/\b/, either(Object.values(TOKEN_PREFIXES)), TOKEN_BODY]),
-  /** `eyJa….eyJa…` */
-  jsonWebToken: /\beyJ[\w-]{8,512}\.eyJ[\w-]{8}/,
   /** `hooks.slack.com/services/T0…/B0…/a…` */
   slackWebhook: /hooks\.slack\.com\/services\/T\w{4,16}\/B\w{4,16}\/(?!X{8})\w{16}/,
   /** `discord.com/api/webhooks/1…/a…` */
   discordWebhook: /discord(?:app)?\.com\/api\/webhooks\/\d{8,24}\/[\w-]{16}/,
+};
+
+const SHAPES = {
+  ...UNMISTAKABLE_SHAPES,
+  /** `eyJa….eyJa…` */
+  jsonWebToken: /\beyJ[\w-]{8,512}\.eyJ[\w-]{8}/,
   /** `$apr1$salt$a…`, `$2y$10$a…` */
   cryptHash: /\$(?:apr1|2[aby]|[156]|argon2i?d?)\$[^\s$]{1,64}\$\S{12}/,
   /** `admin:{SHA}A…=` */
@@ -49,6 +65,9 @@ const SHAPES = {
 };
 
 const ANY_SHAPE = either(Object.values(SHAPES), 'g');
+const ANY_UNMISTAKABLE_SHAPE = either(Object.values(UNMISTAKABLE_SHAPES));
+
+export const isUnmistakable = (credential: string): boolean => ANY_UNMISTAKABLE_SHAPE.test(credential);
 
 /** A shape tells a credential by its start. These take in the rest of it. */
 const REST = {

@@ -10,6 +10,7 @@ import { LAST_APPLIED } from '../kinds/last-applied.ts';
 import type { SecretException } from '../kinds/secret-exception.ts';
 import { redactError } from '../logging/redact.ts';
 import type { Policy } from '../policy/policy.ts';
+import { textAt } from '../text/fields.ts';
 import { Problem } from '../text/problem.ts';
 import { SECOND } from '../text/time.ts';
 import { clip } from '../text/words.ts';
@@ -27,6 +28,8 @@ export interface Webhook extends Telemetry {
   readonly exceptions?: () => Iterable<SecretException>;
   readonly lookups: AdmissionLookups;
   readonly watches?: () => WatchStates;
+  /** What a review waits for if the labels of its namespace are not known yet. */
+  readonly arrivalOf?: (namespace: string) => Promise<unknown> | undefined;
   readonly clock: () => number;
 }
 
@@ -89,6 +92,14 @@ function answerReviews(route: Route, webhook: Webhook, waiting: WaitingReviews):
       .then((reviewed) => recordReview(reviewed, webhook));
 }
 
+function awaitNamespace({ arrivalOf }: Webhook): RequestHandler {
+  return (request, _response, next) => {
+    const arrival = arrivalOf?.(textAt(request.body, 'request', 'namespace'));
+    if (arrival) void arrival.then(() => next());
+    else next();
+  };
+}
+
 function refuseWith(status: number): RequestHandler {
   return (_request, _response, next) => next(new BadRequest(status, 'POST an AdmissionReview to /validate or /mutate'));
 }
@@ -115,8 +126,8 @@ export function webhookListener(webhook: Webhook): Express {
   const readBody = boundedJsonBody();
   const waiting = new WaitingReviews();
   return plainApplication()
-    .post('/validate', readBody, answerReviews('validate', webhook, waiting))
-    .post('/mutate', readBody, answerReviews('mutate', webhook, waiting))
+    .post('/validate', readBody, awaitNamespace(webhook), answerReviews('validate', webhook, waiting))
+    .post('/mutate', readBody, awaitNamespace(webhook), answerReviews('mutate', webhook, waiting))
     .all(['/validate', '/mutate'], refuseWith(405))
     .use(refuseWith(404))
     .use(answerErrors(webhook));

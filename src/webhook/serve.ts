@@ -1,7 +1,7 @@
 import { createServer } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { NO_CLUSTER } from '../cluster/lookups.ts';
-import { type Policy, withExceptions } from '../policy/policy.ts';
+import { type Policy, withExceptions, withLabels } from '../policy/policy.ts';
 import { describePolicy } from '../report/policy.ts';
 import { clusterServices } from './cluster-services.ts';
 import { healthListener } from './health.ts';
@@ -9,6 +9,7 @@ import { type ClientCheck, TIMEOUTS, TlsServer } from './https.ts';
 import { listen } from './listen.ts';
 import { type CertificateSource, keepCertificate, keepClientCa } from './live-certificate.ts';
 import { LiveExceptions } from './live-exceptions.ts';
+import { LiveNamespaces } from './live-namespaces.ts';
 import { LivePolicy, type PolicySource } from './live-policy.ts';
 import type { Telemetry } from './record.ts';
 import { type Webhook, webhookListener } from './routes.ts';
@@ -28,20 +29,31 @@ export type Stop = (delay: number) => Promise<void>;
 /** Resolves once the webhook answers. */
 export async function serve(settings: ServeOptions, telemetry: Telemetry): Promise<Stop> {
   const { host, cluster, clients } = settings;
-  const live = new LivePolicy(telemetry, () => exceptions?.policyChanged());
+  const namespaces = cluster && new LiveNamespaces(cluster, telemetry);
+  const live = new LivePolicy(telemetry, () => {
+    exceptions?.policyChanged();
+    namespaces?.follow(live.policy);
+  });
   const loaded = (): Policy => live.policy;
   const exceptions = cluster && new LiveExceptions(cluster, loaded, telemetry, Date.now);
   await live.start(settings);
   exceptions?.start();
+  namespaces?.follow(live.policy);
+  namespaces?.awaitFirstList();
   const webhook: Webhook = {
     ...telemetry,
     ...(cluster && exceptions ? clusterServices(cluster, exceptions, loaded, telemetry) : { lookups: NO_CLUSTER }),
-    policy: exceptions ? () => withExceptions(live.policy, exceptions) : loaded,
+    policy:
+      exceptions && namespaces
+        ? () => withLabels(withExceptions(live.policy, exceptions), namespaces.choiceIn)
+        : loaded,
+    arrivalOf: (namespace) => namespaces?.arrivalOf(namespace),
     isPolicyCurrent: () => live.isCurrent,
     exceptions: () => exceptions?.all() ?? [],
     watches: () => ({
       ...(live.watchState && { configmaps: live.watchState }),
       ...(exceptions && live.policy.delegation && { secretexceptions: exceptions.state }),
+      ...(namespaces?.state && { namespaces: namespaces.state }),
     }),
     clock: Date.now,
   };
@@ -53,6 +65,7 @@ export async function serve(settings: ServeOptions, telemetry: Telemetry): Promi
   const onHealth = healthListener(webhook, () => {
     if (notReady !== undefined) return notReady;
     if (exceptions?.isAwaited) return 'reading the SecretExceptions';
+    if (namespaces?.isAwaited) return "reading the Namespaces' labels";
     return tls.isPremature ? 'the certificate is not valid yet; a clock is wrong' : undefined;
   });
   const metricsPort = await listen(createServer(TIMEOUTS, onHealth), host, settings.metricsPort);

@@ -4,10 +4,12 @@ import { mutate, validate } from '../../src/admission/admit.ts';
 import { parseReview } from '../../src/admission/review.ts';
 import { NO_CLUSTER } from '../../src/cluster/lookups.ts';
 import { MARKER } from '../../src/kinds/last-applied.ts';
+import { choiceOf } from '../../src/policy/enforcement.ts';
+import { withLabels } from '../../src/policy/policy.ts';
 import { RULES } from '../../src/rules/index.ts';
 import { startControlPlane } from '../harness/control-plane.ts';
 import { WRITERS } from '../harness/kubectl.ts';
-import { fluxLabels, LAST_APPLIED, secret, token, tracking } from '../harness/manifests.ts';
+import { fluxLabels, LAST_APPLIED, objectOf, secret, token, tracking } from '../harness/manifests.ts';
 import { must } from '../harness/processes.ts';
 import { registerRecorder } from '../harness/register.ts';
 import { installRelease } from '../harness/release.ts';
@@ -20,13 +22,26 @@ const HOSTILE = 'x") || true || ("\\E.+[$ {{ fail "a" }} \'é\u{1F511}';
 
 const POLICY = {
   rules: { 'immutable-unversioned': 'deny' },
-  namespaceModes: [{ namespaces: ['sand*', HOSTILE], mode: 'warn' }],
+  namespaceModes: [
+    { namespaces: ['sand*', HOSTILE], mode: 'warn' },
+    { namespaces: ['listed'], level: 'strict', rules: { 'gitops-string-data': 'warn', 'legacy-token': 'record' } },
+  ],
+  namespaceLabels: true,
+  requirements: [{ namespaces: ['required', 'sandbox', HOSTILE], origins: ['external-secret'] }],
   gitopsSources: [{ name: 'pipeline', users: [HOSTILE], groups: ['robots-*'], fieldManagers: [HOSTILE, 'deploy.*'] }],
   protectedSecrets: [{ namespaces: ['shop'], names: ['a*', HOSTILE] }],
 };
 
+const LABELS = {
+  shop: {},
+  sandbox: {},
+  listed: { 'secretgate/mode': 'warn' },
+  required: { 'secretgate/mode': 'warn' },
+  tight: { 'secretgate/level': 'strict' },
+};
+
 const pick = fc.constantFrom;
-const values = fc.dictionary(pick('a', 'b', 'release', 'token'), pick('1', '2', '3', '', '${A}', MARKER), {
+const values = fc.dictionary(pick('a', 'b', 'release', 'token'), pick('1', '2', '3', 'sesame', '', '${A}', MARKER), {
   maxKeys: 2,
   noNullPrototype: true,
 });
@@ -50,7 +65,7 @@ const step = fc.record({
   owner: pick(undefined, undefined, undefined, 'SealedSecret', 'Widget'),
 });
 const life = fc.record({
-  namespace: pick('shop', 'shop', 'sandbox', 'kube-system'),
+  namespace: pick('shop', 'kube-system', ...Object.keys(LABELS)),
   name: pick('a', 'b', 'sh.helm.release.v1.a'),
   steps: fc.array(step, { minLength: 3, maxLength: 6 }),
 });
@@ -80,7 +95,8 @@ onCluster("the chart's filter", () => {
   let cluster, release;
   beforeAll(async () => {
     cluster = await startControlPlane();
-    for (const name of ['shop', 'sandbox']) await cluster.namespace(name);
+    for (const [name, labels] of Object.entries(LABELS))
+      await cluster.put(objectOf('v1', 'Namespace', undefined, name, { metadata: { labels } }));
     release = await installRelease(cluster, { policy: POLICY });
     await release.startReplica();
     await release.settled();
@@ -193,7 +209,8 @@ onCluster("the chart's filter", () => {
     }
 
     test('drops no seeded request that the rules would flag or that brings values to scrub, and reports none twice', async () => {
-      const context = { policy: policyOf(POLICY), lookups: NO_CLUSTER, now: Date.now() };
+      const policy = withLabels(policyOf(POLICY), (name) => choiceOf(new Map(Object.entries(LABELS[name] ?? {}))));
+      const context = { policy, lookups: NO_CLUSTER, now: Date.now() };
       const [before, flagged] = [await release.metric('findings_total'), []];
       for (const [index, { namespace, name: prefix, steps }] of fc
         .sample(life, { seed: 20_270_115, numRuns: 250 })
@@ -228,6 +245,7 @@ onCluster("the chart's filter", () => {
         'legacy-token',
         'protected-secret',
         'redacted-value',
+        'required-origin',
         'terminating-owner',
         'unresolved-placeholder',
       ]);

@@ -79,7 +79,7 @@ onCluster('the chart with no replica up', () => {
     await expect.poll(dryRun).toBe('');
     await must(release.helm('rollback', 'secretgate'));
     await expect.poll(dryRun).toContain(UNJUDGED);
-    expect(await bundles()).toEqual([expect.any(String), before[0]]);
+    expect(await bundles()).toEqual([expect.any(String), before[0], before[0], before[0]]);
   });
 
   test('is switched off by the line in its notes, and on again by an upgrade', async () => {

@@ -33,6 +33,9 @@ onCluster('rendering the chart', () => {
     [{ policy: { rules: { 'legacy-tokens': 'warn' } } }, 'legacy-tokens'],
     [{ policy: { allowlist: [{ rules: ['legacy-token'], apps: ['a'], reason: 'r' }] } }, 'allowlist'],
     [{ policy: { allowlist: [{ rules: ['legacy-token'], reason: 'r' }] } }, 'allowlist'],
+    [{ policy: { namespaceModes: [{ namespaces: ['a'] }] } }, 'namespaceModes'],
+    [{ policy: { requirements: [{ namespaces: ['a'] }] } }, 'requirements'],
+    [{ policy: { requirements: [{ namespaces: ['a'], origins: ['helm'], stores: ['A/b'] }] } }, 'requirements'],
     [{ tls: { mode: 'existing' } }, 'tls.existing.secretName'],
     [{ tls: { mutual: { enabled: true, clientCA: 'x' } } }, 'tls.mutual.clientNames'],
     [{ tls: { selfManaged: { caLifetime: '24h' } } }, 'caLifetime'],
@@ -64,7 +67,7 @@ onCluster('rendering the chart', () => {
       hostNetwork: true,
       containers: [{ image: `example.com/gate:${manifest.version}`, args: expect.arrayContaining(['--port=10260']) }],
     });
-    expect(ValidatingWebhookConfiguration.webhooks).toMatchObject(
+    expect(ValidatingWebhookConfiguration.webhooks.filter(({ rules }) => rules)).toMatchObject(
       Array(2).fill({ failurePolicy: 'Ignore', namespaceSelector: values.namespaceSelector }),
     );
   });

@@ -5,7 +5,8 @@ import { validate } from '../../src/admission/admit.ts';
 import { parseReview } from '../../src/admission/review.ts';
 import { NO_CLUSTER } from '../../src/cluster/lookups.ts';
 import { createLogger } from '../../src/logging/logger.ts';
-import { parsePolicy } from '../../src/policy/policy.ts';
+import { choiceOf } from '../../src/policy/enforcement.ts';
+import { parsePolicy, withLabels } from '../../src/policy/policy.ts';
 import { Metrics } from '../../src/webhook/metrics.ts';
 import { webhookListener } from '../../src/webhook/routes.ts';
 import { ROOT } from './programs.ts';
@@ -33,8 +34,9 @@ export function reviewOf({ object, old, user = 'developer', manager, groups = []
   });
 }
 
-async function findingsFor(review, { policy, lookups, now = NOW } = {}) {
-  const context = { policy: policyOf(policy), lookups: { ...NO_CLUSTER, ...lookups }, now };
+async function findingsFor(review, { policy, labels = {}, lookups, now = NOW } = {}) {
+  const labelled = withLabels(policyOf(policy), () => choiceOf(new Map(Object.entries(labels))));
+  const context = { policy: labelled, lookups: { ...NO_CLUSTER, ...lookups }, now };
   return (await validate(parseReview(review), context)).findings;
 }
 

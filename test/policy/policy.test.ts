@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import Ajv from 'ajv';
 import { describe, expect, test } from 'vitest';
 import { generatedFiles } from '../../scripts/generated.ts';
-import { anyOf } from '../../src/text/pattern.ts';
 import { parsePolicy } from '../../src/policy/policy.ts';
+import { anyOf } from '../../src/text/pattern.ts';
 import { CANARY, leaksIn } from '../harness/manifests.ts';
 import { policyOf } from '../harness/reviews.ts';
 
@@ -88,7 +88,7 @@ test('the first namespace mode that matches wins', () => {
     { namespaces: ['dev-pay'], mode: 'enforce' },
     { namespaces: ['dev-*'], mode: 'warn' },
   ];
-  expect(['dev-pay', 'dev-shop', 'prod'].map(policyOf({ namespaceModes }).modeIn)).toEqual([
+  expect(['dev-pay', 'dev-shop', 'prod'].map((one) => policyOf({ namespaceModes }).writtenFor(one).mode)).toEqual([
     'enforce',
     'warn',
     'enforce',

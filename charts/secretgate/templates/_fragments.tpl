@@ -92,6 +92,7 @@ securityContext:
 
 {{/* "on" or "off". Values that --reuse-values brings from an older chart have no deletionPolicy. */}}
 {{- define "secretgate.deletionPolicy" -}}
-{{- $action := get ((.Values.policy | default dict).rules | default dict) "protected-secret" | default "deny" -}}
-{{- ternary "on" "off" (and (dig "enabled" true (.Values.deletionPolicy | default dict)) (eq $action "deny")) -}}
+{{- $denies := false -}}
+{{- range include "secretgate.enforcements" . | fromJsonArray }}{{ if has "protected-secret" .denies }}{{ $denies = true }}{{ end }}{{ end -}}
+{{- ternary "on" "off" (and (dig "enabled" true (.Values.deletionPolicy | default dict)) $denies) -}}
 {{- end -}}

@@ -10,8 +10,9 @@
 {{- $listed = append $listed (dict "namespaces" $namespaces "names" .) }}
 {{- end }}{{ end }}
 {{- end }}
-{{- range $entry := append ($policy.namespaceModes | default list) (dict "namespaces" (list "*") "mode" ($policy.mode | default "enforce")) }}
-{{- range chunk 300 $entry.namespaces }}{{ $modes = append $modes (dict "namespaces" . "mode" $entry.mode) }}{{ end }}
+{{- range $entry := include "secretgate.enforcements" . | fromJsonArray }}
+{{- $mode := ternary $entry.mode "warn" (has "protected-secret" $entry.denies) }}
+{{- range chunk 300 $entry.namespaces }}{{ $modes = append $modes (dict "namespaces" . "mode" $mode) }}{{ end }}
 {{- end }}
 {{- range concat ($policy.allowlist | default list) (include "secretgate.ownSecrets" . | fromJsonArray) }}{{ if and (has "protected-secret" .rules) (not .paths) }}
 {{- $user := include "secretgate.anyOf" (.users | default (list "*")) }}

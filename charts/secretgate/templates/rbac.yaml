@@ -18,6 +18,9 @@ rules:
   - { apiGroups: [external-secrets.io], resources: [externalsecrets], verbs: [get] }
   - { apiGroups: [secretgate.internal], resources: [secretexceptions], verbs: [list, watch] }
   - { apiGroups: [secretgate.internal], resources: [secretexceptions/status], verbs: [patch] }
+  {{- if (.Values.policy | default dict).namespaceLabels }}
+  - { apiGroups: [""], resources: [namespaces], verbs: [list, watch] }
+  {{- end }}
   {{- if $selfManaged }}
   - apiGroups: [admissionregistration.k8s.io]
     resources: [validatingwebhookconfigurations, mutatingwebhookconfigurations]

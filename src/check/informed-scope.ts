@@ -1,0 +1,44 @@
+import { type LabelChoice, type LabelFinder, tighteningOf } from '../policy/enforcement.ts';
+import { exceptionsOfFiles } from '../policy/gathered-exceptions.ts';
+import { type Policy, withExceptions, withLabels } from '../policy/policy.ts';
+import { addTo } from '../text/groups.ts';
+import type { Recorder } from './recorder.ts';
+import type { Scope } from './subjects.ts';
+
+type BuiltInto = (file: string) => string[];
+
+/** The names that a Namespace, or the namespace of an object, has in the builds of its file. */
+function builtNames(name: string, file: string, builtInto: BuiltInto): string[] {
+  const built = builtInto(file).map((namespace) => namespace || name);
+  return built.length > 0 ? built : [name];
+}
+
+function withExceptionsOf({ exceptions, scope: { policy, now } }: Recorder, builtInto: BuiltInto): Policy {
+  if (!policy.delegation) return policy;
+  const built = exceptions.flatMap(({ file, exception }) =>
+    builtNames(exception.namespace, file, builtInto).map((namespace) => ({ ...exception, namespace })),
+  );
+  return withExceptions(policy, exceptionsOfFiles(built, policy.delegation, now));
+}
+
+/** A Namespace among the files can only tighten, or a change could exempt itself. */
+function labelsOf({ namespaces }: Recorder, builtInto: BuiltInto): LabelFinder {
+  const choices = new Map<string, LabelChoice[]>();
+  for (const { file, name, choice } of namespaces)
+    for (const built of new Set([name, ...builtNames(name, file, builtInto)])) addTo(choices, built, choice);
+  return (namespace) => tighteningOf(choices.get(namespace) ?? []);
+}
+
+/**
+ * An exception, a Namespace, or an overlay that sets a namespace, may stand in the last file and count for the first.
+ * Undefined if the files held nothing that could change a verdict.
+ */
+export function scopeAfter(recorder: Recorder): Scope | undefined {
+  const { scope, scan, exceptions, namespaces } = recorder;
+  const { builds } = scan.inventory;
+  const hasNews = exceptions.length > 0 || builds.setsNamespaces || namespaces.length > 0;
+  if (!scope.policy.variesByNamespace || !hasNews) return undefined;
+  const builtInto: BuiltInto = (file) => builds.namespacesOf(file);
+  const policy = withLabels(withExceptionsOf(recorder, builtInto), labelsOf(recorder, builtInto));
+  return { ...scope, builtInto, policy };
+}

@@ -1,0 +1,115 @@
+import { describe, expect, test } from 'vitest';
+import { outcomeOf } from '../../src/policy/finding.ts';
+import { DENIED_BY_STRICT } from '../../src/policy/levels.ts';
+import { messageOf } from '../../src/policy/wording.ts';
+import { checked } from '../harness/check.ts';
+import { WRITERS } from '../harness/kubectl.ts';
+import { CANARY, fluxLabels, objectOf, secret } from '../harness/manifests.ts';
+import { findingOf } from '../harness/reviews.ts';
+
+const strict = { level: 'strict' };
+const INLINE = 'gitops-inline-data';
+const byArgo = (data, namespace = 'shop') => ({ object: secret(namespace, 'db', { data }), ...WRITERS.argo });
+const credential = byArgo({ password: CANARY });
+
+test('what strict denies never grows', () => {
+  expect(DENIED_BY_STRICT).toEqual([INLINE, 'plaintext-outside-secret', 'sops-not-encrypted']);
+});
+
+describe('at admission, strict', () => {
+  test('denies the credentials in data, and names only those', async () => {
+    const finding = await findingOf(INLINE, byArgo({ host: 'db', password: CANARY }), { policy: strict });
+    expect(finding).toMatchObject({ action: 'deny', keys: ['password'] });
+    expect(messageOf(finding)).toContain('The level strict denies this.');
+  });
+
+  test('only records plain configuration', async () => {
+    expect((await findingOf(INLINE, byArgo({ host: 'db' }), { policy: strict })).action).toBe('record');
+  });
+
+  test.each([
+    ['configured', 'record', undefined],
+    ['substitutes', 'record', undefined],
+    ['absent', undefined, 'deny'],
+  ])('with a Kustomization whose decryption is %s', async (decryption, ...actions) => {
+    const object = secret('shop', 'db', { data: { password: CANARY }, labels: fluxLabels('shop', 'apps') });
+    const options = { policy: strict, lookups: { decryption: () => decryption } };
+    const actionOf = async (rule) => (await findingOf(rule, { object, ...WRITERS.flux }, options))?.action;
+    expect([await actionOf(INLINE), await actionOf('gitops-untraced-value')]).toEqual(actions);
+  });
+
+  test.each([
+    [{ rules: { [INLINE]: 'warn' } }, 'warn'],
+    [{ rules: { [INLINE]: 'ignore' } }, undefined],
+    [{ allowlist: [{ rules: [INLINE], names: ['db'], reason: 'r' }] }, 'record'],
+    [{ namespaceModes: [{ namespaces: ['shop'], level: 'baseline' }] }, 'warn'],
+    [{ namespaceModes: [{ namespaces: ['other'], level: 'baseline' }] }, 'deny'],
+    [{ namespaceModes: [{ namespaces: ['shop'], rules: { 'secret-env': 'ignore' } }] }, 'deny'],
+    [
+      { rules: { [INLINE]: 'ignore' }, namespaceModes: [{ namespaces: ['shop'], rules: { [INLINE]: 'record' } }] },
+      'record',
+    ],
+  ])('gives way to %j', async (more, action) => {
+    expect((await findingOf(INLINE, credential, { policy: { ...strict, ...more } }))?.action).toBe(action);
+  });
+});
+
+describe('in check, strict', () => {
+  const body = 'a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7';
+  const configMap = (data) => objectOf('v1', 'ConfigMap', 'shop', 'app', { data });
+  const actions = (files) =>
+    Promise.all(
+      [{}, strict].map(async (policy) =>
+        (await checked(files, { policy })).findings.map(({ action }) => action).join(),
+      ),
+    );
+
+  test.each([
+    [{ token: `ghp_${body}` }, 'deny'],
+    [{ anything: `AIza${body}` }, 'deny'],
+    [{ 'app.conf': `port = 80\nhub = hf_${body}\n` }, 'deny'],
+    [{ pem: `-----BEGIN PRIVATE KEY-----\n${body}\n` }, 'deny'],
+    [{ pem: btoa(`-----BEGIN PRIVATE KEY-----\n${body}\n`) }, 'deny'],
+    [{ password: CANARY }, 'warn'],
+  ])('outside a Secret %#', async (data, action) => {
+    expect(await actions({ 'a.yaml': configMap(data) })).toEqual(['warn', action]);
+  });
+
+  test('denies a file that is marked for SOPS and plain', async () => {
+    expect(await actions({ 'a.sops.yaml': configMap({ a: 'b' }) })).toEqual(['warn', 'deny']);
+  });
+});
+
+describe("a Namespace's labels", () => {
+  const [MODE, LEVEL] = ['secretgate/mode', 'secretgate/level'];
+  const on = { namespaceLabels: true };
+
+  test.each([
+    [on, { [LEVEL]: 'strict' }, 'deny'],
+    [{}, { [LEVEL]: 'strict' }, 'warn'],
+    [{ ...on, ...strict }, { [MODE]: 'warn' }, 'would-deny'],
+    [{ ...on, ...strict }, { [MODE]: 'off' }, 'deny'],
+    [{ ...on, ...strict, mode: 'warn' }, { [MODE]: 'enforce' }, 'deny'],
+    [{ ...on, namespaceModes: [{ namespaces: ['shop'], ...strict }] }, { [MODE]: 'warn', [LEVEL]: 'baseline' }, 'deny'],
+  ])('under %j, %j give %s', async (policy, labels, outcome) => {
+    expect(outcomeOf(await findingOf(INLINE, credential, { policy, labels }))).toBe(outcome);
+  });
+
+  test('do not loosen protected-secret', async () => {
+    const options = { policy: { ...on, protectedSecrets: [{ names: ['db'] }] }, labels: { [MODE]: 'warn' } };
+    expect((await findingOf('protected-secret', { old: credential.object }, options)).action).toBe('deny');
+  });
+
+  test.each([
+    ['enforce', 'warn', 'deny'],
+    ['warn', 'enforce', 'deny'],
+    ['warn', 'warn', 'warn'],
+  ])('in check, under the mode %s the label %s gives %s', async (mode, label, action) => {
+    const files = {
+      'a.yaml': secret(undefined, 'db', { stringData: { password: CANARY } }),
+      'z.yaml': objectOf('v1', 'Namespace', undefined, 'base', { metadata: { labels: { [MODE]: label } } }),
+      'kustomization.yaml': { namespace: 'shop', resources: ['a.yaml', 'z.yaml'] },
+    };
+    expect((await checked(files, { policy: { ...on, mode } })).findings).toMatchObject([{ action }]);
+  });
+});

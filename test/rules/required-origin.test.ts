@@ -1,0 +1,132 @@
+import { describe, expect, test } from 'vitest';
+import { audited, ESO, externalSecret, storedSecret, wrote } from '../harness/audit.ts';
+import { checked } from '../harness/check.ts';
+import { WRITERS } from '../harness/kubectl.ts';
+import { CANARY, objectOf, secret } from '../harness/manifests.ts';
+import { findingOf } from '../harness/reviews.ts';
+
+const RULE = 'required-origin';
+const requirement = {
+  namespaces: ['shop'],
+  origins: ['external-secret', 'certificate'],
+  stores: ['ClusterSecretStore/vault'],
+};
+const policy = { requirements: [requirement] };
+const db = (password, more) => secret('shop', 'db', { data: { password }, ...more });
+const PIPELINE = 'system:serviceaccount:ci:deployer';
+
+describe('at admission', () => {
+  test.each([
+    ['a person', { user: 'developer', manager: 'kubectl-create' }, 'deny'],
+    ['a person with any client', { user: 'developer', manager: 'python' }, 'deny'],
+    ['the administrator of k3s', { user: 'system:admin' }, 'deny'],
+    ['a pipeline with kubectl', { user: PIPELINE, manager: 'kubectl-client-side-apply' }, 'deny'],
+    ['a pipeline with Helm', { user: PIPELINE, manager: 'helm' }, 'deny'],
+    ['Argo CD', WRITERS.argo, 'deny'],
+    ['External Secrets', WRITERS.externalSecrets, undefined],
+    ['an operator', { user: 'system:serviceaccount:db:operator' }, undefined],
+    ['Kubernetes', { user: 'system:kube-controller-manager' }, undefined],
+  ])('%s, creating a Secret or changing its value', async (_, writer, action) => {
+    for (const old of [undefined, db('old')])
+      expect((await findingOf(RULE, { object: db(CANARY), old, ...writer }, { policy }))?.action).toBe(action);
+  });
+
+  test.each([
+    ['an empty stub', { object: db('') }],
+    ['a change of metadata', { object: db('a', { labels: { a: 'b' } }), old: db('a') }],
+    [
+      'a Helm record',
+      { object: secret('shop', 'sh.helm.release.v1.a.v1', { type: 'helm.sh/release.v1', data: { release: 'x' } }) },
+    ],
+    ['another namespace', { object: secret('dev', 'db', { data: { password: 'a' } }) }],
+  ])('%s passes', async (_, write) => expect(await findingOf(RULE, write, { policy })).toBeUndefined());
+
+  test('every requirement that matches has to allow the writer', async () => {
+    const write = { object: db('a'), manager: 'helm' };
+    const allowing = { namespaces: ['*'], origins: ['helm'] };
+    expect(await findingOf(RULE, write, { policy: { requirements: [allowing] } })).toBeUndefined();
+    expect((await findingOf(RULE, write, { policy: { requirements: [allowing, requirement] } })).cause).toBe(
+      'Helm writes key "password", and in this namespace the origin must be external-secret or certificate.',
+    );
+  });
+
+  test('no label loosens it', async () => {
+    const options = { policy: { ...policy, namespaceLabels: true }, labels: { 'secretgate/mode': 'warn' } };
+    expect((await findingOf(RULE, { object: db('a') }, options)).action).toBe('deny');
+  });
+});
+
+describe('in check', () => {
+  const found = async (files) => (await checked(files, { policy })).findings.filter(({ rule }) => rule === RULE);
+  const sealed = objectOf('bitnami.com/v1alpha1', 'SealedSecret', 'shop', 'db');
+
+  test.each([
+    ['a Secret', secret('shop', 'db', { stringData: { password: '${PASSWORD}' } }), 1],
+    ['a SealedSecret', sealed, 1],
+    ['an ExternalSecret of another store', externalSecret({ secretStoreRef: { name: 'own' } }), 1],
+    ['an ExternalSecret of the store', externalSecret(), 0],
+    ['a stub', secret('shop', 'db'), 0],
+  ])('%s', async (_, manifest, amount) => expect(await found({ 'a.yaml': manifest })).toHaveLength(amount));
+
+  test('what kustomize builds into the namespace counts', async () => {
+    const kustomization = {
+      namespace: 'shop',
+      resources: ['a.yaml'],
+      secretGenerator: [{ name: 'b', literals: ['a=b'] }],
+    };
+    const files = { 'kustomization.yaml': kustomization, 'a.yaml': { ...sealed, metadata: { name: 'db' } } };
+    expect((await found(files)).map(({ kind }) => kind).sort()).toEqual(['SealedSecret', 'Secret']);
+  });
+});
+
+describe('in an audit', () => {
+  const synced = [wrote(ESO, 5, ['password'])];
+  const generated = { dataFrom: [{ sourceRef: { generatorRef: { kind: 'Password', name: 'p' } } }] };
+  const ownedBy = { ownerReferences: [{ apiVersion: 'external-secrets.io/v1', kind: 'ExternalSecret', name: 'db' }] };
+  const two = { password: CANARY, other: 'x' };
+  test.each([
+    ['from the store', { writers: synced }, {}, 'met', []],
+    ['empty', { writers: [], data: { password: '' } }, undefined, 'met', []],
+    ['made by hand', { writers: [wrote('kubectl-create', 5, ['password'])] }, undefined, 'not met', ['deny refused']],
+    ['made by an operator', { writers: [wrote('operator', 5, ['password'])] }, undefined, 'not met', ['deny']],
+    ['of another store', { writers: synced }, { secretStoreRef: { name: 'vault' } }, 'not met', ['deny']],
+    ['partly generated', { writers: synced }, generated, 'not met', ['deny']],
+    ['edited', { writers: [wrote('kubectl-edit', 1, ['password'])], ...ownedBy }, {}, 'not met', ['deny']],
+    [
+      'shared with a person',
+      { writers: [...synced, wrote('kubectl', 300, ['other'])], data: two },
+      { target: { creationPolicy: 'Merge' } },
+      'not met',
+      ['deny'],
+    ],
+    ['handed over', { writers: [wrote('kubectl-create', 300, ['password'])], ...ownedBy }, {}, 'not proved', ['warn']],
+    ['without its ExternalSecret', { writers: synced }, undefined, 'not proved', ['warn']],
+    ['with no managedFields', { ...ownedBy }, {}, 'not proved', ['warn']],
+  ])('a Secret that is %s', async (_, fields, spec, standing, verdicts) => {
+    const result = await audited(policy, storedSecret(fields), ...(spec ? [externalSecret(spec)] : []));
+    expect(result.standing).toBe(standing);
+    expect(result.of(RULE).map(({ action, atAdmission }) => action + (atAdmission ? ' refused' : ''))).toEqual(
+      verdicts,
+    );
+  });
+
+  test('an allowed last writer does not cover for an earlier one', async () => {
+    const stored = storedSecret({
+      writers: [wrote('kubectl-create', 9, ['password']), wrote('operator', 5, ['other'])],
+      data: two,
+    });
+    expect(await audited({ requirements: [{ namespaces: ['*'], origins: ['controller'] }] }, stored)).toMatchObject({
+      standing: 'not met',
+      reason: '"kubectl-create" has written key "password"',
+    });
+  });
+
+  test('an allowlist entry silences the finding, and leaves the standing', async () => {
+    const allowlist = [{ rules: [RULE], names: ['db'], reason: 'known' }];
+    const result = await audited(
+      { ...policy, allowlist },
+      storedSecret({ writers: [wrote('kubectl', 5, ['password'])] }),
+    );
+    expect([result.of(RULE), result.standing]).toEqual([[], 'not met']);
+  });
+});
