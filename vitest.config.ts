@@ -3,6 +3,8 @@ import { defineConfig } from 'vitest/config';
 // Limits on time only keep a hung test from blocking the run: no test asserts on speed.
 const shared = {
   setupFiles: 'test/harness/clean-up.ts',
+  // The suite is short of processor time, not of memory, and no test cuts the power.
+  env: { GOGC: '400', GOMEMLIMIT: '2GiB', ETCD_UNSAFE_NO_FSYNC: 'true' },
   testTimeout: 120_000,
   hookTimeout: 180_000,
   expect: { poll: { timeout: 60_000, interval: 100 } },

@@ -1,13 +1,14 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import manifest from '../../package.json' with { type: 'json' };
 import { startControlPlane } from '../harness/control-plane.ts';
-import { fakeServer } from '../harness/http.ts';
+import { fakeServer, request } from '../harness/http.ts';
 import { CANARY, secret } from '../harness/manifests.ts';
 import { must, run, scratch, start, until } from '../harness/processes.ts';
 import { HOOK_TOOLS, provide, ROOT, SCANNER } from '../harness/programs.ts';
 import { CHART, installRelease } from '../harness/release.ts';
+import { recorded } from '../harness/reviews.ts';
 import { kubeconfigFor, listening } from '../harness/secretgate.ts';
 import { onCluster } from '../harness/suite.ts';
 
@@ -33,10 +34,23 @@ onCluster('outside the checkout', { timeout: 400_000 }, () => {
     });
   }
 
-  test('a git URL installs locally, and what is packed of it is small and has its licences', async () => {
+  async function expectServing(cwd) {
+    const program = join(cwd, 'node_modules/.bin/secretgate');
+    const server = await listening(start(program, ['serve', '--port=0', '--metrics-port=0'], { cwd }));
+    onTestFinished(() => server.stop());
+    const { body } = await request(`${server.url}/validate`, {
+      ca: readFileSync(join(cwd, 'certs/ca.crt')),
+      body: recorded('argocd-string-data'),
+    });
+    expect(body.response.status.code).toBe(403);
+    expect(statSync(join(cwd, 'certs/tls.key')).mode & 0o077).toBe(0);
+  }
+
+  test('a git URL installs locally and serves, and what is packed of it is small and has its licences', async () => {
     const [first, second] = [scratch({ 'package.json': '{}' }), scratch({ 'package.json': '{}' })];
     await sh(`npm install 'git+file://${source}'`, first);
     await expectWorking(join(first, 'node_modules/.bin/secretgate'));
+    await expectServing(first);
     await sh(`tar czf packed.tgz -C '${first}/node_modules' secretgate && npm install ./packed.tgz`, second);
     await expectWorking(join(second, 'node_modules/.bin/secretgate'));
     expect(Number.parseInt((await sh('du -sk node_modules', second)).stdout)).toBeLessThan(10_000);
@@ -50,10 +64,13 @@ onCluster('outside the checkout', { timeout: 400_000 }, () => {
     );
   });
 
-  test('in the packed package, syft sees the libraries, and a logged error names its source', async () => {
+  test('the packed package serves, syft sees the libraries, and a logged error names its source', async () => {
     provide(SCANNER);
-    const cwd = scratch();
-    await sh(`cd '${source}' && npm pack --pack-destination '${cwd}'; cd '${cwd}' && tar xf secretgate-*.tgz`, cwd);
+    const cwd = scratch({ 'package.json': {} });
+    // As pre-commit does it, so nothing but the name may be printed.
+    const packed = (await sh(`npm pack --pack-destination '${cwd}'`, source)).stdout.trim();
+    await sh(`tar xf '${packed}' && npm install './${packed}'`, cwd);
+    await expectServing(cwd);
 
     const scan = ['scan', 'dir:package', '--select-catalogers', '+sbom-cataloger', '--output', 'syft-json'];
     const { stdout } = await must(run('syft', scan, { cwd, env: { SYFT_CHECK_FOR_APP_UPDATE: 'false', HOME: cwd } }));
