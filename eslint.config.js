@@ -60,11 +60,11 @@ export default defineConfig(
   js.configs.recommended,
   typescript.configs.recommended,
   {
-    files: ['src/**/*.ts', 'scripts/**/*.ts', 'bench/**/*.ts'],
+    files: ['src/**/*.{ts,tsx}', 'scripts/**/*.ts', 'bench/**/*.ts'],
     rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
   },
   {
-    files: ['src/**/*.ts'],
+    files: ['src/**/*.{ts,tsx}'],
     extends: [typescript.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     plugins: { regexp },
@@ -82,6 +82,6 @@ export default defineConfig(
       '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
     },
   },
-  readdirSync(`${import.meta.dirname}/src`).map((folder) => importRules(`src/${folder}/**/*.ts`, folder)),
+  readdirSync(`${import.meta.dirname}/src`).map((folder) => importRules(`src/${folder}/**/*.{ts,tsx}`, folder)),
   WRAPPED.map(({ file }) => importRules(file, file.split('/')[1])),
 );

@@ -31,6 +31,17 @@ const { metafile } = await build({
   logLevel: 'warning',
 });
 
-const packages = bundledPackages(metafile);
+// The HTML report's script and style, which the program puts into each page.
+const page = await build({
+  entryPoints: { 'report-page': 'src/report/html/app/main.tsx', 'report-style': 'src/report/html/app/style.css' },
+  outdir: 'dist',
+  bundle: true,
+  minify: true,
+  target: 'es2023',
+  metafile: true,
+  logLevel: 'warning',
+});
+
+const packages = bundledPackages({ inputs: {}, outputs: { ...metafile.outputs, ...page.metafile.outputs } });
 writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licencesOf(packages));
 writeFileSync('dist/secretgate.cdx.json', cycloneDxOf(packages));

@@ -28,7 +28,7 @@ test('no files import each other in a circle, not even for types', () => {
   const importsOf = (file) =>
     ts
       .preProcessFile(readFileSync(join(source, file), 'utf8'))
-      .importedFiles.filter(({ fileName }) => fileName.startsWith('.') && fileName.endsWith('.ts'))
+      .importedFiles.filter(({ fileName }) => fileName.startsWith('.') && /\.tsx?$/.test(fileName))
       .map(({ fileName }) => join(dirname(file), fileName));
   const done = new Set();
   const circles = [];

@@ -2,7 +2,7 @@ import type * as z from 'zod';
 import { type Cluster, hasStatus } from '../cluster/client.ts';
 import { itemsOfKind } from '../cluster/list-kind.ts';
 import type { KindName } from '../kinds/kind.ts';
-import { storedIdentityOf } from '../kinds/metadata.ts';
+import { isOfChart, storedIdentityOf } from '../kinds/metadata.ts';
 import { bindingSchema, CLUSTER_ROLE_BINDING, ROLE_BINDING } from '../kinds/role-binding.ts';
 import { CLUSTER_ROLE, isBootstrap, type PolicyRule, ROLE, roleSchema } from '../kinds/role.ts';
 import { parseAs } from '../kinds/shape.ts';
@@ -24,6 +24,8 @@ export interface Bound {
   readonly rules: readonly PolicyRule[];
   /** Kubernetes made the binding, for one of its own components. */
   readonly builtIn: boolean;
+  /** A Helm chart made the binding. */
+  readonly byChart: boolean;
 }
 
 export interface Rbac {
@@ -97,7 +99,14 @@ export async function readRbac(cluster: Cluster, namespace: string): Promise<Rba
         ...listed,
         namespace: listed.kind === 'ServiceAccount' ? listed.namespace || metadata.namespace : undefined,
       };
-      return { subject, binding, role, rules, builtIn: isBootstrap(metadata) && isComponent(subject) };
+      return {
+        subject,
+        binding,
+        role,
+        rules,
+        byChart: isOfChart(metadata),
+        builtIn: isBootstrap(metadata) && isComponent(subject),
+      };
     });
   });
   return { bound, roles, notChecked, local: narrowed.size > 0 };

@@ -6,14 +6,17 @@ import { groupBy } from '../text/groups.ts';
 import type { Unchecked } from '../text/unchecked.ts';
 import { qualifiedName } from '../text/words.ts';
 import { type Bound, type Rbac, type RbacName, readRbac } from './bindings.ts';
-import { waysAsNode, rulesWhileImpersonating, modeToBecome } from './constrained-impersonation.ts';
+import { modeToBecome, rulesWhileImpersonating, waysAsNode } from './constrained-impersonation.ts';
+import { operatorTest } from './operators.ts';
 import type { Way } from './way.ts';
 import { directWays, waysThroughNodes, waysToBecome, waysToGrant, waysToRun } from './ways-to-read.ts';
 
-export interface Grant extends Omit<Bound, 'rules'> {
+export interface Grant extends Omit<Bound, 'rules' | 'byChart'> {
   readonly ways: readonly Way[];
   /** One of the ways is a verb on the Secret itself. */
   readonly direct: boolean;
+  /** It is an operator's, and holds in all namespaces. */
+  readonly isOperator: boolean;
 }
 
 export interface Readers {
@@ -126,6 +129,7 @@ export async function whoCan(cluster: Cluster, secret: ObjectName): Promise<Read
   const rbac = await readRbac(cluster, secret.namespace);
   const ways = ownWays(rbac, secret);
   addBorrowedWays(ways, rbac, secret);
+  const isOperator = operatorTest(rbac.bound);
   const all = [...ways].map(([{ subject, binding, role, builtIn }, found]): Grant => ({
     subject,
     binding,
@@ -133,6 +137,7 @@ export async function whoCan(cluster: Cluster, secret: ObjectName): Promise<Read
     builtIn,
     ways: found,
     direct: found.some(({ type }) => type === 'direct'),
+    isOperator: binding.namespace === undefined && isOperator(subject),
   }));
   const order = (grant: Grant): string => `${grant.direct ? 0 : 1} ${titleOfRbac(grant.subject)}`;
   return {

@@ -5,7 +5,7 @@ import { and, type Cel, constant, or, slot } from '../cel/expression.ts';
 import { entryText, IS_CREATE } from '../cel/request.ts';
 import { CHANGE_RECORD, type ChangeRecord, changeRecordOf, textOfRecord } from '../kinds/change-record.ts';
 import type { Metadata } from '../kinds/metadata.ts';
-import { HELM_RELEASE_TYPE, type Secret, writtenKeys } from '../kinds/secret.ts';
+import { HELM_RELEASE_TYPE, type Secret } from '../kinds/secret.ts';
 import { instantOf } from '../text/time.ts';
 import { annotationsFit, type Patch } from './patch.ts';
 
@@ -24,10 +24,10 @@ function lastWriteOf({ managedFields, creationTimestamp }: Metadata): number | u
   return instantOf([creationTimestamp, ...managedFields.map(({ time }) => time)].sort().at(-1) ?? '');
 }
 
-function limited({ changes, othersBy }: ChangeRecord, keys: number): ChangeRecord {
+function limited({ changes, added, othersBy }: ChangeRecord, keys: number): ChangeRecord {
   const newestFirst = [...changes].sort(([, one], [, other]) => other - one);
   const [, newestDropped = othersBy] = newestFirst[keys] ?? [];
-  return { changes: new Map(newestFirst.slice(0, keys)), othersBy: Math.max(othersBy, newestDropped) };
+  return { changes: new Map(newestFirst.slice(0, keys)), added, othersBy: Math.max(othersBy, newestDropped) };
 }
 
 /** The texts that the annotation may get, the best first. */
@@ -39,12 +39,14 @@ function recordsFor(secret: Secret, old: Secret | undefined, now: number): strin
   }
   const keys = changedKeys(secret, old);
   if (keys.length === 0) return [old.metadata.annotations.get(CHANGE_RECORD) ?? []].flat();
-  // Filling an empty stub is how some tools create a Secret, and says as little about the age of the values.
-  if (!changeRecordOf(old.metadata)?.changes.size && writtenKeys(old).length === 0)
-    return [textOfRecord({ changes: new Map(), othersBy: now })];
   const before = changeRecordOf(old.metadata);
   const changes = new Map([...(before?.changes ?? []), ...keys.map((key) => [key, now] as const)]);
-  const record = { changes, othersBy: before?.othersBy ?? lastWriteOf(old.metadata) ?? now };
+  const added = new Set(before?.added);
+  for (const key of keys) {
+    if (old.data.get(key)) added.delete(key);
+    else added.add(key);
+  }
+  const record = { changes, added, othersBy: before?.othersBy ?? lastWriteOf(old.metadata) ?? now };
   return [MAX_RECORDED_KEYS, 0].map((most) => textOfRecord(limited(record, most)));
 }
 

@@ -5,19 +5,15 @@ import { type Cluster, hasStatus, readIfPresent } from '../cluster/client.ts';
 import { itemsOf } from '../cluster/list.ts';
 import type { Plain } from '../cluster/model.ts';
 import { apiPath, pathTo, type Resource } from '../cluster/paths.ts';
-import { OTHER_KINDS } from '../inventory/inventory.ts';
 import { metadataSchema, storedIdentityOf } from '../kinds/metadata.ts';
-import { SECRET } from '../kinds/secret.ts';
 import { listOf } from '../kinds/shape.ts';
-import { isDoubtful } from '../policy/origin.ts';
 import { describePolicy } from '../report/policy.ts';
-import { RULES } from '../rules/index.ts';
 import type { Survey } from '../survey/survey.ts';
 import type { Fields } from '../text/fields.ts';
 import { addTo, groupBy } from '../text/groups.ts';
 import { causeOf, Problem } from '../text/problem.ts';
-import { SERVED_KINDS } from '../tools/index.ts';
 import { WITHHELD } from '../values/names.ts';
+import { doubtsOf } from './doubts.ts';
 import { partsOfResults, type ReportResult, resultSchema, resultsOf } from './report-results.ts';
 
 interface ReportKind extends Resource {
@@ -46,18 +42,7 @@ async function servedKinds(cluster: Cluster): Promise<[namespaced: ReportKind, c
   );
 }
 
-/** Whether a result may still hold, although this audit did not find it. */
-function doubtsOf({ report, inventory }: Survey): (result: ReportResult) => boolean {
-  const isPartial = report.incomplete || isDoubtful(report.policy);
-  return ({ policy: rule, resources: [about] }) => {
-    if (isPartial) return true;
-    const kind = [SECRET, ...SERVED_KINDS].find(({ name }) => name === about?.kind) ?? OTHER_KINDS;
-    const needs = RULES.find(({ id }) => id === rule)?.needs ?? [];
-    return ![...needs, kind].every((needed) => inventory.isComplete(needed));
-  };
-}
-
-/** The new parts are written before the surplus ones go, so that a failure in between loses nothing. */
+/** No result moves from one part to another that exists, so a write that fails loses none. */
 async function replaceReports(
   cluster: Cluster,
   kind: ReportKind,
@@ -66,10 +51,8 @@ async function replaceReports(
   stored: readonly Stored[],
   policy: string,
 ): Promise<void> {
-  const parts = new Map(
-    partsOfResults(results).map((part, index) => [index === 0 ? 'secretgate' : `secretgate-${index + 1}`, part]),
-  );
-  for (const [name, part] of [...parts].reverse()) {
+  const parts = partsOfResults(results, new Map(stored.map(({ metadata, results: held }) => [metadata.name, held])));
+  for (const [name, part] of parts) {
     const before = stored.find(({ metadata }) => metadata.name === name);
     if (isDeepStrictEqual(part, before?.results) && before?.metadata.annotations.get(JUDGED_BY) === policy) continue;
     const summary = Object.fromEntries(

@@ -1,3 +1,5 @@
+import { dirname } from 'node:path';
+import { isNamedKustomization } from '../inventory/kustomize-builds.ts';
 import { type LabelChoice, type LabelFinder, tighteningOf } from '../policy/enforcement.ts';
 import { exceptionsOfFiles } from '../policy/gathered-exceptions.ts';
 import { type Policy, withExceptions, withLabels } from '../policy/policy.ts';
@@ -36,9 +38,14 @@ function labelsOf({ namespaces }: Recorder, builtInto: BuiltInto): LabelFinder {
 export function scopeAfter(recorder: Recorder): Scope | undefined {
   const { scope, scan, exceptions, namespaces } = recorder;
   const { builds } = scan.inventory;
-  const hasNews = exceptions.length > 0 || builds.setsNamespaces || namespaces.length > 0;
+  // Under a requirement, the namespace that Flux or Argo CD applies a file to counts as well.
+  const followsAppliers = scope.policy.hasRequirements && builds.hasAppliers;
+  const hasNews = exceptions.length + namespaces.length > 0 || builds.setsNamespaces || followsAppliers;
   if (!scope.policy.variesByNamespace || !hasNews) return undefined;
-  const builtInto: BuiltInto = (file) => builds.namespacesOf(file);
+  const builtInto: BuiltInto = (file) =>
+    followsAppliers
+      ? [...builds.routeOf(isNamedKustomization(file) ? dirname(file) : file).namespaces]
+      : builds.namespacesOf(file);
   const policy = withLabels(withExceptionsOf(recorder, builtInto), labelsOf(recorder, builtInto));
   return { ...scope, builtInto, policy };
 }

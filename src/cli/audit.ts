@@ -6,7 +6,6 @@ import { htmlReport } from '../report/html/page.ts';
 import { renderSuggestion } from '../report/manifests.ts';
 import { usingPolicy } from '../report/policy.ts';
 import { uncheckedLines } from '../report/wording.ts';
-import { secretRowsOf } from '../survey/survey.ts';
 import { print, printAside } from './output.ts';
 import { printReport } from './report.ts';
 import { type SurveyFlags, surveyWith } from './survey.ts';
@@ -28,7 +27,7 @@ export async function run(flags: AuditFlags): Promise<void> {
     print(renderSuggestion(suggestAllowlist(report.findings, failOn, Date.now()), format));
     printAside([...uncheckedLines(report), usingPolicy(report.policy)]);
   } else if (format === 'html') {
-    process.stdout.write(htmlReport('audit', report, secretRowsOf(survey), failOn));
+    process.stdout.write(htmlReport(survey, { command: 'audit', cluster: cluster.title, failOn }));
     printAside(asidesOf(report, format));
   } else printReport(report, { ...flags, format });
   const status = report.exitStatus(failOn);

@@ -12,7 +12,7 @@ export interface InventoryFlags extends SurveyFlags {
 }
 
 export async function run(flags: InventoryFlags): Promise<void> {
-  const { survey } = await surveyWith(flags);
+  const { survey, cluster } = await surveyWith(flags);
   const { report } = survey;
   const rows = secretRowsOf(survey);
   switch (flags.format) {
@@ -29,7 +29,7 @@ export async function run(flags: InventoryFlags): Promise<void> {
       printAside(asidesOf(report, 'json'));
       break;
     case 'html':
-      process.stdout.write(htmlReport('inventory', report, rows));
+      process.stdout.write(htmlReport(survey, { command: 'inventory', cluster: cluster.title }));
       printAside(asidesOf(report, 'html'));
   }
   if (report.incomplete) process.exitCode = 2;

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Fields, fieldsAt } from '../text/fields.ts';
 import { causeOf, errorCode, Problem } from '../text/problem.ts';
 import { MINUTE, SECOND } from '../text/time.ts';
+import { clip } from '../text/words.ts';
 import { agentPool } from './agent-pool.ts';
 import { type Answer, exchange, isSuccess, type Reading } from './exchange.ts';
 import type { Credentials } from './kubeconfig.ts';
@@ -64,6 +65,8 @@ export function hasStatus(error: unknown, ...statuses: number[]): error is ApiEr
 export interface Cluster {
   /** Fit to show: without any credentials that the URL holds. */
   readonly host: string;
+  /** The context's name, with the host. */
+  readonly title: string;
   /** The time by the API server's clock, which is the one that judges a certificate. Ours, until it has answered. */
   readonly now: () => number;
   /** Rejects with a Problem, and with an ApiError for any status but 2xx. */
@@ -97,7 +100,7 @@ function clockOffsetIn({ headers }: Answer): number {
   return Math.abs(offset) > CLOCK_TOLERANCE ? offset : 0;
 }
 
-export function clusterAt({ server, requestOptions, renewIdentity, renewAuthority }: Credentials): Cluster {
+export function clusterAt({ server, context, requestOptions, renewIdentity, renewAuthority }: Credentials): Cluster {
   const agentFor = agentPool();
   let clockOffset = 0;
 
@@ -139,8 +142,10 @@ export function clusterAt({ server, requestOptions, renewIdentity, renewAuthorit
     }
   }
 
+  const { host } = new URL(server);
   return {
-    host: new URL(server).host,
+    host,
+    title: context === undefined ? host : `${clip(context)} (${host})`,
     now: () => Date.now() + clockOffset,
     async call(path, call = {}) {
       for (let attempt = 0; ; attempt++) {

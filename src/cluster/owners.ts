@@ -1,13 +1,16 @@
+import { posix } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import * as z from 'zod';
 import { kindAmong } from '../kinds/kind.ts';
 import { metadataSchema, type Owner, type OwnerReference } from '../kinds/metadata.ts';
 import { parseAs } from '../kinds/shape.ts';
+import { listAt } from '../text/fields.ts';
 import { Problem } from '../text/problem.ts';
 import { qualifiedName } from '../text/words.ts';
 import { SECRET_OWNERS } from '../tools/controllers.ts';
 import { ApiError, type Cluster, hasStatus } from './client.ts';
 import { resourcesOf, type ServedResource } from './discovery.ts';
+import { WITHOUT_CONTENTS } from './list.ts';
 import { pathTo } from './paths.ts';
 
 export type OwnerReader = (namespace: string, reference: OwnerReference) => Promise<Owner['state']>;
@@ -41,14 +44,21 @@ export function ownerReader(
     };
   }
 
-  async function stateAt([path = '', ...others]: string[], plural: string, uid: string): Promise<Owner['state']> {
+  /** The audit's CronJob may list any kind, and get only a few. A review has no time for a second try. */
+  async function read(path: string): Promise<unknown> {
     try {
       const accept = 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json';
-      const { metadata } = parseAs(
-        z.object({ metadata: metadataSchema }),
-        (await cluster.call(path, { deadline, accept })).body,
-        'owner',
-      );
+      return (await cluster.call(path, { deadline, accept })).body;
+    } catch (error) {
+      if (!hasStatus(error, 403) || deadline !== undefined) throw error;
+      const query = { fieldSelector: `metadata.name=${decodeURIComponent(posix.basename(path))}` };
+      return listAt((await cluster.call(posix.dirname(path), { ...WITHOUT_CONTENTS, query })).body, 'items')[0] ?? {};
+    }
+  }
+
+  async function stateAt([path = '', ...others]: string[], plural: string, uid: string): Promise<Owner['state']> {
+    try {
+      const { metadata } = parseAs(z.object({ metadata: metadataSchema }), await read(path), 'owner');
       if (metadata.uid !== uid) return 'gone';
       return metadata.deletionTimestamp === '' ? 'alive' : 'terminating';
     } catch (error) {

@@ -26,7 +26,7 @@ export function rotatedKeysOf({ data }: Secret): RotatedKeys {
  * - `young`: a change was recorded within the limit.
  * - `old`: it has had its value since before the limit.
  * - `may be old`: the Secret is older than the limit, and its later writes need not have changed this key.
- * - `unproved`: the Secret is younger than the limit, but so is one that was restored or replaced.
+ * - `unproved`: the Secret or the key is younger than the limit, but so is one that was restored, replaced or renamed.
  */
 export interface KeyAge {
   readonly key: string;
@@ -44,7 +44,8 @@ export function agesOf(
   const writeTimes = new Map(keys.map((key, index) => [key, keyTimes[index]]));
   return among.map((key) => {
     const recorded = record?.changes.get(key);
-    if (recorded !== undefined && recorded >= limit) return { key, verdict: 'young' };
+    if (recorded !== undefined && recorded >= limit)
+      return { key, verdict: record?.added?.has(key) ? 'unproved' : 'young' };
     // A relabelling moves the time of a write, and leaves the record alone.
     const since = Math.min(recorded ?? record?.othersBy ?? Infinity, writeTimes.get(key) ?? Infinity);
     if (since < limit) return { key, verdict: 'old', since };

@@ -65,8 +65,6 @@ export interface ForeignWrite {
   readonly how: 'edit' | 'hand-over' | 'beside' | 'unknown';
 }
 
-const TOOL_MANAGERS = new Map(TOOLS.map(({ origin, fieldManagers }) => [origin, anyOf(fieldManagers)]));
-
 /** What others have written into a Secret that is made by `producers`, or that only says which tool made it. */
 export function foreignWritesIn(
   { writers, origin }: { readonly writers: readonly KeyWriter[]; readonly origin: Origin },
@@ -74,16 +72,18 @@ export function foreignWritesIn(
 ): ForeignWrite[] {
   const types = [...producers.map(({ kind }) => productTypeOf(kind)), ...(isProduct(origin) ? [origin.type] : [])];
   if (types.length === 0) return [];
-  const isOwn = ({ manager }: KeyWriter): boolean => types.some((type) => TOOL_MANAGERS.get(type)?.(manager));
+  const tools = TOOLS.filter((tool) => tool.origin && types.includes(tool.origin));
+  const isOwn = ({ manager }: KeyWriter): boolean => tools.some(({ fieldManagers }) => anyOf(fieldManagers)(manager));
   const own = writers.filter(isOwn);
   const ownKeys = new Set(own.flatMap(({ keys }) => keys));
   const ownTime = latestOf(own.map(({ time }) => time)) ?? -Infinity;
+  const mayBeUnseen = own.length === 0 && tools.some(({ mayHaveOtherManager }) => mayHaveOtherManager);
   const named = new Set(producers.flatMap(({ flows = [] }) => flows.map(({ key }) => key)));
   const isShared = producers.some(({ merges }) => merges);
   const madeAt = latestOf(producers.map(({ createdAt }) => createdAt)) ?? -Infinity;
 
   function howOf({ manager, time = Infinity }: KeyWriter, key: string): ForeignWrite['how'] {
-    if (own.length === 0 && typeOfManager(manager) === 'controller') return 'unknown';
+    if (mayBeUnseen && typeOfManager(manager) === 'controller') return 'unknown';
     if (isShared && !named.has(key) && !ownKeys.has(key)) return 'beside';
     return time <= madeAt ? 'hand-over' : 'edit';
   }

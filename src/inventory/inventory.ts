@@ -1,6 +1,6 @@
 import { WORKLOAD_KINDS } from '../kinds/index.ts';
 import { JOB } from '../kinds/job.ts';
-import { type KindName, type Reference } from '../kinds/kind.ts';
+import type { KindName, Reference } from '../kinds/kind.ts';
 import type { KindAndName, Metadata, ObjectName } from '../kinds/metadata.ts';
 import { POD } from '../kinds/pod.ts';
 import { REPLICA_SET } from '../kinds/replica-set.ts';
@@ -9,11 +9,12 @@ import { SECRET, type Secret } from '../kinds/secret.ts';
 import { addTo, groupBy } from '../text/groups.ts';
 import type { KnownContents } from '../tools/index.ts';
 import type { ControllerFlag, ProvidedMount } from '../tools/tool.ts';
+import { appOf } from './app.ts';
 import { Flows } from './flows.ts';
-import { type InventoriedSecret, type SecretContext, inventoried } from './inventoried-secret.ts';
+import { inventoried, type InventoriedSecret, type SecretContext } from './inventoried-secret.ts';
 import { KustomizeBuilds } from './kustomize-builds.ts';
 import { releaseOf } from './origin.ts';
-import { type SecretUse, type Referrer, controllerOf, referrerOf, referenceOfMount } from './referrer.ts';
+import { controllerOf, referenceOfMount, type Referrer, referrerOf, type SecretUse } from './referrer.ts';
 import { SecretIndex } from './secret-index.ts';
 
 /** Stands for every kind that the cluster serves, once each has been searched for references. */
@@ -56,6 +57,8 @@ export class Inventory {
   readonly #pods: Referrer[] = [];
   #podsByWorkload?: Map<string, Referrer[]>;
   readonly #readingReleases = new Set<string>();
+  /** By uid. */
+  readonly #apps = new Map<string, string>();
   readonly #complete = new Set<KindName>();
 
   constructor(namespace?: string) {
@@ -127,6 +130,15 @@ export class Inventory {
   noteDependent(kind: KindName, { name, ownerReferences }: Metadata): void {
     for (const owner of ownerReferences)
       if (owner.kind === SECRET.name) addTo(this.#dependents, owner.uid, { kind: kind.name, name });
+  }
+
+  noteApp(metadata: Metadata): void {
+    const app = metadata.uid && appOf(metadata);
+    if (app) this.#apps.set(metadata.uid, app);
+  }
+
+  appOf(uid = ''): string | undefined {
+    return this.#apps.get(uid);
   }
 
   /** The objects that a Secret owns. */

@@ -104,6 +104,10 @@ export class KustomizeBuilds {
     return this.#byFolder.has(dirname(resolve(file))) && !this.#parents.has(resolve(file));
   }
 
+  get hasAppliers(): boolean {
+    return this.#appliers.size > 0;
+  }
+
   get setsNamespaces(): boolean {
     return [...this.#byFolder.values()].some(({ namespace }) => namespace !== '');
   }

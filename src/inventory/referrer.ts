@@ -1,10 +1,10 @@
-import { WORKLOAD_KINDS, LONG_RUNNING } from '../kinds/index.ts';
-import { type KindName, type Reference, kindAmong } from '../kinds/kind.ts';
-import type { Metadata, KindAndName } from '../kinds/metadata.ts';
+import { LONG_RUNNING, WORKLOAD_KINDS } from '../kinds/index.ts';
+import { kindAmong, type KindName, type Reference } from '../kinds/kind.ts';
+import type { KindAndName, Metadata } from '../kinds/metadata.ts';
 import type { ContainerState, Workload } from '../kinds/pod-template.ts';
 import { instantOf } from '../text/time.ts';
-import { TOOLS, type KnownContents } from '../tools/index.ts';
-import type { ToolFacts, RestartTest, ProvidedMount } from '../tools/tool.ts';
+import { type KnownContents, TOOLS } from '../tools/index.ts';
+import type { ProvidedMount, RestartTest, ToolFacts } from '../tools/tool.ts';
 
 /** All that is kept of an object's metadata. Annotations can hold values, so none is. */
 export type Identity = Pick<Metadata, 'namespace' | 'name' | 'generateName'> & { readonly uid?: string };
@@ -24,6 +24,8 @@ export interface Referrer extends ToolFacts {
   readonly longRunning?: boolean;
   readonly idle?: boolean;
   readonly held?: boolean;
+  /** Its Pod template has an annotation with which a chart restarts it when what it rendered has changed. */
+  readonly hasChecksum?: boolean;
   readonly restartTests?: readonly RestartTest[];
   readonly mounts?: readonly ProvidedMount[];
   readonly containers?: readonly ContainerState[];
@@ -40,6 +42,10 @@ export function controllerOf({ ownerReferences }: Metadata): KindAndName | undef
   return owner && { kind: owner.kind, name: owner.name };
 }
 
+/** `checksum/secret` and `checksum/config` may cover a Secret, and `checksum/configmap` does not. */
+const isChecksumOfSecret = (annotation: string): boolean =>
+  /checksum/i.test(annotation) && !/config-?map/i.test(annotation);
+
 function workloadFacts(kind: KindName, metadata: Metadata, workload: Workload): Partial<Referrer> {
   const { idle, held, containers } = workload;
   const starts = !idle && !metadata.ownerReferences.some((owner) => kindAmong(WORKLOAD_KINDS, owner));
@@ -49,7 +55,8 @@ function workloadFacts(kind: KindName, metadata: Metadata, workload: Workload): 
     : undefined;
   const mounts =
     workload.driverMounts.length > 0 ? TOOLS.flatMap((tool) => tool.mountsOf?.(workload) ?? []) : undefined;
-  return { idle, held, containers, starts, longRunning, restartTests, mounts };
+  const hasChecksum = [...workload.templateAnnotations.keys()].some(isChecksumOfSecret);
+  return { idle, held, hasChecksum, containers, starts, longRunning, restartTests, mounts };
 }
 
 function factsOf(kind: KindName, metadata: Metadata, contents: KnownContents | undefined): Partial<Referrer> {

@@ -29,6 +29,8 @@ export type OriginDoubt =
   | { readonly type: 'origin unknown' }
   | { readonly type: 'producer not found'; readonly origin: Origin }
   | { readonly type: 'producers unread' }
+  | { readonly type: 'not synced'; readonly origin: Origin }
+  | { readonly type: 'writer unclear'; readonly manager: string }
   | { readonly type: 'not the tool'; readonly manager: string; readonly keys: readonly string[] }
   | { readonly type: 'no writer'; readonly keys: readonly string[] };
 
@@ -109,6 +111,9 @@ function gapsOfOwnOrigin(
     const mayHaveProducer = origin.type === 'controller' && !PRODUCER_KINDS.every((kind) => inventory.isComplete(kind));
     return [mayHaveProducer ? { type: 'producers unread' } : { type: 'origin', origin, allowed }];
   }
+  // Without an owner, any program that is not known counts as a controller.
+  if (origin.type === 'controller' && origin.manager !== undefined && originsExcluding('manual', requirements))
+    return [{ type: 'writer unclear', manager: origin.manager }];
   return writers.flatMap(({ manager, keys }) => {
     const type = typeOfManager(manager);
     // A copy is written by its replicator, and a source that the policy adds may have any name.
@@ -133,7 +138,10 @@ export function originGapsOf(
       : faultsOfProducer(origin, [], requirements);
   if (ofMakers.length > 0) return ofMakers;
   const unseen = producers.length > 0 ? [] : [{ type: 'producer not found', origin } as const];
-  return [...gapsOfWriters(secret, producers, requirements), ...unseen];
+  const unsynced = producers
+    .filter(({ hasSyncedSources }) => hasSyncedSources === false && requirements.some(({ stores }) => stores))
+    .map((producer) => ({ type: 'not synced', origin: originOfProduct(producer) }) as const);
+  return [...gapsOfWriters(secret, producers, requirements), ...unseen, ...unsynced];
 }
 
 /** The lowest of the limits. */

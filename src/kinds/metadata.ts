@@ -82,3 +82,8 @@ export const storedIdentityOf = (object: unknown): StoredIdentity => identity.pa
 export function labelsIn(object: unknown): ReadonlyMap<string, string> {
   return textMap.safeParse(fieldsAt(object, 'metadata').labels).data ?? new Map();
 }
+
+/** Whether an object's labels say that a Helm chart rendered it, whoever applied it. */
+export function isOfChart({ labels }: Metadata): boolean {
+  return labels.has('helm.sh/chart') || labels.has('chart') || labels.get('app.kubernetes.io/managed-by') === 'Helm';
+}

@@ -2,7 +2,7 @@ import { type Fields, fieldsAt, isFields } from '../text/fields.ts';
 import { type Path, wordList } from '../text/words.ts';
 import { looksGenerated } from '../values/appearance.ts';
 import { hintOf } from '../values/credential-name.ts';
-import { type FoundCredential, credentialsOfSetting } from '../values/credential.ts';
+import { credentialsOfSetting, type FoundCredential } from '../values/credential.ts';
 
 /** A named value outside a Secret. */
 export interface Setting {
@@ -142,8 +142,9 @@ export function* settingsOfObject(object: Fields, isOwn: IsOwn = () => true): Ge
   const kind = String(object.kind);
   if (DESCRIPTIVE_KINDS.has(kind)) return;
   if (kind === 'ConfigMap') {
-    for (const [key, value] of Object.entries(fieldsAt(object, 'data')))
-      yield* settingsIn(value, ['data', key], key, 'key');
+    for (const field of ['data', 'binaryData'])
+      for (const [key, value] of Object.entries(fieldsAt(object, field)))
+        yield* settingsIn(value, [field, key], key, 'key');
     return;
   }
   if (kind === 'SealedSecret') {

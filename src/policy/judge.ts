@@ -129,6 +129,7 @@ function decide(charge: Charge, subject: Subject, policy: Policy): Finding {
     object: place === 'audit' ? { apiVersion: kind.apiVersions[0], uid: metadata.uid ?? '' } : undefined,
     brief: violation.brief,
     keys: violation.keys,
+    absent: violation.absent,
     credentialKeys: violation.credentialKeys,
     path: violation.path,
     lineInText: violation.lineInText,

@@ -41,6 +41,7 @@ export interface Policy extends Exceptions {
   readonly writtenFor: (namespace: string) => Enforcement;
   readonly followsLabels: boolean;
   readonly labelsOf: LabelFinder;
+  readonly hasRequirements: boolean;
   readonly requirementsIn: (namespace: string) => readonly Requirement[];
   readonly sourceOf: SourceFinder;
   readonly protects: SecretTest;
@@ -68,9 +69,12 @@ function referencesOf(document: PolicyDocument): Pick<Policy, 'referringFields' 
   };
 }
 
-function requirementFinder({ requirements }: PolicyDocument): Policy['requirementsIn'] {
+function requirementsOf({ requirements }: PolicyDocument): Pick<Policy, 'hasRequirements' | 'requirementsIn'> {
   const all = (requirements ?? []).map((entry) => ({ ...entry, matches: anyOf(entry.namespaces) }));
-  return (namespace) => all.filter(({ matches }) => matches(namespace));
+  return {
+    hasRequirements: all.length > 0,
+    requirementsIn: (namespace) => all.filter(({ matches }) => matches(namespace)),
+  };
 }
 
 /** `bytes` are those that the document was read from. */
@@ -96,7 +100,7 @@ export function compilePolicy(document: PolicyDocument, bytes: Uint8Array, origi
     writtenFor: enforcementFinder(document),
     followsLabels,
     labelsOf: () => undefined,
-    requirementsIn: requirementFinder(document),
+    ...requirementsOf(document),
     sourceOf: sourceFinder(document.gitopsSources ?? []),
     protects: testOf(document.protectedSecrets ?? []),
     recordChanges: document.recordChanges ?? false,

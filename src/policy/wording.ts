@@ -121,22 +121,28 @@ function describeRemark(remark: Remark): string {
   }
 }
 
+export const remarksOf = ({ remarks = [] }: Finding): string[] => remarks.map(describeRemark);
+
 /** The rule's cause, and each remark. */
-export function fullCauseOf({ cause, remarks = [] }: Finding): string {
-  return [cause, ...remarks.map(describeRemark)].join(' ');
+export function fullCauseOf(finding: Finding): string {
+  return [finding.cause, ...remarksOf(finding)].join(' ');
 }
 
 const MAX_KEYS_IN_COMMAND = 10;
 
-/** Tells a team how to exempt what was refused. Only names that are safe in a shell go into the command. */
-function offerOf({ rule, namespace, name, keys = [] }: Finding, maxDays: number): string {
+/** With this a team exempts what was refused. Only names that are safe in a shell go into it. */
+export function exceptionCommandOf({ rule, namespace, name, keys = [] }: Finding, maxDays: number): string {
   const isSafe = (text: string, show: (text: string) => string): boolean =>
     text !== '' && text !== WITHHELD && show(text) === text;
   const object = isSafe(namespace, showName) && isSafe(name, showName) ? `${namespace}/${name}` : 'NAMESPACE/NAME';
   const canPinKeys = keys.length <= MAX_KEYS_IN_COMMAND && keys.every((key) => isSafe(key, showKey));
   const pinned = canPinKeys ? keys.map((key) => ` --key=${key}`).join('') : '';
   const days = maxDays < SUGGESTED_DAYS ? ` --days ${maxDays}` : '';
-  return `Your team may exempt it for up to ${count(maxDays, 'day')} with a SecretException, which this prints: "secretgate exception ${object} --rule ${rule}${pinned}${days} --reason WHY".`;
+  return `secretgate exception ${object} --rule ${rule}${pinned}${days} --reason WHY`;
+}
+
+function offerOf(finding: Finding, maxDays: number): string {
+  return `Your team may exempt it for up to ${count(maxDays, 'day')} with a SecretException, which this prints: "${exceptionCommandOf(finding, maxDays)}".`;
 }
 
 /** The way out. */

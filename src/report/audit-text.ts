@@ -1,42 +1,21 @@
 import type { LabelEffects } from '../policy/origin.ts';
-import { fullCauseOf } from '../policy/wording.ts';
 import { onlyTheseAreCredentials } from '../rules/gitops-writer.ts';
 import type { Report, ReportedFinding, Threshold } from '../scan/report.ts';
 import { countRefused, triageOf } from '../scan/triage.ts';
 import { groupBy } from '../text/groups.ts';
 import { count, printable } from '../text/words.ts';
 import { showName } from '../values/names.ts';
+import { asEntries, type Entry, urgentFirst } from './entries.ts';
 import { byApp, type FindingGroup } from './groups.ts';
 import { columns, indented } from './layout.ts';
 import { describeInvalidLabels, describePolicy, labelEffectsOf, loosenedLabelsOf } from './policy.ts';
 import { countedLines, type Paint, type Section, textOf, verdictWordOf } from './text.ts';
-import { objectOf, WHY_EXPECTED } from './wording.ts';
-
-/** What breaks or leaks soonest comes first. Other rules follow. */
-const URGENT_FIRST = [
-  'protected-secret',
-  'secret-missing',
-  'sync-failing',
-  'tls-expiring',
-  'unresolved-placeholder',
-  'redacted-value',
-  'malformed-value',
-  'plaintext-outside-secret',
-  'required-origin',
-  'edited-by-hand',
-  'stale-consumer',
-  'leftover-keys',
-  'external-secret-immutable',
-];
-
-function urgencyOf({ rule }: ReportedFinding): number {
-  return URGENT_FIRST.includes(rule) ? URGENT_FIRST.indexOf(rule) : URGENT_FIRST.length;
-}
+import { WHY_EXPECTED } from './wording.ts';
 
 const generalFixOf = ({ generalFix, fix }: ReportedFinding): string => generalFix ?? fix;
 
-function headOf(finding: ReportedFinding, paint: Paint): string {
-  return `${verdictWordOf(finding, paint)} [${finding.rule}] ${objectOf(finding)}: ${fullCauseOf(finding)}`;
+function headOf({ first, object, cause }: Entry, paint: Paint): string {
+  return `${verdictWordOf(first, paint)} [${first.rule}] ${object}: ${cause}`;
 }
 
 function titleOfGroup({ namespace, source, app }: FindingGroup): string {
@@ -53,9 +32,9 @@ function refusals(refused: readonly ReportedFinding[], paint: Paint): Section {
   const fixes = [...new Set(refused.map(generalFixOf))];
   const lines = byApp(refused).flatMap((group) => [
     `  ${titleOfGroup(group)}: ${count(group.refused, 'Secret')} would be refused if written again`,
-    ...group.findings.map((finding) => {
-      const text = [headOf(finding, paint), ...onlyTheseAreCredentials(finding)].join(' ');
-      return `    ${text} (fix ${fixes.indexOf(generalFixOf(finding)) + 1})`;
+    ...asEntries(group.findings).map((entry) => {
+      const text = [headOf(entry, paint), ...onlyTheseAreCredentials(entry.first)].join(' ');
+      return `    ${text} (fix ${fixes.indexOf(generalFixOf(entry.first)) + 1})`;
     }),
   ]);
   lines.push(...fixes.map((fix, index) => paint('dim', `  Fix ${index + 1}: ${fix}`)));
@@ -65,12 +44,10 @@ function refusals(refused: readonly ReportedFinding[], paint: Paint): Section {
 }
 
 function byRule(findings: readonly ReportedFinding[], paint: Paint): string[] {
-  const urgentFirst = findings.toSorted(
-    (one, other) => urgencyOf(one) - urgencyOf(other) || one.rule.localeCompare(other.rule),
-  );
-  return [...groupBy(urgentFirst, (finding) => `${finding.rule} ${generalFixOf(finding)}`).values()].flatMap((same) => [
-    ...same.map((finding) => `  ${headOf(finding, paint)}`),
-    ...same.slice(0, 1).map((finding) => paint('dim', `      Fix: ${generalFixOf(finding)}`)),
+  const groups = groupBy(asEntries(urgentFirst(findings)), ({ first }) => `${first.rule} ${generalFixOf(first)}`);
+  return [...groups.values()].flatMap((same) => [
+    ...same.map((entry) => `  ${headOf(entry, paint)}`),
+    ...same.slice(0, 1).map(({ first }) => paint('dim', `      Fix: ${generalFixOf(first)}`)),
   ]);
 }
 
@@ -89,7 +66,9 @@ function labelLines(labels: LabelEffects | undefined): string[] {
 export function auditText(report: Report, paint: Paint, { failOn, all }: { failOn: Threshold; all?: boolean }): string {
   const triaged = groupBy(report.findings, (finding) => triageOf(finding, failOn));
   const expected = triaged.get('expected') ?? [];
-  const [answer, lines] = refusals(triaged.get('refused') ?? [], paint);
+  const refused = triaged.get('refused') ?? [];
+  const [ifComplete, lines] = refusals(refused, paint);
+  const answer = report.incomplete && refused.length === 0 ? 'Cannot tell what enforcing would refuse.' : ifComplete;
   const caveat = report.incomplete ? ['  Not everything could be read: see below.'] : [];
   return textOf(
     [

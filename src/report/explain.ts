@@ -1,4 +1,4 @@
-import { type Readers, titleOfRbac } from '../access/readers.ts';
+import { type Grant, type Readers, titleOfRbac } from '../access/readers.ts';
 import { shortTitleOfOrigin, titleOfObject, titleOfOrigin } from '../inventory/origin-title.ts';
 import type { Origin } from '../inventory/origin.ts';
 import type { SecretRow } from '../inventory/rows.ts';
@@ -12,6 +12,7 @@ import { ageOf } from '../text/time.ts';
 import type { Unchecked } from '../text/unchecked.ts';
 import { count, qualifiedName } from '../text/words.ts';
 import type { Remaking } from '../tools/tool.ts';
+import { credentialsFirst } from '../values/naming.ts';
 import { type DeletionVerdict, describeDeletionVerdict } from './deletion-verdict.ts';
 import { jsonOfRow } from './inventory.ts';
 import { jsonOfFinding } from './json.ts';
@@ -119,15 +120,19 @@ function deletionLines({ secret, policy, deletion }: Explanation): string[] {
 }
 
 function readerLines({ grants }: Readers): string[] {
-  const subjects = (direct: boolean): string[] => [
-    ...new Set(
-      grants.filter((grant) => !grant.builtIn && grant.direct === direct).map(({ subject }) => titleOfRbac(subject)),
-    ),
+  const subjects = (chosen: readonly Grant[]): Set<string> =>
+    new Set(chosen.map(({ subject }) => titleOfRbac(subject)));
+  const others = grants.filter(({ builtIn }) => !builtIn);
+  const direct = subjects(others.filter((grant) => grant.direct));
+  const indirect = subjects(others).size - direct.size;
+  const operators = subjects(others.filter((grant) => grant.direct && grant.isOperator));
+  const folded = [
+    ...(operators.size > 0 ? [`${count(operators.size, 'operator')} that can read every Secret`] : []),
+    ...(indirect > 0 ? [`${indirect} more by way of a Pod or another identity`] : []),
   ];
-  const direct = subjects(true);
-  const indirect = subjects(false).filter((one) => !direct.includes(one));
-  const rest = `${indirect.length > 0 ? `${indirect.length} more by way of a Pod or another identity, and ` : ''}Kubernetes' own accounts`;
-  return grants.length === 0 ? [] : [...capped(direct), `${rest}: see "secretgate audit --who-can"`];
+  const rest = `${folded.map((part) => `${part}, `).join('')}${folded.length > 0 ? 'and ' : ''}Kubernetes' own accounts`;
+  const named = [...direct].filter((subject) => !operators.has(subject));
+  return grants.length === 0 ? [] : [...capped(named), `${rest}: see "secretgate audit --who-can"`];
 }
 
 const PROTECTED_BY: Record<Protection, string> = {
@@ -154,7 +159,7 @@ function factsOf(explanation: Explanation, now: number): string[][] {
       'Changed',
       changedAt === null ? 'not recorded' : `no later than ${changedAt} (${ageOf(Date.parse(changedAt), now)} ago)`,
     ],
-    ['Keys', capped(secret.keys).join(', ') || 'none'],
+    ['Keys', capped(secret.keys.length > MAX_LINES ? credentialsFirst(secret.keys) : secret.keys).join(', ') || 'none'],
     ...(expiresAt === null ? [] : [['Expires', expiresAt]]),
     ['Protected', describeProtection(explanation)],
     ...(requirements ? [['Requirements', `${requirements.standing}: ${requirements.reason}`]] : []),

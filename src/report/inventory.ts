@@ -84,9 +84,13 @@ const FORMULA = /^[\s=+\-@]/;
 /** A spreadsheet would turn it into a number or a date: `1e5`, `2027-01` */
 const NUMERIC = /^[\d.e+-]+$/i;
 
+/** Where the separator is a semicolon, a cell starts after each, whatever the quotes: `;=A1`, `; "@x` */
+const FORMULA_AFTER_SEMICOLON = /;(?=[\s"]*[=+\-@])/g;
+
 function textCell(value: string): string {
-  const guarded = FORMULA.test(value) || NUMERIC.test(value) ? `'${value}` : value;
-  return /[",]/.test(guarded) ? `"${guarded.replaceAll('"', '""')}"` : guarded;
+  const start = FORMULA.test(value) || NUMERIC.test(value) ? "'" : '';
+  const guarded = start + value.replace(FORMULA_AFTER_SEMICOLON, ";'");
+  return /[",;]/.test(guarded) ? `"${guarded.replaceAll('"', '""')}"` : guarded;
 }
 
 export function inventoryCsv(rows: readonly SecretRow[]): string {

@@ -15,6 +15,8 @@ export const WHY_EXPECTED: Record<Expected, string> = {
   'unbound role': 'roles that nobody is bound to',
   "controller's role": 'roles of controllers whose job is to read Secrets',
   'plain configuration': 'Secrets from Git in which nothing looks like a credential',
+  'restarted by checksum': "subPath mounts of a chart's own Secret, in a workload that has a checksum to restart it",
+  'left empty by a chart': 'empty passwords in a Secret that a chart has given its other credentials',
   'copy of a reported value': 'last-applied copies of values that are reported as coming from Git',
 };
 

@@ -1,5 +1,4 @@
-import { namedKeys } from '../values/naming.ts';
-import { adviceOn, GITOPS_FILTER, GITOPS_SELECTORS, keysGivenAs, undecrypted, writerOf } from './gitops-writer.ts';
+import { aboutValues, GITOPS_FILTER, GITOPS_SELECTORS, keysGivenAs, undecrypted, writerOf } from './gitops-writer.ts';
 import { aboutKeys, admissionRule } from './rule.ts';
 
 export const gitopsInlineData = admissionRule({
@@ -19,10 +18,10 @@ configuration, and what Flux is known to have decrypted or substituted. Allowlis
   example: { fieldManager: 'argocd-controller', applied: { data: { password: 'eA==' } } },
   check: (subject) =>
     aboutKeys(undecrypted(subject) !== undefined ? [] : keysGivenAs('data', subject), (keys) => ({
-      cause: `${writerOf(subject)} writes ${namedKeys(keys)} inline, and base64 is no protection.`,
-      ...adviceOn(
+      ...aboutValues(
         keys,
         subject,
+        (named) => `${writerOf(subject)} writes ${named} inline, and base64 is no protection.`,
         'Use an ExternalSecret or SealedSecret; if it is encrypted or generated, add an allowlist entry.',
       ),
       wasDecrypted: subject.gitops?.decryption !== undefined,

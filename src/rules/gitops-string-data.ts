@@ -1,5 +1,4 @@
-import { namedKeys } from '../values/naming.ts';
-import { adviceOn, GITOPS_FILTER, GITOPS_SELECTORS, keysGivenAs, writerOf } from './gitops-writer.ts';
+import { aboutValues, GITOPS_FILTER, GITOPS_SELECTORS, keysGivenAs, writerOf } from './gitops-writer.ts';
 import { CONVERT_ADVICE, plaintextInGit } from './plaintext-in-git.ts';
 import { aboutKeys, admissionRule } from './rule.ts';
 
@@ -25,10 +24,10 @@ turn on the preset plain-configuration, or add an allowlist entry that lists its
   example: { fieldManager: 'argocd-controller', applied: { stringData: { password: 'x' } } },
   check: (subject) =>
     aboutKeys(keysGivenAs('stringData', subject), (keys) => ({
-      cause: `${writerOf(subject)} sets ${namedKeys(keys)} through stringData.`,
-      ...adviceOn(
+      ...aboutValues(
         keys,
         subject,
+        (named) => `${writerOf(subject)} sets ${named} through stringData.`,
         subject.place === 'check'
           ? CONVERT_ADVICE
           : 'Use an ExternalSecret or SealedSecret, or add an allowlist entry.',

@@ -1,6 +1,5 @@
 import type { Undecrypted } from '../kinds/kustomization.ts';
-import { namedKeys } from '../values/naming.ts';
-import { adviceOn, GITOPS_FILTER, GITOPS_SELECTORS, keysGivenAs, undecrypted, writerOf } from './gitops-writer.ts';
+import { aboutValues, GITOPS_FILTER, GITOPS_SELECTORS, keysGivenAs, undecrypted, writerOf } from './gitops-writer.ts';
 import { aboutKeys, admissionRule } from './rule.ts';
 
 const WHY_UNKNOWN = {
@@ -39,10 +38,11 @@ that decrypts can still apply a plain file: "secretgate check" in CI sees that.`
     const remedy = REMEDIES[decryption] ?? ENCRYPT;
     const access = decryption === 'unreadable' ? 'Check that it exists and that secretgate may get it. ' : '';
     return aboutKeys(keysGivenAs('data', subject), (keys) => ({
-      cause: `${writerOf(subject)} writes ${namedKeys(keys)}. Flux erases every trace of stringData, and ${WHY_UNKNOWN[decryption]}.`,
-      ...adviceOn(
+      ...aboutValues(
         keys,
         subject,
+        (named) =>
+          `${writerOf(subject)} writes ${named}. Flux erases every trace of stringData, and ${WHY_UNKNOWN[decryption]}.`,
         `${access}${remedy}, use an ExternalSecret or SealedSecret, or add an allowlist entry.`,
       ),
       brief: 'may be plain in Git; use SOPS or allowlist it',

@@ -49,21 +49,25 @@ function credentialsAmong(keys: readonly string[], { secret }: SecretWrite): str
   );
 }
 
-/** The way out, which advises rotation only for credentials. `remedy` says how to deliver one. */
-export function adviceOn(
+/** The cause, and the way out, which advises rotation only for credentials. `remedy` says how to deliver a credential. */
+export function aboutValues(
   keys: readonly string[],
   subject: SecretWrite,
+  causeOf: (named: string) => string,
   remedy: string,
-): Pick<Violation, 'credentialKeys' | 'fix' | 'generalFix'> {
+): Pick<Violation, 'cause' | 'credentialKeys' | 'fix' | 'generalFix'> {
   const credentialKeys = credentialsAmong(keys, subject);
+  const cause = causeOf(namedKeys(keys, credentialKeys));
   if (credentialKeys.length === 0)
     return {
+      cause,
       credentialKeys,
       fix: 'Nothing there looks like a credential. Use a ConfigMap, turn on the preset plain-configuration, or add an allowlist entry.',
     };
   const rotate =
     credentialKeys.length === 1 ? 'If that value is in Git, rotate it.' : 'If those values are in Git, rotate them.';
   return {
+    cause,
     credentialKeys,
     fix: [...onlyTheseAreCredentials({ keys, credentialKeys }), rotate, remedy].join(' '),
     generalFix: `If a value is in Git, rotate it. ${remedy}`,

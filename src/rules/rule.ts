@@ -1,6 +1,7 @@
 import type { Cel } from '../cel/expression.ts';
 import type { Requirement } from '../inventory/requirements.ts';
 import type { KindName } from '../kinds/kind.ts';
+import type { ObjectName } from '../kinds/metadata.ts';
 import type { Path } from '../text/words.ts';
 import type { Place, Subject, SubjectOf } from './subject.ts';
 
@@ -20,6 +21,8 @@ export interface Violation {
   /** The Secrets that it concerns, in the object's namespace. Without them, the object itself if that is a Secret. */
   readonly secrets?: readonly string[];
   readonly keys?: readonly string[];
+  /** The Secret that the object needs, and that does not exist. */
+  readonly absent?: ObjectName;
   /** Which case it is, if the rule can say different things about the same object, Secrets and keys. It is never shown. */
   readonly variant?: string;
   /** The webhook would not flag this, although it runs the rule. */

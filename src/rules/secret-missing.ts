@@ -59,6 +59,7 @@ function absenceOf(subject: ReferrerSubject, reference: Reference): Violation[] 
   return [
     {
       secrets: isAtHome ? [name] : [],
+      absent: { namespace, name },
       variant: isAtHome ? undefined : `${namespace}/${name}`,
       cause: `it needs ${title}, which does not exist, so ${required ? 'its next start will fail' : 'it cannot serve that certificate'}.`,
       fix: producer ? `See why ${producer.kind.name} ${quoteName(producer.metadata.name)} has not made it.` : otherwise,

@@ -5,7 +5,13 @@ import type { Unchecked } from '../text/unchecked.ts';
 import { showField, showKey, WITHHELD } from '../values/names.ts';
 
 /** Why a finding calls for no action of its own. */
-export type Expected = 'unbound role' | "controller's role" | 'plain configuration' | 'copy of a reported value';
+export type Expected =
+  | 'unbound role'
+  | "controller's role"
+  | 'plain configuration'
+  | 'copy of a reported value'
+  | 'restarted by checksum'
+  | 'left empty by a chart';
 
 export interface ReportedFinding extends Finding {
   readonly file?: string;

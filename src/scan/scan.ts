@@ -52,6 +52,7 @@ export class Scan {
     mentions: readonly Reference[] = [],
   ): void {
     this.report.objects++;
+    if ('labels' in subject.metadata) this.inventory.noteApp(subject.metadata);
     const later = this.#noted(subject, place?.file, mentions);
     if (later) {
       const paths = later.type === 'referrer' ? later.referrer.references.map(({ path }) => path) : [];

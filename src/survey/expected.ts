@@ -1,41 +1,20 @@
-import { type Bound, type RbacName, readRbac } from '../access/bindings.ts';
+import { type RbacName, readRbac } from '../access/bindings.ts';
+import { operatorTest } from '../access/operators.ts';
+import type { Inventory } from '../inventory/inventory.ts';
+import { fullOriginOf } from '../inventory/users.ts';
 import { ROLE_BINDING } from '../kinds/role-binding.ts';
-import { type PolicyRule, ROLE } from '../kinds/role.ts';
+import { ROLE } from '../kinds/role.ts';
 import { enforcedActionOf, objectIdOf } from '../policy/finding.ts';
 import { lastAppliedValues } from '../rules/last-applied-values.ts';
 import { secretReadAccess } from '../rules/secret-read-access.ts';
+import { secretSubPath } from '../rules/secret-sub-path.ts';
 import type { Report } from '../scan/report.ts';
+import type { Scan } from '../scan/scan.ts';
 import { groupBy } from '../text/groups.ts';
 import { WITHHELD } from '../values/names.ts';
 import type { SurveyTarget } from './sweep.ts';
 
-/** Parts of the account names of controllers that hold no lease and write no status. */
-const KNOWN_CONTROLLERS = [
-  'reloader',
-  'reflector',
-  'replicator',
-  'kube-state-metrics',
-  'traefik',
-  'external-secrets',
-  'sealed-secrets',
-  'cert-manager',
-  'argocd',
-  'velero',
-  'kyverno',
-];
-
-/** Only a controller elects a leader or writes other objects' status. */
-function isControllersRule(rule: PolicyRule): boolean {
-  const writes = rule.verbs.some((verb) => ['update', 'patch', '*'].includes(verb));
-  return writes && rule.resources.some((resource) => resource === 'leases' || resource.endsWith('/status'));
-}
-
 const idOfRbac = ({ kind, namespace = '', name }: RbacName): string => objectIdOf({ kind, namespace, name });
-
-function isController({ subject, rules }: Bound): boolean {
-  if (subject.kind !== 'ServiceAccount') return false;
-  return KNOWN_CONTROLLERS.some((name) => subject.name.includes(name)) || rules.some(isControllersRule);
-}
 
 /** Marks the findings about roles that need no action. That takes all the bindings, so without them it marks none. */
 async function markExpectedRoles({ findings }: Report, { cluster, namespace }: SurveyTarget): Promise<void> {
@@ -44,7 +23,7 @@ async function markExpectedRoles({ findings }: Report, { cluster, namespace }: S
   const lacksOwnBindings = notChecked.some(({ resource }) => resource === ROLE_BINDING.plural);
   const lacksAny = notChecked.length > 0 || local;
   if (namespace === undefined ? lacksAny : lacksOwnBindings) return;
-  const controllers = new Set(bound.filter(isController).map(({ subject }) => idOfRbac(subject)));
+  const isOperator = operatorTest(bound);
   const holders = groupBy(bound, ({ role, binding }) =>
     idOfRbac({ ...role, namespace: role.kind === ROLE.name ? binding.namespace : '' }),
   );
@@ -58,7 +37,7 @@ async function markExpectedRoles({ findings }: Report, { cluster, namespace }: S
     const subjects = (holders.get(idOfRbac(finding)) ?? []).map(({ subject }) => subject);
     const isHook = hooks.has(idOfRbac(finding));
     const needsIt = (subject: RbacName): boolean =>
-      controllers.has(idOfRbac(subject)) || (isHook && subject.kind === 'ServiceAccount');
+      isOperator(subject) || (isHook && subject.kind === 'ServiceAccount');
     if (subjects.every(needsIt))
       findings[index] = { ...finding, expected: subjects.length === 0 ? 'unbound role' : "controller's role" };
   }
@@ -74,8 +53,27 @@ function markExpectedValues({ findings }: Report): void {
   }
 }
 
+/** A checksum covers only what the same chart renders, and nothing that a tool rotates. */
+function markExpectedMounts({ findings }: Report, inventory: Inventory): void {
+  for (const [index, finding] of findings.entries()) {
+    if (finding.rule !== secretSubPath.id || !inventory.referrer(finding.namespace, finding)?.hasChecksum) continue;
+    const app = inventory.appOf(finding.object?.uid);
+    const isOwn = (name: string): boolean => {
+      const secret = inventory.secret({ namespace: finding.namespace, name });
+      if (!secret || app === undefined || inventory.appOf(secret.uid) !== app) return false;
+      return ['gitops', 'helm'].includes(fullOriginOf(inventory, secret).type);
+    };
+    if (finding.secrets.every(isOwn)) findings[index] = { ...finding, expected: 'restarted by checksum' };
+  }
+}
+
 /** Marks the findings that call for no action of their own. */
-export async function markExpected(report: Report, target: SurveyTarget): Promise<void> {
+export async function markExpected({
+  report,
+  inventory,
+  target,
+}: Pick<Scan, 'report' | 'inventory'> & { readonly target: SurveyTarget }): Promise<void> {
+  markExpectedMounts(report, inventory);
   markExpectedValues(report);
   await markExpectedRoles(report, target);
 }

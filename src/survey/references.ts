@@ -1,3 +1,5 @@
+// Searches for references where the parsers do not look: in all other kinds, and in other namespaces.
+
 import { resourceName } from '../cluster/discovery.ts';
 import { itemsOfKind } from '../cluster/list-kind.ts';
 import { WITHOUT_CONTENTS } from '../cluster/list.ts';
@@ -13,13 +15,11 @@ import { parseAs } from '../kinds/shape.ts';
 import { judge } from '../policy/judge.ts';
 import { standsInForInstalled } from '../policy/origin.ts';
 import { fieldsAt } from '../text/fields.ts';
-import { SERVED_KINDS, contentsOf } from '../tools/index.ts';
+import { contentsOf, SERVED_KINDS } from '../tools/index.ts';
 import { containerSettings } from './listed-object.ts';
 import { searchSecrets } from './names-in-secrets.ts';
 import { otherKinds } from './other-kinds.ts';
 import { readList, type Sweep, type UnreadList } from './sweep.ts';
-
-// Searches for references where the parsers do not look: in all other kinds, and in other namespaces.
 
 /** `inside`: the namespaces that were asked for. `outside`: the rest of the cluster. */
 type Side = 'inside' | 'outside';
@@ -38,8 +38,10 @@ function searchKind(sweep: Sweep, secrets: SecretIndex, kind: KindName, side: Si
   return readList(sweep, { resource: titleOfList(kind, known !== undefined, side) }, items, (item) => {
     const metadata = parseAs(metadataSchema, fieldsAt(item, 'metadata'), kind.name);
     if (side === 'outside' && metadata.namespace === namespace) return;
-    if (side === 'inside')
-      for (const subject of containerSettings(item, kind, metadata, now)) scan.addPart(judge(subject, policy));
+    const settings = side === 'inside' ? containerSettings(item, kind, metadata, now) : [];
+    const findings = settings.flatMap((subject) => judge(subject, policy));
+    scan.addPart(findings);
+    if (findings.length > 0) scan.inventory.noteApp(metadata);
     const contents = known && contentsOf(known, item);
     const mentions = unparsedReferences({ item, kind, metadata, contents }, secrets, policy.referringFields);
     // A workload outside matters only for what it mentions, and for the controller that it may be.

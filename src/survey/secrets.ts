@@ -42,6 +42,8 @@ function secretAdder(sweep: Sweep): (item: unknown) => Promise<SecretWrite> {
   const markUnselected = selectionMarker(sweep);
   return async (item) => {
     const subject = await storedSecretSubject(item, policy, lookups, now);
+    if (subject.gitops?.decryption === 'unreadable' || subject.owners?.some(({ state }) => state === 'unreadable'))
+      sweep.undecided.add(subject.metadata.uid);
     scan.add(subject, withStoredFacts(await markUnselected(judge(subject, policy), subject.metadata), subject));
     return subject;
   };

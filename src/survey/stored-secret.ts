@@ -3,19 +3,21 @@ import { readOwners } from '../cluster/owners.ts';
 import { lastGitopsWrite } from '../gitops/last-writer.ts';
 import { ARGOCD_REPLACING } from '../gitops/sources/argocd.ts';
 import { storedAuthorOf } from '../inventory/authors.ts';
-import type { Metadata } from '../kinds/metadata.ts';
+import { isOfChart, type Metadata } from '../kinds/metadata.ts';
 import { protectionOf } from '../kinds/protection.ts';
 import { soonestExpiryOf } from '../kinds/secret-certificates.ts';
-import { SECRET, secretSchema, TOKEN_ACCOUNT } from '../kinds/secret.ts';
+import { SECRET, type Secret, secretSchema, TOKEN_ACCOUNT } from '../kinds/secret.ts';
 import { parseAs } from '../kinds/shape.ts';
 import { type Finding, withRemark } from '../policy/finding.ts';
 import type { Policy } from '../policy/policy.ts';
 import { lastUsedOn } from '../rules/legacy-token.ts';
+import { malformedValue } from '../rules/malformed-value.ts';
 import type { SecretWrite } from '../rules/subject.ts';
 import { EXPIRY_NOTICE } from '../rules/tls-expiring.ts';
 import type { ReportedFinding } from '../scan/report.ts';
 import { triageOf } from '../scan/triage.ts';
 import { isMarkedCopy, marksOf } from '../tools/index.ts';
+import { isCredential } from '../values/credential.ts';
 
 /** Among Argo CD's sync options: `Force=true,Replace=true` */
 const FORCE_OPTION = /\bForce=true\b/;
@@ -65,6 +67,12 @@ export async function storedSecretSubject(
   };
 }
 
+/** A chart that has filled in one credential, and left another empty, does not use that one. */
+function isLeftEmpty({ rule, variant }: Finding, { metadata, data }: Secret): boolean {
+  if (rule !== malformedValue.id || variant !== 'empty' || !isOfChart(metadata)) return false;
+  return [...data].some(([key, value]) => isCredential(key, Buffer.from(value, 'base64')));
+}
+
 /** Adds what only the stored Secret tells. */
 export function withStoredFacts(findings: readonly Finding[], { secret, metadata }: SecretWrite): ReportedFinding[] {
   const by = deletedFirst(metadata);
@@ -72,6 +80,7 @@ export function withStoredFacts(findings: readonly Finding[], { secret, metadata
     by && triageOf(finding, 'deny') === 'refused' ? withRemark(finding, { type: 'deleted first', by }) : finding;
   return findings.map((finding) => ({
     ...withDanger(finding),
+    expected: isLeftEmpty(finding, secret) ? 'left empty by a chart' : undefined,
     hook: by === undefined ? undefined : true,
     ...(finding.rule === 'legacy-token' && {
       lastUsed: lastUsedOn(secret),

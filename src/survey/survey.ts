@@ -28,6 +28,7 @@ export interface Survey {
   readonly report: Report;
   readonly inventory: Inventory;
   readonly unread: readonly UnreadList[];
+  readonly undecided: Sweep['undecided'];
   readonly target: SurveyTarget;
 }
 
@@ -58,7 +59,7 @@ function finish(
   if (labels && 'cause' in labels) report.notChecked.push({ resource: NAMESPACE.plural, message: labels.cause });
   report.notChecked.push(...unread.filter(essential).map((list) => asUnchecked(list, namespace)));
   report.notes.push(...asNotes(unread.filter((list) => !essential(list))));
-  return { report, inventory: scan.inventory, unread, target: sweep };
+  return { report, inventory: scan.inventory, unread, undecided: sweep.undecided, target: sweep };
 }
 
 /** Every Secret, and all that could refer to one. */
@@ -74,7 +75,7 @@ export async function surveyCluster(target: SurveyTarget): Promise<Survey> {
   else if (standsInForInstalled(target.policy.origin))
     survey.report.notes.push('Without the installed policy, no Secret is called unused.');
   survey.report.add(judgeExceptions(sweep));
-  await markExpected(survey.report, target);
+  await markExpected(survey);
   return survey;
 }
 
@@ -84,7 +85,7 @@ export async function surveySecret(target: SurveyTarget, name: ObjectName): Prom
   const { index, secret, stored } = await readOneSecret(sweep, name);
   const unread = await searchReferences(sweep, index, await readKnownKinds(sweep, index, SERVED_KINDS));
   const survey = finish(sweep, [...unread, ...(await readSecretOwners(sweep))]);
-  await markExpected(survey.report, sweep);
+  await markExpected(survey);
   return { ...survey, secret, stored };
 }
 

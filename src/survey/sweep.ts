@@ -3,7 +3,7 @@ import type { KindName } from '../kinds/kind.ts';
 import { type ObjectName, storedIdentityOf } from '../kinds/metadata.ts';
 import type { Policy } from '../policy/policy.ts';
 import { Scan } from '../scan/scan.ts';
-import { Problem, causeOf } from '../text/problem.ts';
+import { causeOf, Problem } from '../text/problem.ts';
 
 /** What to read, and what to judge it by. */
 export interface SurveyTarget {
@@ -18,11 +18,14 @@ export interface SurveyTarget {
 /** A target, and the scan that its objects go into. */
 export interface Sweep extends SurveyTarget {
   readonly scan: Scan;
+  /** The uids of the Secrets whose owner or Kustomization could not be read. */
+  readonly undecided: Set<string>;
 }
 
 export const startSweep = (target: SurveyTarget): Sweep => ({
   ...target,
   scan: new Scan('audit', target.policy, target.namespace),
+  undecided: new Set(),
 });
 
 /** A resource that could not be listed in full, or one object of it that could not be read. */

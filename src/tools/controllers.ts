@@ -39,7 +39,7 @@ export const IS_NAMESPACE_CONTROLLER: Cel = or(
 /** `system:serviceaccount:kube-system:sealed-secrets-controller` */
 const CONTROLLER_ACCOUNT = /sealed-?secrets|external-?secrets/;
 /** `kubectl-edit`, `helm` */
-const PERSONS_TOOL = /^(?:kubectl|helm)/;
+const KUBECTL_OR_HELM = /^(?:kubectl|helm)/;
 
 /**
  * Whether an update comes from the controller that makes the Secret. Nothing proves that, so it is a service account
@@ -49,7 +49,7 @@ export function isOwnController(user: string, fieldManager: string, versions: re
   if (!isServiceAccount(user)) return false;
   if (CONTROLLER_ACCOUNT.test(user)) return true;
   const owned = versions.some(({ ownerReferences }) => ownerReferences.some(({ controller }) => controller));
-  return owned && !PERSONS_TOOL.test(fieldManager);
+  return owned && !KUBECTL_OR_HELM.test(fieldManager);
 }
 
 /** Such as `system:kube-controller-manager`. The two others are what people sign in as. */
@@ -58,5 +58,5 @@ const isKubernetesUser = (user: string): boolean =>
 
 /** Whether a writer that is no GitOps source is a controller, as opposed to a person or a script. */
 export function isController(user: string, fieldManager: string): boolean {
-  return isKubernetesUser(user) || (isServiceAccount(user) && !PERSONS_TOOL.test(fieldManager));
+  return isKubernetesUser(user) || (isServiceAccount(user) && !KUBECTL_OR_HELM.test(fieldManager));
 }

@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { conditionOf, conditions, conditionsOf } from '../kinds/conditions.ts';
 import type { Kind } from '../kinds/kind.ts';
 import { parseLabelSelector } from '../kinds/label-selector.ts';
-import { metadataSchema } from '../kinds/metadata.ts';
+import { metadataSchema, storedIdentityOf } from '../kinds/metadata.ts';
 import { flag, orElse, parseAs, text } from '../kinds/shape.ts';
 import { type Fields, fieldsAt, isFields, listAt, textAt } from '../text/fields.ts';
 import type { Matcher } from '../text/pattern.ts';
@@ -147,10 +147,17 @@ function parseExternalSecret(object: unknown, kind: string, root: readonly strin
       derivesKeys: ['data', 'templateFrom'].some((field) => field in fieldsAt(spec, 'target', 'template')),
       store: store && { kind: showKey(store.kind), name: showName(store.name) },
       sources: sourcesOf(spec, flows),
+      hasSyncedSources: hasSynced(object, status, target.immutable),
       merges: textAt(spec, 'target', 'creationPolicy').endsWith('Merge'),
       flows,
     },
   };
+}
+
+/** The synced version is set by a sync that worked, and starts with the generation. An immutable target keeps its first values. */
+function hasSynced(object: unknown, status: z.output<typeof externalStatus>, isImmutable: boolean): boolean {
+  const { generation } = storedIdentityOf(object);
+  return Number.parseInt(status.syncedResourceVersion) === generation && (generation === 1 || !isImmutable);
 }
 
 function stateOfSync(object: unknown, status: z.output<typeof externalStatus>, refreshes: boolean): Sync['state'] {

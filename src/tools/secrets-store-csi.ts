@@ -25,6 +25,7 @@ export const SECRETS_STORE_CSI = {
   kinds: [SECRET_PROVIDER_CLASS],
   producers: [SECRET_PROVIDER_CLASS],
   fieldManagers: ['csi-secrets-store', 'secrets-store-csi'],
+  mayHaveOtherManager: true,
   mountsOf: ({ driverMounts }) =>
     driverMounts
       .filter(({ settings }) => settings.driver === 'secrets-store.csi.k8s.io')

@@ -55,6 +55,8 @@ export interface ToolFacts {
   readonly store?: KindAndName;
   /** Every store, generator and Secret that it takes values from, as KIND/NAME and safe to show. */
   readonly sources?: readonly string[];
+  /** Its status shows that the Secret was written from its present spec. */
+  readonly hasSyncedSources?: boolean;
   /** It writes into a Secret beside others, and leaves their keys alone. */
   readonly merges?: boolean;
   readonly flows?: readonly Flow[];
@@ -135,6 +137,8 @@ export interface Tool {
   readonly producers?: readonly KindName[];
   /** The field managers under which it writes them. */
   readonly fieldManagers?: readonly string[];
+  /** A build of it may write under another name. */
+  readonly mayHaveOtherManager?: true;
   /** The object that made a Secret without owning it, if the Secret says. */
   readonly producerOf?: (secret: Metadata) => KindAndName | undefined;
   readonly marksOf?: (secret: Metadata) => Marks;

@@ -78,4 +78,5 @@ export const VAULT_SECRETS_OPERATOR = {
   kinds: VAULT_KINDS,
   producers: VAULT_KINDS,
   fieldManagers: ['vault-secrets-operator'],
+  mayHaveOtherManager: true,
 } as const satisfies Tool;

@@ -52,6 +52,17 @@ const PLAIN_ENDINGS = new Set(
 );
 const PLAIN_WORDS = new Set(wordList('public existing publishable max min'));
 
+/** Endings whose last word misleads. */
+const EXCEPTIONS: readonly (readonly [ending: string, hint: NameHint])[] = [
+  // etcd's only tell clusters apart, and choose a kind of token.
+  ['initialclustertoken', 'plain'],
+  ['etcdauthtoken', 'plain'],
+  ['passworddb', 'weak'],
+  ['passworddatabase', 'weak'],
+  // The password of a Vault AppRole.
+  ['secretid', 'weak'],
+];
+
 /** Where a word of camel case starts: `apiKey` */
 const AFTER_SMALL_LETTER = /([a-z0-9])([A-Z])/g;
 /** Where a word starts after an abbreviation: `APIKey` */
@@ -75,8 +86,8 @@ export function hintOf(name: string): NameHint {
   const words = wordsOf(name.slice(-MAX_NAME_READ));
   const last = words.at(-1) ?? '';
   const joined = words.join('');
-  // etcd's only tells clusters apart.
-  if (joined.endsWith('initialclustertoken')) return 'plain';
+  const [, exception] = EXCEPTIONS.find(([ending]) => joined.endsWith(ending)) ?? [];
+  if (exception) return exception;
   if (PLAIN_ENDINGS.has(last) || words.some((word) => PLAIN_WORDS.has(word))) return 'plain';
   // SECRET_KEY is a framework's own key, whereas secretKey often names a key of a Secret.
   if (/secret_key$/i.test(name)) return 'secret';
@@ -92,4 +103,10 @@ export function hintOf(name: string): NameHint {
 export function suggestsCredential(name: string): boolean {
   const hint = hintOf(name);
   return hint !== 'plain' && hint !== 'none';
+}
+
+/** Whether a name has such a word anywhere, whatever its last word says. */
+export function mentionsCredential(name: string): boolean {
+  const joined = wordsOf(name.slice(-MAX_NAME_READ)).join('');
+  return MENTIONED_WORDS.some((word) => joined.includes(word));
 }

@@ -3,7 +3,7 @@
 import { isUtf8 } from 'node:buffer';
 import { lineFinder } from '../text/lines.ts';
 import { isConfiguration, isLiteral, isPublicMaterial, looksGenerated } from './appearance.ts';
-import { hintOf, suggestsCredential } from './credential-name.ts';
+import { hintOf, mentionsCredential, suggestsCredential } from './credential-name.ts';
 import { withDefaults } from './defaults.ts';
 import { defaultCredentials, embeddedCredentials, sightingsIn } from './embedded-credential.ts';
 import { isNamedCredential } from './named-credential.ts';
@@ -73,14 +73,12 @@ export function isCredential(key: string, value: Buffer): boolean {
 /** Whether a value that is not taken for a credential is also plainly something else. `value: sesame` is neither. */
 export function isEvidentlyPlain(key: string, value: Buffer): boolean {
   const text = value.toString().trim();
-  return (
-    text === '' ||
-    hintOf(key) === 'plain' ||
-    !isUtf8(value) ||
-    isPublicMaterial(text) ||
-    isConfiguration(text) ||
-    SWITCH.test(text)
-  );
+  if (text === '' || !isUtf8(value) || isPublicMaterial(text) || isConfiguration(text) || SWITCH.test(text))
+    return true;
+  if (hintOf(key) !== 'plain') return false;
+  // A client's id looks random, and is none. An address with a random part may well be one.
+  const isSuspect = mentionsCredential(key) || text.includes('://');
+  return !isSuspect || !text.split(/[/?&=:.]/).some(looksGenerated);
 }
 
 /** Each credential in a value of a Secret that `isCredential`. */

@@ -44,6 +44,8 @@ const UNMISTAKABLE_SHAPES = {
   providerToken: sequence([/\b/, either(Object.values(TOKEN_PREFIXES)), TOKEN_BODY]),
   /** `hooks.slack.com/services/T0…/B0…/a…` */
   slackWebhook: /hooks\.slack\.com\/services\/T\w{4,16}\/B\w{4,16}\/(?!X{8})\w{16}/,
+  /** `/IncomingWebhook/a…/` */
+  teamsWebhook: /\/IncomingWebhook\/[0-9a-f]{32}\//,
   /** `discord.com/api/webhooks/1…/a…` */
   discordWebhook: /discord(?:app)?\.com\/api\/webhooks\/\d{8,24}\/[\w-]{16}/,
 };

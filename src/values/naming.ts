@@ -1,5 +1,7 @@
 // Names as they stand in a sentence, each withheld if it may be a value.
+
 import { clip, type Path, qualifiedName, quote } from '../text/words.ts';
+import { suggestsCredential } from './credential-name.ts';
 import { showField, showKey, showName, WITHHELD } from './names.ts';
 
 const MAX_LISTED = 5;
@@ -19,7 +21,20 @@ export function named(
   return `${noun}${names.length === 1 ? '' : 's'} ${listed.join(', ')}${more}`;
 }
 
-export const namedKeys = (keys: readonly string[]): string => named('key', keys, showKey);
+/** Of a longer list, only this many are looked at for the names of credentials. */
+const MAX_RANKED = 500;
+
+/** The keys that hold credentials come first. Where the values are not at hand, their names decide. */
+export function credentialsFirst(keys: readonly string[], credentialKeys?: readonly string[]): string[] {
+  const first = new Set(credentialKeys ?? keys.slice(0, MAX_RANKED).filter(suggestsCredential));
+  return [...keys.filter((key) => first.has(key)), ...keys.filter((key) => !first.has(key))];
+}
+
+/** A list that has to be cut keeps its credentials. */
+export function namedKeys(keys: readonly string[], credentialKeys?: readonly string[]): string {
+  return named('key', keys.length > MAX_LISTED ? credentialsFirst(keys, credentialKeys) : keys, showKey);
+}
+
 export const namedSecrets = (names: readonly string[]): string => named('Secret', names, showName);
 export const quoteName = (name: string): string => quoteShown(showName(name));
 

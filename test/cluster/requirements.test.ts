@@ -94,6 +94,15 @@ onCluster('requirements', () => {
     );
   });
 
+  test('a renamed key is no rotation, and its next change is', async () => {
+    const standingWith = async (data) => {
+      await must(cluster.apply({ ...externalSecrets, serverSide: true }, secret('prod-shop', 'cache', { data })));
+      return (await tools.json('explain', 'prod-shop/cache')).requirements.reason;
+    };
+    expect(await standingWith({ DB_PASSWORD: CANARY })).toMatch(/no change of keys? "DB_PASSWORD"/);
+    expect(await standingWith({ DB_PASSWORD: 'rotated' })).not.toContain('DB_PASSWORD');
+  });
+
   test('it fails open', async () => {
     await release.stopAll();
     await must(asPerson('create', 'secret', 'generic', 'unjudged', '--from-literal=a=b'));

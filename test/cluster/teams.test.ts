@@ -2,7 +2,16 @@ import { load } from 'js-yaml';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { startControlPlane } from '../harness/control-plane.ts';
 import { WRITERS } from '../harness/kubectl.ts';
-import { CANARY, exception, inDays, leaksIn, objectOf, secret, tracking } from '../harness/manifests.ts';
+import {
+  CANARY,
+  exception,
+  inDays,
+  leaksIn,
+  objectOf,
+  ownerReference,
+  secret,
+  tracking,
+} from '../harness/manifests.ts';
 import { must, scratchFile } from '../harness/processes.ts';
 import { installRelease } from '../harness/release.ts';
 import { secretgate } from '../harness/secretgate.ts';
@@ -83,9 +92,9 @@ onCluster('a cluster that teams share', () => {
     await cluster.put({ ...printed, spec: { ...printed.spec, expires: inDays(-1) } });
     await expect.poll(async () => (await cluster.get('secretexception', 'team-a', 'db')).status?.state).toBe('Expired');
     await cronJob();
-    expect(await results('team-a')).toEqual(['fail gitops-string-data db']);
+    expect(await results('team-a')).toEqual(['fail gitops-string-data db', 'warn exception-unused db']);
     expect(leaksIn(JSON.stringify(await reportsOf('team-a')))).toEqual([]);
-    await must(cluster.kubectl(['delete', 'secret', 'db', '-n', 'team-a']));
+    await must(cluster.kubectl(['delete', 'secret,secretexception', 'db', '-n', 'team-a']));
     expect((await sync('team-a', 'db')).stderr).toContain(
       `Its SecretException "db" has no effect: it expired on ${inDays(-1)}.`,
     );
@@ -103,7 +112,7 @@ onCluster('a cluster that teams share', () => {
     expect((await audit(await cluster.kubeconfigOf('team-a', 'blind'), '--write-reports', '-n', 'team-a')).status).toBe(
       2,
     );
-    expect(await results('team-a')).toEqual(['fail gitops-string-data db']);
+    expect(await results('team-a')).toEqual(['fail gitops-string-data db', 'warn exception-unused db']);
     await cronJob();
     expect(await reportsOf('team-a')).toEqual([]);
   });
@@ -129,6 +138,27 @@ onCluster('a cluster that teams share', () => {
       expect(await resultsAfter(kubeconfig)).toEqual(['warn plaintext-outside-secret f']);
     await must(cluster.kubectl(['delete', 'function', 'f', '-n', ns]));
     expect(await resultsAfter(auditor)).toEqual([]);
+  });
+
+  test('an owner that cannot be read keeps only the results about its Secret', async () => {
+    const ns = await cluster.namespace();
+    await cluster.put(objectOf('example.com/v1', 'Function', ns, 'owner'));
+    const owned = (name, owner) =>
+      secret(ns, name, {
+        labels: { 'secretgate/protected': 'true' },
+        metadata: { ownerReferences: [ownerReference(owner)] },
+      });
+    const owner = await cluster.get('function', ns, 'owner');
+    await cluster.put(owned('kept', owner), secret(ns, 'fixed', { data: { password: 'a\n' } }));
+    const run = async () => (await audit(auditor, '--write-reports', '-n', ns)).status;
+    // The CronJob's account may list that kind, and not get it.
+    expect(await run()).toBe(0);
+    expect(await results(ns)).toContain('warn malformed-value fixed');
+
+    await cluster.put(owned('strange', { ...owner, kind: 'NotServed' }));
+    await must(cluster.kubectl(['delete', 'secret', 'fixed', '-n', ns]));
+    expect(await run()).toBe(2);
+    expect(await results(ns)).not.toContain('warn malformed-value fixed');
   });
 
   test('an exception beyond the delegation has no effect, and kubectl and doctor say why', async () => {

@@ -34,10 +34,11 @@ export const wrote = (manager, days, keys, field = 'data') => ({
 
 export const ESO = 'externalsecrets.external-secrets.io/db';
 
-/** An ExternalSecret for shop/db, made 200 days ago. */
-export const externalSecret = (spec) =>
+/** An ExternalSecret for shop/db, made 200 days ago, that has synced its first generation. */
+export const externalSecret = (spec, generation = 1) =>
   objectOf('external-secrets.io/v1', 'ExternalSecret', 'shop', 'db', {
-    metadata: { creationTimestamp: daysAgo(200) },
+    metadata: { creationTimestamp: daysAgo(200), generation },
+    status: { syncedResourceVersion: '1-a' },
     spec: {
       secretStoreRef: { kind: 'ClusterSecretStore', name: 'vault' },
       data: [{ secretKey: 'password', remoteRef: { key: 'db' } }],

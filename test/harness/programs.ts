@@ -6,7 +6,7 @@ export const ROOT = resolve(import.meta.dirname, '../..');
 
 /** The paths of the TypeScript files in src/, from there. */
 export const sourceFiles = () =>
-  readdirSync(join(ROOT, 'src'), { recursive: true }).filter((file) => file.endsWith('.ts'));
+  readdirSync(join(ROOT, 'src'), { recursive: true }).filter((file) => /\.tsx?$/.test(file));
 
 const CONTROL_PLANE = {
   programs: ['etcd', 'kube-apiserver', 'kube-controller-manager', 'kubectl', 'helm'],

@@ -75,6 +75,11 @@ describe('in check, strict', () => {
     expect(await actions({ 'a.yaml': configMap(data) })).toEqual(['warn', action]);
   });
 
+  test('denies a private key in binaryData', async () => {
+    const binaryData = { pem: btoa(`-----BEGIN PRIVATE KEY-----\n${body}\n`) };
+    expect(await actions({ 'a.yaml': { ...configMap(), binaryData } })).toEqual(['warn', 'deny']);
+  });
+
   test('denies a file that is marked for SOPS and plain', async () => {
     expect(await actions({ 'a.sops.yaml': configMap({ a: 'b' }) })).toEqual(['warn', 'deny']);
   });

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { audited, daysAgo, ESO, externalSecret, storedSecret, wrote } from '../harness/audit.ts';
-import { CANARY } from '../harness/manifests.ts';
+import { CANARY, objectOf } from '../harness/manifests.ts';
 
 const data = { password: CANARY, other: 'x' };
 const synced = wrote(ESO, 5, ['password']);
@@ -15,7 +15,7 @@ test.each([
   ['stringData that the tool has since overwritten', [synced, wrote('kubectl', 9, ['password'], 'stringData')], {}, []],
   ['a value from before the hand-over', [wrote('kubectl-create', 300, ['password'])], {}, []],
   ['a key beside the merged ones', [synced, wrote('helm', 1, ['other'])], merging, []],
-  ['what may be the tool under another name', [wrote('own-build', 1, ['password'])], {}, []],
+  ['an edit of the only key in a dashboard', [wrote('headlamp', 1, ['password'])], {}, ['password']],
   ['a new label', [synced, { manager: 'kubectl-label', time: daysAgo(1), fieldsV1: { 'f:metadata': {} } }], {}, []],
 ])('%s', async (_, writers, spec, keys) => {
   const result = await audited({}, storedSecret({ writers, data }), externalSecret(spec));
@@ -25,4 +25,13 @@ test.each([
 test('it is quiet about a Secret that no tool makes', async () => {
   const writers = [wrote('helm', 5, ['other']), wrote('kubectl-edit', 1, ['password'])];
   expect((await audited({}, storedSecret({ writers, data }))).of('edited-by-hand')).toEqual([]);
+});
+
+test('it is quiet about what may be the tool under another name', async () => {
+  const vault = objectOf('secrets.hashicorp.com/v1beta1', 'VaultStaticSecret', 'shop', 'db', {
+    spec: { destination: { name: 'db' } },
+  });
+  expect(
+    (await audited({}, storedSecret({ writers: [wrote('own-build', 1, ['password'])] }), vault)).of('edited-by-hand'),
+  ).toEqual([]);
 });

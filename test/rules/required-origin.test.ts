@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { audited, ESO, externalSecret, storedSecret, wrote } from '../harness/audit.ts';
 import { checked } from '../harness/check.ts';
 import { WRITERS } from '../harness/kubectl.ts';
-import { CANARY, objectOf, secret } from '../harness/manifests.ts';
+import { CANARY, kustomization, objectOf, secret } from '../harness/manifests.ts';
 import { findingOf } from '../harness/reviews.ts';
 
 const RULE = 'required-origin';
@@ -13,6 +13,7 @@ const requirement = {
 };
 const policy = { requirements: [requirement] };
 const db = (password, more) => secret('shop', 'db', { data: { password }, ...more });
+const byControllers = { requirements: [{ namespaces: ['*'], origins: ['controller'] }] };
 const PIPELINE = 'system:serviceaccount:ci:deployer';
 
 describe('at admission', () => {
@@ -68,13 +69,21 @@ describe('in check', () => {
     ['a stub', secret('shop', 'db'), 0],
   ])('%s', async (_, manifest, amount) => expect(await found({ 'a.yaml': manifest })).toHaveLength(amount));
 
+  test('the namespace that Flux applies to counts', async () => {
+    const files = {
+      'flux.yaml': kustomization('flux-system', 'app', { path: './app', targetNamespace: 'shop' }),
+      'app/a.yaml': { ...sealed, metadata: { name: 'db' } },
+    };
+    expect(await found(files)).toHaveLength(1);
+  });
+
   test('what kustomize builds into the namespace counts', async () => {
-    const kustomization = {
+    const overlay = {
       namespace: 'shop',
       resources: ['a.yaml'],
       secretGenerator: [{ name: 'b', literals: ['a=b'] }],
     };
-    const files = { 'kustomization.yaml': kustomization, 'a.yaml': { ...sealed, metadata: { name: 'db' } } };
+    const files = { 'kustomization.yaml': overlay, 'a.yaml': { ...sealed, metadata: { name: 'db' } } };
     expect((await found(files)).map(({ kind }) => kind).sort()).toEqual(['SealedSecret', 'Secret']);
   });
 });
@@ -110,12 +119,25 @@ describe('in an audit', () => {
     );
   });
 
+  test('a store that has been changed counts only once it has been read', async () => {
+    expect(await audited(policy, storedSecret({ writers: synced }), externalSecret({}, 2))).toMatchObject({
+      standing: 'not proved',
+      reason: expect.stringContaining('has not written it since its spec changed'),
+    });
+  });
+
+  test('an unknown program is not proved to be a controller', async () => {
+    const stored = storedSecret({ writers: [wrote('node-fetch', 5, ['password'])] });
+    expect((await audited(byControllers, stored)).standing).toBe('not proved');
+  });
+
   test('an allowed last writer does not cover for an earlier one', async () => {
     const stored = storedSecret({
       writers: [wrote('kubectl-create', 9, ['password']), wrote('operator', 5, ['other'])],
       data: two,
+      ownerReferences: [{ kind: 'Database', name: 'db' }],
     });
-    expect(await audited({ requirements: [{ namespaces: ['*'], origins: ['controller'] }] }, stored)).toMatchObject({
+    expect(await audited(byControllers, stored)).toMatchObject({
       standing: 'not met',
       reason: '"kubectl-create" has written key "password"',
     });

@@ -34,6 +34,9 @@ test.each([
     'has not changed',
   ],
   ['replaced', { created: 1, writers: written(1), changes: { '*': 1 } }, 'not proved'],
+  ['given its value under a new name', { writers: written(1), changes: { '*': 200, '+password': 1 } }, 'not proved'],
+  ['of an address with a random part', { data: { HOOK_URL: 'https://example.com/Zq8vK2mXw9Lr4Tb7' } }, 'not proved'],
+  ['of a password whose name ends plainly', { created: 1, data: { PASSWORD_DB: 'Zq8vK2mXw9Lr4Tb7' } }, 'not proved'],
   ['plain configuration', { writers: written(100), data: { username: 'shop', debug: 'true' } }, 'met'],
   ['of a value that may be anything', { data: { value: 'sesame' } }, 'not proved'],
 ])('a Secret that is %s', async (_, fields, standing, words) => {

@@ -1,92 +1,138 @@
-import { nameOfOrigin, titleOfOrigin } from '../../inventory/origin-title.ts';
+import type { InventoriedSecret } from '../../inventory/inventoried-secret.ts';
+import type { Inventory } from '../../inventory/inventory.ts';
+import { markedCopiesAmong } from '../../inventory/marked-copies.ts';
+import { shortTitleOfOrigin } from '../../inventory/origin-title.ts';
 import type { SecretRow } from '../../inventory/rows.ts';
-import type { User } from '../../inventory/users.ts';
-import { enforcedActionOf } from '../../policy/finding.ts';
-import { messageOf } from '../../policy/wording.ts';
-import type { Report, ReportedFinding, Threshold } from '../../scan/report.ts';
-import { type Triage, triageOf } from '../../scan/triage.ts';
-import { addTo } from '../../text/groups.ts';
-import { printable, qualifiedName } from '../../text/words.ts';
-import { showName } from '../../values/names.ts';
+import { originOfProduct } from '../../inventory/users.ts';
+import type { ObjectName } from '../../kinds/metadata.ts';
+import { exceptionCommandOf } from '../../policy/wording.ts';
+import { EXPIRY_NOTICE } from '../../rules/tls-expiring.ts';
+import type { ReportedFinding, Threshold } from '../../scan/report.ts';
+import { triageOf } from '../../scan/triage.ts';
+import { secretRowOf, type Survey } from '../../survey/survey.ts';
+import { addTo, groupBy } from '../../text/groups.ts';
+import { dayOf } from '../../text/time.ts';
+import { qualifiedName } from '../../text/words.ts';
+import { showName, WITHHELD } from '../../values/names.ts';
+import { showObjectName } from '../../values/naming.ts';
+import { asEntries, urgentFirst } from '../entries.ts';
 import { titleOfUser, wordingOfUses } from '../users.ts';
-import { dayIn } from '../wording.ts';
+import { dayIn, WHY_EXPECTED } from '../wording.ts';
+import {
+  type PageData,
+  type PageFinding,
+  type PageSecret,
+  type PageStatus,
+  type PageUser,
+  STATUSES,
+} from './app/page-data.ts';
 
-/** What the page is given. Every string in it is shown as text. */
-export interface PageData {
-  readonly command: 'audit' | 'inventory';
-  readonly findings: readonly PageFinding[];
-  readonly secrets: readonly PageSecret[];
+const titleOfStore = (source: string): string => source.replace('/', ' ');
+
+function expiryOf({ expiresAt }: InventoriedSecret, now: number): PageSecret['expiry'] {
+  if (expiresAt === undefined) return undefined;
+  const ifValid = expiresAt - now < EXPIRY_NOTICE ? 'soon' : 'later';
+  return { day: dayOf(expiresAt), state: expiresAt <= now ? 'expired' : ifValid };
 }
 
-export interface PageFinding {
-  readonly triage: Triage;
-  readonly action: string;
-  readonly rule: string;
-  readonly namespace: string;
-  readonly object: string;
-  readonly app: string;
-  readonly message: string;
+function usersIn({ namespace, users, possibleUsers, foundBy }: SecretRow): PageUser[] {
+  return [
+    ...[...users, ...possibleUsers].map((user) => ({
+      title: titleOfUser(user, namespace),
+      how: wordingOfUses(user),
+      isSure: user.sure,
+    })),
+    ...(foundBy === null ? [] : [{ title: 'A program', how: `finds it by ${foundBy}`, isSure: false }]),
+  ];
 }
 
-export interface PageSecret {
-  readonly namespace: string;
-  readonly name: string;
-  readonly origin: string;
-  readonly source: string;
-  readonly app: string;
-  readonly keys: string;
-  readonly changed: string;
-  readonly expires: string;
-  readonly protection: string;
-  readonly rules: readonly string[];
-  readonly users: readonly string[];
-  readonly possibleUsers: readonly string[];
+/** By a Secret's real name, its id in the page. Two withheld names look alike, so each gets a number. */
+function idFinder(secrets: readonly InventoriedSecret[]): (secret: ObjectName) => string {
+  const withheld = secrets.filter(({ name }) => showName(name) === WITHHELD);
+  const numbers = new Map(withheld.map((secret, index) => [qualifiedName(secret), ` ${index + 1}`]));
+  return (secret) => showObjectName(secret) + (numbers.get(qualifiedName(secret)) ?? '');
 }
 
-const MOST_URGENT_FIRST: readonly Triage[] = ['refused', 'needs action', 'expected'];
+/** A Secret that a tool makes belongs to the app of the tool's object. */
+function appOfSecret(inventory: Inventory, secret: InventoriedSecret): string | undefined {
+  const uids = [...inventory.producersOf(secret).map(({ metadata }) => metadata.uid), secret.uid];
+  return uids.map((uid) => inventory.appOf(uid)).find(Boolean);
+}
 
-export function pageDataOf(
-  command: PageData['command'],
-  report: Report,
-  rows: readonly SecretRow[],
-  failOn: Threshold,
-): PageData {
-  const rulesBySecret = new Map<string, string[]>();
-  for (const { rule, namespace, secrets } of report.findings)
-    for (const name of secrets) addTo(rulesBySecret, qualifiedName({ namespace, name: showName(name) }), rule);
-  const rankOf = (finding: ReportedFinding): number => MOST_URGENT_FIRST.indexOf(triageOf(finding, failOn));
-  const findings = report.findings
-    .toSorted((one, other) => rankOf(one) - rankOf(other))
-    .map((finding) => ({
-      triage: triageOf(finding, failOn),
-      action: triageOf(finding, failOn) === 'expected' ? 'expected' : enforcedActionOf(finding),
-      rule: finding.rule,
-      namespace: finding.namespace,
-      object: `${finding.kind} ${printable(finding.name)}`,
-      app: finding.app ?? '',
-      message: messageOf(finding),
-    }));
-  const secrets = rows.map((row) => {
-    const { namespace, name, origin } = row;
-    const titles = (users: readonly User[]): string[] =>
-      users.map((user) => `${titleOfUser(user, namespace)}: ${wordingOfUses(user)}`);
+function pageSecretsOf(survey: Survey, idOf: (secret: ObjectName) => string): PageSecret[] {
+  const { inventory, target } = survey;
+  const secrets = inventory.index.all();
+  const sourcesOf = markedCopiesAmong(secrets);
+  const copiesOf = new Map<string, string[]>();
+  for (const [copy, sources] of sourcesOf) for (const source of sources) addTo(copiesOf, idOf(source), idOf(copy));
+  return secrets.map((secret) => {
+    const row = secretRowOf(survey, secret);
+    const producers = inventory.producersOf(secret);
     return {
-      namespace,
-      name,
-      origin: origin.type,
-      source: titleOfOrigin(origin),
-      app: origin.type === 'gitops' || origin.type === 'helm' ? (nameOfOrigin(origin) ?? '') : '',
-      keys: row.keys.join(', '),
-      changed: dayIn(row.changedAt) ?? '',
-      expires: dayIn(row.expiresAt) ?? '',
-      protection: row.protection ?? '',
-      rules: rulesBySecret.get(qualifiedName(row)) ?? [],
-      users: titles(row.users),
-      possibleUsers: [
-        ...titles(row.possibleUsers),
-        ...(row.foundBy === null ? [] : [`a program that finds it by ${row.foundBy}`]),
-      ],
+      id: idOf(secret),
+      namespace: row.namespace,
+      name: row.name,
+      type: row.type,
+      origin: row.origin.type,
+      stores: [...new Set(producers.flatMap(({ sources = [] }) => sources))].map(titleOfStore),
+      producers: (producers.length > 0 ? producers.map(originOfProduct) : [row.origin]).map(shortTitleOfOrigin),
+      app: appOfSecret(inventory, secret),
+      keys: row.keys,
+      changed: dayIn(row.changedAt),
+      expiry: expiryOf(secret, target.now),
+      protection: row.protection ?? undefined,
+      ...row.requirements,
+      sources: (sourcesOf.get(secret) ?? []).map(idOf),
+      copies: copiesOf.get(idOf(secret)) ?? [],
+      users: usersIn(row),
     };
   });
-  return { command, findings, secrets };
+}
+
+function excuseOf({ allowlisted, expected }: ReportedFinding): string | undefined {
+  if (allowlisted !== undefined) return `Allowlisted: ${allowlisted}`;
+  return expected && `Expected, as one of the ${WHY_EXPECTED[expected]}.`;
+}
+
+function pageFindingsOf(
+  { report, inventory }: Survey,
+  idOf: (secret: ObjectName) => string,
+  failOn: Threshold,
+): PageFinding[] {
+  const statusOf = (finding: ReportedFinding): PageStatus =>
+    finding.allowlisted === undefined ? triageOf(finding, failOn) : 'allowlisted';
+  const byStatus = groupBy(urgentFirst([...report.findings, ...report.allowlisted]), statusOf);
+  return STATUSES.flatMap((status) =>
+    asEntries(byStatus.get(status) ?? []).map(({ first, all, object, cause }) => {
+      const secrets = first.secrets.flatMap((name) => inventory.secret({ namespace: first.namespace, name }) ?? []);
+      const apps = [
+        ...all.map((finding) => inventory.appOf(finding.object?.uid)),
+        ...secrets.map((secret) => appOfSecret(inventory, secret)),
+      ];
+      const offer = first.offer && ' Its team may exempt it with the SecretException that this prints:';
+      return {
+        status,
+        rule: first.rule,
+        namespace: first.namespace,
+        apps: [...new Set(apps)].filter((app) => app !== undefined),
+        object,
+        amount: all.length,
+        cause,
+        fix: status === 'allowlisted' ? '' : first.fix + (offer ?? ''),
+        command: first.offer && exceptionCommandOf(first, first.offer.maxDays),
+        excuse: excuseOf(first),
+        secrets: secrets.map(idOf),
+      };
+    }),
+  );
+}
+
+export function pageDataOf(command: PageData['command'], survey: Survey, failOn: Threshold): PageData {
+  const idOf = idFinder(survey.inventory.index.all());
+  return {
+    command,
+    isPartial: survey.report.incomplete,
+    findings: pageFindingsOf(survey, idOf, failOn),
+    secrets: pageSecretsOf(survey, idOf),
+  };
 }

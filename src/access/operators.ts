@@ -1,0 +1,52 @@
+import type { PolicyRule } from '../kinds/role.ts';
+import type { Bound, RbacName } from './bindings.ts';
+
+/** Parts of the account names of controllers that hold no lease and write no status. */
+const KNOWN_CONTROLLERS = [
+  'reloader',
+  'reflector',
+  'replicator',
+  'kube-state-metrics',
+  'traefik',
+  'external-secrets',
+  'sealed-secrets',
+  'cert-manager',
+  'argocd',
+  'velero',
+  'kyverno',
+];
+
+/** `widgets/status`, `widgets/finalizers` */
+const CONTROLLERS_SUBRESOURCE = /\/(?:status|finalizers)$/;
+
+const writes = ({ verbs }: PolicyRule): boolean => verbs.some((verb) => ['update', 'patch', '*'].includes(verb));
+
+/** Only a controller elects a leader, or writes other objects' status or finalizers. */
+function isControllersRule(rule: PolicyRule): boolean {
+  return (
+    writes(rule) && rule.resources.some((resource) => resource === 'leases' || CONTROLLERS_SUBRESOURCE.test(resource))
+  );
+}
+
+const isCustomGroup = (group: string): boolean => group.includes('.') && !group.endsWith('.k8s.io');
+
+/** A pipeline may write custom resources too. But its rights do not come with a chart. */
+function isChartsOperator({ subject, rules, byChart }: Bound): boolean {
+  if (!byChart) return false;
+  return (
+    /operator|controller/.test(subject.name) || rules.some((rule) => writes(rule) && rule.apiGroups.some(isCustomGroup))
+  );
+}
+
+const idOf = ({ kind, namespace = '', name }: RbacName): string => `${kind}/${namespace}/${name}`;
+
+/** Says whether a subject is the account of a controller, whose job may well be to read Secrets. */
+export function operatorTest(bound: readonly Bound[]): (subject: RbacName) => boolean {
+  const isOperator = (one: Bound): boolean =>
+    one.subject.kind === 'ServiceAccount' &&
+    (KNOWN_CONTROLLERS.some((name) => one.subject.name.includes(name)) ||
+      one.rules.some(isControllersRule) ||
+      isChartsOperator(one));
+  const operators = new Set(bound.filter(isOperator).map(({ subject }) => idOf(subject)));
+  return (subject) => operators.has(idOf(subject));
+}

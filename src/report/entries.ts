@@ -1,0 +1,58 @@
+// How the reports for people list an audit's findings.
+
+import { SECRET } from '../kinds/secret.ts';
+import { fullCauseOf, remarksOf } from '../policy/wording.ts';
+import type { ReportedFinding } from '../scan/report.ts';
+import { groupBy } from '../text/groups.ts';
+import { qualifiedName } from '../text/words.ts';
+import { showObjectName } from '../values/naming.ts';
+import { titleOfUser } from './users.ts';
+import { objectOf } from './wording.ts';
+
+/** What breaks or leaks soonest comes first. Other rules follow. */
+const URGENT_FIRST = [
+  'protected-secret',
+  'secret-missing',
+  'sync-failing',
+  'tls-expiring',
+  'unresolved-placeholder',
+  'redacted-value',
+  'malformed-value',
+  'plaintext-outside-secret',
+  'required-origin',
+  'edited-by-hand',
+  'stale-consumer',
+  'leftover-keys',
+  'external-secret-immutable',
+];
+
+function urgencyOf({ rule }: ReportedFinding): number {
+  return URGENT_FIRST.includes(rule) ? URGENT_FIRST.indexOf(rule) : URGENT_FIRST.length;
+}
+
+export function urgentFirst(findings: readonly ReportedFinding[]): ReportedFinding[] {
+  return findings.toSorted((one, other) => urgencyOf(one) - urgencyOf(other) || one.rule.localeCompare(other.rule));
+}
+
+/** One thing to act on. That is one finding, but for a missing Secret, which has one for each object that needs it. */
+export interface Entry {
+  readonly first: ReportedFinding;
+  readonly all: readonly ReportedFinding[];
+  readonly object: string;
+  readonly cause: string;
+}
+
+export function asEntries(findings: readonly ReportedFinding[]): Entry[] {
+  const idOf = (finding: ReportedFinding): unknown =>
+    finding.absent ? JSON.stringify([qualifiedName(finding.absent), finding.allowlisted]) : finding;
+  return [...groupBy(findings, idOf).values()].flatMap((all) => {
+    const [first] = all;
+    if (!first) return [];
+    const { absent } = first;
+    if (!absent) return { first, all, object: objectOf(first), cause: fullCauseOf(first) };
+    const needing = all.map((finding) => titleOfUser(finding, absent.namespace));
+    const remarks = new Set(all.flatMap(remarksOf));
+    const cause = [`it does not exist, and is needed by ${needing.join(', ')}.`, ...remarks].join(' ');
+    return { first, all, object: `${SECRET.name} ${showObjectName(absent)}`, cause };
+  });
+}
