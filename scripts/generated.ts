@@ -6,7 +6,7 @@ import { policySchema } from '../src/policy/schema.ts';
 import { RULES } from '../src/rules/index.ts';
 import { dashboard } from './dashboard.ts';
 import { rulesPage } from './rules-page.ts';
-import { sourcesPage } from './sources-page.ts';
+import { sourcesSection } from './sources-section.ts';
 import { valuesSchema } from './values-schema.ts';
 
 const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
@@ -19,8 +19,7 @@ export function generatedFiles(): Record<string, string> {
     'schema/policy.schema.json': jsonSchema(policySchema),
     'charts/secretgate/values.schema.json': jsonSchema(valuesSchema),
     'charts/secretgate/dashboard.json': json(dashboard()),
-    'docs/rules.md': rulesPage(),
-    'docs/sources.md': sourcesPage(),
+    'docs/rules.md': `${rulesPage()}\n${sourcesSection()}`,
     'charts/secretgate/filter.json': json({
       defaultActions: Object.fromEntries(admissionRules.map(({ id, defaultAction }) => [id, defaultAction])),
       deniedByStrict: DENIED_BY_STRICT.filter((id) => admissionRules.some((rule) => rule.id === id)),

@@ -3,30 +3,91 @@ on:
   push:
     tags: ['v*']
 permissions:
-  contents: write
+  contents: read
 
 jobs:
-  release:
+  tests:
+    uses: ./.github/workflows/ci.yaml
+
+  publish:
+    needs: tests
     runs-on: ubuntu-latest
     timeout-minutes: 20
+    permissions:
+      contents: write
+      packages: write
+      id-token: write
+      attestations: write
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
         with:
           node-version: 24
       - uses: azure/setup-helm@v4
-      - name: Build the package, the chart and the image
+      - uses: docker/setup-buildx-action@v3
+      - uses: docker/login-action@v3
+        with:
+          registry: ghcr.io
+          username: ${{ github.actor }}
+          password: ${{ github.token }}
+
+      - name: Build the package and the chart
+        id: build
         run: |
           version="${GITHUB_REF_NAME#v}"
+          # A registry takes no capitals.
+          image="ghcr.io/${GITHUB_REPOSITORY,,}"
           npm ci
-          mkdir out
+          mkdir out chart
           npm pack --pack-destination out
-          helm package charts/secretgate
+          cp dist/secretgate.cdx.json out
+          scripts/package-chart.sh "$image" chart
           # Each of these fails unless its version is the tag's.
           test -f "out/secretgate-$version.tgz"
-          mv "secretgate-$version.tgz" "out/secretgate-chart-$version.tgz"
-          docker build -t "secretgate:$version" .
-          docker save "secretgate:$version" | gzip > "out/secretgate-image-$version.tar.gz"
+          helm show chart "chart/secretgate-$version.tgz" | grep -Fx "appVersion: $version"
+          cp "chart/secretgate-$version.tgz" "out/secretgate-chart-$version.tgz"
+          printf 'version=%s\nimage=%s\n' "$version" "$image" >> "$GITHUB_OUTPUT"
+
+      - name: Publish the image
+        id: image
+        uses: docker/build-push-action@v6
+        with:
+          context: .
+          platforms: linux/amd64,linux/arm64
+          push: true
+          tags: ${{ steps.build.outputs.image }}:${{ steps.build.outputs.version }}
+          labels: org.opencontainers.image.source=${{ github.server_url }}/${{ github.repository }}
+          provenance: mode=max
+          sbom: true
+
+      - name: Publish the chart
+        id: chart
+        env:
+          IMAGE: ${{ steps.build.outputs.image }}
+          TOKEN: ${{ github.token }}
+        run: |
+          helm registry login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<< "$TOKEN"
+          helm push chart/*.tgz "oci://$IMAGE/charts" > pushed 2>&1 || { cat pushed; exit 1; }
+          sed -n 's/^Digest: /digest=/p' pushed >> "$GITHUB_OUTPUT"
+
+      # On most plans, GitHub signs attestations only for a public repository.
+      - if: ${{ !github.event.repository.private }}
+        uses: actions/attest-build-provenance@v2
+        with:
+          subject-name: ${{ steps.build.outputs.image }}
+          subject-digest: ${{ steps.image.outputs.digest }}
+          push-to-registry: true
+      - if: ${{ !github.event.repository.private }}
+        uses: actions/attest-build-provenance@v2
+        with:
+          subject-name: ${{ steps.build.outputs.image }}/charts/secretgate
+          subject-digest: ${{ steps.chart.outputs.digest }}
+          push-to-registry: true
+      - if: ${{ !github.event.repository.private }}
+        uses: actions/attest-build-provenance@v2
+        with:
+          subject-path: out/*
+
       - run: gh release create "$GITHUB_REF_NAME" --generate-notes out/*
         env:
           GH_TOKEN: ${{ github.token }}

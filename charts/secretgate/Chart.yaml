@@ -2,6 +2,6 @@ apiVersion: v2
 name: secretgate
 description: An admission webhook that governs Kubernetes Secrets
 type: application
-version: 0.2.0
-appVersion: 0.2.0
+version: 0.3.0
+appVersion: 0.3.0
 kubeVersion: '>=1.30.0-0'

@@ -2,7 +2,7 @@
 fullnameOverride: ''
 
 image:
-  # No image is published: build the Dockerfile, and name the result here.
+  # A published chart names the image that was published with it. With the chart of a clone, name your own build.
   repository: secretgate
   # By default the chart's appVersion.
   tag: ''
@@ -70,7 +70,7 @@ logLevel: info
 # How long a replica keeps answering after SIGTERM, while it is taken out of the Service.
 shutdownDelaySeconds: 10
 
-# The memory limit covers 50 concurrent reviews of 1 MiB Secrets (docs/performance.md).
+# The memory limit covers 50 concurrent reviews of 1 MiB Secrets (docs/measurements.md).
 resources:
   requests: { cpu: 50m, memory: 128Mi }
   limits: { cpu: '1', memory: 384Mi }

@@ -284,11 +284,6 @@ onCluster('following a Secret', () => {
   test('the manual takes a password through a rotation', async () => {
     await byHand(await namespaced('shop'), 'db');
     await deployed('shop', { containers: [app({ env: [fromKey('db')] })] }, at(-60));
-    const manifest = `apiVersion: v1\nkind: Secret\nmetadata:\n  name: db\n  namespace: shop\nstringData:\n  password: ${CANARY}\n`;
-    await followPage('README.md', {
-      cwd: scratch({ 'apps/db.yaml': manifest }),
-      env: { KUBECONFIG: cluster.kubeconfig },
-    });
     // There is no kubelet, so this restarts the containers once the Deployment asks for it.
     const kubelet = until(
       'the restart',

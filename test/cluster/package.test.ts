@@ -7,7 +7,7 @@ import { fakeServer, request } from '../harness/http.ts';
 import { CANARY, secret } from '../harness/manifests.ts';
 import { must, run, scratch, start, until } from '../harness/processes.ts';
 import { HOOK_TOOLS, provide, ROOT, SCANNER } from '../harness/programs.ts';
-import { CHART, installRelease } from '../harness/release.ts';
+import { installRelease } from '../harness/release.ts';
 import { recorded } from '../harness/reviews.ts';
 import { kubeconfigFor, listening } from '../harness/secretgate.ts';
 import { onCluster } from '../harness/suite.ts';
@@ -114,13 +114,14 @@ onCluster('outside the checkout', { timeout: 400_000 }, () => {
     expect(result).toMatchObject({ status: 1, stdout: expect.stringContaining('gitops-string-data') });
   });
 
-  test('the packaged chart installs', async () => {
+  test('the packaged chart installs, and points at the image that it was packaged for', async () => {
     const [folder, cluster] = [scratch(), await startControlPlane()];
-    await must(run('helm', ['package', CHART, '-d', folder]));
+    await must(run(join(ROOT, 'scripts/package-chart.sh'), ['example.com/team/gate', folder]));
     const release = await installRelease(cluster, {}, { chart: join(folder, `secretgate-${manifest.version}.tgz`) });
     await release.startReplica();
     await release.settled();
     expect((await release.doctor()).status).toBe(0);
+    expect(release.replicas[0].pod.containers[0].image).toBe(`example.com/team/gate:${manifest.version}`);
     await release.stopAll().then(() => cluster.stop());
   });
 });

@@ -18,7 +18,7 @@ export default async function setup({ provide: give }) {
   const kind = (...args) =>
     must(run('kind', [...args, `--name=secretgate-${process.pid}`], { env: { KUBECONFIG: kubeconfig } }));
   await must(run('docker', ['build', '-t', image, '.']));
-  await must(run('sh', ['-c', 'git archive 4d63343 | docker build -t secretgate:released -']));
+  await must(run('sh', ['-c', 'git archive 4446a93 | docker build -t secretgate:released -']));
   await kind('create', 'cluster', '--wait=3m');
   await kind('load', 'docker-image', image, 'secretgate:released');
   return () => kind('delete', 'cluster').finally(removeScratch);

@@ -2,24 +2,30 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, describe, expect, inject, test } from 'vitest';
 import { TABLE_POLICY, verdictOf, verdictTable } from '../cluster/verdict-table.ts';
+import { app, at, fromKey, later } from '../harness/following.ts';
 import { request } from '../harness/http.ts';
 import { clientFor, WRITERS } from '../harness/kubectl.ts';
-import { secret } from '../harness/manifests.ts';
+import { CANARY, exception, secret, workload } from '../harness/manifests.ts';
 import { freePort, must, run, scratch, scratchFile, start, until } from '../harness/processes.ts';
 import { ROOT } from '../harness/programs.ts';
 import { CHART } from '../harness/release.ts';
 import { secretgate } from '../harness/secretgate.ts';
 
-const { kubeconfig, image, releasedImage } = inject('node');
+const { kubeconfig, image, releasedImage, busybox } = inject('node');
 const cluster = clientFor(kubeconfig);
 const helm = (...args) => cluster.helm([...args, '-n', 'secretgate']);
 const kubectl = async (...args) => (await must(cluster.kubectl(['-n', 'secretgate', ...args]))).stdout;
 const doctor = () => until('doctor to pass', () => must(secretgate(['doctor', '--kubeconfig', kubeconfig])), 300_000);
 
+const POLICY = {
+  ...TABLE_POLICY,
+  exceptions: { delegated: { namespaces: ['default'], rules: ['gitops-string-data'] } },
+};
+
 function install(chart, from, more) {
   const [repository, tag] = from.split(/:(?=[^:]*$)/);
   // An emulated node is slow, and the timeout must not be what fails a write.
-  const values = { image: { repository, tag }, timeoutSeconds: 25, policy: TABLE_POLICY, ...more };
+  const values = { image: { repository, tag }, timeoutSeconds: 25, policy: POLICY, ...more };
   return must(
     helm(
       'upgrade',
@@ -35,7 +41,7 @@ function install(chart, from, more) {
   );
 }
 
-/** Judged writes, one after another, for as long as something takes. None may fail. */
+/** Judged writes, one after another, for as long as something takes. Every other one needs its exception. None may fail. */
 async function underLoad(work) {
   let [running, writes] = [true, 0];
   const failures = [];
@@ -43,7 +49,7 @@ async function underLoad(work) {
     while (running) {
       const { status, stderr } = await cluster.apply(
         WRITERS.argo,
-        secret('default', 'load', { data: { a: `${writes++}` } }),
+        secret('default', 'load', { [writes % 2 ? 'stringData' : 'data']: { [`a${writes % 2}`]: `${writes++}` } }),
       );
       if (status !== 0) failures.push(stderr);
       // Leaves an emulated node some of the processor.
@@ -62,14 +68,18 @@ const verdict = async () =>
 
 beforeAll(() => cluster.prepare());
 
-test('an upgrade from 0.1.0 fails no write, and brings the CRD', async () => {
+test('an upgrade from 0.2.0 fails no write, and keeps the exceptions', async () => {
   const released = scratch();
-  await must(run('sh', ['-c', `git archive 4d63343 charts | tar x -C '${released}'`], { cwd: ROOT }));
+  await must(run('sh', ['-c', `git archive 4446a93 charts | tar x -C '${released}'`], { cwd: ROOT }));
   await install(join(released, 'charts/secretgate'), releasedImage);
   await until('the released webhook to enforce', async () => (await verdict()).startsWith('deny'), 300_000);
+  await cluster.put(exception('default', 'load'));
+  const stored = () => cluster.get('secretexception', 'default', 'load');
+  await expect.poll(async () => (await stored()).status?.state).toBe('Active');
+  const { spec, metadata } = await stored();
   await underLoad(() => install(CHART, image));
   await doctor();
-  expect(await kubectl('get', 'crd', '-o=name')).toContain('secretexceptions');
+  expect(await stored()).toMatchObject({ spec, metadata: { uid: metadata.uid }, status: { state: 'Active' } });
 });
 
 test('warn and enforce each take effect without a restart', async () => {
@@ -77,7 +87,7 @@ test('warn and enforce each take effect without a restart', async () => {
     ['warn', 'allow'],
     ['enforce', 'deny'],
   ]) {
-    await install(CHART, image, { policy: { ...TABLE_POLICY, mode } });
+    await install(CHART, image, { policy: { ...POLICY, mode } });
     await expect.poll(verdict).toBe(`${action} gitops-string-data`);
   }
   await doctor();
@@ -126,6 +136,57 @@ test('the others go on judging when a replica is killed', async () => {
   const [pod] = (await kubectl('get', 'pods', '-l', 'app.kubernetes.io/component=webhook', '-o=name')).split('\n');
   await kubectl('delete', pod, '--force', '--grace-period=0');
   await expect.poll(verdict).toBe('deny gitops-string-data');
+});
+
+test('with recorded changes and the old value, rotation says yes just when no container of any copy holds that', async () => {
+  await install(CHART, image, { policy: { ...POLICY, recordChanges: true } });
+  await doctor();
+  const [old, fresh] = [`${CANARY}-old`, `${CANARY}-new`];
+  const reflector = (marks) => ({
+    annotations: Object.fromEntries(marks.map(([mark, text]) => [`reflector.v1.k8s.emberstack.com/${mark}`, text])),
+  });
+  const holders = {
+    source: (password) =>
+      secret('source', 'db', { data: { password }, ...reflector([['reflection-allowed', 'true']]) }),
+    marked: (password) => secret('marked', 'db', { data: { password }, ...reflector([['reflects', 'source/db']]) }),
+    unmarked: (password) => secret('unmarked', 'db', { data: { password: `postgres://app:${password}@db` } }),
+  };
+  const namespaces = Object.keys(holders);
+  const spec = {
+    containers: [app({ image: busybox, command: ['sleep', '3600'], env: [fromKey('db')] })],
+    terminationGracePeriodSeconds: 1,
+  };
+  const held = async (namespace) =>
+    (await cluster.kubectl(['exec', 'web', '-n', namespace, '--', 'printenv', 'PW'])).stdout;
+  async function startPod(namespace) {
+    await later();
+    await must(cluster.kubectl(['delete', 'pod', 'web', '-n', namespace, '--ignore-not-found']));
+    await until('the Pod to be admitted', () => cluster.put(workload('Pod', spec, { namespace })));
+    await expect.poll(() => held(namespace)).toContain(CANARY);
+  }
+  for (const namespace of namespaces) await cluster.put(holders[await cluster.namespace(namespace)](old));
+  await Promise.all(namespaces.map(startPod));
+
+  await later();
+  const flags = ['--since', at(0), '--key=password', '--old-value', scratchFile(old), '--kubeconfig', kubeconfig];
+  await later();
+  const answers = [];
+  async function ask() {
+    const isHeld = (await Promise.all(namespaces.map(held))).some((value) => value.includes(old));
+    answers.push([isHeld, (await secretgate(['rotation', 'source/db', ...flags])).status]);
+  }
+  await must(cluster.kubectl(['label', 'secret', 'db', '-n', 'source', 'tier=db']));
+  await ask();
+  for (const namespace of namespaces) {
+    await cluster.put(holders[namespace](fresh));
+    await ask();
+    await startPod(namespace);
+    await ask();
+  }
+  expect((await cluster.get('secret', 'source', 'db')).metadata.annotations['secretgate/changed-at']).toContain(
+    '"password"',
+  );
+  expect(answers).toEqual([...Array(6).fill([true, 1]), [false, 0]]);
 });
 
 test('the audit CronJob writes Reports', async () => {

@@ -8,10 +8,8 @@ function row({ name, title, users, fieldManagers, mark }: BuiltInSource): string
   return `| \`${name}\` | ${title} | ${codes(accounts)} | ${codes(fieldManagers)} | \`${mark.key}\` |`;
 }
 
-export function sourcesPage(): string {
-  return `<!-- Written by "npm run generate" from src/gitops/sources. -->
-
-# Built-in GitOps sources
+export function sourcesSection(): string {
+  return `## Built-in GitOps sources
 
 A source is a tool that writes to the cluster what it finds in Git. secretgate knows one by its service account, by its
 field manager (the name under which the API server records its writes), or by its mark (the label or annotation that it
