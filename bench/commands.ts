@@ -87,13 +87,13 @@ export async function check(): Promise<void> {
 export async function audit(): Promise<void> {
   const cluster = await startControlPlane();
   const inTurn = pLimit(16);
-  const sizes = { small: 2000, large: 20_000 };
+  const sizes = { small: 20_000, large: 100_000 };
   for (const [namespace, amount] of Object.entries(sizes)) {
     await cluster.namespace(namespace);
     await cluster.put(objectOf('v1', 'ServiceAccount', namespace, 'default'));
     const create = async (index: number): Promise<void> => {
-      // One in 200 is of 1 MiB. They sort together, which is the worst case for paging.
-      const huge = index % 200 === 0;
+      // One in 1,000 is of 1 MiB. They sort together, which is the worst case for paging.
+      const huge = index % 1000 === 0;
       const manifest = secret(namespace, `${huge ? 'huge' : 'app'}-${index}`, {
         stringData: { password: randomBytes(huge ? 524_000 : 12).toString('hex') },
       });
@@ -108,26 +108,22 @@ export async function audit(): Promise<void> {
   }
   const of = (namespace: keyof typeof sizes, command = 'audit'): (() => Promise<Cost>) =>
     costOf(sizes[namespace], command, '-n', namespace, '--kubeconfig', cluster.kubeconfig);
-  const { small, large, listed } = await alternate(3, {
-    small: of('small'),
-    large: of('large'),
-    listed: of('large', 'inventory'),
+  const costs = await alternate(3, {
+    'audit of 20,000 Secrets and 20,000 Pods': of('small'),
+    'audit of five times that': of('large'),
+    'inventory of the same': of('large', 'inventory'),
   });
   console.log('audit');
-  show('2,000 Pods and Secrets, 10 of 1 MiB', seconds(small), 2, ' s');
-  show('20,000 Pods and Secrets, 100 of 1 MiB', seconds(large), 2, ' s');
-  show(
-    'its peak memory',
-    large.map(({ memory }) => memory),
-    0,
-    ' MiB',
-  );
-  show(
-    'that of inventory',
-    listed.map(({ memory }) => memory),
-    0,
-    ' MiB',
-  );
-  showRatio('ten times the Secrets', seconds(large), seconds(small));
+  for (const [name, values] of Object.entries(costs)) {
+    show(name, seconds(values), 2, ' s');
+    show(
+      'its peak memory',
+      values.map(({ memory }) => memory),
+      0,
+      ' MiB',
+    );
+  }
+  const [small, large] = Object.values(costs).map(seconds);
+  showRatio('five times the objects', large, small);
   await cluster.stop();
 }

@@ -1,4 +1,5 @@
-import { openSync, readdirSync, readFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { existsSync, openSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { load } from 'js-yaml';
@@ -50,12 +51,21 @@ async function launch(
   return { port, path, ca: tls.ca, pid: server.child.pid, stop: () => server.stop(), verdict };
 }
 
-export function startSecretgate(pin: string[], policy?: object): Promise<Contender> {
+/** The program of an earlier commit, built once into the ignored cache. */
+export function builtAt(commit: string): string {
+  const folder = join(ROOT, '.cache', `secretgate-${commit}`);
+  const program = join(folder, 'dist/secretgate.js');
+  const script = 'mkdir -p "$2" && git archive "$1" | tar x -C "$2" && cd "$2" && npm ci && npm run build';
+  if (!existsSync(program)) execFileSync('sh', ['-c', script, 'sh', commit, folder], { cwd: ROOT, stdio: 'ignore' });
+  return program;
+}
+
+export function startSecretgate(pin: string[], policy?: object, program: string = BINARY): Promise<Contender> {
   const flags = ['--metrics-port=0', '--tls-cert=tls.crt', '--tls-key=tls.key', '--policy=policy.yaml'];
   return launch(
     pin,
     '/validate',
-    (port) => [NODE, ...CHART_FLAGS, BINARY, 'serve', `--port=${port}`, ...flags],
+    (port) => [NODE, ...CHART_FLAGS, program, 'serve', `--port=${port}`, ...flags],
     policy,
   );
 }

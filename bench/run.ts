@@ -5,17 +5,20 @@ import { audit, check, startup } from './commands.ts';
 import { delays } from './delays.ts';
 import { history } from './history.ts';
 import { memory, soak } from './memory.ts';
-import { throughput } from './throughput.ts';
+import { scanner } from './scanner.ts';
+import { denial, throughput } from './throughput.ts';
 import { values } from './values.ts';
 import { writes } from './writes.ts';
 
 const SECTIONS: Record<string, () => Promise<void>> = {
   throughput,
+  denial,
   writes,
   memory,
   delays,
   startup,
   check,
+  scanner,
   history,
   audit,
   values,

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { availableParallelism } from 'node:os';
 import { recorded } from '../test/harness/reviews.ts';
-import { REVIEWS, startFloor, startOpa, startSecretgate } from './contenders.ts';
+import { builtAt, type Contender, REVIEWS, startFloor, startOpa, startSecretgate } from './contenders.ts';
 import { alternate, cpuOf, median, quantile, show, showRatio } from './figures.ts';
 import { latenciesAt, topRate } from './load.ts';
 
@@ -21,10 +21,31 @@ const MALFORMED = ['example-only\n', btoa('example-only')].map((value) =>
   JSON.stringify(recorded('argocd-data', ({ object }) => (object.data.password = btoa(value)))),
 );
 
+const cores = availableParallelism();
+const pinSelf = (list: string): unknown => execFileSync('taskset', ['-apc', list, String(process.pid)]);
+const pin = ['taskset', '-c', '0'];
+
+/** The commonest denial, beside the first release, which looked for no credential. */
+export async function denial(): Promise<void> {
+  const reviews = [JSON.stringify(recorded('argocd-string-data'))];
+  const servers = { now: await startSecretgate(pin), first: await startSecretgate(pin, {}, builtAt('4d63343')) };
+  assert.equal(await servers.now.verdict(reviews[0]), await servers.first.verdict(reviews[0]));
+  pinSelf('1');
+  for (const server of Object.values(servers)) await topRate(server, reviews, 6);
+  const cost = (server: Contender) => async (): Promise<number> => {
+    const before = cpuOf(server.pid);
+    const rate = await topRate(server, reviews, SECONDS);
+    return (1e6 * (cpuOf(server.pid) - before)) / (rate * SECONDS);
+  };
+  const { now, first } = await alternate(ROUNDS, { now: cost(servers.now), first: cost(servers.first) });
+  console.log('CPU time of a denied Argo CD apply');
+  show('secretgate', now, 0, ' us');
+  showRatio('against 0.1.0', now, first);
+  pinSelf(`0-${cores - 1}`);
+  await Promise.all(Object.values(servers).map(({ stop }) => stop()));
+}
+
 export async function throughput(): Promise<void> {
-  const cores = availableParallelism();
-  const pinSelf = (list: string): unknown => execFileSync('taskset', ['-apc', list, String(process.pid)]);
-  const pin = ['taskset', '-c', '0'];
   const servers = {
     secretgate: await startSecretgate(pin),
     allowlist: await startSecretgate(pin, { allowlist }),

@@ -37,18 +37,16 @@ export async function writes(): Promise<void> {
   const cluster = await startControlPlane();
   for (const name of Object.keys(CONTENDERS)) await cluster.namespace(name);
   const port = await freePort();
-  const release = await installRelease(
-    cluster,
-    { ...DELEGATING, port, service: { port }, namespaceSelector: only('chart', NAMESPACE) },
-    { node: [NODE] },
-  );
+  const policy = { ...DELEGATING.policy, level: 'strict' };
+  const values = { policy, port, service: { port }, namespaceSelector: only('chart', NAMESPACE) };
+  const release = await installRelease(cluster, values, { node: [NODE] });
   const log = (await release.startReplica({ direct: true })).child.stdout;
   await addExceptions(cluster, 'chart');
   await statusesWritten(cluster);
   const peers: Record<string, Contender> = {
     opa: await startOpa([]),
     floor: await startFloor([]),
-    direct: await startSecretgate([]),
+    direct: await startSecretgate([], { level: 'strict' }),
   };
 
   async function copy(kind: string, name: string, entries: number, changes: object): Promise<void> {
@@ -76,7 +74,8 @@ export async function writes(): Promise<void> {
   const create = (namespace: string, judged: boolean) => async (): Promise<number> => {
     const name = `s${serial++}`;
     const manifest = secret(namespace, name, {
-      data: { password: 'example-only' },
+      // The level strict would refuse a credential, and a refused write never gets to etcd.
+      data: { endpoint: 'db.example.com' },
       annotations: judged ? tracking(namespace, name) : {},
     });
     if (judged) manifest.metadata.annotations[LAST_APPLIED] = JSON.stringify(manifest);
@@ -87,7 +86,7 @@ export async function writes(): Promise<void> {
       manifest,
     );
     const time = performance.now() - start;
-    assert.deepEqual([status, 'warning' in headers], [201, judged && ['chart', 'direct', 'opa'].includes(namespace)]);
+    assert.deepEqual([status, 'warning' in headers], [201, judged && namespace === 'opa']);
     return time;
   };
 
@@ -110,10 +109,10 @@ export async function writes(): Promise<void> {
 
   // In a cluster that has been up for a while, the webhooks' code is compiled and their connections are open.
   await alternate(1500, { chart: create('chart', true), direct: create('direct', true), floor: create('floor', true) });
-  for (const judged of [true, false]) {
+  async function measure(judged: boolean, title: string): Promise<void> {
     const rounds: Record<string, number[]>[] = [];
     const turns = Object.fromEntries(Object.keys(CONTENDERS).map((name) => [name, create(name, judged)]));
-    const before = await timers();
+    const [before, findings] = [await timers(), await release.metric('findings_total')];
     while (rounds.length < ROUNDS) {
       // The webhook's log waits in its pipe, so that reading it does not delay this process's clock.
       log.pause();
@@ -122,7 +121,8 @@ export async function writes(): Promise<void> {
       await sleep(100);
     }
     const of = (name: string): number[] => rounds.map((round) => median(round[name]));
-    console.log(judged ? 'A judged write' : 'Creating an ordinary Secret');
+    assert.equal(await release.metric('findings_total'), findings + (judged ? ROUNDS * WRITES : 0));
+    console.log(title);
     for (const [name, title] of Object.entries(CONTENDERS)) show(title, of(name), 2, ' ms');
     for (const name of ['chart', 'inert', 'floor']) showRatio(`${name} against no webhook`, of(name), of('none'));
     showRatio('chart against OPA', of('chart'), of('opa'));
@@ -132,5 +132,12 @@ export async function writes(): Promise<void> {
     for (const [label, total] of Object.entries(await timers()))
       show(`mean ${label}`, [(1000 * (total - before[label])) / (ROUNDS * WRITES)], 2, ' ms');
   }
+  await measure(true, 'A judged write');
+  await measure(false, 'Creating an ordinary Secret');
+  await release.upgrade({ ...values, policy: { ...policy, recordChanges: true } });
+  await until('doctor to pass', () => must(release.doctor('--canary-namespace=chart')));
+  await alternate(1500, { chart: create('chart', true) });
+  await measure(true, 'A judged write, with recordChanges');
+  await measure(false, 'Creating an ordinary Secret, with recordChanges');
   await Promise.all([...Object.values(peers).map(({ stop }) => stop()), release.stopAll(), cluster.stop()]);
 }

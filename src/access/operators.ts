@@ -30,12 +30,15 @@ function isControllersRule(rule: PolicyRule): boolean {
 
 const isCustomGroup = (group: string): boolean => group.includes('.') && !group.endsWith('.k8s.io');
 
-/** A pipeline may write custom resources too. But its rights do not come with a chart. */
+/** `gitlab-runner`, `jenkins`, `deployer` */
+const PIPELINE_ACCOUNT = /runner|jenkins|agent|deployer|pipeline/;
+
+/** A pipeline writes custom resources too, but seldom gets its rights from a chart, and has no need to watch them. */
 function isChartsOperator({ subject, rules, byChart }: Bound): boolean {
-  if (!byChart) return false;
-  return (
-    /operator|controller/.test(subject.name) || rules.some((rule) => writes(rule) && rule.apiGroups.some(isCustomGroup))
-  );
+  if (!byChart || PIPELINE_ACCOUNT.test(subject.name)) return false;
+  const custom = rules.filter(({ apiGroups }) => apiGroups.some(isCustomGroup));
+  const watches = custom.some(({ verbs }) => verbs.includes('watch') || verbs.includes('*'));
+  return subject.name.includes('operator') || (watches && custom.some(writes));
 }
 
 const idOf = ({ kind, namespace = '', name }: RbacName): string => `${kind}/${namespace}/${name}`;

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Cluster } from '../cluster/client.ts';
 import type { ObjectName } from '../kinds/metadata.ts';
-import type { PolicyRule } from '../kinds/role.ts';
+import { type PolicyRule, readsAllBy } from '../kinds/role.ts';
 import { groupBy } from '../text/groups.ts';
 import type { Unchecked } from '../text/unchecked.ts';
 import { qualifiedName } from '../text/words.ts';
@@ -15,7 +15,7 @@ export interface Grant extends Omit<Bound, 'rules' | 'byChart'> {
   readonly ways: readonly Way[];
   /** One of the ways is a verb on the Secret itself. */
   readonly direct: boolean;
-  /** It is an operator's, and holds in all namespaces. */
+  /** It is an operator's, and covers every Secret of the cluster. */
   readonly isOperator: boolean;
 }
 
@@ -130,14 +130,15 @@ export async function whoCan(cluster: Cluster, secret: ObjectName): Promise<Read
   const ways = ownWays(rbac, secret);
   addBorrowedWays(ways, rbac, secret);
   const isOperator = operatorTest(rbac.bound);
-  const all = [...ways].map(([{ subject, binding, role, builtIn }, found]): Grant => ({
+  const all = [...ways].map(([{ subject, binding, role, rules, builtIn }, found]): Grant => ({
     subject,
     binding,
     role,
     builtIn,
     ways: found,
     direct: found.some(({ type }) => type === 'direct'),
-    isOperator: binding.namespace === undefined && isOperator(subject),
+    isOperator:
+      binding.namespace === undefined && isOperator(subject) && rules.some((rule) => readsAllBy(rule).length > 0),
   }));
   const order = (grant: Grant): string => `${grant.direct ? 0 : 1} ${titleOfRbac(grant.subject)}`;
   return {

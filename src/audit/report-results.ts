@@ -39,8 +39,8 @@ const findingIdOf = ({ properties }: ReportResult): string => properties.finding
 function succeeding(earlier: ReportResult | undefined, result: ReportResult, now: number): ReportResult {
   if (!earlier) return result;
   const findingID = findingIdOf(result);
-  const isSame = earlier.result === result.result;
-  const resultID = isSame ? earlier.properties.resultID : hashOf(findingID, result.result, now);
+  const isSame = earlier.result === result.result && earlier.severity === result.severity;
+  const resultID = isSame ? earlier.properties.resultID : hashOf(findingID, result.result, result.severity, now);
   return {
     ...result,
     properties: { ...result.properties, resultID, ...(resultID !== findingID && { findingID }) },

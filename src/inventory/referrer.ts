@@ -42,9 +42,12 @@ export function controllerOf({ ownerReferences }: Metadata): KindAndName | undef
   return owner && { kind: owner.kind, name: owner.name };
 }
 
-/** `checksum/secret` and `checksum/config` may cover a Secret, and `checksum/configmap` does not. */
+/** `checksum/secret`, `checksum/db-credentials`, `checksum/tls` */
+const ABOUT_SECRET = /secret|cred|passw|token|tls|cert/i;
+
+/** Nothing says what `checksum/config` covers. */
 const isChecksumOfSecret = (annotation: string): boolean =>
-  /checksum/i.test(annotation) && !/config-?map/i.test(annotation);
+  /checksum/i.test(annotation) && ABOUT_SECRET.test(annotation);
 
 function workloadFacts(kind: KindName, metadata: Metadata, workload: Workload): Partial<Referrer> {
   const { idle, held, containers } = workload;

@@ -52,7 +52,10 @@ export function asEntries(findings: readonly ReportedFinding[]): Entry[] {
     if (!absent) return { first, all, object: objectOf(first), cause: fullCauseOf(first) };
     const needing = all.map((finding) => titleOfUser(finding, absent.namespace));
     const remarks = new Set(all.flatMap(remarksOf));
-    const cause = [`it does not exist, and is needed by ${needing.join(', ')}.`, ...remarks].join(' ');
+    const cause = [
+      `it does not exist, and these cannot start or serve without it: ${needing.join(', ')}.`,
+      ...remarks,
+    ].join(' ');
     return { first, all, object: `${SECRET.name} ${showObjectName(absent)}`, cause };
   });
 }

@@ -1,7 +1,7 @@
 import { type RbacName, readRbac } from '../access/bindings.ts';
 import { operatorTest } from '../access/operators.ts';
 import type { Inventory } from '../inventory/inventory.ts';
-import { fullOriginOf } from '../inventory/users.ts';
+import { fullOriginOf, keysOfReference } from '../inventory/users.ts';
 import { ROLE_BINDING } from '../kinds/role-binding.ts';
 import { ROLE } from '../kinds/role.ts';
 import { enforcedActionOf, objectIdOf } from '../policy/finding.ts';
@@ -67,6 +67,21 @@ function markExpectedMounts({ findings }: Report, inventory: Inventory): void {
   }
 }
 
+/** The passwords of what a program can do without, or reaches with none: `smtp-password`, `REDIS_PASSWORD` */
+const OF_OPTIONAL_SERVICE = /smtp|mail|redis|ldap|proxy/i;
+
+/** Takes the mark off an empty password that a container asks for by name, or may need. */
+function unmarkNeededPasswords({ findings }: Report, inventory: Inventory): void {
+  for (const [index, finding] of findings.entries()) {
+    if (finding.expected !== 'left empty by a chart') continue;
+    const uses = finding.secrets.flatMap((name) => inventory.usesOf({ namespace: finding.namespace, name }));
+    const read = uses.map(({ reference }) => keysOfReference(reference));
+    const isNeeded = (key: string): boolean =>
+      read.some((keys) => keys?.includes(key) ?? !OF_OPTIONAL_SERVICE.test(key));
+    if (finding.keys?.some(isNeeded)) findings[index] = { ...finding, expected: undefined };
+  }
+}
+
 /** Marks the findings that call for no action of their own. */
 export async function markExpected({
   report,
@@ -74,6 +89,7 @@ export async function markExpected({
   target,
 }: Pick<Scan, 'report' | 'inventory'> & { readonly target: SurveyTarget }): Promise<void> {
   markExpectedMounts(report, inventory);
+  unmarkNeededPasswords(report, inventory);
   markExpectedValues(report);
   await markExpectedRoles(report, target);
 }

@@ -67,7 +67,7 @@ export async function storedSecretSubject(
   };
 }
 
-/** A chart that has filled in one credential, and left another empty, does not use that one. */
+/** A chart that has filled in one credential, and left another empty, may have no use for that one. */
 function isLeftEmpty({ rule, variant }: Finding, { metadata, data }: Secret): boolean {
   if (rule !== malformedValue.id || variant !== 'empty' || !isOfChart(metadata)) return false;
   return [...data].some(([key, value]) => isCredential(key, Buffer.from(value, 'base64')));

@@ -76,6 +76,11 @@ function review(
   return answeredLater(summary, verdict, started, leave, context.policy.help);
 }
 
+function reviewOnceKnown(route: Route, body: unknown, webhook: Webhook, waiting: WaitingReviews): Eventually<Reviewed> {
+  const arrival = webhook.arrivalOf?.(textAt(body, 'request', 'namespace'));
+  return arrival ? arrival.then(() => review(route, body, webhook, waiting)) : review(route, body, webhook, waiting);
+}
+
 /** Not response.json(), which would add a charset to the type. */
 function sendJson(response: Response, status: number, json: string): void {
   response.status(status).setHeader('content-type', 'application/json').end(json);
@@ -83,21 +88,13 @@ function sendJson(response: Response, status: number, json: string): void {
 
 function answerReviews(route: Route, webhook: Webhook, waiting: WaitingReviews): RequestHandler {
   return (request, response) =>
-    Promise.resolve(review(route, request.body, webhook, waiting))
+    Promise.resolve(reviewOnceKnown(route, request.body, webhook, waiting))
       .then((reviewed) => {
         sendJson(response, 200, reviewed.json);
         return reviewed;
       })
       // A step of its own, so that all the answers of a turn are out before any is logged.
       .then((reviewed) => recordReview(reviewed, webhook));
-}
-
-function awaitNamespace({ arrivalOf }: Webhook): RequestHandler {
-  return (request, _response, next) => {
-    const arrival = arrivalOf?.(textAt(request.body, 'request', 'namespace'));
-    if (arrival) void arrival.then(() => next());
-    else next();
-  };
 }
 
 function refuseWith(status: number): RequestHandler {
@@ -126,8 +123,8 @@ export function webhookListener(webhook: Webhook): Express {
   const readBody = boundedJsonBody();
   const waiting = new WaitingReviews();
   return plainApplication()
-    .post('/validate', readBody, awaitNamespace(webhook), answerReviews('validate', webhook, waiting))
-    .post('/mutate', readBody, awaitNamespace(webhook), answerReviews('mutate', webhook, waiting))
+    .post('/validate', readBody, answerReviews('validate', webhook, waiting))
+    .post('/mutate', readBody, answerReviews('mutate', webhook, waiting))
     .all(['/validate', '/mutate'], refuseWith(405))
     .use(refuseWith(404))
     .use(answerErrors(webhook));

@@ -43,15 +43,16 @@ onCluster("an audit's reports", () => {
       fromGit('db', { stringData: { ...settings, password: CANARY } }),
       fromGit('known', { stringData: { password: CANARY } }),
       fromGit('chart', { labels: CHART_LABELS, data: { password: CANARY, 'smtp-password': '' } }),
+      fromGit('needed', { labels: CHART_LABELS, data: { token: CANARY, password: '' } }),
       fromGit('forgotten', { labels: CHART_LABELS, data: { user: 'a', password: '' } }),
     ])
       await must(cluster.apply(WRITERS.argo, manifest));
     await tools.apply(ESO, 'pay', 'db');
-    const bySubPath = (name, secretName) => {
+    const bySubPath = (name, secretName, checksum = 'checksum/secret') => {
       const deployment = workload('Deployment', mounted(secretName, { subPath: 'password' }), ofShop(name));
       deployment.spec.template.metadata = {
         ...deployment.spec.template.metadata,
-        annotations: { 'checksum/secret': 'a' },
+        annotations: { [checksum]: 'a' },
       };
       return deployment;
     };
@@ -74,10 +75,13 @@ onCluster("an audit's reports", () => {
       secret('pay', LONG, { data: { password: CANARY } }),
       workload('Deployment', readingEnv('db'), { namespace: 'pay', name: 'api' }),
       ...['web', 'worker'].map((name) => workload('Deployment', readingEnv('gone'), ofShop(name))),
+      workload('Deployment', readingEnv('needed'), ofShop('needing')),
+      bySubPath('scripted', 'chart', 'checksum/scripts'),
       bySubPath('own', 'chart'),
       bySubPath('other', 'copy'),
       ...reading('widgets', CHART_LABELS),
       ...reading('pipeline'),
+      ...reading('runner', CHART_LABELS),
     );
   });
   afterAll(() => Promise.all([browser?.close(), cluster?.stop()]));
@@ -85,15 +89,18 @@ onCluster("an audit's reports", () => {
   test('the text names a missing Secret once, credentials first, and folds what calls for no action', async () => {
     const [shown, counted] = (await run('audit', 'text')).split('Expected, and listed');
     expect(shown.match(/.*\[secret-missing\].*/g)).toEqual([
-      '  warn [secret-missing] Secret shop/gone: it does not exist, and is needed by Deployment web, Deployment worker.',
+      '  warn [secret-missing] Secret shop/gone: it does not exist, and these cannot start or serve without it: Deployment web, Deployment worker.',
     ]);
     expect(shown).toContain('sets keys "password", "a_host"');
     const objectsOf = (rule) =>
       [...shown.matchAll(new RegExp(`\\[${rule}\\] ([^:]+)`, 'g'))].map(([, object]) => object);
     expect(['secret-sub-path', 'malformed-value', 'secret-read-access'].flatMap(objectsOf)).toEqual([
       'Deployment shop/other',
+      'Deployment shop/scripted',
       'Secret shop/forgotten',
+      'Secret shop/needed',
       'ClusterRole pipeline',
+      'ClusterRole runner',
     ]);
     expect(counted).toMatch(/1 +subPath mounts/);
     const readers = await run('explain', 'text', undefined, 'shop/db');
@@ -176,9 +183,19 @@ onCluster("an audit's reports", () => {
         .toMatch(/^(?![^]*pay\/)[^]*Deployment shop\/other/);
     });
 
+    test('a missing Secret has one row, for the objects that are in view', async () => {
+      const page = await openPage(browser, html);
+      await page.selectOption('#rule', 'secret-missing');
+      await expect
+        .poll(() => page.texts('#findings .cause'))
+        .toEqual([expect.stringContaining('shop/web, Deployment shop/worker')]);
+      await page.fill('#search', 'shop/web');
+      await expect.poll(() => totalsOf(page)).toEqual([0, 1, 0, 0]);
+    });
+
     test('leads from a total to its Secrets, and from a Secret to its way and its findings', async () => {
       const page = await openPage(browser, html);
-      await page.getByRole('link', { name: 'are allowlisted' }).click();
+      await page.getByRole('link', { name: 'is allowlisted' }).click();
       await expect.poll(() => page.texts('#secrets [data-label=Secret]')).toEqual(['shop/known']);
       await page.getByRole('link', { name: 'Show everything' }).click();
       await page.locator('#by-origin').getByRole('link', { name: 'external-secret' }).click();

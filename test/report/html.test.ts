@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { CRON_JOB } from '../../src/kinds/cron-job.ts';
 import { DEPLOYMENT } from '../../src/kinds/deployment.ts';
 import { SECRET, secretSchema } from '../../src/kinds/secret.ts';
 import { htmlReport } from '../../src/report/html/page.ts';
@@ -20,8 +21,9 @@ function pageOf(fill, command = 'inventory') {
   const scan = new Scan('audit', policy);
   const note = (manifest, context) => scan.inventory.noteSecret(secretSchema.parse(manifest), context);
   scan.inventory.markComplete(SECRET);
-  fill(note, scan);
-  const survey = { report: scan.finish(), inventory: scan.inventory, target: { policy, now: NOW } };
+  const unread = [];
+  fill(note, scan, unread);
+  const survey = { report: scan.finish(), inventory: scan.inventory, unread, target: { policy, now: NOW } };
   return htmlReport(survey, { command, cluster: HOSTILE, folder: join(ROOT, 'dist') });
 }
 
@@ -97,6 +99,26 @@ describe.skipIf(lacksBrowser)('the HTML report', () => {
     await expect.poll(() => page.locator('.way').getByText('Deployment web-').count()).toBe(60);
     expect(await page.locator('main').innerText()).toContain(HOSTILE);
     expect([await page.locator('img').count(), page.troubles]).toEqual([0, []]);
+  });
+
+  test('a kind that may not be listed keeps the verdict from being a yes', () => {
+    const page = pageOf((note, _, unread) => {
+      note(secret('shop', 'db'));
+      unread.push({ resource: 'cronjobs', judgedKind: CRON_JOB });
+    }, 'audit');
+    expect(page).toContain('<h1 class="doubtful">Incomplete: not everything could be read.');
+  });
+
+  test('Back returns to the place in the list', async () => {
+    const page = await openPage(
+      browser,
+      pageOf((note) => {
+        for (let index = 0; index < 50; index++) note(secret('shop', `s-${index}`));
+      }),
+    );
+    await page.getByRole('link', { name: 'shop/s-49' }).click();
+    await page.getByRole('link', { name: 'Back to the list' }).click();
+    await expect.poll(() => page.evaluate('scrollY')).toBeGreaterThan(500);
   });
 
   test('an empty audit has no colours of alarm', async () => {

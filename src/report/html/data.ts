@@ -5,7 +5,8 @@ import { shortTitleOfOrigin } from '../../inventory/origin-title.ts';
 import type { SecretRow } from '../../inventory/rows.ts';
 import { originOfProduct } from '../../inventory/users.ts';
 import type { ObjectName } from '../../kinds/metadata.ts';
-import { exceptionCommandOf } from '../../policy/wording.ts';
+import { SECRET } from '../../kinds/secret.ts';
+import { exceptionCommandOf, fullCauseOf } from '../../policy/wording.ts';
 import { EXPIRY_NOTICE } from '../../rules/tls-expiring.ts';
 import type { ReportedFinding, Threshold } from '../../scan/report.ts';
 import { triageOf } from '../../scan/triage.ts';
@@ -15,9 +16,9 @@ import { dayOf } from '../../text/time.ts';
 import { qualifiedName } from '../../text/words.ts';
 import { showName, WITHHELD } from '../../values/names.ts';
 import { showObjectName } from '../../values/naming.ts';
-import { asEntries, urgentFirst } from '../entries.ts';
+import { urgentFirst } from '../entries.ts';
 import { titleOfUser, wordingOfUses } from '../users.ts';
-import { dayIn, WHY_EXPECTED } from '../wording.ts';
+import { dayIn, objectOf, WHY_EXPECTED } from '../wording.ts';
 import {
   type PageData,
   type PageFinding,
@@ -53,10 +54,14 @@ function idFinder(secrets: readonly InventoriedSecret[]): (secret: ObjectName) =
   return (secret) => showObjectName(secret) + (numbers.get(qualifiedName(secret)) ?? '');
 }
 
-/** A Secret that a tool makes belongs to the app of the tool's object. */
-function appOfSecret(inventory: Inventory, secret: InventoriedSecret): string | undefined {
-  const uids = [...inventory.producersOf(secret).map(({ metadata }) => metadata.uid), secret.uid];
-  return uids.map((uid) => inventory.appOf(uid)).find(Boolean);
+const distinct = (apps: readonly (string | undefined)[]): string[] =>
+  [...new Set(apps)].filter((app) => app !== undefined);
+
+/** Its own app, and those of what makes it or surely uses it. */
+function appsOfSecret(inventory: Inventory, secret: InventoriedSecret): string[] {
+  const referrers = inventory.usesOf(secret).filter(({ reference }) => !reference.possible);
+  const uids = [secret.uid, ...referrers.map(({ referrer }) => referrer.metadata.uid)];
+  return distinct(uids.map((uid) => inventory.appOf(uid)));
 }
 
 function pageSecretsOf(survey: Survey, idOf: (secret: ObjectName) => string): PageSecret[] {
@@ -76,7 +81,7 @@ function pageSecretsOf(survey: Survey, idOf: (secret: ObjectName) => string): Pa
       origin: row.origin.type,
       stores: [...new Set(producers.flatMap(({ sources = [] }) => sources))].map(titleOfStore),
       producers: (producers.length > 0 ? producers.map(originOfProduct) : [row.origin]).map(shortTitleOfOrigin),
-      app: appOfSecret(inventory, secret),
+      apps: appsOfSecret(inventory, secret),
       keys: row.keys,
       changed: dayIn(row.changedAt),
       expiry: expiryOf(secret, target.now),
@@ -103,24 +108,22 @@ function pageFindingsOf(
     finding.allowlisted === undefined ? triageOf(finding, failOn) : 'allowlisted';
   const byStatus = groupBy(urgentFirst([...report.findings, ...report.allowlisted]), statusOf);
   return STATUSES.flatMap((status) =>
-    asEntries(byStatus.get(status) ?? []).map(({ first, all, object, cause }) => {
-      const secrets = first.secrets.flatMap((name) => inventory.secret({ namespace: first.namespace, name }) ?? []);
-      const apps = [
-        ...all.map((finding) => inventory.appOf(finding.object?.uid)),
-        ...secrets.map((secret) => appOfSecret(inventory, secret)),
-      ];
-      const offer = first.offer && ' Its team may exempt it with the SecretException that this prints:';
+    (byStatus.get(status) ?? []).map((finding) => {
+      const { rule, kind, namespace, object, absent, offer } = finding;
+      const secrets = finding.secrets.flatMap((name) => inventory.secret({ namespace, name }) ?? []);
+      const shared = kind === SECRET.name ? secrets.flatMap((secret) => appsOfSecret(inventory, secret)) : [];
+      const exemption = offer ? ' Its team may exempt it with the SecretException that this prints:' : '';
       return {
         status,
-        rule: first.rule,
-        namespace: first.namespace,
-        apps: [...new Set(apps)].filter((app) => app !== undefined),
-        object,
-        amount: all.length,
-        cause,
-        fix: status === 'allowlisted' ? '' : first.fix + (offer ?? ''),
-        command: first.offer && exceptionCommandOf(first, first.offer.maxDays),
-        excuse: excuseOf(first),
+        rule,
+        namespace,
+        apps: distinct([inventory.appOf(object?.uid), ...shared]),
+        object: objectOf(finding),
+        absent: absent && showObjectName(absent),
+        cause: fullCauseOf(finding),
+        fix: status === 'allowlisted' ? '' : finding.fix + exemption,
+        command: offer && exceptionCommandOf(finding, offer.maxDays),
+        excuse: excuseOf(finding),
         secrets: secrets.map(idOf),
       };
     }),
@@ -131,7 +134,7 @@ export function pageDataOf(command: PageData['command'], survey: Survey, failOn:
   const idOf = idFinder(survey.inventory.index.all());
   return {
     command,
-    isPartial: survey.report.incomplete,
+    isPartial: survey.report.incomplete || survey.unread.some(({ judgedKind }) => judgedKind),
     findings: pageFindingsOf(survey, idOf, failOn),
     secrets: pageSecretsOf(survey, idOf),
   };

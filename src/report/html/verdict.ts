@@ -37,13 +37,16 @@ function inventoryVerdict(secrets: readonly PageSecret[]): Verdict {
   return { words: `${words}: ${unmet} not met, ${unproved} not proved`, tone: unmet > 0 ? 'bad' : 'doubtful' };
 }
 
-export function verdictOn({ command, secrets }: PageData, { report, inventory }: Survey, failOn: Threshold): Verdict {
+export function verdictOn(
+  { command, secrets, isPartial }: PageData,
+  { report, inventory }: Survey,
+  failOn: Threshold,
+): Verdict {
   if (secrets.length === 0 && !inventory.isComplete(SECRET))
     return { words: 'Incomplete: the Secrets could not be read, so there is no verdict.', tone: 'doubtful' };
   const { words, tone } = command === 'audit' ? auditVerdict(report, failOn) : inventoryVerdict(secrets);
   const unsure = tone === 'bad' ? tone : 'doubtful';
-  if (report.incomplete)
-    return { words: `Incomplete: not everything could be read. In the rest, ${words}.`, tone: unsure };
+  if (isPartial) return { words: `Incomplete: not everything could be read. In the rest, ${words}.`, tone: unsure };
   if (isDoubtful(report.policy))
     return {
       words: `Incomplete: the policy could not be read in full. By what was used instead, ${words}.`,

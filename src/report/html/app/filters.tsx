@@ -11,7 +11,7 @@ const distinct = (values: readonly (string | undefined)[]): string[] =>
 export function choicesIn({ findings, secrets }: PageData): Choices {
   return {
     namespace: distinct([...findings, ...secrets].map(({ namespace }) => namespace)),
-    app: distinct([...findings.flatMap(({ apps }) => apps), ...secrets.map(({ app }) => app)]),
+    app: distinct([...findings, ...secrets].flatMap(({ apps }) => apps)),
     rule: distinct(findings.map(({ rule }) => rule)),
     status: findings.length > 0 ? STATUSES : [],
     origin: distinct(secrets.map(({ origin }) => origin)),

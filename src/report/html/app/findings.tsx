@@ -1,4 +1,6 @@
 import type { JSX } from 'preact';
+import { groupBy } from '../../../text/groups.ts';
+import { count } from '../../../text/words.ts';
 import { SecretLink, Tag } from './cells.tsx';
 import { type PageFinding, STATUSES } from './page-data.ts';
 import { type Column, Table } from './table.tsx';
@@ -40,6 +42,22 @@ function Subject({
   );
 }
 
+/** A missing Secret has a finding for each object that needs it, and one row for all that are in view. */
+function merged(findings: readonly PageFinding[]): PageFinding[] {
+  const idOf = (finding: PageFinding): unknown =>
+    finding.absent ? [finding.absent, finding.status, finding.excuse].join() : finding;
+  return [...groupBy(findings, idOf).values()].flatMap((same) => {
+    const [first] = same;
+    if (!first?.absent) return same;
+    return {
+      ...first,
+      object: `Secret ${first.absent}`,
+      apps: [...new Set(same.flatMap(({ apps }) => apps))],
+      cause: `it does not exist, and these cannot start or serve without it: ${same.map(({ object }) => object).join(', ')}.`,
+    };
+  });
+}
+
 export function Findings(props: {
   readonly rows: readonly PageFinding[];
   readonly view: View;
@@ -57,5 +75,13 @@ export function Findings(props: {
     { title: 'App', value: ({ apps }) => apps.join(', ') },
     { title: 'Finding', value: ({ cause }) => cause, cell: (finding) => <Advice finding={finding} /> },
   ];
-  return <Table name="findings" title="Findings" columns={columns} {...props} />;
+  return (
+    <Table
+      name="findings"
+      title={props.rows.length > 0 ? count(props.rows.length, 'finding') : 'Findings'}
+      columns={columns}
+      {...props}
+      rows={merged(props.rows)}
+    />
+  );
 }

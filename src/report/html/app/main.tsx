@@ -35,12 +35,15 @@ function draw(isPrinting = false): void {
   render(<Report view={currentView()} isPrinting={isPrinting} />, document.querySelector('main') ?? document.body);
 }
 
-let { secret: shownSecret } = currentView();
+let shown = currentView();
+let placeInList = 0;
 addEventListener('hashchange', () => {
+  const before = shown;
+  shown = currentView();
+  if (!before.secret) placeInList = scrollY;
   draw();
-  const { secret } = currentView();
-  if (secret !== shownSecret) document.getElementById('opened')?.focus();
-  shownSecret = secret;
+  if (shown.secret && shown.secret !== before.secret) document.getElementById('opened')?.focus();
+  else if (before.secret && !shown.secret) scrollTo({ top: placeInList });
 });
 addEventListener('beforeprint', () => draw(true));
 addEventListener('afterprint', () => draw());

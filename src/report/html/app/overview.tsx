@@ -5,7 +5,7 @@ import { groupBy } from '../../../text/groups.ts';
 import { count } from '../../../text/words.ts';
 import { TONES } from './cells.tsx';
 import { type PageFinding, STANDINGS, STATUSES } from './page-data.ts';
-import { amountOf, findingsIn, type Model, secretsIn } from './selection.ts';
+import { findingsIn, type Model, secretsIn } from './selection.ts';
 import { addressOf, type Filter, narrowed, type View } from './view.ts';
 
 interface Props {
@@ -27,7 +27,7 @@ function choosing(view: View, filter: Filter, value: string): { href: string; 'a
   };
 }
 
-type Total = Share & { readonly value: keyof typeof TONES; readonly label: string };
+type Total = Share & { readonly value: keyof typeof TONES };
 
 function Totals({
   model,
@@ -41,10 +41,11 @@ function Totals({
   }
   return (
     <ul class="totals">
-      {totals.map(({ value, amount, label }) => (
+      {totals.map(({ value, amount }) => (
         <li>
           <a {...choosing(view, filter, value)}>
-            <b class={amount > 0 ? TONES[value] : undefined}>{figureOf(amount)}</b> {label}
+            <b class={amount > 0 ? TONES[value] : undefined}>{figureOf(amount)}</b>{' '}
+            {LABELS[value][amount === 1 ? 0 : 1]}
           </a>
         </li>
       ))}
@@ -86,14 +87,15 @@ function Chart({
   );
 }
 
-const LABELS: Record<Total['value'], string> = {
-  'not met': 'Secrets do not meet the requirements',
-  'not proved': 'are not proved to meet them',
-  met: 'meet them',
-  refused: 'Secrets would be refused',
-  'needs action': 'other findings need action',
-  expected: 'are expected',
-  allowlisted: 'are allowlisted',
+/** For one, and for any other number. */
+const LABELS: Record<Total['value'], readonly [string, string]> = {
+  refused: ['Secret would be refused', 'Secrets would be refused'],
+  'needs action': ['other finding needs action', 'other findings need action'],
+  expected: ['is expected', 'are expected'],
+  allowlisted: ['is allowlisted', 'are allowlisted'],
+  'not met': ['Secret does not meet the requirements', 'Secrets do not meet the requirements'],
+  'not proved': ['is not proved to meet them', 'are not proved to meet them'],
+  met: ['meets them', 'meet them'],
 };
 
 function Statuses({ model, view }: Props): JSX.Element {
@@ -101,8 +103,8 @@ function Statuses({ model, view }: Props): JSX.Element {
   const totals = STATUSES.map((value) => {
     const findings = byStatus.get(value) ?? [];
     // One Secret may be refused for several reasons.
-    const amount = value === 'refused' ? new Set(findings.flatMap(({ secrets }) => secrets)).size : amountOf(findings);
-    return { value, amount, label: LABELS[value] };
+    const amount = value === 'refused' ? new Set(findings.flatMap(({ secrets }) => secrets)).size : findings.length;
+    return { value, amount };
   });
   return <Totals model={model} view={view} filter="status" totals={totals} />;
 }
@@ -113,7 +115,6 @@ function Standings({ model, view }: Props): JSX.Element | null {
   const totals = STANDINGS.map((value) => ({
     value,
     amount: byStanding.get(value)?.length ?? 0,
-    label: LABELS[value],
   }));
   return <Totals model={model} view={view} filter="standing" totals={totals} />;
 }
@@ -137,7 +138,7 @@ function Rules({ model, view }: Props): JSX.Element {
   const isCharted = ({ status }: PageFinding): boolean =>
     Boolean(view.status) || status === 'refused' || status === 'needs action';
   const findings = findingsIn(model, { ...view, rule: '' }).filter(isCharted);
-  const shares = [...groupBy(findings, ({ rule }) => rule)].map(([value, same]) => ({ value, amount: amountOf(same) }));
+  const shares = [...groupBy(findings, ({ rule }) => rule)].map(([value, same]) => ({ value, amount: same.length }));
   return (
     <Chart
       title={`Findings by rule: ${view.status ?? 'refused, or needs action'}`}

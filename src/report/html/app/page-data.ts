@@ -18,11 +18,10 @@ export interface PageFinding {
   readonly status: PageStatus;
   readonly rule: string;
   readonly namespace: string;
-  /** Its object's, and those of its Secrets. */
   readonly apps: readonly string[];
   readonly object: string;
-  /** How many findings it stands for: a missing Secret has one for each object that needs it. */
-  readonly amount: number;
+  /** The Secret that the object needs, and that does not exist. */
+  readonly absent?: string;
   readonly cause: string;
   readonly fix: string;
   readonly command?: string;
@@ -49,7 +48,8 @@ export interface PageSecret {
   readonly stores: readonly string[];
   /** What writes it. */
   readonly producers: readonly string[];
-  readonly app?: string;
+  /** Its own, and those that make or use it. */
+  readonly apps: readonly string[];
   readonly keys: readonly string[];
   readonly changed?: string;
   readonly expiry?: { readonly day: string; readonly state: 'expired' | 'soon' | 'later' };

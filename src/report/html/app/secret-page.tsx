@@ -86,10 +86,10 @@ function Way({ model, secret, view }: Props): JSX.Element {
 
 export function SecretPage({ isPrinting, ...props }: Props & { readonly isPrinting: boolean }): JSX.Element {
   const { model, secret, view } = props;
-  const { id, type, app, changed, expiry, protection, standing, reason } = secret;
+  const { id, type, apps, changed, expiry, protection, standing, reason } = secret;
   const facts: [string, ComponentChildren][] = [
     ['Type', type],
-    ['App', app],
+    ['Apps', apps.join(', ')],
     ['Changed', changed ? `no later than ${changed}` : 'not recorded'],
     ['Expires', expiry && <Expiry expiry={expiry} />],
     ['Protected by', protection],

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { Expiry, numberOfUsers, SecretLink, Tag } from './cells.tsx';
 import { type PageSecret, STANDINGS } from './page-data.ts';
-import { amountOf, type Model } from './selection.ts';
+import type { Model } from './selection.ts';
 import { type Column, Table } from './table.tsx';
 import type { View } from './view.ts';
 
@@ -31,9 +31,9 @@ export function Secrets({
     { title: 'Secret', value: ({ id }) => id, cell: ({ id }) => <SecretLink id={id} view={view} /> },
     ...(model.secrets.some(({ standing }) => standing) ? [STANDING] : []),
     { title: 'Origin', value: ({ origin }) => origin },
-    { title: 'App', value: ({ app }) => app },
+    { title: 'App', value: ({ apps }) => apps.join(', ') },
     { title: 'Users', value: ({ users }) => users.length, cell: numberOfUsers },
-    { title: 'Findings', value: (secret) => amountOf(model.findingsOf(secret)) },
+    { title: 'Findings', value: (secret) => model.findingsOf(secret).length },
     { title: 'Changed', value: ({ changed }) => changed, cell: ({ changed }) => changed && <time>{changed}</time> },
     {
       title: 'Expires',

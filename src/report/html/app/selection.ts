@@ -23,6 +23,8 @@ export function modelOf(data: PageData): Model {
 
 const fits = (wanted: string | undefined, value: string | undefined): boolean => !wanted || wanted === value;
 
+const isOfApp = ({ app }: View, apps: readonly string[]): boolean => !app || apps.includes(app);
+
 /** Every word has to stand somewhere, in any order. */
 function searchTest({ search = '' }: View): (texts: () => readonly (string | undefined)[]) => boolean {
   const words = search.toLowerCase().split(/\s+/).filter(Boolean);
@@ -43,11 +45,11 @@ export function findingsIn(model: Model, view: View): PageFinding[] {
   const isFound = searchTest(view);
   const asksOfSecrets = Boolean(view.origin) || Boolean(view.standing);
   return model.findings.filter((finding) => {
-    const { namespace, apps, object, rule, cause, secrets } = finding;
+    const { namespace, apps, object, rule, cause, secrets, absent } = finding;
     if (!fits(view.namespace, namespace) || !findingFits(view, finding)) return false;
-    if (view.app && !apps.includes(view.app)) return false;
+    if (!isOfApp(view, apps)) return false;
     if (asksOfSecrets && !model.secretsOf(finding).some((secret) => secretFits(view, secret))) return false;
-    return isFound(() => [object, rule, cause, ...apps, ...secrets]);
+    return isFound(() => [object, absent, rule, cause, ...apps, ...secrets]);
   });
 }
 
@@ -55,12 +57,18 @@ export function secretsIn(model: Model, view: View): PageSecret[] {
   const isFound = searchTest(view);
   const asksOfFindings = Boolean(view.rule) || Boolean(view.status);
   return model.secrets.filter((secret) => {
-    const { id, namespace, app, type, origin, stores, producers, keys, users } = secret;
-    if (!fits(view.namespace, namespace) || !fits(view.app, app) || !secretFits(view, secret)) return false;
+    const { id, namespace, apps, type, origin, stores, producers, keys, users } = secret;
+    if (!fits(view.namespace, namespace) || !isOfApp(view, apps) || !secretFits(view, secret)) return false;
     if (asksOfFindings && !model.findingsOf(secret).some((finding) => findingFits(view, finding))) return false;
-    return isFound(() => [id, app, type, origin, ...stores, ...producers, ...keys, ...users.map(({ title }) => title)]);
+    return isFound(() => [
+      id,
+      ...apps,
+      type,
+      origin,
+      ...stores,
+      ...producers,
+      ...keys,
+      ...users.map(({ title }) => title),
+    ]);
   });
 }
-
-export const amountOf = (findings: readonly PageFinding[]): number =>
-  findings.reduce((sum, { amount }) => sum + amount, 0);
