@@ -23,7 +23,7 @@ import { checkGenerated, checkSecret, checkSettings } from './check-values.ts';
 import type { Recorder } from './recorder.ts';
 import { kindOf, knownSubject, looseMetadata, secretSubject, unlistedKind } from './subjects.ts';
 
-export const HELM_VALUES_KIND = { ...unlistedKind('', 'Cluster'), name: 'Helm values' };
+const HELM_VALUES_KIND = { ...unlistedKind('', 'Cluster'), name: 'Helm values' };
 const PATCH_KIND = unlistedKind('Patch', 'Cluster');
 const KUSTOMIZATION_KIND = unlistedKind('Kustomization', 'Cluster');
 

@@ -1,12 +1,13 @@
 // Decides what a file is, and hands each thing in it to the rules.
+
 import { relative } from 'node:path';
 import type { Setting } from '../kinds/settings.ts';
-import { type Unread, documentsIn, isManifest } from '../repository/documents.ts';
+import { documentsIn, isManifest, type Unread } from '../repository/documents.ts';
 import { secretsIn } from '../repository/embedded.ts';
 import { fileTypeOf, isOtherJson, isSopsText } from '../repository/file-types.ts';
-import { filesLoadedBy, chartOfTemplate } from '../repository/helm/charts.ts';
-import { isHelmfile, filesNamedBy, filesReadBy } from '../repository/helm/helmfile.ts';
-import { literalsOfExpressions, hasHelmExpression, UNRENDERED } from '../repository/helm/templates.ts';
+import { chartOfTemplate, filesLoadedBy } from '../repository/helm/charts.ts';
+import { filesNamedBy, filesReadBy, isHelmfile } from '../repository/helm/helmfile.ts';
+import { hasHelmExpression, literalsOfExpressions, UNRENDERED } from '../repository/helm/templates.ts';
 import { mayBeValues, standsAsValues } from '../repository/helm/values-file.ts';
 import { filesImportedBy } from '../repository/jsonnet/imports.ts';
 import { literalsOfJsonnet } from '../repository/jsonnet/literals.ts';
@@ -18,10 +19,10 @@ import type { Tree } from '../repository/tree.ts';
 import { remembered } from '../text/groups.ts';
 import { lineFinder } from '../text/lines.ts';
 import { documentTexts } from '../yaml/stream.ts';
-import { type DocumentCheck, checkDocument } from './check-document.ts';
-import { checkSettings, FILE_KIND, checkText, checkSecret } from './check-values.ts';
+import { checkDocument, type DocumentCheck } from './check-document.ts';
+import { checkSecret, checkSettings, checkText, FILE_KIND } from './check-values.ts';
 import type { Recorder } from './recorder.ts';
-import { unlistedKind, looseMetadata } from './subjects.ts';
+import { looseMetadata, unlistedKind } from './subjects.ts';
 
 const JSONNET_KIND = { ...unlistedKind('', 'Cluster'), name: 'Jsonnet' };
 
@@ -102,7 +103,7 @@ function documentCheckOf(
     root: tree.root,
     isValues: (document) => isValues || mayBeValues(relative(tree.root, file), document),
     mentions: {
-      secret: source.includes('Secret'),
+      secret: /\bSecret\b/.test(source),
       ciphertext: source.includes('ENC['),
       helm: source.includes('{{') && hasHelmExpression(source),
     },

@@ -34,7 +34,7 @@ export interface RewriteOptions {
   readonly onProgress: (resource: string, totals: Totals) => void;
 }
 
-export const noTotals = (): Totals => ({
+const noTotals = (): Totals => ({
   rewritten: 0,
   alreadyCurrent: 0,
   wouldRewrite: 0,

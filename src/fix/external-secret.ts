@@ -35,7 +35,7 @@ function isSurelyConfiguration(key: string, bytes: Buffer): boolean {
   if (!isUtf8(bytes) || isCredential(key, bytes)) return false;
   const text = bytes.toString().trim();
   const hint = hintOf(key);
-  if (hint === 'plain') return !looksGenerated(text);
+  if (hint === 'plain') return isEvidentlyPlain(key, bytes) && !looksGenerated(text);
   return hint === 'none' && (SWITCH_OR_NUMBER.test(text) || /\s/.test(text) || isPublicMaterial(text));
 }
 

@@ -44,7 +44,7 @@ export function keysAcross(links: readonly Link[], from: Holder, other: Secret):
 }
 
 /** Whether one Secret has the value of another's key, whole or inside a longer one. */
-export function containsValue(holder: Secret, source: Secret, key: string): boolean {
+function containsValue(holder: Secret, source: Secret, key: string): boolean {
   const value = Buffer.from(source.data.get(key) ?? '', 'base64');
   return value.length > 0 && [...holder.data.values()].some((text) => Buffer.from(text, 'base64').includes(value));
 }

@@ -31,7 +31,7 @@ export function livenessOf(clusters: readonly ClusterHolding[]): boolean | null 
   return clusters.some(isLive) || (clusters.every(({ isComplete }) => isComplete) ? false : null);
 }
 
-export function titleOfPart({ part, key }: ValuePlace): string {
+function titleOfPart({ part, key }: ValuePlace): string {
   return part === 'key' || part === 'env' ? `${part} "${key}"` : `${part}, at ${key}`;
 }
 

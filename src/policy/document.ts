@@ -4,14 +4,14 @@ import { printable } from '../text/words.ts';
 import { parseSettings } from '../yaml/settings.ts';
 import { mistakesIn } from './mistakes.ts';
 import { type PolicyDocument, policySchema } from './schema.ts';
-import { isValuesFile, strayKeysIn } from './values-file.ts';
+import { holdsChartValues, strayKeysIn } from './values-file.ts';
 
 const MISTAKES_SHOWN = 20;
 
 /** Reads a policy file, or the policy in the chart's values file. */
 export function parsePolicyDocument(bytes: Uint8Array, file: string): PolicyDocument {
   const { value = {}, lineOf } = parseSettings(bytes, file);
-  const isValues = isValuesFile(value);
+  const isValues = holdsChartValues(value);
   const document = isValues ? (fieldsAt(value).policy ?? {}) : value;
   const result = policySchema.safeParse(document);
   const issues = result.error?.issues.slice(0, MISTAKES_SHOWN) ?? [];

@@ -203,12 +203,14 @@ export function judge(subject: Subject, policy: Policy, rules: readonly Rule[] =
   for (const rule of rules) {
     if (!applies(rule, subject) || written.rules[rule.id] === 'ignore') continue;
     const enforcement = rule.ignoresLabels ? written : labelled;
-    const rulings = violationsOf(rule, subject, requirements)
-      .flatMap((found) => narrowed(found, policy, eachKey))
-      .flatMap((violation) => rulingsOf(rule, violation, enforcement, subject.place));
-    for (const ruling of rulings) {
-      const charge = { ...ruling, rule, mode: enforcement.mode };
-      all.push({ charge, finding: decide(charge, subject, policy) });
+    for (const found of violationsOf(rule, subject, requirements)) {
+      const rulings = narrowed(found, policy, eachKey).flatMap((one) =>
+        rulingsOf(rule, one, enforcement, subject.place),
+      );
+      for (const { violation, wanted, byStrict } of rulings) {
+        const charge = { rule, violation, wanted, byStrict, mode: enforcement.mode };
+        all.push({ charge, finding: decide(charge, subject, policy) });
+      }
     }
   }
   if (all.length < 2) return all.map(({ finding }) => finding);

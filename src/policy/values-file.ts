@@ -17,7 +17,7 @@ export const CHART_KEYS = wordList(`global fullnameOverride image imagePullSecre
 const isPolicyKey = (key: string): boolean => Object.hasOwn(policySchema.shape, key);
 
 /** Both files may have `exceptions`, with different keys in it. */
-export function isValuesFile(document: unknown): boolean {
+export function holdsChartValues(document: unknown): boolean {
   if ('installCRD' in fieldsAt(document, 'exceptions')) return true;
   return Object.keys(fieldsAt(document)).some((key) => CHART_KEYS.includes(key) && !isPolicyKey(key));
 }

@@ -28,30 +28,17 @@ function standingLines(rows: readonly SecretRow[]): string[] {
 export function inventoryText(rows: readonly SecretRow[], { policy }: Report, now: number): string {
   const standings = standingLines(rows);
   const ifRequired = (cell: string): string[] => (standings.length > 0 ? [cell] : []);
-  const cells = rows.map(
-    ({
-      namespace,
-      name,
-      origin,
-      type,
-      changedAt: changed,
-      users,
-      possibleUsers,
-      expiresAt,
-      protection,
-      requirements,
-    }) => [
-      namespace,
-      name,
-      clip(shortTitleOfOrigin(origin), ORIGIN_WIDTH),
-      type.replace('kubernetes.io/', ''),
-      changed === null ? '?' : ageOf(Date.parse(changed), now),
-      `${users.length}${possibleUsers.length > 0 ? ` (+${possibleUsers.length} possible)` : ''}`,
-      dayIn(expiresAt) ?? '-',
-      protection ?? '-',
-      ...ifRequired(requirements?.standing ?? '-'),
-    ],
-  );
+  const cells = rows.map((row) => [
+    row.namespace,
+    row.name,
+    clip(shortTitleOfOrigin(row.origin), ORIGIN_WIDTH),
+    row.type.replace('kubernetes.io/', ''),
+    row.changedAt === null ? '?' : ageOf(Date.parse(row.changedAt), now),
+    `${row.users.length}${row.possibleUsers.length > 0 ? ` (+${row.possibleUsers.length} possible)` : ''}`,
+    dayIn(row.expiresAt) ?? '-',
+    row.protection ?? '-',
+    ...ifRequired(row.requirements?.standing ?? '-'),
+  ]);
   const totals = Object.entries(totalsOf(rows)).map(([origin, total]) => [
     origin,
     String(total),

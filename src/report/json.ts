@@ -54,7 +54,7 @@ export function jsonOfFinding(finding: ReportedFinding, failOn?: Threshold): obj
   };
 }
 
-export function jsonOfUnchecked(unchecked: Unchecked): object {
+function jsonOfUnchecked(unchecked: Unchecked): object {
   return { ...unchecked, message: whyUnchecked(unchecked) };
 }
 

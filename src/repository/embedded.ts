@@ -1,7 +1,7 @@
 import { LAST_APPLIED, MARKER } from '../kinds/last-applied.ts';
 import { TOKEN_TYPE } from '../kinds/secret.ts';
 import type { Setting } from '../kinds/settings.ts';
-import { type Fields, fieldsAt, isFields } from '../text/fields.ts';
+import { type Fields, fieldsAt, isFields, textAt } from '../text/fields.ts';
 import { documentsInText, inside, type Located } from './located.ts';
 import { meansSecret } from './objects.ts';
 
@@ -84,17 +84,17 @@ export function* secretsInPatch(patch: Located, target: Fields): Generator<Embed
 export function secretsIn(located: Located, depth = 0): EmbeddedSecret[] {
   const found: EmbeddedSecret[] = [];
   const path: PropertyKey[] = [];
-  function inText(text: string, target: Fields): void {
-    const isPatch = path.at(-1) === 'patch' && target.kind === 'Secret';
+  function inText(text: string, parent: unknown): void {
+    const isPatch = path.at(-1) === 'patch' && textAt(parent, 'target', 'kind') === 'Secret';
     if (depth === MAX_TEXT_DEPTH || !(isPatch || MENTIONS_SECRET.test(text))) return;
     const isCopy = path.at(-1) === LAST_APPLIED;
     for (const document of documentsInText(located, [...path], text)) {
-      const patched = isPatch ? secretsInPatch(document, target) : [];
+      const patched = isPatch ? secretsInPatch(document, fieldsAt(parent, 'target')) : [];
       for (const secret of [...secretsIn(document, depth + 1), ...patched]) found.push({ isCopy, ...secret });
     }
   }
   function visit(value: unknown, parent: unknown): void {
-    if (typeof value === 'string') inText(value, fieldsAt(parent, 'target'));
+    if (typeof value === 'string') inText(value, parent);
     if (typeof value !== 'object' || value === null || value instanceof Uint8Array) return;
     const isOuterObject = depth === 0 && path.length === 0;
     if (!isOuterObject && isFields(value) && isEmbeddedSecret(value))

@@ -4,16 +4,16 @@ import { remembered } from '../text/groups.ts';
 import { causeOf, Problem } from '../text/problem.ts';
 import type { Unchecked } from '../text/unchecked.ts';
 import { commonFolder } from './common-folder.ts';
-import { isFile, exists } from './disk.ts';
+import { exists, isFile } from './disk.ts';
 import { fileTypeOf } from './file-types.ts';
-import { type IgnoreRules, rulesOf, withGitignoreOf, rulesAbove, isIgnored } from './git/ignore-rules.ts';
+import { type IgnoreRules, isIgnored, rulesAbove, rulesOf, withGitignoreOf } from './git/ignore-rules.ts';
 import { repositoryRoot } from './git/root.ts';
 import { TrackedFiles } from './git/tracked-files.ts';
 import { readRegularFile, readStream } from './read.ts';
 import type { FileVersion, Selection, Tree } from './tree.ts';
-import { type Alias, type Walked, walk } from './walk.ts';
+import { type Alias, walk, type Walked } from './walk.ts';
 
-export const STDIN = '<stdin>';
+const STDIN = '<stdin>';
 
 /** The files on disk, and for the path `-`, standard input. */
 export class WorkingTree implements Tree {

@@ -1,4 +1,5 @@
 // Builds a test or a search from short, named regular expressions.
+
 import type { Matcher } from './pattern.ts';
 
 /** Whether any pattern of a table matches. None may have the flag `g` or `y`, which would make it keep a position. */
@@ -15,4 +16,9 @@ export function either(parts: readonly RegExp[], flags = ''): RegExp {
 /** One pattern that matches the parts one after the other. Only `flags` count, not the parts' own. */
 export function sequence(parts: readonly RegExp[], flags = ''): RegExp {
   return new RegExp(parts.map(({ source }) => `(?:${source})`).join(''), flags);
+}
+
+/** As `matchAll`, which copies the pattern first. Most texts have no match, and are spared that. */
+export function matchesIn(text: string, pattern: RegExp): Iterable<RegExpExecArray> {
+  return text.search(pattern) === -1 ? [] : text.matchAll(pattern);
 }

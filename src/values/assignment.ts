@@ -1,6 +1,7 @@
 // A credential that is assigned to a name, in a script or in a configuration file of any common syntax.
 // Every quantifier that could be retried is bounded, so that a large value takes linear time.
-import { either, matcherOf, sequence } from '../text/regex.ts';
+
+import { either, matcherOf, matchesIn, sequence } from '../text/regex.ts';
 import { wordList } from '../text/words.ts';
 import { hintOf, suggestsCredential } from './credential-name.ts';
 import { isNamedCredential } from './named-credential.ts';
@@ -120,7 +121,7 @@ function bareCredential(left: RegExpExecArray, bare: string, isProgram: boolean)
 /** The credentials that a text assigns to names. `key` is the text's own name, which may give away its language. */
 export function* assignedCredentialsIn(key: string, text: string): Generator<Sighting> {
   const isProgram = PROGRAM_NAME.test(key) || PROGRAM_START.test(text);
-  for (const left of text.matchAll(LEFT_SIDE)) {
+  for (const left of matchesIn(text, LEFT_SIDE)) {
     const [written, name = ''] = left;
     // The value is matched apart from its name, so that another assignment inside it is found too.
     VALUE.lastIndex = left.index + written.length;

@@ -69,6 +69,7 @@ const AFTER_SMALL_LETTER = /([a-z0-9])([A-Z])/g;
 const AFTER_ABBREVIATION = /([A-Z]{2})([A-Z][a-z])/g;
 
 function wordsOf(name: string): string[] {
+  if (/^[a-z]+$/.test(name)) return [name];
   return name
     .replace(AFTER_SMALL_LETTER, '$1 $2')
     .replace(AFTER_ABBREVIATION, '$1 $2')
@@ -99,8 +100,12 @@ export function hintOf(name: string): NameHint {
   return WEAK_ENDINGS.has(last) ? 'weak' : 'none';
 }
 
+/** A name that suggests a credential has one of these, and most names have none: `db_pass`, `apiKey` */
+const TELLING_LETTERS = /pass|pw|psk|pat|pin|token|secret|key|cred|auth|salt|cookie|seed|bearer/i;
+
 /** Whether, outside a Secret, a value of this name could be a credential for no other reason. */
 export function suggestsCredential(name: string): boolean {
+  if (!TELLING_LETTERS.test(name)) return false;
   const hint = hintOf(name);
   return hint !== 'plain' && hint !== 'none';
 }

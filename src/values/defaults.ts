@@ -1,6 +1,6 @@
 // A variable that has a default spells a value out, which is used whenever nothing else is set.
 
-import { either } from '../text/regex.ts';
+import { either, matchesIn } from '../text/regex.ts';
 
 /** `${PASSWORD:=sesame}`, `${PASSWORD:-sesame}`, `${PASSWORD=sesame}` */
 const SHELL_DEFAULT = /\$\{([A-Za-z_]\w{0,100})(?::[-=]|=)([^{}\n]{1,400})\}/;
@@ -23,7 +23,7 @@ export interface Default {
 }
 
 export function* defaultsIn(text: string): Generator<Default> {
-  for (const match of text.matchAll(ANY_DEFAULT)) {
+  for (const match of matchesIn(text, ANY_DEFAULT)) {
     const [found, shellName, shell, springName, spring, hex = ''] = match;
     const literal = (shell ?? spring)?.replace(IN_QUOTES, '$2') ?? Buffer.from(hex, 'hex').toString();
     yield { variable: shellName ?? springName ?? '', literal, offset: match.index, end: match.index + found.length };

@@ -1,6 +1,7 @@
 // Finds a credential inside a longer text: a connection string, a script or a configuration file.
 // Every quantifier that could be retried is bounded, so that a large value takes linear time.
-import { either, matcherOf, sequence } from '../text/regex.ts';
+
+import { either, matcherOf, matchesIn, sequence } from '../text/regex.ts';
 import { wordList } from '../text/words.ts';
 import { isLiteral, looksGenerated } from './appearance.ts';
 import { assignedCredentialsIn } from './assignment.ts';
@@ -8,7 +9,7 @@ import { hintOf } from './credential-name.ts';
 import { defaultsIn } from './defaults.ts';
 import { knownCredentialsIn } from './known-credential.ts';
 import { isNamedCredential } from './named-credential.ts';
-import { type Sighting, sightingIn, distinct } from './sighting.ts';
+import { distinct, type Sighting, sightingIn } from './sighting.ts';
 
 /** A pattern finds the candidates, and a function gives the credential in each, if it is one. */
 interface Search {
@@ -168,9 +169,13 @@ function isExample({ text: found, offset }: Sighting, text: string): boolean {
   return isSample || (opensComment(start) && !looksGenerated(found));
 }
 
+/** Every syntax has one of these. Most values are one name or one path, and have none. */
+const PUNCTUATION = /[\s:=<]/;
+
 function* bySyntax(key: string, text: string): Generator<Sighting> {
+  if (!PUNCTUATION.test(text)) return;
   for (const { pattern, credentialIn } of isUserList(key) ? [...SEARCHES, USER_LIST_SEARCH] : SEARCHES) {
-    for (const match of text.matchAll(pattern)) {
+    for (const match of matchesIn(text, pattern)) {
       const sighting = credentialIn(match);
       if (sighting) yield sighting;
     }

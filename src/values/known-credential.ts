@@ -1,7 +1,7 @@
 // Credentials that are known by sight, under any name.
 // Every quantifier that could be retried is bounded, so that a large value takes linear time.
 
-import { either, sequence } from '../text/regex.ts';
+import { either, matchesIn, sequence } from '../text/regex.ts';
 import type { Sighting } from './sighting.ts';
 
 /** `-----BEGIN RSA PRIVATE KEY-----\n` */
@@ -79,7 +79,7 @@ const REST = {
 };
 
 export function* knownCredentialsIn(text: string): Generator<Sighting> {
-  for (const { 0: start, index: offset } of text.matchAll(ANY_SHAPE)) {
+  for (const { 0: start, index: offset } of matchesIn(text, ANY_SHAPE)) {
     const rest = start.startsWith('-----BEGIN') ? REST.privateKey : REST.token;
     rest.lastIndex = offset + start.length;
     yield { text: start + (rest.exec(text)?.[0] ?? ''), offset };

@@ -53,7 +53,11 @@ function isScrambled(run: string): boolean {
   return meanWordLength < least || looksLikeBase64(rest);
 }
 
+/** Most names are too short to be a token or to look random without a capital: `db-password` */
+const SHORT_AND_SMALL = /^[^A-Z]{0,15}$/;
+
 function looksLikeValue(name: string): boolean {
+  if (SHORT_AND_SMALL.test(name)) return false;
   return startsLikeToken(name) || name.split(/[^A-Za-z0-9]+/).some(isScrambled);
 }
 

@@ -68,7 +68,7 @@ onCluster('with recordChanges', () => {
     expect((await stored(ns)).metadata.annotations[CHANGE_RECORD]).toBe(record);
 
     await the.call('PUT', `${the.secrets(ns)}/db`, secret(ns, 'db', { data: { password: CANARY, token: 'x' } }));
-    expect(await recordOf(ns)).toEqual({ ...JSON.parse(record), token: expect.any(String) });
+    expect(await recordOf(ns)).toEqual({ ...JSON.parse(record), '+token': expect.any(String) });
   });
 
   test('a Secret with very many keys, or with no room for an annotation, is still writable', async () => {

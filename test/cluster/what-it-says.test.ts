@@ -1,4 +1,5 @@
 // What the commands say of the webhook and its policy, beside what the API server then does.
+
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { startControlPlane } from '../harness/control-plane.ts';
 import { WRITERS } from '../harness/kubectl.ts';
@@ -147,7 +148,7 @@ onCluster('what the commands say of the webhook', () => {
     ]);
     expect([summary.refused, summary.owners.reduce((sum, { refused }) => sum + refused, 0)]).toEqual([1, 1]);
     expect(await audit()).toMatch(/^Enforcing would refuse 1 Secret\n[^]*Needs action[^]*Role old\/reader/);
-    expect(await audit('--format=html')).toContain('>1</b>would be refused');
+    expect(await audit('--format=html')).toContain('>Enforcing would refuse 1 Secret, and');
 
     const again = async (writer, object) =>
       (await cluster.apply(writer, { ...object, metadata: { ...object.metadata, name: 'again' } }, '--dry-run=server'))
