@@ -3,10 +3,10 @@ import type { KindAndName } from '../kinds/metadata.ts';
 import type { StoreEntry } from '../report/fix.ts';
 import { type Fields, fieldsAt } from '../text/fields.ts';
 import { EXTERNAL_SECRET } from '../tools/external-secrets.ts';
-import { looksGenerated, isPublicMaterial } from '../values/appearance.ts';
+import { isPublicMaterial, looksGenerated } from '../values/appearance.ts';
 import { hintOf } from '../values/credential-name.ts';
-import { isCredential } from '../values/credential.ts';
-import { type PlainSecret, onlyNamespaceOf, ByHand, metadataOfTemplate, metadataOfMaker } from './plain-secret.ts';
+import { isCredential, isEvidentlyPlain } from '../values/credential.ts';
+import { ByHand, metadataOfMaker, metadataOfTemplate, onlyNamespaceOf, type PlainSecret } from './plain-secret.ts';
 
 export interface StoreChoice {
   readonly store: KindAndName;
