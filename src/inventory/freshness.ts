@@ -1,7 +1,8 @@
 import type { How, Reference } from '../kinds/kind.ts';
 import type { ContainerState } from '../kinds/pod-template.ts';
 import { POD } from '../kinds/pod.ts';
-import { SECOND, MINUTE, orderOf } from '../text/time.ts';
+import { remembered } from '../text/groups.ts';
+import { MINUTE, orderOf, SECOND } from '../text/time.ts';
 import { isVersionedName } from '../values/versioned-name.ts';
 import { changedAt, writtenAt } from './changes.ts';
 import type { InventoriedSecret } from './inventoried-secret.ts';
@@ -67,6 +68,10 @@ export function isYoungerThanUsers(inventory: Inventory, secret: InventoriedSecr
     .some(({ referrer }) => orderOf(referrer.createdAt, createdAt) === 'before' && !mayHaveWaited(referrer));
 }
 
+/** Each of a Secret's users asks, and the answer takes a look at all of them. */
+const madeAgain = new WeakMap<InventoriedSecret, boolean>();
+
+/** For an inventory that is complete. */
 export function asRead(
   inventory: Inventory,
   secret: InventoriedSecret,
@@ -77,7 +82,7 @@ export function asRead(
     secret,
     now,
     keys,
-    mayBeMadeAgain: secret.immutable && isYoungerThanUsers(inventory, secret),
+    mayBeMadeAgain: secret.immutable && remembered(madeAgain, secret, () => isYoungerThanUsers(inventory, secret)),
     producers: inventory.producersOf(secret),
   };
 }

@@ -45,6 +45,8 @@ export class Inventory {
   readonly namespace?: string;
   /** By NAMESPACE/NAME. What an object outside all namespaces names without one is under /NAME. */
   readonly #uses = new Map<string, SecretUse[]>();
+  /** By NAMESPACE/NAME. Apart from the uses, since each of thousands of users may ask for them. */
+  readonly #producers = new Map<string, Referrer[]>();
   /** By name, the references that leave the namespace open. */
   readonly #farUses = new Map<string, SecretUse[]>();
   /** By the KIND/NAMESPACE/NAME of what is mounted. */
@@ -99,6 +101,7 @@ export class Inventory {
 
   #noteUse(use: SecretUse): void {
     const { anywhere, how, name, namespace = use.referrer.metadata.namespace } = use.reference;
+    if (!anywhere && how === 'produces') addTo(this.#producers, keyOf({ namespace, name }), use.referrer);
     if (!anywhere) addTo(this.#uses, keyOf({ namespace, name }), use);
     else if (how !== 'mention' || (this.#farUses.get(name)?.length ?? 0) < MAX_FAR_MENTIONS)
       addTo(this.#farUses, name, use);
@@ -188,10 +191,8 @@ export class Inventory {
       .map(({ referrer, mount }) => ({ referrer, reference: referenceOfMount(mount, secret.name) }));
   }
 
-  producersOf(secret: ObjectName): Referrer[] {
-    return (this.#uses.get(keyOf(secret)) ?? [])
-      .filter(({ reference }) => reference.how === 'produces')
-      .map(({ referrer }) => referrer);
+  producersOf(secret: ObjectName): readonly Referrer[] {
+    return this.#producers.get(keyOf(secret)) ?? [];
   }
 
   /** Whether a release has a role that reads any Secret, so that its program needs no reference to its own. */

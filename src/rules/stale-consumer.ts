@@ -1,7 +1,5 @@
-import { asRead, readingsOf, type ReadSecret } from '../inventory/freshness.ts';
-import type { InventoriedSecret } from '../inventory/inventoried-secret.ts';
+import { asRead, readingsOf } from '../inventory/freshness.ts';
 import { NEW_NAME_ADVICE, restartCommandOf } from '../inventory/restart-command.ts';
-import { remembered } from '../text/groups.ts';
 import { timeOf } from '../text/time.ts';
 import { count } from '../text/words.ts';
 import { namedSecrets } from '../values/naming.ts';
@@ -20,13 +18,10 @@ value changed, only when its writer last wrote, so a relabelling by the same wri
 Restart the workload. "secretgate rotation NS/NAME" lists each container.`,
   check({ inventory, referrer, now }) {
     const { namespace } = referrer.metadata;
-    const asked = new Map<InventoriedSecret, ReadSecret>();
-    const read = (secret: InventoriedSecret): ReadSecret =>
-      remembered(asked, secret, () => asRead(inventory, secret, now));
     const behind = inventory.podsOf(referrer).flatMap((pod) =>
       [...new Set(pod.references.map(({ name }) => name))].flatMap((name) => {
         const secret = inventory.secret({ namespace, name });
-        return (secret ? readingsOf(pod, read(secret)) : [])
+        return (secret ? readingsOf(pod, asRead(inventory, secret, now)) : [])
           .filter(({ freshness }) => freshness === 'behind')
           .map((reading) => ({ ...reading, name }));
       }),
