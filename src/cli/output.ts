@@ -5,7 +5,9 @@ export interface ResultFlags {
 }
 
 export function print(text: string): void {
-  process.stdout.write(`${text}\n`);
+  // Apart, since joining them would copy a report of any size.
+  process.stdout.write(text);
+  process.stdout.write('\n');
 }
 
 export function printResult({ format }: ResultFlags, { json, lines }: Rendered): void {

@@ -10,8 +10,10 @@ export interface SurveyFlags extends ClusterFlags, PolicyChoice {}
 
 /** Reads the cluster that the flags ask for, with progress on a terminal. */
 export async function surveyWith(flags: SurveyFlags): Promise<{ survey: Survey; cluster: Cluster }> {
-  // Each page is garbage once it is judged, and on a large machine V8 would let that pile up.
-  setFlagsFromString('--optimize-for-size');
+  // Each page is garbage once it is judged, and on a large machine V8 would let that pile up. A share of the heap
+  // keeps the time in proportion to the cluster, which the fixed intervals of --optimize-for-size do not.
+  setFlagsFromString('--heap-growing-percent=20');
+  setFlagsFromString('--semi-space-growth-factor=1');
   const cluster = await connect(flags);
   const policy = asIfEnforced(await choosePolicy(cluster, flags));
   const { show, clear } = progress();
