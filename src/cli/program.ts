@@ -28,9 +28,10 @@ import type { LocateFlags } from './locate.ts';
 import type { FixFlags } from './fix.ts';
 
 const port = wholeNumber(0, 65535);
-const policyOption = (): Option => new Option('--policy <file>', 'the policy file (default: the built-in defaults)');
-const installedPolicyOption = (): Option =>
-  new Option('--policy <file>', 'the policy file (default: the installed policy, else the built-in defaults)');
+const policyOption = (byDefault: string): Option =>
+  new Option('--policy <file>', `a policy, or the chart's values file (default: ${byDefault}the built-in defaults)`);
+const installedPolicyOption = (): Option => policyOption('the installed policy, else ');
+const nearestPolicyOption = (): Option => policyOption('the nearest .secretgate.yaml, else ');
 const configMapOption = (description: string): Option =>
   new Option('--policy-config-map <namespace/name>', description).argParser(objectName);
 const whichInstallationOption = (): Option =>
@@ -60,7 +61,7 @@ export const program = new Command('secretgate')
 
 withClusterFlags(program.command('serve'))
   .description('run the admission webhook')
-  .addOption(policyOption())
+  .addOption(policyOption(''))
   .addOption(
     configMapOption('also watch this ConfigMap, whose policy.yaml the file is').env('SECRETGATE_POLICY_CONFIG_MAP'),
   )
@@ -95,7 +96,7 @@ withClusterFlags(program.command('serve'))
 withSeveralClustersFlags(program.command('check'))
   .description('judge manifests before they are merged; needs no cluster, but for --live')
   .argument('[paths...]', 'files, folders, or - for standard input (default: the current folder)')
-  .option('--policy <file>', 'the policy file (default: the nearest .secretgate.yaml, else the built-in defaults)')
+  .addOption(nearestPolicyOption())
   .addOption(
     new Option(
       '--since <revision>',
@@ -124,7 +125,7 @@ withClusterFlags(program.command('fix'))
       .makeOptionMandatory(),
   )
   .option('--write', 'change the files')
-  .option('--policy <file>', 'the policy file (default: the nearest .secretgate.yaml, else the built-in defaults)')
+  .addOption(nearestPolicyOption())
   .option('-n, --namespace <name>', 'the namespace of Secrets that nothing gives one')
   .option('--exclude <pattern>', 'leave out paths, in .gitignore syntax; may be repeated', repeated)
   .option('--cert <file>', "sealed-secret: the controller's certificate (default: kubeseal asks the cluster)")

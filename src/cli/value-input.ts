@@ -5,20 +5,13 @@ import { createInterface } from 'node:readline/promises';
 import { Writable } from 'node:stream';
 import { decodeText } from '../text/lines.ts';
 import { Problem, causeOf } from '../text/problem.ts';
+import { readUpTo } from '../text/stream.ts';
 
 /** No Secret is larger. */
 const MAX_BYTES = 1024 * 1024;
 
-async function readAll(stream: AsyncIterable<Buffer>): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  for await (const chunk of stream) {
-    bytes += chunk.length;
-    if (bytes > MAX_BYTES) throw new Problem('larger than the limit of 1 MiB');
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
-}
+const readAll = (stream: AsyncIterable<Buffer>): Promise<Buffer> =>
+  readUpTo(stream, MAX_BYTES, () => new Problem('larger than the limit of 1 MiB'));
 
 async function prompted(): Promise<Buffer> {
   const unseen = new Writable({ write: (_chunk, _encoding, done) => done() });

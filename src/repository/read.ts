@@ -1,5 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { Problem } from '../text/problem.ts';
+import { readUpTo } from '../text/stream.ts';
 import { onDisk } from './disk.ts';
 
 /** Several times the largest charts, rendered with their CRDs. */
@@ -8,16 +9,8 @@ export const MAX_FILE_BYTES = 32 * 1024 * 1024;
 export const fileTooLarge = (): Problem =>
   new Problem('larger than the limit of 32 MiB; split it, or leave it out with --exclude');
 
-export async function readStream(stream: AsyncIterable<Buffer>): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  for await (const chunk of stream) {
-    bytes += chunk.length;
-    if (bytes > MAX_FILE_BYTES) throw fileTooLarge();
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
-}
+export const readStream = (stream: AsyncIterable<Buffer>): Promise<Buffer> =>
+  readUpTo(stream, MAX_FILE_BYTES, fileTooLarge);
 
 export function readRegularFile(file: string): Buffer {
   const stats = statSync(onDisk(file));

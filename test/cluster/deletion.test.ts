@@ -47,7 +47,10 @@ onCluster('deletion, with the real garbage collector', () => {
     const ns = await cluster.namespace();
     const reference = await owner(ns, 'bitnami.com/v1alpha1', 'SealedSecret', { finalizers });
     await must(
-      cluster.kubectl(['create', '--field-manager=controller'], secret(ns, 'db', { data, labels, metadata: { ownerReferences: [reference] } })),
+      cluster.kubectl(
+        ['create', '--field-manager=controller'],
+        secret(ns, 'db', { data, labels, metadata: { ownerReferences: [reference] } }),
+      ),
     );
     return { ns, reference };
   }
