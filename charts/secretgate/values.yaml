@@ -125,6 +125,7 @@ audit:
   # A CronJob that writes Report objects (docs/teams.md). It has an account of its own, which can list everything.
   enabled: false
   schedule: '17 * * * *'
+  # The memory limit serves 20,000 Secrets and 20,000 Pods (docs/measurements.md).
   resources:
     requests: { cpu: 100m, memory: 128Mi }
     limits: { cpu: '1', memory: 512Mi }
