@@ -16,7 +16,7 @@ export type NameHint = 'secret' | 'ambiguous' | 'mention' | 'weak' | 'plain' | '
 const MAX_NAME_READ = 200;
 
 /** How the name of a credential ends, once its words are run together. */
-const SECRET_ENDINGS = wordList(`passwd password passphrase token
+const SECRET_ENDINGS = wordList(`passwd password passphrase passcode token
   clientsecret appsecret apisecret jwtsecret cookiesecret sessionsecret sharedsecret webhooksecret signingsecret
   apikey privatekey secretaccesskey licensekey signingkey encryptionkey masterkey accountkey secretkey appkey
   sharedkey passhash pwhash csrfkey blockkey hmackey jwtkey cookiekey sessionkey fernetkey cryptkey gossipkey

@@ -76,11 +76,21 @@ function isNoName(name: string, value: string): boolean {
   return WEAK_PASSWORD.test(value) || (!isNameLike(value) && TYPED_PASSWORD.test(value));
 }
 
+/** `admin_credentials`, `basicAuth` */
+const NAME_OF_LOGIN = /(?:credentials?|creds|(?:basic|http|proxy)[-_.]?auth)$/i;
+/** `admin:sesame`, but neither a host and its port nor where to look: `db:5432`, `env:LOGIN` */
+const LOGIN = /^(?!(?:env|file|secret|ref|vault):)[\w.@-]{1,128}:(?!\d{1,5}$)([^\s:/]{1,256})$/;
+
+function isLogin(name: string, value: string): boolean {
+  const [, password = ''] = LOGIN.exec(value) ?? [];
+  return NAME_OF_LOGIN.test(name) && isLiteral(password);
+}
+
 /** Outside a Secret's own keys most values are configuration, so the name has to suggest a credential. */
 export function isNamedCredential(name: string, value: string): boolean {
   const hint = hintOf(name);
   if (hint === 'plain' || hint === 'none' || !isLiteral(value) || isPublicMaterial(value)) return false;
-  if (looksGenerated(value)) return true;
+  if (looksGenerated(value) || isLogin(name, value)) return true;
   // Docker's `auth` is base64 of user:password.
   if (hint === 'weak')
     return COUNTED_WORD.test(value) || USER_AND_PASSWORD.test(Buffer.from(value, 'base64').toString());

@@ -12,6 +12,9 @@ test.each([
   ['password', 'admin'],
   ['DB_PASS', '1234'],
   ['clientSecret', 'abc'],
+  ['WEB_SYSTEMPASSCODE', 'abc'],
+  ['proxy.cnf', 'port=6032\nadmin_credentials="admin:admin"\n'],
+  ['scrape.yaml', 'port: 80\nbasicAuth: metrics:otter\n'],
   ['api-key', 'abc'],
   ['AWS_SECRET_ACCESS_KEY', '/aB3dE5/gH7jK9mN1pQ'],
   ['key', 'open sesame'],
@@ -68,6 +71,7 @@ test.each([
   ['deploy', 'ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIq8Zr2LmX0vB7nT4kWc9Y'],
   ['app.ini', '[server]\nport = 80\npassword_min_length = 12\n'],
   ['secrets.yaml', `db:\n  password: ${ENC}\n  existingSecret: db\n  key: tls.key\n  auth: basic\n`],
+  ['app.cnf', 'port=80\ncredentials="env:LOGIN"\nbasic_auth="proxy:4180"\ncreds="app:${PASSWORD}"\n'],
   ['.dockerconfigjson', '{"auths":{}}'],
 ])('%s holds none (%#)', async (key, value) => {
   expect(await keysFor(key, value)).toBeUndefined();
