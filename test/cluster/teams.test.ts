@@ -94,10 +94,11 @@ onCluster('a cluster that teams share', () => {
     await cronJob();
     expect(await results('team-a')).toEqual(['fail gitops-string-data db', 'warn exception-unused db']);
     expect(leaksIn(JSON.stringify(await reportsOf('team-a')))).toEqual([]);
-    await must(cluster.kubectl(['delete', 'secret,secretexception', 'db', '-n', 'team-a']));
+    await must(cluster.kubectl(['delete', 'secret', 'db', '-n', 'team-a']));
     expect((await sync('team-a', 'db')).stderr).toContain(
       `Its SecretException "db" has no effect: it expired on ${inDays(-1)}.`,
     );
+    await must(cluster.kubectl(['delete', 'secretexception', 'db', '-n', 'team-a']));
 
     await cluster.put(
       objectOf('rbac.authorization.k8s.io/v1', 'Role', 'team-a', 'reports', {
