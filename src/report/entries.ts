@@ -7,7 +7,7 @@ import { groupBy } from '../text/groups.ts';
 import { qualifiedName } from '../text/words.ts';
 import { showObjectName } from '../values/naming.ts';
 import { titleOfUser } from './users.ts';
-import { objectOf } from './wording.ts';
+import { objectOf, sentenceOf } from './wording.ts';
 
 /** What breaks or leaks soonest comes first. Other rules follow. */
 const URGENT_FIRST = [
@@ -34,7 +34,7 @@ export function urgentFirst(findings: readonly ReportedFinding[]): ReportedFindi
   return findings.toSorted((one, other) => urgencyOf(one) - urgencyOf(other) || one.rule.localeCompare(other.rule));
 }
 
-/** One thing to act on. That is one finding, but for a missing Secret, which has one for each object that needs it. */
+/** One thing to act on: the findings that would read the same, or all those about one missing Secret. */
 export interface Entry {
   readonly first: ReportedFinding;
   readonly all: readonly ReportedFinding[];
@@ -43,13 +43,17 @@ export interface Entry {
 }
 
 export function asEntries(findings: readonly ReportedFinding[]): Entry[] {
-  const idOf = (finding: ReportedFinding): unknown =>
-    finding.absent ? JSON.stringify([qualifiedName(finding.absent), finding.allowlisted]) : finding;
+  const idOf = (finding: ReportedFinding): string =>
+    JSON.stringify([
+      finding.absent ? qualifiedName(finding.absent) : [finding.rule, finding.action, sentenceOf(finding)],
+      finding.allowlisted,
+    ]);
   return [...groupBy(findings, idOf).values()].flatMap((all) => {
     const [first] = all;
     if (!first) return [];
     const { absent } = first;
-    if (!absent) return { first, all, object: objectOf(first), cause: fullCauseOf(first) };
+    const times = all.length > 1 ? ` (${all.length} times)` : '';
+    if (!absent) return { first, all, object: objectOf(first), cause: fullCauseOf(first) + times };
     const needing = all.map((finding) => titleOfUser(finding, absent.namespace));
     const remarks = new Set(all.flatMap(remarksOf));
     const cause = [

@@ -11,7 +11,8 @@ export type Expected =
   | 'plain configuration'
   | 'copy of a reported value'
   | 'restarted by checksum'
-  | 'left empty by a chart';
+  | 'left empty by a chart'
+  | 'empty and unused';
 
 export interface ReportedFinding extends Finding {
   readonly file?: string;

@@ -6,8 +6,10 @@ import { ROLE_BINDING } from '../kinds/role-binding.ts';
 import { ROLE } from '../kinds/role.ts';
 import { enforcedActionOf, objectIdOf } from '../policy/finding.ts';
 import { lastAppliedValues } from '../rules/last-applied-values.ts';
+import { malformedValue } from '../rules/malformed-value.ts';
 import { secretReadAccess } from '../rules/secret-read-access.ts';
 import { secretSubPath } from '../rules/secret-sub-path.ts';
+import { secretUnused } from '../rules/secret-unused.ts';
 import type { Report } from '../scan/report.ts';
 import type { Scan } from '../scan/scan.ts';
 import { groupBy } from '../text/groups.ts';
@@ -82,6 +84,16 @@ function unmarkNeededPasswords({ findings }: Report, inventory: Inventory): void
   }
 }
 
+/** A chart often renders the Secret of a feature that is turned off. It is shown again once something refers to it. */
+function markUnusedPasswords({ findings }: Report): void {
+  const unused = new Set(findings.filter(({ rule }) => rule === secretUnused.id).map(objectIdOf));
+  for (const [index, finding] of findings.entries()) {
+    const isEmpty = finding.rule === malformedValue.id && finding.variant === 'empty';
+    if (isEmpty && finding.name !== WITHHELD && unused.has(objectIdOf(finding)))
+      findings[index] = { ...finding, expected: 'empty and unused' };
+  }
+}
+
 /** Marks the findings that call for no action of their own. */
 export async function markExpected({
   report,
@@ -90,6 +102,7 @@ export async function markExpected({
 }: Pick<Scan, 'report' | 'inventory'> & { readonly target: SurveyTarget }): Promise<void> {
   markExpectedMounts(report, inventory);
   unmarkNeededPasswords(report, inventory);
+  markUnusedPasswords(report);
   markExpectedValues(report);
   await markExpectedRoles(report, target);
 }

@@ -92,10 +92,18 @@ function isVariable({ name, operator, gap, value, after }: BareAssignment): bool
   return operator !== ':' && (gap !== '' || !/^[a-z]+$/.test(value));
 }
 
+/** `1.2`, `v5.2.3-alpine`, `latest` */
+const IMAGE_TAG = /^(?:v?\d{1,4}\.\d[\w.-]*|latest)(?:@|$)/;
+
+/** An image can be named after what it handles, as in `registry/self-service-password:5.2`. */
+const isImage = ({ operator, gap, value }: BareAssignment): boolean =>
+  operator === ':' && gap === '' && IMAGE_TAG.test(value);
+
 function isBareCredential(assignment: BareAssignment): boolean {
   const { name, gap, value } = assignment;
   const isComment = gap !== '' && value.startsWith('#');
-  return !isComment && !isProse(assignment) && !isVariable(assignment) && isNamedCredential(name, value);
+  if (isComment || isProse(assignment) || isVariable(assignment) || isImage(assignment)) return false;
+  return isNamedCredential(name, value);
 }
 
 function quotedCredential(name: string, value: RegExpExecArray): Sighting | undefined {

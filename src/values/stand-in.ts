@@ -14,6 +14,8 @@ const isSwitchOrEmpty = matcherOf({
   startOfBlockScalar: /^[|>][-+]?$/,
   /** `[]`, `{`, `""` */
   empty: /^(?:[[{][\]}]?|""|''|\\)$/,
+  /** What a chart makes of an address whose parts are all empty: `://`, `mysql://:@:/` */
+  emptyAddress: /^[a-z]{0,20}:\/\/[:@/]{0,8}$/,
   /** `*`, `?*` */
   wildcard: /^\??\*$/,
 });

@@ -5,7 +5,7 @@ import { lacksBrowser, openPage, startBrowser } from '../harness/browser.ts';
 import { startControlPlane } from '../harness/control-plane.ts';
 import { following, mounted, rbac, readingEnv } from '../harness/following.ts';
 import { WRITERS } from '../harness/kubectl.ts';
-import { CANARY, secret, tracking, workload } from '../harness/manifests.ts';
+import { CANARY, objectOf, secret, tracking, workload } from '../harness/manifests.ts';
 import { must, scratchFile } from '../harness/processes.ts';
 import { onCluster } from '../harness/suite.ts';
 
@@ -45,6 +45,7 @@ onCluster("an audit's reports", () => {
       fromGit('chart', { labels: CHART_LABELS, data: { password: CANARY, 'smtp-password': '' } }),
       fromGit('needed', { labels: CHART_LABELS, data: { token: CANARY, password: '' } }),
       fromGit('forgotten', { labels: CHART_LABELS, data: { user: 'a', password: '' } }),
+      fromGit('spare', { labels: CHART_LABELS, data: { password: '' } }),
     ])
       await must(cluster.apply(WRITERS.argo, manifest));
     await tools.apply(ESO, 'pay', 'db');
@@ -76,6 +77,8 @@ onCluster("an audit's reports", () => {
       workload('Deployment', readingEnv('db'), { namespace: 'pay', name: 'api' }),
       ...['web', 'worker'].map((name) => workload('Deployment', readingEnv('gone'), ofShop(name))),
       workload('Deployment', readingEnv('needed'), ofShop('needing')),
+      workload('Deployment', readingEnv('forgotten'), ofShop('forgetting')),
+      objectOf('v1', 'ConfigMap', 'shop', 'peers', { data: { 'peers.conf': `password=${CANARY}\n`.repeat(3) } }),
       bySubPath('scripted', 'chart', 'checksum/scripts'),
       bySubPath('own', 'chart'),
       bySubPath('other', 'copy'),
@@ -103,6 +106,8 @@ onCluster("an audit's reports", () => {
       'ClusterRole runner',
     ]);
     expect(counted).toMatch(/1 +subPath mounts/);
+    expect(counted).toMatch(/1 +empty passwords in a Secret to which no reference/);
+    expect(shown.match(/ConfigMap shop\/peers.*/g)).toEqual([expect.stringMatching(/\(3 times\)$/)]);
     const readers = await run('explain', 'text', undefined, 'shop/db');
     expect(readers).toMatch(/shop\/pipeline[^]*1 operator that can read every Secret/);
     expect(readers).not.toContain('shop/widgets');

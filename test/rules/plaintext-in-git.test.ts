@@ -57,6 +57,7 @@ test.each([
   ['values.yaml', 'auth:\n  existingSecret: db\n  adminPasswordKey: admin-password\n'],
   ['init.sql', "CREATE DATABASE a;\nCREATE USER a WITH PASSWORD '${PASSWORD}';\n"],
   ['username', 'admin'],
+  ['dbsecret', '://'],
   ['client-id', 'q8Zr2LmX0vB7nT4kWc9Y'],
   ['token-url', 'https://login.example.com/token'],
   ['PASSWORD_FILE', '/run/secrets/db'],
