@@ -1,4 +1,4 @@
-import type { PolicyRule } from '../kinds/role.ts';
+import { type PolicyRule, ROLE } from '../kinds/role.ts';
 import type { Bound, RbacName } from './bindings.ts';
 
 /** Parts of the account names of controllers that hold no lease and write no status. */
@@ -39,6 +39,13 @@ function isChartsOperator({ subject, rules, byChart }: Bound): boolean {
   const custom = rules.filter(({ apiGroups }) => apiGroups.some(isCustomGroup));
   const watches = custom.some(({ verbs }) => verbs.includes('watch') || verbs.includes('*'));
   return subject.name.includes('operator') || (watches && custom.some(writes));
+}
+
+/** A chart's program that makes Secrets in its own namespace has to read them, and their names are not known before. */
+export function makesOwnSecrets({ subject, binding, role, rules, byChart }: Bound): boolean {
+  const isOwnAccount = subject.kind === 'ServiceAccount' && subject.namespace === binding.namespace;
+  if (!byChart || role.kind !== ROLE.name || !isOwnAccount || PIPELINE_ACCOUNT.test(subject.name)) return false;
+  return rules.some(({ resources, verbs }) => resources.includes('secrets') && verbs.includes('create'));
 }
 
 const idOf = ({ kind, namespace = '', name }: RbacName): string => `${kind}/${namespace}/${name}`;

@@ -17,7 +17,7 @@ export const WHY_EXPECTED: Record<Expected, string> = {
   'plain configuration': 'Secrets from Git in which nothing looks like a credential',
   'restarted by checksum': "subPath mounts of a chart's own Secret, in a workload that has a checksum to restart it",
   'left empty by a chart': 'empty passwords in a Secret that a chart has given its other credentials',
-  'empty and unused': 'empty passwords in a Secret to which no reference was found',
+  'empty and unused': 'empty passwords to which no reference was found',
   'copy of a reported value': 'last-applied copies of values that are reported as coming from Git',
 };
 

@@ -1,10 +1,10 @@
-import { type RbacName, readRbac } from '../access/bindings.ts';
-import { operatorTest } from '../access/operators.ts';
+import { type Bound, type RbacName, readRbac } from '../access/bindings.ts';
+import { makesOwnSecrets, operatorTest } from '../access/operators.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import { fullOriginOf, keysOfReference } from '../inventory/users.ts';
 import { ROLE_BINDING } from '../kinds/role-binding.ts';
 import { ROLE } from '../kinds/role.ts';
-import { enforcedActionOf, objectIdOf } from '../policy/finding.ts';
+import { enforcedActionOf, type Finding, objectIdOf } from '../policy/finding.ts';
 import { lastAppliedValues } from '../rules/last-applied-values.ts';
 import { malformedValue } from '../rules/malformed-value.ts';
 import { secretReadAccess } from '../rules/secret-read-access.ts';
@@ -36,12 +36,12 @@ async function markExpectedRoles({ findings }: Report, { cluster, namespace }: S
   for (const [index, finding] of findings.entries()) {
     if (finding.rule !== secretReadAccess.id || widensView.has(idOfRbac(finding)) || finding.name === WITHHELD)
       continue;
-    const subjects = (holders.get(idOfRbac(finding)) ?? []).map(({ subject }) => subject);
+    const held = holders.get(idOfRbac(finding)) ?? [];
     const isHook = hooks.has(idOfRbac(finding));
-    const needsIt = (subject: RbacName): boolean =>
-      isOperator(subject) || (isHook && subject.kind === 'ServiceAccount');
-    if (subjects.every(needsIt))
-      findings[index] = { ...finding, expected: subjects.length === 0 ? 'unbound role' : "controller's role" };
+    const needsIt = (one: Bound): boolean =>
+      isOperator(one.subject) || makesOwnSecrets(one) || (isHook && one.subject.kind === 'ServiceAccount');
+    if (held.every(needsIt))
+      findings[index] = { ...finding, expected: held.length === 0 ? 'unbound role' : "controller's role" };
   }
 }
 
@@ -84,12 +84,18 @@ function unmarkNeededPasswords({ findings }: Report, inventory: Inventory): void
   }
 }
 
-/** A chart often renders the Secret of a feature that is turned off. It is shown again once something refers to it. */
-function markUnusedPasswords({ findings }: Report): void {
+/** Whether a Secret has users, and each of them names its keys and none of these. */
+function isPassedOver({ namespace, name, keys = [] }: Finding, inventory: Inventory): boolean {
+  const read = inventory.usesOf({ namespace, name }).map(({ reference }) => keysOfReference(reference));
+  return read.length > 0 && read.every((named) => named !== undefined && !keys.some((key) => named.includes(key)));
+}
+
+/** A chart often renders the password of a feature that is turned off. It is shown again once something refers to it. */
+function markUnusedPasswords({ findings }: Report, inventory: Inventory): void {
   const unused = new Set(findings.filter(({ rule }) => rule === secretUnused.id).map(objectIdOf));
   for (const [index, finding] of findings.entries()) {
     const isEmpty = finding.rule === malformedValue.id && finding.variant === 'empty';
-    if (isEmpty && finding.name !== WITHHELD && unused.has(objectIdOf(finding)))
+    if (isEmpty && finding.name !== WITHHELD && (unused.has(objectIdOf(finding)) || isPassedOver(finding, inventory)))
       findings[index] = { ...finding, expected: 'empty and unused' };
   }
 }
@@ -102,7 +108,7 @@ export async function markExpected({
 }: Pick<Scan, 'report' | 'inventory'> & { readonly target: SurveyTarget }): Promise<void> {
   markExpectedMounts(report, inventory);
   unmarkNeededPasswords(report, inventory);
-  markUnusedPasswords(report);
+  markUnusedPasswords(report, inventory);
   markExpectedValues(report);
   await markExpectedRoles(report, target);
 }

@@ -45,6 +45,7 @@ onCluster("an audit's reports", () => {
       fromGit('chart', { labels: CHART_LABELS, data: { password: CANARY, 'smtp-password': '' } }),
       fromGit('needed', { labels: CHART_LABELS, data: { token: CANARY, password: '' } }),
       fromGit('forgotten', { labels: CHART_LABELS, data: { user: 'a', password: '' } }),
+      fromGit('partly', { labels: CHART_LABELS, data: { user: 'a', password: '' } }),
       fromGit('spare', { labels: CHART_LABELS, data: { password: '' } }),
     ])
       await must(cluster.apply(WRITERS.argo, manifest));
@@ -70,6 +71,14 @@ onCluster("an audit's reports", () => {
         subjects: [{ kind: 'ServiceAccount', namespace: 'shop', name }],
       }),
     ];
+    const ofChart = (name, verbs) => [
+      rbac('Role', 'shop', name, { rules: [{ apiGroups: [''], resources: ['secrets'], verbs }] }),
+      rbac('RoleBinding', 'shop', name, {
+        metadata: { labels: CHART_LABELS },
+        roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'Role', name },
+        subjects: [{ kind: 'ServiceAccount', namespace: 'shop', name }],
+      }),
+    ];
     await cluster.put(
       { ...externalSecret(), metadata: { namespace: 'pay', name: 'db' } },
       secret('shop', 'copy', { annotations: { [REFLECTS]: 'pay/db' } }),
@@ -79,6 +88,22 @@ onCluster("an audit's reports", () => {
       workload('Deployment', readingEnv('needed'), ofShop('needing')),
       workload('Deployment', readingEnv('forgotten'), ofShop('forgetting')),
       objectOf('v1', 'ConfigMap', 'shop', 'peers', { data: { 'peers.conf': `password=${CANARY}\n`.repeat(3) } }),
+      workload(
+        'Deployment',
+        {
+          containers: [
+            {
+              name: 'a',
+              image: 'a',
+              env: [{ name: 'USER', valueFrom: { secretKeyRef: { name: 'partly', key: 'user' } } }],
+            },
+          ],
+        },
+        ofShop('part'),
+      ),
+      ...ofChart('spawner', ['get', 'create']),
+      ...ofChart('viewer', ['get']),
+      ...ofChart('jenkins', ['get', 'create']),
       bySubPath('scripted', 'chart', 'checksum/scripts'),
       bySubPath('own', 'chart'),
       bySubPath('other', 'copy'),
@@ -102,11 +127,13 @@ onCluster("an audit's reports", () => {
       'Deployment shop/scripted',
       'Secret shop/forgotten',
       'Secret shop/needed',
+      'Role shop/jenkins',
+      'Role shop/viewer',
       'ClusterRole pipeline',
       'ClusterRole runner',
     ]);
     expect(counted).toMatch(/1 +subPath mounts/);
-    expect(counted).toMatch(/1 +empty passwords in a Secret to which no reference/);
+    expect(counted).toMatch(/2 +empty passwords to which no reference/);
     expect(shown.match(/ConfigMap shop\/peers.*/g)).toEqual([expect.stringMatching(/\(3 times\)$/)]);
     const readers = await run('explain', 'text', undefined, 'shop/db');
     expect(readers).toMatch(/shop\/pipeline[^]*1 operator that can read every Secret/);
