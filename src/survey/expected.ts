@@ -95,7 +95,8 @@ function markUnusedPasswords({ findings }: Report, inventory: Inventory): void {
   const unused = new Set(findings.filter(({ rule }) => rule === secretUnused.id).map(objectIdOf));
   for (const [index, finding] of findings.entries()) {
     const isEmpty = finding.rule === malformedValue.id && finding.variant === 'empty';
-    if (isEmpty && finding.name !== WITHHELD && (unused.has(objectIdOf(finding)) || isPassedOver(finding, inventory)))
+    if (!isEmpty || finding.expected || finding.name === WITHHELD) continue;
+    if (unused.has(objectIdOf(finding)) || isPassedOver(finding, inventory))
       findings[index] = { ...finding, expected: 'empty and unused' };
   }
 }

@@ -133,6 +133,7 @@ onCluster("an audit's reports", () => {
       'ClusterRole runner',
     ]);
     expect(counted).toMatch(/1 +subPath mounts/);
+    expect(counted).toMatch(/1 +empty passwords in a Secret that a chart/);
     expect(counted).toMatch(/2 +empty passwords to which no reference/);
     expect(shown.match(/ConfigMap shop\/peers.*/g)).toEqual([expect.stringMatching(/\(3 times\)$/)]);
     const readers = await run('explain', 'text', undefined, 'shop/db');

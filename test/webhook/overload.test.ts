@@ -61,9 +61,12 @@ test('reviews of 6.5 MB that wait for a Kustomization fit in the heap', async ()
   const answers = [];
   // Each starts as the one before it begins to wait, so that on a slow machine no upload runs out of time.
   for (const name of ['a', 'b', 'c', 'd']) {
-    answers.push(post(fromFlux(name, data)));
-    await until('the lookup', () => hasLookedUp(name));
+    let isAnswered = false;
+    answers.push(post(fromFlux(name, data)).finally(() => (isAnswered = true)));
+    // A busy machine can let a lookup's deadline pass before the request has left.
+    await until('the lookup', () => hasLookedUp(name) || isAnswered);
   }
+  expect(api.requests.filter(({ url }) => url.pathname.includes('/kustomizations/'))).not.toEqual([]);
   expect((await Promise.all(answers)).map(({ status }) => status)).toEqual([200, 200, 200, 200]);
 });
 
