@@ -18,9 +18,17 @@ const reportPeak = scratchFile("process.on('exit', () => console.error(process.r
 
 /** `isRight` looks at the command's JSON, so that a run which did nothing is not taken for a quick one. */
 export const measured =
-  (args: string[], isRight: (output: ReturnType<typeof JSON.parse>) => boolean) => async (): Promise<Cost> => {
+  (args: string[], isRight: (output: ReturnType<typeof JSON.parse>) => boolean, nodeFlags: string[] = []) =>
+  async (): Promise<Cost> => {
     const start = performance.now();
-    const { stdout, stderr } = await run(NODE, ['--require', reportPeak, BINARY, ...args, '--format=json']);
+    const { stdout, stderr } = await run(NODE, [
+      ...nodeFlags,
+      '--require',
+      reportPeak,
+      BINARY,
+      ...args,
+      '--format=json',
+    ]);
     const seconds = (performance.now() - start) / 1000;
     assert.ok(isRight(JSON.parse(stdout)));
     return { seconds, memory: Number(stderr.trim().split('\n').at(-1)) / 1024 };
@@ -112,6 +120,12 @@ export async function audit(): Promise<void> {
     'audit of 20,000 Secrets and 20,000 Pods': of('small'),
     'audit of five times that': of('large'),
     'inventory of the same': of('large', 'inventory'),
+    // Node gives its heap half of a container's limit, which is 512 MiB for the CronJob.
+    "the first, in the CronJob's heap": measured(
+      ['audit', '-n', 'small', '--kubeconfig', cluster.kubeconfig],
+      ({ summary }) => summary.objects >= sizes.small,
+      ['--max-old-space-size=256'],
+    ),
   });
   console.log('audit');
   for (const [name, values] of Object.entries(costs)) {
