@@ -24,6 +24,7 @@ import { showName, showKey } from '../values/names.ts';
 import { namedKeys } from '../values/naming.ts';
 import { matchesOnlyWhole } from '../values/value-finder.ts';
 import { appliedEvidence } from './applied-evidence.ts';
+import { earlierVersionSteps } from './earlier-versions.ts';
 import { keepersOf, followCopies } from './holders.ts';
 import { type Holder, isAssumed, type RotationQuestion } from './question.ts';
 import { unfollowedSteps, syncSteps, keeperStep, whyUnread, producerSteps, arrivalStep } from './rotation-steps.ts';
@@ -187,6 +188,7 @@ async function rotationIn(
   const steps = [
     ...above,
     survey ? arrivalStep(survey.secret, question) : absenceStep(question),
+    ...(survey ? await earlierVersionSteps(target, question, survey) : []),
     ...evidence.steps,
     ...linkSteps,
     ...below,

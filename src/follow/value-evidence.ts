@@ -64,14 +64,20 @@ export function holdersAmong(
   };
 }
 
+/** Of the credentials inside an old URL or file, those that are still in use were not meant, unless they all are. */
+function rotatedInside(oldValue: Buffer, present: readonly Buffer[]): Buffer[] {
+  const inside = formsInside('', oldValue);
+  const gone = inside.filter((forms) => !forms.some((form) => present.some((one) => one.equals(form))));
+  return (gone.length > 0 ? gone : inside).flat();
+}
+
 export async function valueEvidence(
   target: SurveyTarget,
   question: RotationQuestion,
   oldValue: Buffer,
   present: readonly Buffer[],
 ): Promise<ValueEvidence> {
-  // Of the credentials inside an old URL or file, those that are still in use were not rotated.
-  const replaced = formsInside('', oldValue).filter((bytes) => !present.some((one) => one.equals(bytes)));
+  const replaced = rotatedInside(oldValue, present);
   const sought = [
     ...[...formsOfCredential(oldValue), ...replaced].map((bytes) => ({ id: OLD, bytes })),
     ...present.map((bytes) => ({

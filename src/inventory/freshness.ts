@@ -14,7 +14,7 @@ import { keysOfReference } from './users.ts';
  * - `current`: it started after the last change.
  * - `behind`: it started before, and reads the Secret only as it starts.
  * - `file updated`: it started before, and the kubelet updates its volume.
- * - `passed on`: an init container read an older value, and has ended.
+ * - `passed on`: an init container read an older value and has ended. One that shares a volume is `behind`.
  */
 export type Freshness = 'current' | 'behind' | 'file updated' | 'passed on' | 'unknown';
 
@@ -91,6 +91,8 @@ function isClockAhead({ startedAt, reportedAt = Infinity }: ContainerState, now:
   return orderOf(startedAt, now) === 'after' || (startedAt ?? 0) - reportedAt > MAX_CLOCK_LEAD;
 }
 
+const hasLeftNothing = ({ state, sharesVolume }: ContainerState): boolean => state === 'prepared' && !sharesVolume;
+
 type Judgement = Pick<Reading, 'freshness' | 'doubt'>;
 
 function judgeStart(
@@ -105,9 +107,10 @@ function judgeStart(
     reference.required === true && reference.keys !== undefined && keys?.some((key) => !secret.keys.includes(key));
   const isLater = orderOf(container.startedAt, changedAt(secret, keys)) === 'after';
   if (isLater && !doubt && !lostKey) return { freshness: 'current' };
-  if (container.state === 'prepared') return { freshness: 'passed on' };
+  if (hasLeftNothing(container)) return { freshness: 'passed on' };
   // The kubelet stops watching an immutable Secret, so it never sees one that replaces it.
-  if (reference.how === 'volume' && !secret.immutable && !lostKey) return { freshness: 'file updated' };
+  const isUpdated = reference.how === 'volume' && container.state === 'running' && !secret.immutable;
+  if (isUpdated && !lostKey) return { freshness: 'file updated' };
   const startedBy = doubt ? container.reportedAt : container.startedAt;
   return lostKey || orderOf(startedBy, writtenAt(secret, keys)) === 'before'
     ? { freshness: 'behind' }
@@ -115,7 +118,7 @@ function judgeStart(
 }
 
 function judgeIfMadeAgain(pod: Referrer, container: ContainerState, { createdAt }: InventoriedSecret): Judgement {
-  if (container.state === 'prepared') return { freshness: 'passed on' };
+  if (hasLeftNothing(container)) return { freshness: 'passed on' };
   const isOlder = orderOf(pod.createdAt, createdAt) === 'before';
   const ranBefore = container.hasRestarted === true || orderOf(container.startedAt, createdAt) === 'before';
   return { freshness: isOlder && ranBefore ? 'behind' : 'unknown', doubt: 'made again' };

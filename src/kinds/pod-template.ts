@@ -29,6 +29,8 @@ export interface ContainerState {
   readonly name: string;
   /** `prepared`: an init container that has done its work. */
   readonly state: 'running' | 'prepared';
+  /** It is `prepared`, and could write into a volume that the Pod's other containers mount. */
+  readonly sharesVolume?: boolean;
   readonly startedAt?: number;
   readonly hasRestarted?: boolean;
   /** When the API server last took in the status, by its own clock. */

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { fieldsAt, listAt, textAt } from '../text/fields.ts';
+import { type Fields, fieldsAt, listAt, textAt } from '../text/fields.ts';
 import { instantOf } from '../text/time.ts';
 import type { Kind } from './kind.ts';
 import { type ContainerState, parseWorkload, type Workload } from './pod-template.ts';
@@ -27,6 +27,23 @@ function statesOf(list: z.output<typeof statuses>, isInit = false): ContainerSta
     const startedAt = instantOf(run.startedAt);
     return [{ name, state: state?.running ? 'running' : 'prepared', startedAt, hasRestarted: Boolean(restartCount) }];
   });
+}
+
+/** The kubelet fills these, and no container can write into them. */
+const FILLED_VOLUMES = ['secret', 'configMap', 'projected', 'downwardAPI'];
+
+/** Whether an init container can leave files for the others, as one that renders their configuration does. */
+function sharesVolume(spec: Fields, initContainer: string): boolean {
+  const mountsOf = (container: unknown): readonly unknown[] => listAt(container, 'volumeMounts');
+  const nameOf = (named: unknown): string => textAt(named, 'name');
+  const own = listAt(spec, 'initContainers').find((container) => nameOf(container) === initContainer);
+  const written = mountsOf(own)
+    .filter((mount) => fieldsAt(mount).readOnly !== true)
+    .map(nameOf);
+  const read = listAt(spec, 'containers').flatMap(mountsOf).map(nameOf);
+  return listAt(spec, 'volumes')
+    .filter((volume) => !FILLED_VOLUMES.some((type) => type in fieldsAt(volume)))
+    .some((volume) => written.includes(nameOf(volume)) && read.includes(nameOf(volume)));
 }
 
 function lastStatusWrite(pod: unknown): number | undefined {
@@ -63,7 +80,13 @@ export const POD: Kind<Workload> = {
     const status = parseAs(podStatus, fieldsAt(object, 'status'), 'Pod', ['status']);
     const idle = status.phase === 'Succeeded' || status.phase === 'Failed';
     const reportedAt = lastStatusWrite(object);
-    const containers = idle ? [] : containersOf(status, workload).map((container) => ({ ...container, reportedAt }));
+    const containers = idle
+      ? []
+      : containersOf(status, workload).map((container) => ({
+          ...container,
+          reportedAt,
+          sharesVolume: container.state === 'prepared' && sharesVolume(fieldsAt(object, 'spec'), container.name),
+        }));
     return { ...workload, idle, containers };
   },
 };

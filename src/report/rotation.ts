@@ -135,7 +135,10 @@ function notProvedOf({ secret, containers, arrival, unproved }: Rotation): strin
         'If it took the place of an immutable Secret, a node may still hand out the old value.',
       ],
       [unproved.unknownWriter, `It is written by ${unproved.unknownWriter ?? ''}, whose health cannot be seen.`],
-      [has('passed on'), 'An init container read an older value, and may have left a copy for the others.'],
+      [
+        has('passed on'),
+        'An init container read an older value, and may have passed it on, though it shares no volume.',
+      ],
       [
         unproved.providerUnseen,
         'Whether the provider changed after the last sync cannot be seen. --since says when it did.',

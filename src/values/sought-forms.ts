@@ -16,20 +16,25 @@ function behindBase64(text: string): string[] {
   return [decoded, ...(LOGIN.exec(decoded)?.slice(1) ?? [])];
 }
 
-/** A credential as it is written, and as it is once escaping or base64 has been undone. */
+/** As it is copied from YAML or a script: `"sesame"`, `'sesame'` */
+const IN_QUOTES = /^(["'])([^"']+)\1$/;
+
+/** A credential as it is written, and as it is once quoting, escaping or base64 has been undone. */
 export function formsOfCredential(bytes: Buffer): Buffer[] {
   if (!isUtf8(bytes)) return [bytes];
+  const [, , quoted] = IN_QUOTES.exec(bytes.toString().trim()) ?? [];
+  if (quoted !== undefined) return [bytes, ...formsOfCredential(Buffer.from(quoted))];
   const spellings = spellingsOf(bytes.toString('latin1')).map((text) => Buffer.from(text, 'latin1'));
   return [...spellings, ...behindBase64(bytes.toString().trim()).map((text) => Buffer.from(text))];
 }
 
 /** The same for each credential inside a value: the password of a URL is to be found outside that URL too. */
-export function formsInside(key: string, bytes: Buffer): Buffer[] {
+export function formsInside(key: string, bytes: Buffer): Buffer[][] {
   const inside = isCredential(key, bytes) ? credentialsOfKey(key, bytes).filter(({ isInside }) => isInside) : [];
-  return inside.flatMap(({ text }) => formsOfCredential(Buffer.from(text)));
+  return inside.map(({ text }) => formsOfCredential(Buffer.from(text)));
 }
 
 export const formsOfValue = (key: string, bytes: Buffer): Buffer[] => [
   ...formsOfCredential(bytes),
-  ...formsInside(key, bytes),
+  ...formsInside(key, bytes).flat(),
 ];

@@ -72,3 +72,6 @@ const endsInLookalike = matcherOf({
 export function isVersionedName(name: string): boolean {
   return name.length <= MAX_NAME_LENGTH && VERSIONED.test(name) && !endsInLookalike(name);
 }
+
+/** `db` for `db-v2`. A name that has no version stays as it is. */
+export const withoutVersion = (name: string): string => (isVersionedName(name) ? name.replace(VERSIONED, '') : name);

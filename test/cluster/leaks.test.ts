@@ -211,6 +211,14 @@ onCluster('following a value', () => {
     expect([await statusFor(`db://app:${encodeURIComponent(old)}@db`), await statusFor('otterbank')]).toEqual([1, 0]);
   });
 
+  test('rotation --old-value sees that nothing was rotated, however the value was copied', async () => {
+    const [ns, value] = [await the.namespace(), newValue()];
+    await eu.put(secret(ns, 'db', { data: { password: value } }));
+    const copies = [`DB_PASSWORD=${value}\n`, `"${value}"\n`, `db://app:${encodeURIComponent(value)}@earlier-host`];
+    for (const copied of copies)
+      expect((await the.ask(['rotation', `${ns}/db`, '--old-value', scratchFile(copied)])).status).toBe(1);
+  });
+
   test('check --live puts the live ones first, in any format, and no audit says that two values are equal', async () => {
     const [ns, live] = [await the.namespace(), newValue()];
     await eu.put(secret(ns, 'moved', { data: { a: live } }), secret(ns, 'twin', { data: { a: live } }));

@@ -1,7 +1,19 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { startControlPlane } from '../harness/control-plane.ts';
-import { app, at, condition, defineTools, following, later, mounted, rbac, readingEnv } from '../harness/following.ts';
+import {
+  app,
+  at,
+  condition,
+  defineTools,
+  following,
+  fromKey,
+  later,
+  mounted,
+  rbac,
+  readingEnv,
+} from '../harness/following.ts';
 import { CANARY, kustomization, objectOf, ownerReference, workload } from '../harness/manifests.ts';
+import { scratchFile } from '../harness/processes.ts';
 import { onCluster } from '../harness/suite.ts';
 
 const REFLECTOR = 'reflector.v1.k8s.emberstack.com';
@@ -287,6 +299,49 @@ onCluster('rotation', () => {
       status: 2,
       stderr: expect.stringContaining('has no key "pasword"'),
     });
+  });
+
+  test('waits for the Pods of an earlier version, even one that was pruned, and not for those of a later one', async () => {
+    const ns = await the.namespace();
+    const ask = (name, ...flags) => the.ask(['rotation', `${ns}/${name}`, ...flags]);
+    // The whole cluster is searched for these, so no other test may have them.
+    const [first, second] = [1, 2].map((nth) => ({ password: `${nth}-version-of-${ns}` }));
+    await the.apply('me', ns, 'db-v1', { data: first });
+    await the.running(ns, 'old', readingEnv('db-v1'), at(0));
+    await later();
+    await the.apply('me', ns, 'db-v2', { data: second });
+    expect(await ask('db-v2')).toMatchObject(says(2, 'earlier version of it, is still read by Pod "old"'));
+
+    await the.call('DELETE', `${the.secrets(ns)}/db-v1`);
+    const oldValue = `--old-value=${scratchFile(first.password)}`;
+    expect([(await ask('db-v2', oldValue)).status, (await ask('db-v2', '--assume=Secret/db-v1')).status]).toEqual([
+      2, 0,
+    ]);
+
+    await the.call('DELETE', `${the.pods(ns)}/old`);
+    await later();
+    await the.apply('me', ns, 'db-v3', { data: NEW });
+    await the.running(ns, 'new', readingEnv('db-v3'), at(0));
+    expect((await ask('db-v2')).status).toBe(0);
+  });
+
+  test.for([
+    ['is behind if it shares a volume', [{ name: 'rendered', mountPath: '/etc/app' }], 1],
+    ['holds nothing up if it shares none', [], 0],
+  ])('an init container that read the old value %s', async ([, volumeMounts, status]) => {
+    const ns = await the.namespace();
+    const spec = {
+      initContainers: [app({ name: 'render', env: [fromKey('db')], volumeMounts })],
+      containers: [app({ volumeMounts })],
+      volumes: [{ name: 'rendered', emptyDir: {} }],
+    };
+    await the.running(ns, 'web', spec, at(-60));
+    const state = { terminated: { exitCode: 0, startedAt: at(-70) } };
+    await the.call('PATCH', `${the.pods(ns)}/web/status`, {
+      status: { initContainerStatuses: [{ name: 'render', image: 'app', state }] },
+    });
+    await the.apply('me', ns, 'db');
+    expect(await rotate(ns)).toMatchObject(says(status, 'web/render'));
   });
 
   test('a container that needs a key which has been removed is behind', async () => {

@@ -157,7 +157,7 @@ test('with recorded changes and the old value, rotation says yes just when no co
     terminationGracePeriodSeconds: 1,
   };
   const held = async (namespace) =>
-    (await cluster.kubectl(['exec', 'web', '-n', namespace, '--', 'printenv', 'PW'])).stdout;
+    (await cluster.kubectl(['exec', 'web', '-n', namespace, '--', 'sh', '-c', 'echo "$PW"'])).stdout;
   async function startPod(namespace) {
     await later();
     await must(cluster.kubectl(['delete', 'pod', 'web', '-n', namespace, '--ignore-not-found']));
