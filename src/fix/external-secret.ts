@@ -3,7 +3,7 @@ import type { KindAndName } from '../kinds/metadata.ts';
 import type { StoreEntry } from '../report/fix.ts';
 import { type Fields, fieldsAt } from '../text/fields.ts';
 import { EXTERNAL_SECRET } from '../tools/external-secrets.ts';
-import { isPublicMaterial, looksGenerated } from '../values/appearance.ts';
+import { isConfiguration, isPublicMaterial, looksGenerated } from '../values/appearance.ts';
 import { hintOf } from '../values/credential-name.ts';
 import { isCredential, isEvidentlyPlain } from '../values/credential.ts';
 import { ByHand, metadataOfMaker, metadataOfTemplate, onlyNamespaceOf, type PlainSecret } from './plain-secret.ts';
@@ -30,13 +30,16 @@ function escaped(map: unknown): Fields | undefined {
 /** `true`, `5432`, or nothing */
 const SWITCH_OR_NUMBER = /^(?:true|false|\d{0,5})$/i;
 
+/** Whether an address has more than a name before an `@`, as `scott/sesame@db` has. */
+const mayHoldLogin = (text: string): boolean => /[:/]/.test(text.slice(0, text.lastIndexOf('@') + 1));
+
 /** What is kept is printed and committed, so it takes a reason: `admin: Welcome1!` has no sign of either kind. */
 function isSurelyConfiguration(key: string, bytes: Buffer): boolean {
   if (!isUtf8(bytes) || isCredential(key, bytes)) return false;
   const text = bytes.toString().trim();
   const hint = hintOf(key);
-  if (hint === 'plain') return isEvidentlyPlain(key, bytes) && !looksGenerated(text);
-  return hint === 'none' && (SWITCH_OR_NUMBER.test(text) || /\s/.test(text) || isPublicMaterial(text));
+  if (hint === 'plain') return isEvidentlyPlain(key, bytes) && !looksGenerated(text) && !mayHoldLogin(text);
+  return hint === 'none' && (SWITCH_OR_NUMBER.test(text) || isConfiguration(text) || isPublicMaterial(text));
 }
 
 export function externalSecretOf(

@@ -93,7 +93,7 @@ function isVariable({ name, operator, gap, value, after }: BareAssignment): bool
 }
 
 /** `1.2`, `v5.2.3-alpine`, `latest` */
-const IMAGE_TAG = /^(?:v?\d{1,4}\.\d[\w.-]*|latest)(?:@|$)/;
+const IMAGE_TAG = /^(?:v?\d{1,4}\.\d[\w.-]*|latest|stable)(?:@|$)/;
 
 /** An image can be named after what it handles, as in `registry/self-service-password:5.2`. */
 const isImage = ({ operator, gap, value }: BareAssignment): boolean =>

@@ -22,6 +22,11 @@ const DSN_PASSWORD = /^[\w.-]{1,128}(?=:[^\s@]{1,256}@tcp\():([^\s@/]{1,256})@/g
 /** `://app:sesame@` */
 const URL_PASSWORD = /:\/\/[^\s:/@]{0,128}:([^\s@/]{1,256})@/g;
 
+/** A password in base64, whose slash nobody has escaped. A port and a path are none: `://app:open/sesame@db` */
+const URL_PASSWORD_WITH_SLASH = /:\/\/[\w.-]{0,128}:(?!(?:\d{1,5}|port)\/)([A-Za-z0-9+/]{8,256}={0,2})@/g;
+/** `jdbc:oracle:thin:app/sesame@` */
+const ORACLE_PASSWORD = /\bjdbc:oracle:\w{3,4}:\w{1,128}\/([^\s@]{1,256})@/g;
+
 /** `IDENTIFIED BY`, `IDENTIFIED WITH mysql_native_password BY` */
 const SQL_IDENTIFIED_BY = /\bIDENTIFIED(?:\s{1,8}WITH\s{1,8}\w{1,40})?\s{1,8}BY/;
 /** `CREATE USER app WITH PASSWORD`, `SET PASSWORD =` */
@@ -93,6 +98,8 @@ function flagValue(match: RegExpExecArray): Sighting | undefined {
 const SEARCHES: readonly Search[] = [
   { pattern: DSN_PASSWORD, credentialIn: literalPassword },
   { pattern: URL_PASSWORD, credentialIn: literalPassword },
+  { pattern: URL_PASSWORD_WITH_SLASH, credentialIn: literalPassword },
+  { pattern: ORACLE_PASSWORD, credentialIn: literalPassword },
   { pattern: SQL_PASSWORD, credentialIn: literalPassword },
   { pattern: CURL_LOGIN, credentialIn: curlPassword },
   { pattern: SHORT_OPTION_PASSWORD, credentialIn: literalPassword },

@@ -124,14 +124,14 @@ onCluster('fix', () => {
   test('an ExternalSecret refers to the credentials, keeps the configuration, and lists what to store', async () => {
     const plain = secret('shop', 'db', {
       data: { 'app.jks': Buffer.from([255, 0]) },
-      stringData: { password: CANARY, title: '{{ a }} is down' },
+      stringData: { password: CANARY, description: '{{ a }} is down' },
     });
     const result = await fixed({ 'db.yaml': plain }, ...STORE);
     expect(JSON.parse(result.read('db.yaml')).spec).toEqual({
       secretStoreRef: { kind: 'ClusterSecretStore', name: 'vault' },
       target: {
         name: 'db',
-        template: { type: 'Opaque', mergePolicy: 'Merge', data: { title: '{{ "{{" }} a }} is down' } },
+        template: { type: 'Opaque', mergePolicy: 'Merge', data: { description: '{{ "{{" }} a }} is down' } },
       },
       data: [
         { secretKey: 'app.jks', remoteRef: { key: 'shop/db', property: 'app.jks', decodingStrategy: 'Base64' } },
@@ -276,7 +276,14 @@ onCluster('fix', () => {
     [[], { host: 'db', port: '5432' }],
     [['--all-keys'], undefined],
   ])('with %j, an ExternalSecret keeps only what is surely configuration', async ([flags, kept]) => {
-    const stringData = { password: CANARY, admin: 'Welcome1!', host: 'db', port: '5432' };
+    const stringData = {
+      password: CANARY,
+      admin: 'Welcome1!',
+      MAIL_APP: 'qzvk xwpt mhbd rjna',
+      server: 'app/otter@db',
+      host: 'db',
+      port: '5432',
+    };
     const { read, stderr } = await fixed({ 'db.yaml': secret('shop', 'db', { stringData }) }, ...STORE, ...flags);
     expect(JSON.parse(read('db.yaml')).spec.target.template.data).toEqual(kept);
     expect(stderr.includes('db (db.yaml): host, port')).toBe(kept !== undefined);
