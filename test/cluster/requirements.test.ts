@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { externalSecret } from '../harness/audit.ts';
 import { startControlPlane } from '../harness/control-plane.ts';
@@ -41,8 +42,9 @@ onCluster('requirements', () => {
           secret('prod-shop', 'db', { data: { username: 'shop', password: CANARY } }),
         ),
       );
+    const [, values] = /```yaml\n([^]*?)```/.exec(readFileSync('docs/requirements.md', 'utf8'));
     const output = await followPage('docs/requirements.md', {
-      ...besideRelease(cluster, release),
+      ...besideRelease(cluster, release, { 'my-values.yaml': values }),
       before: { 'secretgate inventory -n': rotate },
     });
     expect(leaksIn(output)).toEqual([]);
