@@ -141,6 +141,8 @@ test('the others go on judging when a replica is killed', async () => {
 test('with recorded changes and the old value, rotation says yes just when no container of any copy holds that', async () => {
   await install(CHART, image, { policy: { ...POLICY, recordChanges: true } });
   await doctor();
+  // An earlier test leaves a Helm record that cannot be unpacked, and so cannot be shown to lack the old value.
+  await must(cluster.kubectl(['delete', 'secret', '-A', '--field-selector=metadata.name=sh.helm.release.v1.shop.v1']));
   const [old, fresh] = [`${CANARY}-old`, `${CANARY}-new`];
   const reflector = (marks) => ({
     annotations: Object.fromEntries(marks.map(([mark, text]) => [`reflector.v1.k8s.emberstack.com/${mark}`, text])),
