@@ -78,12 +78,14 @@ function isNoName(name: string, value: string): boolean {
 
 /** `admin_credentials`, `basicAuth` */
 const NAME_OF_LOGIN = /(?:credentials?|creds|(?:basic|http|proxy)[-_.]?auth)$/i;
-/** `admin:sesame`, but neither a host and its port nor where to look: `db:5432`, `env:LOGIN` */
-const LOGIN = /^(?!(?:env|file|secret|ref|vault):)[\w.@-]{1,128}:(?!\d{1,5}$)([^\s:/]{1,256})$/;
+/** `admin:sesame`, but not a host and its port */
+const LOGIN = /^[\w.@-]{1,128}:(?!\d{1,5}$)([^\s:/]{1,256})$/;
+/** Says where to look: `env:LOGIN` */
+const LOOKUP = /^(?:env|file|secret|ref|vault):/;
 
 function isLogin(name: string, value: string): boolean {
   const [, password = ''] = LOGIN.exec(value) ?? [];
-  return NAME_OF_LOGIN.test(name) && isLiteral(password);
+  return NAME_OF_LOGIN.test(name) && !LOOKUP.test(value) && isLiteral(password);
 }
 
 /** Outside a Secret's own keys most values are configuration, so the name has to suggest a credential. */
