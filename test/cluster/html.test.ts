@@ -88,19 +88,7 @@ onCluster("an audit's reports", () => {
       workload('Deployment', readingEnv('needed'), ofShop('needing')),
       workload('Deployment', readingEnv('forgotten'), ofShop('forgetting')),
       objectOf('v1', 'ConfigMap', 'shop', 'peers', { data: { 'peers.conf': `password=${CANARY}\n`.repeat(3) } }),
-      workload(
-        'Deployment',
-        {
-          containers: [
-            {
-              name: 'a',
-              image: 'a',
-              env: [{ name: 'USER', valueFrom: { secretKeyRef: { name: 'partly', key: 'user' } } }],
-            },
-          ],
-        },
-        ofShop('part'),
-      ),
+      workload('Deployment', readingEnv('partly', 'user'), ofShop('part')),
       ...ofChart('spawner', ['get', 'create']),
       ...ofChart('viewer', ['get']),
       ...ofChart('jenkins', ['get', 'create']),

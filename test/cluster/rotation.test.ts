@@ -305,7 +305,7 @@ onCluster('rotation', () => {
     const ns = await the.namespace();
     const ask = (name, ...flags) => the.ask(['rotation', `${ns}/${name}`, ...flags]);
     // The whole cluster is searched for these, so no other test may have them.
-    const [first, second] = [1, 2].map((nth) => ({ password: `${nth}-version-of-${ns}` }));
+    const [first, second] = [1, 2].map((nth) => ({ password: `${CANARY}-version-${nth}` }));
     await the.apply('me', ns, 'db-v1', { data: first });
     await the.running(ns, 'old', readingEnv('db-v1'), at(0));
     await later();
