@@ -187,6 +187,7 @@ withSeveralClustersFlags(program.command('rotation'))
   )
   .option('--old-value <file>', 'also search the cluster for the old value, from this file or - for standard input')
   .option('--wait <duration>', 'wait so long for the answer to be yes', duration)
+  .option('--volume-delay <duration>', 'the longest that your kubelets take to update a volume (default: 2m)', duration)
   .addOption(formatOption())
   .addHelpText('after', '\nExit status: 0 nothing is behind, 1 something is or the sync fails, 2 cannot tell.')
   .action(async (secret: ObjectName, flags: RotationFlags) => (await import('./rotation.ts')).run(secret, flags));

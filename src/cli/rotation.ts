@@ -13,6 +13,7 @@ import { readValue } from './value-input.ts';
 export interface RotationFlags extends SeveralClustersFlags, ResultFlags {
   readonly since?: number;
   readonly wait?: number;
+  readonly volumeDelay?: number;
   readonly key?: readonly string[];
   readonly assume?: readonly Assumption[];
   readonly oldValue?: string;
@@ -24,7 +25,8 @@ const EXIT_STATUS: Record<RotationVerdict, number> = { complete: 0, behind: 1, u
 export async function run(secret: ObjectName, flags: RotationFlags): Promise<void> {
   const clusters = clustersOf(flags);
   const oldValue = flags.oldValue === undefined ? undefined : await readValue(flags.oldValue);
-  const question = { secret, since: flags.since, keys: flags.key, assumptions: flags.assume ?? [], oldValue };
+  const { since, key: keys, assume: assumptions = [], volumeDelay } = flags;
+  const question = { secret, since, keys, assumptions, oldValue, volumeDelay };
   let pause = MIN_PAUSE;
   async function ask(): Promise<Rotations> {
     const start = Date.now();

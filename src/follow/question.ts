@@ -15,6 +15,7 @@ export interface RotationQuestion {
   readonly keys?: readonly string[];
   readonly assumptions: readonly Assumption[];
   readonly oldValue?: Buffer;
+  readonly volumeDelay?: number;
   /** For the commands in the answer. */
   readonly contextFlag?: string;
 }

@@ -1,7 +1,7 @@
 // Whether the old value of a Secret may be revoked: each link from the provider to the containers has to be seen.
 
 import { changedAt } from '../inventory/changes.ts';
-import { type Reading, asRead, isYoungerThanUsers, readingsOf } from '../inventory/freshness.ts';
+import { type Freshness, type Reading, asRead, isYoungerThanUsers, readingsOf } from '../inventory/freshness.ts';
 import type { InventoriedSecret } from '../inventory/inventoried-secret.ts';
 import type { Referrer } from '../inventory/referrer.ts';
 import { restartCommandOf } from '../inventory/restart-command.ts';
@@ -38,7 +38,8 @@ function containerRow(
   const top = inventory.topOf(pod);
   // The CSI driver makes each new ReplicaSet an owner, which is one more write after the containers have started.
   const onePod = secret.owners.some(({ kind }) => kind === REPLICA_SET.name);
-  const needsRestart = (freshness === 'behind' || freshness === 'unknown') && doubt !== 'made again';
+  const needsRestart =
+    (freshness === 'behind' || freshness === 'unknown') && doubt !== 'made again' && doubt !== 'unattended';
   return {
     namespace: secret.namespace,
     secret: showName(secret.name),
@@ -57,21 +58,21 @@ function containersOf(
   survey: Pick<SecretSurvey, 'inventory' | 'secret'>,
   keys: Holder['keys'],
   now: number,
-  { contextFlag }: RotationQuestion,
+  { contextFlag, volumeDelay }: RotationQuestion,
 ): ContainerRow[] {
-  const read = asRead(survey.inventory, survey.secret, now, keys);
+  const read = asRead(survey.inventory, survey.secret, now, { keys, volumeDelay });
   return survey.inventory.pods
     .flatMap((pod) => readingsOf(pod, read))
     .map((reading) => containerRow(survey, reading, contextFlag));
 }
 
-function containerStep(rows: readonly ContainerRow[]): Step {
-  const running = rows.filter(({ state }) => state !== 'passed on').length;
-  for (const verdict of ['behind', 'unknown'] as const) {
-    const affected = rows.filter(({ state }) => state === verdict).length;
-    if (affected > 0) return { type: 'containers', verdict, running, affected };
-  }
-  return { type: 'containers', verdict: 'complete', running, affected: 0 };
+function containerSteps(rows: readonly ContainerRow[]): Step[] {
+  const countOf = (wanted: Freshness): number => rows.filter(({ state }) => state === wanted).length;
+  const [running, pending] = [rows.length - countOf('passed on'), countOf('file pending')];
+  const verdict = (['behind', 'unknown'] as const).find((state) => countOf(state) > 0);
+  const steps: Step[] = verdict ? [{ type: 'containers', verdict, running, affected: countOf(verdict) }] : [];
+  if (pending > 0) steps.push({ type: 'files pending', verdict: 'behind', running, affected: pending });
+  return steps.length > 0 ? steps : [{ type: 'containers', verdict: 'complete', running, affected: 0 }];
 }
 
 /** The steps that stand between a Secret and its containers. */
@@ -193,7 +194,7 @@ async function rotationIn(
     ...linkSteps,
     ...below,
     ...applied.steps,
-    ...(hasAllPods || containers.length > 0 ? [containerStep(containers)] : []),
+    ...(hasAllPods || containers.length > 0 ? containerSteps(containers) : []),
   ];
   return {
     secret,

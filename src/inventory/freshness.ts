@@ -13,10 +13,11 @@ import { keysOfReference } from './users.ts';
 /**
  * - `current`: it started after the last change.
  * - `behind`: it started before, and reads the Secret only as it starts.
- * - `file updated`: it started before, and the kubelet updates its volume.
+ * - `file pending`: it started before, and the kubelet may not have updated its volume yet.
+ * - `file updated`: the kubelet has had the time for that.
  * - `passed on`: an init container read an older value and has ended. One that shares a volume is `behind`.
  */
-export type Freshness = 'current' | 'behind' | 'file updated' | 'passed on' | 'unknown';
+export type Freshness = 'current' | 'behind' | 'file pending' | 'file updated' | 'passed on' | 'unknown';
 
 export interface Reading {
   readonly pod: Referrer;
@@ -25,21 +26,36 @@ export interface Reading {
   readonly startedAt?: number;
   readonly changedAt?: number;
   readonly freshness: Freshness;
-  /** Why its start says nothing: its node's clock is ahead, or the node may still have an earlier Secret of this name. */
-  readonly doubt?: 'clock' | 'made again';
+  /**
+   * Why it cannot be judged.
+   * - `clock`: its node's clock is ahead.
+   * - `made again`: the node may still have an earlier Secret of this name.
+   * - `old file`: it started after the change, but perhaps before its Pod's volume was updated.
+   * - `unattended`: no kubelet updates its Pod's volume.
+   */
+  readonly doubt?: 'clock' | 'made again' | 'old file' | 'unattended';
+}
+
+export interface ReadOptions {
+  /** Only these keys matter. */
+  readonly keys?: readonly string[];
+  /** The longest that a kubelet takes to update a volume. */
+  readonly volumeDelay?: number;
 }
 
 /** A Secret whose readers are sought. */
-export interface ReadSecret {
+export interface ReadSecret extends ReadOptions {
   readonly secret: InventoriedSecret;
   readonly now: number;
-  /** Only these keys matter. */
-  readonly keys?: readonly string[];
+  readonly volumeDelay: number;
   readonly mayBeMadeAgain: boolean;
   readonly producers: readonly Referrer[];
 }
 
-const WORST_FIRST: readonly Freshness[] = ['behind', 'unknown', 'file updated', 'passed on', 'current'];
+const WORST_FIRST: readonly Freshness[] = ['behind', 'unknown', 'file pending', 'file updated', 'passed on', 'current'];
+
+/** By default the kubelet goes over a Pod's volumes every 60 to 90 seconds. */
+const VOLUME_DELAY = 2 * MINUTE;
 
 /** A node whose clock is right reports a start after it has happened. */
 const MAX_CLOCK_LEAD = 10 * SECOND;
@@ -76,12 +92,13 @@ export function asRead(
   inventory: Inventory,
   secret: InventoriedSecret,
   now: number,
-  keys?: readonly string[],
+  { keys, volumeDelay = VOLUME_DELAY }: ReadOptions = {},
 ): ReadSecret {
   return {
     secret,
     now,
     keys,
+    volumeDelay,
     mayBeMadeAgain: secret.immutable && remembered(madeAgain, secret, () => isYoungerThanUsers(inventory, secret)),
     producers: inventory.producersOf(secret),
   };
@@ -95,22 +112,52 @@ const hasLeftNothing = ({ state, sharesVolume }: ContainerState): boolean => sta
 
 type Judgement = Pick<Reading, 'freshness' | 'doubt'>;
 
-function judgeStart(
-  { secret, now }: ReadSecret,
-  reference: Reference,
-  container: ContainerState,
-  keys?: readonly string[],
-): Judgement {
+/** One way in which a container reads a Secret. `keys` are those that matter to it. */
+interface Use {
+  readonly pod: Referrer;
+  readonly container: ContainerState;
+  readonly reference: Reference;
+  readonly keys?: readonly string[];
+}
+
+/** A volume belongs to the Pod, so a container that starts in an older Pod gets the file as it then is. */
+function mayHaveStartedOnOldFile(
+  { secret, volumeDelay }: ReadSecret,
+  { pod, container, reference, keys }: Use,
+): boolean {
+  const changed = changedAt(secret, keys) ?? 0;
+  const hadEarlierValue = container.hasRestarted === true || orderOf(secret.createdAt, changed) === 'before';
+  return (
+    reference.how !== 'env' &&
+    hadEarlierValue &&
+    orderOf(pod.createdAt, changed) === 'before' &&
+    (container.startedAt ?? 0) < changed + volumeDelay
+  );
+}
+
+function judgeVolume({ secret, now, volumeDelay }: ReadSecret, { pod, container, keys }: Use): Judgement {
+  // The Secret that it mounted is gone. If that one was immutable, the kubelet does not look again.
+  const hasOutlived = [pod.createdAt, container.startedAt].every((at) => orderOf(at, secret.createdAt) === 'before');
+  if (hasOutlived) return { freshness: 'unknown' };
+  if (container.isUnattended) return { freshness: 'unknown', doubt: 'unattended' };
+  const changed = changedAt(secret, keys) ?? writtenAt(secret, keys) ?? 0;
+  return { freshness: now < changed + volumeDelay ? 'file pending' : 'file updated' };
+}
+
+function judgeStart(read: ReadSecret, use: Use): Judgement {
+  const { secret, now } = read;
+  const { container, reference, keys } = use;
   const doubt = isClockAhead(container, now) ? 'clock' : undefined;
   // It could not have started without a key that has since been removed.
   const lostKey =
     reference.required === true && reference.keys !== undefined && keys?.some((key) => !secret.keys.includes(key));
-  const isLater = orderOf(container.startedAt, changedAt(secret, keys)) === 'after';
-  if (isLater && !doubt && !lostKey) return { freshness: 'current' };
+  const isLater = orderOf(container.startedAt, changedAt(secret, keys)) === 'after' && !doubt && !lostKey;
+  if (isLater && !mayHaveStartedOnOldFile(read, use)) return { freshness: 'current' };
   if (hasLeftNothing(container)) return { freshness: 'passed on' };
   // The kubelet stops watching an immutable Secret, so it never sees one that replaces it.
   const isUpdated = reference.how === 'volume' && container.state === 'running' && !secret.immutable;
-  if (isUpdated && !lostKey) return { freshness: 'file updated' };
+  if (isUpdated && !lostKey) return judgeVolume(read, use);
+  if (isLater) return { freshness: 'unknown', doubt: 'old file' };
   const startedBy = doubt ? container.reportedAt : container.startedAt;
   return lostKey || orderOf(startedBy, writtenAt(secret, keys)) === 'before'
     ? { freshness: 'behind' }
@@ -142,15 +189,9 @@ export function readingsOf(pod: Referrer, read: ReadSecret): Reading[] {
         const own = keysOfReference(reference);
         const keys = own?.filter((key) => read.keys?.includes(key) ?? true) ?? read.keys;
         if (keys?.length === 0) return [];
-        // The Secret that it mounted is gone. If that one was immutable, the kubelet does not look again.
-        const outlived =
-          orderOf(pod.createdAt, secret.createdAt) === 'before' &&
-          orderOf(state.startedAt, secret.createdAt) === 'before';
-        const judged = read.mayBeMadeAgain
+        const judgement = read.mayBeMadeAgain
           ? judgeIfMadeAgain(pod, state, secret)
-          : judgeStart(read, reference, state, keys);
-        const judgement: Judgement =
-          outlived && judged.freshness === 'file updated' ? { freshness: 'unknown' } : judged;
+          : judgeStart(read, { pod, container: state, reference, keys });
         return [
           {
             pod,

@@ -33,6 +33,8 @@ export interface ContainerState {
   readonly sharesVolume?: boolean;
   readonly startedAt?: number;
   readonly hasRestarted?: boolean;
+  /** Its Pod is being deleted, or its node has stopped answering. No kubelet updates its volumes. */
+  readonly isUnattended?: boolean;
   /** When the API server last took in the status, by its own clock. */
   readonly reportedAt?: number;
 }

@@ -56,6 +56,17 @@ function lastStatusWrite(pod: unknown): number | undefined {
   );
 }
 
+/** Of a lost node's Pods the control plane sets only the condition Ready, which is otherwise ContainersReady and the gates. */
+function isOnLostNode(pod: unknown): boolean {
+  const statusOf = (type: string): string =>
+    textAt(
+      listAt(pod, 'status', 'conditions').find((condition) => textAt(condition, 'type') === type),
+      'status',
+    );
+  const gates = listAt(pod, 'spec', 'readinessGates').map((gate) => textAt(gate, 'conditionType'));
+  return statusOf('Ready') === 'False' && ['ContainersReady', ...gates].every((type) => statusOf(type) === 'True');
+}
+
 function containersOf(status: z.output<typeof podStatus>, { references, driverMounts }: Workload): ContainerState[] {
   const mayRun = status.phase === 'Running' || status.phase === 'Unknown';
   if (mayRun && status.containerStatuses.length === 0) {
@@ -80,11 +91,13 @@ export const POD: Kind<Workload> = {
     const status = parseAs(podStatus, fieldsAt(object, 'status'), 'Pod', ['status']);
     const idle = status.phase === 'Succeeded' || status.phase === 'Failed';
     const reportedAt = lastStatusWrite(object);
+    const isUnattended = textAt(object, 'metadata', 'deletionTimestamp') !== '' || isOnLostNode(object);
     const containers = idle
       ? []
       : containersOf(status, workload).map((container) => ({
           ...container,
           reportedAt,
+          isUnattended,
           sharesVolume: container.state === 'prepared' && sharesVolume(fieldsAt(object, 'spec'), container.name),
         }));
     return { ...workload, idle, containers };

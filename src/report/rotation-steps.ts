@@ -71,6 +71,7 @@ export type Step = { readonly verdict: RotationVerdict; readonly of?: ObjectName
   | { readonly type: 'pods unreadable'; readonly cause: string }
   /** `affected`: how many of the running containers have the step's verdict. */
   | { readonly type: 'containers'; readonly running: number; readonly affected: number }
+  | { readonly type: 'files pending'; readonly running: number; readonly affected: number }
 );
 
 type StepOf<Type extends Step['type']> = Extract<Step, { type: Type }>;
@@ -118,7 +119,7 @@ function describeContainers({ verdict, running, affected }: StepOf<'containers'>
   const all = count(running, 'container');
   if (verdict === 'behind')
     return `${affected} of ${all} started before the last write, and read it only at the start.`;
-  if (verdict === 'unknown') return `For ${affected} of ${all}, the order of start and change cannot be told.`;
+  if (verdict === 'unknown') return `For ${affected} of ${all}, it cannot be told which value was read.`;
   return running === 0 ? 'No running container reads it.' : `None of ${all} is behind.`;
 }
 
@@ -173,6 +174,8 @@ const DESCRIPTIONS: { readonly [Type in Step['type']]: (step: StepOf<Type>) => s
     `${showKey(object.kind)} ${showObjectName(object)} is taken to be up to date, as --assume says.`,
   'pods unreadable': ({ cause }) => `The Pods could not be read: ${cause}.`,
   containers: describeContainers,
+  'files pending': ({ running, affected }) =>
+    `For ${affected} of ${count(running, 'container')}, the kubelet may not have updated the volume yet. That needs no restart: wait, as --wait does.`,
 };
 
 function describeAs<Type extends Step['type']>(type: Type, step: StepOf<Type>): string {

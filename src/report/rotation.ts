@@ -110,7 +110,7 @@ function notProvedOf({ secret, containers, arrival, unproved }: Rotation): strin
     listed(objects.map((one) => titleOfUser(one, secret.namespace)));
   const [sure, possible] = [unproved.users.filter((user) => user.sure), unproved.users.filter((user) => !user.sure)];
   const kubelet = has('file updated')
-    ? ' The kubelet puts the new file there at its next sync, within two minutes by default.'
+    ? ' That the file is new is inferred from the time that has passed: --volume-delay says how long a kubelet takes.'
     : '';
   return [
     `Whether a program read a plain volume again cannot be seen.${kubelet}`,
@@ -162,6 +162,14 @@ function doubtAdviceOf({ containers }: Rotation): string[] {
     [
       has('clock'),
       "A container's start lies in the future, so its node's clock is wrong. Set that right before you restart it.",
+    ],
+    [
+      has('old file'),
+      'A container started soon after the change in an older Pod, whose volume may still have had the old file. Replace the Pod.',
+    ],
+    [
+      has('unattended'),
+      'A Pod is being deleted, or its node does not answer, so nothing updates its volume. Wait until it is gone or ready.',
     ],
   );
 }

@@ -197,9 +197,13 @@ onCluster('following a Secret', () => {
   test('rotation follows the chain, with rights in one namespace', async () => {
     const ns = await namespaced();
     await byHand(ns, 'db');
-    const rotate = (...flags) => ask(['rotation', `${ns}/db`, ...flags]);
+    const rotate = (...flags) => ask(['rotation', `${ns}/db`, '--volume-delay=2s', ...flags]);
     await running(ns, 'files', mounted('db'), at(-60));
-    expect(await rotate()).toMatchObject({
+    expect(await ask(['rotation', `${ns}/db`])).toMatchObject({
+      status: 1,
+      stdout: expect.stringContaining('needs no restart'),
+    });
+    expect(await rotate('--wait=1m')).toMatchObject({
       status: 0,
       stdout: expect.stringMatching(/plain volume again cannot be seen[^]*outside the cluster/),
     });
@@ -248,8 +252,8 @@ onCluster('following a Secret', () => {
       }),
     );
     const team = await cluster.kubeconfigOf(ns, 'default');
-    for (const command of ['rotation', 'explain'])
-      expect(await ask([command, `${ns}/db`], team)).toMatchObject({
+    for (const command of [['rotation', '--volume-delay=2s'], ['explain']])
+      expect(await ask([...command, `${ns}/db`], team)).toMatchObject({
         status: 0,
         stdout: expect.stringMatching(/may not list them: .*(?:externalsecrets|deployments)/),
       });

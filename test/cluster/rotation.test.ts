@@ -344,6 +344,36 @@ onCluster('rotation', () => {
     expect(await rotate(ns)).toMatchObject(says(status, 'web/render'));
   });
 
+  test('a volume counts once the kubelet has had its time, and not if no kubelet attends to it', async () => {
+    const ns = await the.namespace();
+    await the.apply('a', ns, 'db', { data: OLD });
+    const specs = { plain: mounted('db'), restarted: mounted('db'), sub: mounted('db', { subPath: 'password' }) };
+    for (const [name, spec] of Object.entries(specs)) await the.running(ns, name, spec, at(0));
+    await the.running(ns, 'deleted', mounted('db'), at(0), { finalizers: ['example.com/hold'] });
+    await the.running(ns, 'lost', mounted('db'), at(0));
+    await the.call('DELETE', `${the.pods(ns)}/deleted`);
+    const conditions = [...condition('Ready', 'False').conditions, ...condition('ContainersReady', 'True').conditions];
+    await the.call('PATCH', `${the.pods(ns)}/lost/status`, { status: { conditions } });
+    await later();
+    await the.apply('a', ns, 'db', { data: NEW });
+    await later();
+    for (const name of ['restarted', 'sub']) await the.setStart(ns, name, at(0), 1);
+    await the.running(ns, 'young', specs.sub, at(0));
+
+    const states = async (...flags) => {
+      const { containers } = (await rotate(ns, '--format=json', ...flags)).json;
+      return Object.fromEntries(containers.map(({ pod, state, doubt }) => [pod, doubt ?? state]));
+    };
+    const always = { deleted: 'unattended', lost: 'unattended', young: 'current' };
+    expect(await states()).toEqual({ ...always, plain: 'file pending', restarted: 'file pending', sub: 'old file' });
+    expect(await states('--volume-delay=1s')).toEqual({
+      ...always,
+      plain: 'file updated',
+      restarted: 'current',
+      sub: 'current',
+    });
+  });
+
   test('a container that needs a key which has been removed is behind', async () => {
     const ns = await the.namespace();
     await the.apply('a', ns, 'db', { data: { user: 'app' } });
