@@ -6,7 +6,20 @@ permissions:
   contents: read
 
 jobs:
+  version:
+    runs-on: ubuntu-latest
+    timeout-minutes: 5
+    steps:
+      - uses: actions/checkout@v4
+      - name: Compare the tag with the versions of the package and the chart
+        run: |
+          version="${GITHUB_REF_NAME#v}"
+          test "$(jq -r .version package.json)" = "$version"
+          grep -Fx "version: $version" charts/secretgate/Chart.yaml
+          grep -Fx "appVersion: $version" charts/secretgate/Chart.yaml
+
   tests:
+    needs: version
     uses: ./.github/workflows/ci.yaml
 
   publish:
@@ -42,9 +55,6 @@ jobs:
           npm pack --pack-destination out
           cp dist/secretgate.cdx.json out
           scripts/package-chart.sh "$image" chart
-          # Each of these fails unless its version is the tag's.
-          test -f "out/secretgate-$version.tgz"
-          helm show chart "chart/secretgate-$version.tgz" | grep -Fx "appVersion: $version"
           cp "chart/secretgate-$version.tgz" "out/secretgate-chart-$version.tgz"
           printf 'version=%s\nimage=%s\n' "$version" "$image" >> "$GITHUB_OUTPUT"
 

@@ -48,12 +48,16 @@ export function makesOwnSecrets({ subject, binding, role, rules, byChart }: Boun
   return rules.some(({ resources, verbs }) => resources.includes('secrets') && verbs.includes('create'));
 }
 
+/** What only measures needs no Secret, unless those are what it measures, as with `x509-certificate-exporter`. */
+const isExporter = ({ name }: RbacName): boolean => name.endsWith('exporter') && !/cert|secret|ssl|tls/.test(name);
+
 const idOf = ({ kind, namespace = '', name }: RbacName): string => `${kind}/${namespace}/${name}`;
 
 /** Says whether a subject is the account of a controller, whose job may well be to read Secrets. */
 export function operatorTest(bound: readonly Bound[]): (subject: RbacName) => boolean {
   const isOperator = (one: Bound): boolean =>
     one.subject.kind === 'ServiceAccount' &&
+    !isExporter(one.subject) &&
     (KNOWN_CONTROLLERS.some((name) => one.subject.name.includes(name)) ||
       one.rules.some(isControllersRule) ||
       isChartsOperator(one));

@@ -10,7 +10,15 @@ const MAX_KEYS_KEPT = 50;
 /** A copy that shares nothing with the review, not even a string that a shorter one was cut from. */
 export function detached({ crash, keys = [], ...finding }: Finding): Finding {
   const isFew = keys.length <= MAX_KEYS_KEPT && keys.every((key) => key.length <= MAX_NAME_LENGTH);
-  return { ...structuredClone({ ...finding, keys: isFew ? keys : undefined, credentialKeys: undefined }), crash };
+  return {
+    ...structuredClone({
+      ...finding,
+      keys: isFew ? keys : undefined,
+      credentialKeys: undefined,
+      standInKeys: undefined,
+    }),
+    crash,
+  };
 }
 
 /** A function of its own, so that the callback that waits cannot keep the review in memory. */

@@ -72,7 +72,7 @@ export async function appliedEvidence(
   );
   const standing = [...found.values()]
     .flat()
-    .filter(({ place, object }) => !place.isTrace && !isAssumed(question, place.kind, object));
+    .filter(({ place, object }) => !place.isRemnant && !isAssumed(question, place.kind, object));
   const places = appliedBy(taken.flatMap(keepersIn), standing);
   return {
     steps: [
@@ -80,7 +80,7 @@ export async function appliedEvidence(
       ...notSearched.map((unchecked): Step => ({ type: 'not searched', verdict: 'unknown', unchecked })),
     ],
     ...holdersAmong(places, configMaps),
-    traces: [],
+    remnants: [],
     notes,
   };
 }

@@ -112,7 +112,7 @@ function unprovedOf(
   holders: readonly Holder[],
   { copies }: CopySurvey,
   { since, keys, oldValue }: RotationQuestion,
-  traces: readonly ValuePlace[],
+  remnants: readonly ValuePlace[],
 ): Unproved {
   const secrets = holders.map(({ survey }) => survey.secret);
   const producers = holders.flatMap(({ survey }) => survey.inventory.producersOf(survey.secret));
@@ -127,7 +127,7 @@ function unprovedOf(
     references.some(({ name }) => held.has(`${metadata.namespace}/${name}`));
   return {
     providerUnseen: since === undefined && producers.some(({ hasProvider }) => hasProvider),
-    oldValue: oldValue && { matchesOnlyWhole: matchesOnlyWhole(oldValue), traces },
+    oldValue: oldValue && { matchesOnlyWhole: matchesOnlyWhole(oldValue), remnants },
     keyUnnamed: since !== undefined && !keys && (own?.keys.length ?? 0) > 1,
     mayBeMadeAgain: holders.some(
       ({ survey: { inventory, secret } }) => secret.immutable || isYoungerThanUsers(inventory, secret),
@@ -204,7 +204,7 @@ async function rotationIn(
     arrival: survey ? arrivalOf(steps, question) : null,
     steps,
     containers,
-    unproved: unprovedOf(holders, copySurvey, question, evidence.traces),
+    unproved: unprovedOf(holders, copySurvey, question, evidence.remnants),
     notes: [
       ...new Set([
         ...holders.flatMap((holder) => holder.survey.report.notes),

@@ -38,11 +38,11 @@ export interface ValueEvidence {
     readonly keys: readonly string[];
   }[];
   /** Where the old value stands and no container reads it. */
-  readonly traces: readonly ValuePlace[];
+  readonly remnants: readonly ValuePlace[];
   readonly notes: readonly string[];
 }
 
-export const NO_VALUE_EVIDENCE: ValueEvidence = { steps: [], holders: [], configMaps: [], traces: [], notes: [] };
+export const NO_VALUE_EVIDENCE: ValueEvidence = { steps: [], holders: [], configMaps: [], remnants: [], notes: [] };
 
 function holdersOfKind(kind: KindName, places: readonly FoundPlace[]): ValueEvidence['holders'] {
   const own = places.filter(({ place }) => place.kind === kind.name && place.part === 'key');
@@ -93,7 +93,7 @@ export async function valueEvidence(
   // A weak password may equal a user name, which opens no door.
   const isName = ({ key }: FoundPlace): boolean => matchesOnlyWhole(oldValue) && hintOf(key) === 'plain';
   const old = (found.get(OLD) ?? []).filter((one) => !isName(one) || one.place.match === 'inside');
-  const standing = old.filter(({ place }) => !place.isTrace);
+  const standing = old.filter(({ place }) => !place.isRemnant);
   const holding = [...standing, ...(found.get(PRESENT) ?? [])].filter((one) => !isVouchedFor(one));
   const steps: Step[] = [
     ...standing.map((one): Step =>
@@ -106,7 +106,7 @@ export async function valueEvidence(
   return {
     steps: steps.length > 0 ? steps : [{ type: 'old value gone', verdict: 'complete' }],
     ...holdersAmong(holding, configMaps),
-    traces: old.filter(({ place }) => place.isTrace).map(({ place }) => place),
+    remnants: old.filter(({ place }) => place.isRemnant).map(({ place }) => place),
     notes,
   };
 }

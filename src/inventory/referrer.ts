@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { LONG_RUNNING, WORKLOAD_KINDS } from '../kinds/index.ts';
 import { kindAmong, type KindName, type Reference } from '../kinds/kind.ts';
 import type { KindAndName, Metadata } from '../kinds/metadata.ts';
@@ -45,9 +46,14 @@ export function controllerOf({ ownerReferences }: Metadata): KindAndName | undef
 /** `checksum/secret`, `checksum/db-credentials`, `checksum/tls` */
 const ABOUT_SECRET = /secret|cred|passw|token|tls|cert/i;
 
+/** A chart that sums an empty template, or a `lookup` that nothing answers, gives the same whatever its Secret holds. */
+const SUMS_OF_NOTHING = new Set(
+  ['', '\n', '\n\n', 'null', '{}', 'map[]', '<nil>'].map((text) => createHash('sha256').update(text).digest('hex')),
+);
+
 /** Nothing says what `checksum/config` covers. */
-const isChecksumOfSecret = (annotation: string): boolean =>
-  /checksum/i.test(annotation) && ABOUT_SECRET.test(annotation);
+const isChecksumOfSecret = ([annotation, sum]: readonly [string, string]): boolean =>
+  /checksum/i.test(annotation) && ABOUT_SECRET.test(annotation) && !SUMS_OF_NOTHING.has(sum);
 
 function workloadFacts(kind: KindName, metadata: Metadata, workload: Workload): Partial<Referrer> {
   const { idle, held, containers } = workload;
@@ -58,7 +64,7 @@ function workloadFacts(kind: KindName, metadata: Metadata, workload: Workload): 
     : undefined;
   const mounts =
     workload.driverMounts.length > 0 ? TOOLS.flatMap((tool) => tool.mountsOf?.(workload) ?? []) : undefined;
-  const hasChecksum = [...workload.templateAnnotations.keys()].some(isChecksumOfSecret);
+  const hasChecksum = [...workload.templateAnnotations].some(isChecksumOfSecret);
   return { idle, held, hasChecksum, containers, starts, longRunning, restartTests, mounts };
 }
 

@@ -11,7 +11,7 @@ export interface ValuePlace extends KindAndName, ObjectName {
   readonly key: string;
   readonly match: Match;
   /** No container can get it from here. */
-  readonly isTrace: boolean;
+  readonly isRemnant: boolean;
   readonly origin: Origin;
   readonly users: readonly User[];
 }
@@ -24,7 +24,8 @@ export interface ClusterHolding {
   readonly isComplete: boolean;
 }
 
-export const isLive = ({ places }: Pick<ClusterHolding, 'places'>): boolean => places.some(({ isTrace }) => !isTrace);
+export const isLive = ({ places }: Pick<ClusterHolding, 'places'>): boolean =>
+  places.some(({ isRemnant }) => !isRemnant);
 
 /** Null if the value is in no live place that was searched, and not all were. */
 export function livenessOf(clusters: readonly ClusterHolding[]): boolean | null {

@@ -48,3 +48,12 @@ export function selects(
     matchExpressions.every((one) => meets(one, labels))
   );
 }
+
+const NAME_LABEL = 'kubernetes.io/metadata.name';
+
+/** The only namespaces that a selector can match, if it goes by their names. */
+export function namespacesNamedBy({ matchLabels, matchExpressions }: LabelSelector): string[] | undefined {
+  const name = matchLabels.get(NAME_LABEL);
+  if (name !== undefined) return [name];
+  return matchExpressions.find(({ key, operator }) => key === NAME_LABEL && operator === 'In')?.values;
+}

@@ -9,7 +9,7 @@ import type { AllowlistMatch, Candidate } from './allowlist.ts';
 import { type Enforcement, withChoice } from './enforcement.ts';
 import { type Claim, exceptionFor, isDelegated } from './exceptions.ts';
 import { enforcedActionOf, type Finding, type Remark, SEVERITY } from './finding.ts';
-import { type Ruling, rulingsAt } from './levels.ts';
+import { asSeenAt, type Ruling, rulingsAt } from './levels.ts';
 import type { Policy } from './policy.ts';
 import { PLAIN_CONFIGURATION } from './preset-names.ts';
 import type { Mode } from './schema.ts';
@@ -131,6 +131,7 @@ function decide(charge: Charge, subject: Subject, policy: Policy): Finding {
     keys: violation.keys,
     absent: violation.absent,
     credentialKeys: violation.credentialKeys,
+    standInKeys: violation.standInKeys,
     path: violation.path,
     lineInText: violation.lineInText,
     nthInText: violation.nthInText,
@@ -198,13 +199,14 @@ export function judge(subject: Subject, policy: Policy, rules: readonly Rule[] =
   const { namespace } = subject.metadata;
   const written = policy.writtenFor(namespace);
   const labelled = withChoice(written, policy.labelsOf(namespace));
-  const requirements = policy.requirementsIn(namespace);
+  const requirements =
+    'facts' in subject && subject.facts.makesIn ? policy.requirements : policy.requirementsIn(namespace);
   const all: Judged[] = [];
   for (const rule of rules) {
     if (!applies(rule, subject) || written.rules[rule.id] === 'ignore') continue;
     const enforcement = rule.ignoresLabels ? written : labelled;
     for (const found of violationsOf(rule, subject, requirements)) {
-      const rulings = narrowed(found, policy, eachKey).flatMap((one) =>
+      const rulings = narrowed(asSeenAt(enforcement.level, found), policy, eachKey).flatMap((one) =>
         rulingsOf(rule, one, enforcement, subject.place),
       );
       for (const { violation, wanted, byStrict } of rulings) {

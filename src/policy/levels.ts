@@ -22,6 +22,17 @@ function denyCredentials(violation: Violation): Ruling[] {
   return narrowTo && credentialKeys.length < keys.length ? narrowTo(credentialKeys).map(denied) : [denied(violation)];
 }
 
+/** Under `strict`, a stand-in that is deployed in place of a credential counts as one. */
+export function asSeenAt<Found extends Violation>(level: Level, violation: Found): Found {
+  const { credentialKeys = [], standInKeys = [], narrowTo } = violation;
+  if (level !== 'strict' || standInKeys.length === 0) return violation;
+  return {
+    ...violation,
+    credentialKeys: [...credentialKeys, ...standInKeys],
+    narrowTo: narrowTo && ((keys) => narrowTo(keys).map((narrower) => asSeenAt(level, narrower))),
+  };
+}
+
 /** By rule id. Without an answer, the rule's default action stands. */
 const STRICT: Record<string, (violation: Violation, place: Place) => Ruling[] | undefined> = {
   'gitops-inline-data': denyCredentials,

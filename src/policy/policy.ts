@@ -41,7 +41,7 @@ export interface Policy extends Exceptions {
   readonly writtenFor: (namespace: string) => Enforcement;
   readonly followsLabels: boolean;
   readonly labelsOf: LabelFinder;
-  readonly hasRequirements: boolean;
+  readonly requirements: readonly Requirement[];
   readonly requirementsIn: (namespace: string) => readonly Requirement[];
   readonly sourceOf: SourceFinder;
   readonly protects: SecretTest;
@@ -69,11 +69,11 @@ function referencesOf(document: PolicyDocument): Pick<Policy, 'referringFields' 
   };
 }
 
-function requirementsOf({ requirements }: PolicyDocument): Pick<Policy, 'hasRequirements' | 'requirementsIn'> {
-  const all = (requirements ?? []).map((entry) => ({ ...entry, matches: anyOf(entry.namespaces) }));
+function requirementsOf({ requirements }: PolicyDocument): Pick<Policy, 'requirements' | 'requirementsIn'> {
+  const all = (requirements ?? []).map((entry) => ({ ...entry, appliesIn: anyOf(entry.namespaces) }));
   return {
-    hasRequirements: all.length > 0,
-    requirementsIn: (namespace) => all.filter(({ matches }) => matches(namespace)),
+    requirements: all,
+    requirementsIn: (namespace) => all.filter(({ appliesIn }) => appliesIn(namespace)),
   };
 }
 

@@ -68,8 +68,8 @@ function inside({ settings, unnamed }: Extract<Remark, { type: 'inside' }>): str
 
 const MAX_PLACES_NAMED = 5;
 
-function placesIn({ cluster, places }: ClusterHolding, isTrace: boolean): string[] {
-  const chosen = places.filter((place) => place.isTrace === isTrace);
+function placesIn({ cluster, places }: ClusterHolding, isRemnant: boolean): string[] {
+  const chosen = places.filter((place) => place.isRemnant === isRemnant);
   const titles = chosen.slice(0, MAX_PLACES_NAMED).map((place) => titleOfPlace(place) + usedBy(place));
   const more = chosen.length > titles.length ? `; and ${chosen.length - titles.length} more` : '';
   return chosen.length === 0 ? [] : [`in cluster ${cluster}: ${titles.join('; ')}${more}.`];
@@ -83,7 +83,7 @@ function live({ clusters, matchesOnlyWhole }: Extract<Remark, { type: 'live' }>)
     ...clusters.flatMap((one) => placesIn(one, false)).map((text) => `Live ${text}`),
     ...(livenessOf(clusters) === false ? [`${absence}, which does not show that it no longer works.`] : []),
     ...(unsearched.length > 0 ? [`Cannot tell for ${unsearched.join(', ')}: not all of it was searched.`] : []),
-    ...clusters.flatMap((one) => placesIn(one, true)).map((text) => `A trace remains ${text}`),
+    ...clusters.flatMap((one) => placesIn(one, true)).map((text) => `A remnant is left ${text}`),
     ...(matchesOnlyWhole ? ['It is so short that it was sought only whole.'] : []),
   ].join(' ');
 }

@@ -26,14 +26,14 @@ export const ONLY_WHOLE =
 export const titleOfScope = (namespace: string | undefined): string =>
   namespace === undefined ? 'all namespaces' : `namespace ${namespace}`;
 
-export function jsonOfPlace(cluster: string, { isTrace, origin, users, ...place }: ValuePlace): object {
+export function jsonOfPlace(cluster: string, { isRemnant, origin, users, ...place }: ValuePlace): object {
   const [sure, possible] = [users.filter((user) => user.sure), users.filter((user) => !user.sure)];
-  return { cluster, ...place, trace: isTrace, origin: jsonOfOrigin(origin), users: sure, possibleUsers: possible };
+  return { cluster, ...place, remnant: isRemnant, origin: jsonOfOrigin(origin), users: sure, possibleUsers: possible };
 }
 
 function placeLines(place: ValuePlace): string[] {
   const head = `${titleOfPlace(place)}${place.match === 'inside' ? ', inside its text' : ''}`;
-  if (place.isTrace) return [head];
+  if (place.isRemnant) return [head];
   const titles = (sure: boolean): string =>
     place.users
       .filter((user) => user.sure === sure)
@@ -51,19 +51,19 @@ function headlineOf({ verdict, clusters }: ValueLocation): string {
   if (verdict === 'nowhere') return 'The value is in none of the places that were searched.';
   if (verdict === 'unknown') return 'Cannot tell: the value was not found, and not everything could be searched.';
   const places = clusters.flatMap((one) => one.places);
-  const traces = places.filter(({ isTrace }) => isTrace).length;
-  return `The value stands in ${count(places.length, 'place')}${traces > 0 ? `, ${traces} of which no container reads` : ''}.`;
+  const remnants = places.filter(({ isRemnant }) => isRemnant).length;
+  return `The value stands in ${count(places.length, 'place')}${remnants > 0 ? `, ${remnants} of which no container reads` : ''}.`;
 }
 
 export function renderLocation(location: ValueLocation): Rendered {
   const { verdict, namespace, matchesOnlyWhole, clusters } = location;
   const scope = titleOfScope(namespace);
   const sections = clusters.flatMap(({ cluster, places, notSearched, notes }) => {
-    const traces = places.filter(({ isTrace }) => isTrace).flatMap(placeLines);
+    const remnants = places.filter(({ isRemnant }) => isRemnant).flatMap(placeLines);
     const unsearched = [...notSearched.map(describeUnchecked), ...notes];
     const parts = [
-      ...places.filter(({ isTrace }) => !isTrace).flatMap(placeLines),
-      ...titled('Traces, which no container reads', traces).slice(1),
+      ...places.filter(({ isRemnant }) => !isRemnant).flatMap(placeLines),
+      ...titled('Remnants, which no container reads', remnants).slice(1),
       ...titled('Not searched', unsearched).slice(1),
     ];
     return titled(`Cluster ${cluster}, ${scope}`, parts.length > 0 ? parts : ['Not found.']);

@@ -35,7 +35,7 @@ export interface Unproved {
   /** `--since` was given for a Secret with several keys, and `--key` was not. */
   readonly keyUnnamed: boolean;
   /** Present if that was sought. */
-  readonly oldValue?: { readonly matchesOnlyWhole: boolean; readonly traces: readonly ValuePlace[] };
+  readonly oldValue?: { readonly matchesOnlyWhole: boolean; readonly remnants: readonly ValuePlace[] };
   readonly mayBeMadeAgain: boolean;
   readonly hasKeepers: boolean;
   readonly hasMountedProvider: boolean;
@@ -98,8 +98,8 @@ function oldValueLines({ oldValue }: Unproved): string[] {
     'A mistyped old value would be found nowhere. A copy that was deleted, or given a third value, cannot be seen.',
     ...where([oldValue.matchesOnlyWhole, `The old value ${ONLY_WHOLE}`]),
     ...where([
-      oldValue.traces.length > 0,
-      `Traces of the old value, which no container reads, remain: ${listed(oldValue.traces.map(titleOfPlace), '; ')}.`,
+      oldValue.remnants.length > 0,
+      `Remnants of the old value, which no container reads, stand in ${listed(oldValue.remnants.map(titleOfPlace), '; ')}.`,
     ]),
   ];
 }

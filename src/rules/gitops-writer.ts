@@ -6,7 +6,7 @@ import { builtInSource } from '../gitops/sources/index.ts';
 import { MAY_BE_DERIVED, SOURCE_IS_UNDECIDED } from '../gitops/writer.ts';
 import { type Undecrypted, undecryptedOf } from '../kinds/kustomization.ts';
 import { quote } from '../text/words.ts';
-import { isCredential } from '../values/credential.ts';
+import { holdsStandIn, isCredential } from '../values/credential.ts';
 import { namedKeys } from '../values/naming.ts';
 import type { RuleFilter, RuleSelector, Violation } from './rule.ts';
 import type { SecretWrite } from './subject.ts';
@@ -42,12 +42,21 @@ export const GITOPS_FILTER: RuleFilter = {
 /** How many values of one Secret are looked into, at most, so that no review takes long. */
 export const MAX_KEYS_JUDGED = 500;
 
+const bytesOf = (key: string, { secret }: SecretWrite): Buffer => Buffer.from(secret.data.get(key) ?? '', 'base64');
+
 /** A key past `MAX_KEYS_JUDGED` counts as a credential. */
-function credentialsAmong(keys: readonly string[], { secret }: SecretWrite): string[] {
-  return keys.filter(
-    (key, index) => index >= MAX_KEYS_JUDGED || isCredential(key, Buffer.from(secret.data.get(key) ?? '', 'base64')),
-  );
+function credentialsAmong(keys: readonly string[], subject: SecretWrite): string[] {
+  return keys.filter((key, index) => index >= MAX_KEYS_JUDGED || isCredential(key, bytesOf(key, subject)));
 }
+
+/** A stand-in in a file may yet be replaced on its way to the cluster. */
+function standInsAmong(keys: readonly string[], subject: SecretWrite): string[] {
+  if (subject.place === 'check') return [];
+  return keys.slice(0, MAX_KEYS_JUDGED).filter((key) => holdsStandIn(key, bytesOf(key, subject)));
+}
+
+const NO_CREDENTIAL =
+  'Nothing there looks like a credential. Use a ConfigMap, turn on the preset plain-configuration, or add an allowlist entry.';
 
 /** The cause, and the way out, which advises rotation only for credentials. `remedy` says how to deliver a credential. */
 export function aboutValues(
@@ -55,21 +64,28 @@ export function aboutValues(
   subject: SecretWrite,
   causeOf: (named: string) => string,
   remedy: string,
-): Pick<Violation, 'cause' | 'credentialKeys' | 'fix' | 'generalFix'> {
+): Pick<Violation, 'cause' | 'credentialKeys' | 'standInKeys' | 'fix' | 'generalFix'> {
   const credentialKeys = credentialsAmong(keys, subject);
-  const cause = causeOf(namedKeys(keys, credentialKeys));
+  const flagged = new Set(credentialKeys);
+  const standInKeys = standInsAmong(
+    keys.filter((key) => !flagged.has(key)),
+    subject,
+  );
+  const about = { cause: causeOf(namedKeys(keys, [...credentialKeys, ...standInKeys])), credentialKeys, standInKeys };
+  const standIns =
+    standInKeys.length > 0
+      ? [`A stand-in has been left in ${namedKeys(standInKeys)}, where anybody could guess it.`]
+      : [];
   if (credentialKeys.length === 0)
     return {
-      cause,
-      credentialKeys,
-      fix: 'Nothing there looks like a credential. Use a ConfigMap, turn on the preset plain-configuration, or add an allowlist entry.',
+      ...about,
+      fix: standInKeys.length > 0 ? [...standIns, remedy].join(' ') : NO_CREDENTIAL,
     };
   const rotate =
     credentialKeys.length === 1 ? 'If that value is in Git, rotate it.' : 'If those values are in Git, rotate them.';
   return {
-    cause,
-    credentialKeys,
-    fix: [...onlyTheseAreCredentials({ keys, credentialKeys }), rotate, remedy].join(' '),
+    ...about,
+    fix: [...onlyTheseAreCredentials({ keys, credentialKeys }), rotate, ...standIns, remedy].join(' '),
     generalFix: `If a value is in Git, rotate it. ${remedy}`,
   };
 }

@@ -37,6 +37,8 @@ export interface Violation {
   readonly settings?: readonly string[];
   /** For a rule about values that are readable: those of `keys` that hold a credential. */
   readonly credentialKeys?: readonly string[];
+  /** Those that are named like a credential and hold a stand-in, such as `setme`. */
+  readonly standInKeys?: readonly string[];
   /** The writer is known to have decrypted or substituted the values, so they need not stand in Git. */
   readonly wasDecrypted?: boolean;
   /** It is a private key or a provider's token, and can be nothing else. */

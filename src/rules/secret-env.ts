@@ -2,6 +2,9 @@ import { namedSecrets } from '../values/naming.ts';
 import { offlineRule } from './rule.ts';
 import { staleSecrets } from './stale-references.ts';
 
+const BY_NOTHING = 'nothing is known to restart it after a rotation';
+const ONLY_BY_CHART = 'its checksum restarts it only for a change that its own chart makes';
+
 export const secretEnv = offlineRule({
   id: 'secret-env',
   defaultAction: 'record',
@@ -18,7 +21,7 @@ Mount the Secret as a volume, version its name, or add a Reloader annotation.`,
     staleSecrets(subject, 'env').map(({ names, path }) => ({
       path,
       secrets: names,
-      cause: `it reads ${namedSecrets(names)} into its environment, and nothing is known to restart it after a rotation.`,
+      cause: `it reads ${namedSecrets(names)} into its environment, and ${subject.referrer.hasChecksum ? ONLY_BY_CHART : BY_NOTHING}.`,
       fix: "Mount a volume instead, version the Secret's name, or have Reloader restart it.",
     })),
 });

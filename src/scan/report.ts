@@ -22,6 +22,8 @@ export interface ReportedFinding extends Finding {
   /** The day on which a legacy token was last used. */
   readonly lastUsed?: string;
   readonly expected?: Expected;
+  /** It is about an empty password, in a Secret in which a chart has filled in another credential. */
+  readonly isBesideCredential?: boolean;
   /** The account of a legacy token, for a suggested allowlist entry. No report shows it. */
   readonly serviceAccount?: string;
 }

@@ -4,13 +4,13 @@ import type { Inventory } from '../inventory/inventory.ts';
 import { fullOriginOf, keysOfReference } from '../inventory/users.ts';
 import { ROLE_BINDING } from '../kinds/role-binding.ts';
 import { ROLE } from '../kinds/role.ts';
-import { enforcedActionOf, type Finding, objectIdOf } from '../policy/finding.ts';
+import { enforcedActionOf, objectIdOf } from '../policy/finding.ts';
 import { lastAppliedValues } from '../rules/last-applied-values.ts';
 import { malformedValue } from '../rules/malformed-value.ts';
 import { secretReadAccess } from '../rules/secret-read-access.ts';
 import { secretSubPath } from '../rules/secret-sub-path.ts';
 import { secretUnused } from '../rules/secret-unused.ts';
-import type { Report } from '../scan/report.ts';
+import type { Report, ReportedFinding } from '../scan/report.ts';
 import type { Scan } from '../scan/scan.ts';
 import { groupBy } from '../text/groups.ts';
 import { WITHHELD } from '../values/names.ts';
@@ -48,7 +48,7 @@ async function markExpectedRoles({ findings }: Report, { cluster, namespace }: S
 function markExpectedValues({ findings }: Report): void {
   const fromGit = new Set(findings.filter(({ credentialKeys }) => credentialKeys).map(objectIdOf));
   for (const [index, finding] of findings.entries()) {
-    if (finding.credentialKeys?.length === 0 && enforcedActionOf(finding) === 'warn')
+    if (finding.credentialKeys?.length === 0 && !finding.standInKeys?.length && enforcedActionOf(finding) === 'warn')
       findings[index] = { ...finding, expected: 'plain configuration' };
     if (finding.rule === lastAppliedValues.id && fromGit.has(objectIdOf(finding)))
       findings[index] = { ...finding, expected: 'copy of a reported value' };
@@ -72,33 +72,25 @@ function markExpectedMounts({ findings }: Report, inventory: Inventory): void {
 /** The passwords of what a program can do without, or reaches with none: `smtp-password`, `REDIS_PASSWORD` */
 const OF_OPTIONAL_SERVICE = /smtp|mail|redis|ldap|proxy/i;
 
-/** Takes the mark off an empty password that a container asks for by name, or may need. */
-function unmarkNeededPasswords({ findings }: Report, inventory: Inventory): void {
-  for (const [index, finding] of findings.entries()) {
-    if (finding.expected !== 'left empty by a chart') continue;
-    const uses = finding.secrets.flatMap((name) => inventory.usesOf({ namespace: finding.namespace, name }));
-    const read = uses.map(({ reference }) => keysOfReference(reference));
-    const isNeeded = (key: string): boolean =>
-      read.some((keys) => keys?.includes(key) ?? !OF_OPTIONAL_SERVICE.test(key));
-    if (finding.keys?.some(isNeeded)) findings[index] = { ...finding, expected: undefined };
-  }
+/** Why an empty password calls for no action, if it does not. It is shown again once something asks for it. */
+function excuseOfEmpty(finding: ReportedFinding, inventory: Inventory, isUnused: boolean): ReportedFinding['expected'] {
+  const { namespace, secrets, keys = [], isBesideCredential } = finding;
+  const uses = secrets.flatMap((name) => inventory.usesOf({ namespace, name }));
+  const read = uses.map(({ reference }) => keysOfReference(reference));
+  const isAskedFor = keys.some((key) => read.some((named) => named?.includes(key)));
+  const isReadWhole = read.includes(undefined);
+  const mayBeNeeded = isAskedFor || (isReadWhole && !keys.every((key) => OF_OPTIONAL_SERVICE.test(key)));
+  if (isBesideCredential && !mayBeNeeded) return 'left empty by a chart';
+  // A chart often renders the password of a feature that is turned off.
+  const isPassedOver = read.length > 0 && !isAskedFor && !isReadWhole;
+  return finding.name !== WITHHELD && (isUnused || isPassedOver) ? 'empty and unused' : undefined;
 }
 
-/** Whether a Secret has users, and each of them names its keys and none of these. */
-function isPassedOver({ namespace, name, keys = [] }: Finding, inventory: Inventory): boolean {
-  const read = inventory.usesOf({ namespace, name }).map(({ reference }) => keysOfReference(reference));
-  return read.length > 0 && read.every((named) => named !== undefined && !keys.some((key) => named.includes(key)));
-}
-
-/** A chart often renders the password of a feature that is turned off. It is shown again once something refers to it. */
-function markUnusedPasswords({ findings }: Report, inventory: Inventory): void {
+function markEmptyPasswords({ findings }: Report, inventory: Inventory): void {
   const unused = new Set(findings.filter(({ rule }) => rule === secretUnused.id).map(objectIdOf));
-  for (const [index, finding] of findings.entries()) {
-    const isEmpty = finding.rule === malformedValue.id && finding.variant === 'empty';
-    if (!isEmpty || finding.expected || finding.name === WITHHELD) continue;
-    if (unused.has(objectIdOf(finding)) || isPassedOver(finding, inventory))
-      findings[index] = { ...finding, expected: 'empty and unused' };
-  }
+  for (const [index, finding] of findings.entries())
+    if (finding.rule === malformedValue.id && finding.variant === 'empty')
+      findings[index] = { ...finding, expected: excuseOfEmpty(finding, inventory, unused.has(objectIdOf(finding))) };
 }
 
 /** Marks the findings that call for no action of their own. */
@@ -108,8 +100,7 @@ export async function markExpected({
   target,
 }: Pick<Scan, 'report' | 'inventory'> & { readonly target: SurveyTarget }): Promise<void> {
   markExpectedMounts(report, inventory);
-  unmarkNeededPasswords(report, inventory);
-  markUnusedPasswords(report, inventory);
+  markEmptyPasswords(report, inventory);
   markExpectedValues(report);
   await markExpectedRoles(report, target);
 }

@@ -80,7 +80,7 @@ export function withStoredFacts(findings: readonly Finding[], { secret, metadata
     by && triageOf(finding, 'deny') === 'refused' ? withRemark(finding, { type: 'deleted first', by }) : finding;
   return findings.map((finding) => ({
     ...withDanger(finding),
-    expected: isLeftEmpty(finding, secret) ? 'left empty by a chart' : undefined,
+    isBesideCredential: isLeftEmpty(finding, secret),
     hook: by === undefined ? undefined : true,
     ...(finding.rule === 'legacy-token' && {
       lastUsed: lastUsedOn(secret),

@@ -14,7 +14,7 @@ import { suggestsCredential } from '../values/credential-name.ts';
 import { bytesOfText } from '../values/disguises.ts';
 import { parseJson } from '../yaml/json.ts';
 
-export interface ObjectText extends Pick<ValuePlace, 'part' | 'isTrace'> {
+export interface ObjectText extends Pick<ValuePlace, 'part' | 'isRemnant'> {
   /** One character for each byte. */
   readonly bytes: string;
   /** A key or a variable, or else the path of a field. */
@@ -38,16 +38,16 @@ function* textsOfLeaf(text: string, path: Path, parent: unknown): Generator<Obje
   const bytes = bytesOfText(text);
   const [last, above] = [String(path.at(-1)), String(path.at(-2))];
   if (last === 'value' && path.at(-3) === 'env')
-    yield { bytes, part: 'env', at: textAt(parent, 'name'), takesShort: true, isTrace: false };
+    yield { bytes, part: 'env', at: textAt(parent, 'name'), takesShort: true, isRemnant: false };
   else if (above === 'args' || above === 'command') {
-    yield { bytes, part: 'argument', at: path, takesShort: false, isTrace: false };
+    yield { bytes, part: 'argument', at: path, takesShort: false, isRemnant: false };
     const name = NAME_IN_ARGUMENT.exec(bytes)?.[0];
     const flag = name ?? (Array.isArray(parent) ? String(parent[Number(last) - 1]) : '');
     if (suggestsCredential(flag))
-      yield { bytes: bytes.slice(name?.length ?? 0), part: 'argument', at: path, takesShort: true, isTrace: false };
+      yield { bytes: bytes.slice(name?.length ?? 0), part: 'argument', at: path, takesShort: true, isRemnant: false };
   } else {
     const takesShort = above === 'data' || above === 'stringData' || /pass|secret|token|key/i.test(last);
-    yield { bytes, part: 'field', at: path, takesShort: takesShort && !/name$|^key$/i.test(last), isTrace: false };
+    yield { bytes, part: 'field', at: path, takesShort: takesShort && !/name$|^key$/i.test(last), isRemnant: false };
   }
 }
 
@@ -59,8 +59,8 @@ function* textsIn(value: unknown, path: Path, parent?: unknown): Generator<Objec
   else for (const [key, inner] of Object.entries(fieldsAt(value))) yield* textsIn(inner, [...path, key], value);
 }
 
-function* tracesIn(document: unknown, part: ObjectText['part']): Generator<ObjectText> {
-  for (const text of textsIn(document, [])) yield { ...text, part, isTrace: true };
+function* remnantsIn(document: unknown, part: ObjectText['part']): Generator<ObjectText> {
+  for (const text of textsIn(document, [])) yield { ...text, part, isRemnant: true };
 }
 
 function releaseIn(encoded: string): unknown {
@@ -89,8 +89,8 @@ function* textsOfData(object: Fields, kind: KindName, { labels }: Metadata): Gen
     for (const [key, value] of Object.entries(fieldsAt(object, field))) {
       const text = typeof value === 'string' ? value : '';
       const bytes = kind === SECRET || field === 'binaryData' ? fromBase64(text) : bytesOfText(text);
-      if (isRecord && key === 'release') yield* tracesIn(releaseIn(bytes), 'Helm record');
-      else yield { bytes: unzipped(bytes), part: 'key', at: key, takesShort: true, isTrace: false };
+      if (isRecord && key === 'release') yield* remnantsIn(releaseIn(bytes), 'Helm record');
+      else yield { bytes: unzipped(bytes), part: 'key', at: key, takesShort: true, isRemnant: false };
     }
   }
 }
@@ -98,7 +98,7 @@ function* textsOfData(object: Fields, kind: KindName, { labels }: Metadata): Gen
 /** Throws a Problem, once it has given what it could, if a part cannot be read. */
 export function* textsOfObject(item: unknown, kind: KindName, metadata: Metadata): Generator<ObjectText> {
   for (const [name, text] of metadata.annotations) {
-    if (MANIFEST_ANNOTATIONS.has(name)) yield* tracesIn(parseJson(text) ?? text, 'last-applied annotation');
+    if (MANIFEST_ANNOTATIONS.has(name)) yield* remnantsIn(parseJson(text) ?? text, 'last-applied annotation');
     else yield* textsIn(text, ['metadata', 'annotations', name]);
   }
   const object = fieldsAt(item);
@@ -110,5 +110,5 @@ function* textsOfFields(object: Fields, kind: KindName): Generator<ObjectText> {
   for (const [field, value] of Object.entries(object))
     if (field !== 'metadata' && field !== 'status') yield* textsIn(value, [field]);
   // Argo CD keeps the values of earlier syncs there. A workload's status has none.
-  if (!WORKLOAD_KINDS.some((one) => one === kind)) yield* tracesIn({ status: object.status }, 'field');
+  if (!WORKLOAD_KINDS.some((one) => one === kind)) yield* remnantsIn({ status: object.status }, 'field');
 }

@@ -57,7 +57,7 @@ export interface ValueSearch {
   readonly configMaps: Inventory;
 }
 
-interface Hit extends Pick<ObjectText, 'part' | 'isTrace'> {
+interface Hit extends Pick<ObjectText, 'part' | 'isRemnant'> {
   readonly id: string;
   readonly match: Match;
   readonly key: string;
@@ -109,10 +109,10 @@ class Searcher {
     });
   }
 
-  #searchText({ bytes, takesShort, at, part, isTrace }: ObjectText, hits: Map<string, Hit>): void {
+  #searchText({ bytes, takesShort, at, part, isRemnant }: ObjectText, hits: Map<string, Hit>): void {
     for (const [id, match] of this.#finder.find(bytes, takesShort)) {
       const [key, shownKey] = typeof at === 'string' ? [at, showKey(at)] : ['', placeOf(at) || 'the top'];
-      hits.set(JSON.stringify([id, part, key, shownKey]), { id, match, part, isTrace, key, shownKey });
+      hits.set(JSON.stringify([id, part, key, shownKey]), { id, match, part, isRemnant, key, shownKey });
     }
   }
 
@@ -144,7 +144,7 @@ class Searcher {
       renderedBy: marksOf(metadata).renderedBy,
       isUnapplied: contents?.type === 'tool' && contents.facts.keeps?.isApplied === false,
       origin: this.#originOf(item, kind, metadata),
-      hits: hits.map((hit) => ({ ...hit, isTrace: hit.isTrace || isPast })),
+      hits: hits.map((hit) => ({ ...hit, isRemnant: hit.isRemnant || isPast })),
     });
   }
 
@@ -169,8 +169,8 @@ class Searcher {
     return this.#secrets.noteSecret(secret, { source: gitops?.source, app: gitops?.app }).origin;
   }
 
-  #usersOf(object: HoldingObject, { part, key, isTrace }: Hit): User[] {
-    if (isTrace) return [];
+  #usersOf(object: HoldingObject, { part, key, isRemnant }: Hit): User[] {
+    if (isRemnant) return [];
     if (part === 'key') {
       const readsKey = ({ keys }: UserUse): boolean => !keys || keys.includes(showKey(key));
       const inventory = object.kind === SECRET ? this.#secrets : this.configMaps;
@@ -209,7 +209,7 @@ class Searcher {
       const secret = kind === SECRET ? this.#secrets.secret(metadata) : undefined;
       const origin = secret ? fullOriginOf(this.#secrets, secret) : object.origin;
       for (const hit of object.hits.filter((one) => !this.#repeatsWorkload(object, one, said))) {
-        const { id, part, key, shownKey, match, isTrace } = hit;
+        const { id, part, key, shownKey, match, isRemnant } = hit;
         const names = { kind: showKey(kind.name), namespace: metadata.namespace, name: showName(metadata.name) };
         addTo(found, id, {
           object: metadata,
@@ -218,7 +218,7 @@ class Searcher {
           podsWithout:
             part === 'env' || part === 'argument' ? pods.filter(({ ids }) => !ids.has(id)).map((pod) => pod.name) : [],
           key,
-          place: { ...names, part, key: shownKey, match, isTrace, origin, users: this.#usersOf(object, hit) },
+          place: { ...names, part, key: shownKey, match, isRemnant, origin, users: this.#usersOf(object, hit) },
         });
       }
     }

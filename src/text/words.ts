@@ -48,3 +48,8 @@ export function showPath(file: string): string {
 
 /** The keys and indexes that lead to a place in a document. */
 export type Path = readonly PropertyKey[];
+
+/** `"sesame"`, `'sesame'` */
+const IN_QUOTES = /^(["'])(.*)\1$/s;
+
+export const unquoted = (text: string): string => text.replace(IN_QUOTES, '$2');

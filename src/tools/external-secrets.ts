@@ -3,7 +3,7 @@
 import * as z from 'zod';
 import { conditionOf, conditions, conditionsOf } from '../kinds/conditions.ts';
 import type { Kind } from '../kinds/kind.ts';
-import { parseLabelSelector } from '../kinds/label-selector.ts';
+import { namespacesNamedBy, parseLabelSelector, selectsEverything } from '../kinds/label-selector.ts';
 import { metadataSchema, storedIdentityOf } from '../kinds/metadata.ts';
 import { flag, orElse, parseAs, text } from '../kinds/shape.ts';
 import { type Fields, fieldsAt, isFields, listAt, textAt } from '../text/fields.ts';
@@ -14,7 +14,15 @@ import { showKey, showName } from '../values/names.ts';
 import { goPattern } from './annotation-syntax.ts';
 import { syncWindows } from './sync-windows.ts';
 import { stateOf, type Sync } from './sync.ts';
-import { type Flow, type Remaking, secretsOfNamespace, type Store, type Tool, type ToolObject } from './tool.ts';
+import {
+  type Flow,
+  type Reach,
+  type Remaking,
+  secretsOfNamespace,
+  type Store,
+  type Tool,
+  type ToolObject,
+} from './tool.ts';
 
 export interface ExternalSecret extends ToolObject<'external-secret'> {
   /** Where its spec stands in the object. */
@@ -176,6 +184,19 @@ export const EXTERNAL_SECRET: Kind<ExternalSecret> = {
   parse: (object) => parseExternalSecret(object, 'ExternalSecret', ['spec']),
 };
 
+function reachOf(spec: Fields): Reach {
+  const selectors = [...listAt(spec, 'namespaceSelectors'), spec.namespaceSelector]
+    .filter(isFields)
+    .map(parseLabelSelector);
+  const names = selectors.map(namespacesNamedBy);
+  const listed = listAt(spec, 'namespaces').filter((name) => typeof name === 'string');
+  const byLabel = names.includes(undefined) ? 'by label' : 'none';
+  return {
+    namespaces: [...listed, ...names.flatMap((named) => named ?? [])],
+    others: selectors.some(selectsEverything) ? 'all' : byLabel,
+  };
+}
+
 const CLUSTER_EXTERNAL_SECRET: Kind<ExternalSecret> = {
   ...EXTERNAL_SECRET,
   name: 'ClusterExternalSecret',
@@ -189,7 +210,8 @@ const CLUSTER_EXTERNAL_SECRET: Kind<ExternalSecret> = {
     const failed = Array.isArray(failedNamespaces) && failedNamespaces.length > 0;
     // The ExternalSecrets that it makes are what produce the Secrets.
     const state = failed ? 'failed' : (parsed.facts.sync?.state ?? 'none');
-    return { ...parsed, references: [], facts: { sync: { state } } };
+    const makesIn = parsed.references.length > 0 ? reachOf(fieldsAt(object, 'spec')) : undefined;
+    return { ...parsed, references: [], facts: { sync: { state }, sources: parsed.facts.sources, makesIn } };
   },
 };
 

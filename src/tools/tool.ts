@@ -44,6 +44,12 @@ export interface Flow {
   readonly isVerbatim: boolean;
 }
 
+export interface Reach {
+  readonly namespaces: readonly string[];
+  /** Which others it selects. */
+  readonly others: 'none' | 'by label' | 'all';
+}
+
 /** What an object of a tool says beyond the Secrets that it names. Its references with `produces` are what it makes. */
 export interface ToolFacts {
   /** Whether it is healthy. Absent if it has no status that could tell. */
@@ -55,6 +61,8 @@ export interface ToolFacts {
   readonly store?: KindAndName;
   /** Every store, generator and Secret that it takes values from, as KIND/NAME and safe to show. */
   readonly sources?: readonly string[];
+  /** It is cluster-wide, and has Secrets made in these namespaces. */
+  readonly makesIn?: Reach;
   /** Its status shows that the Secret was written from its present spec. */
   readonly hasSyncedSources?: boolean;
   /** It writes into a Secret beside others, and leaves their keys alone. */

@@ -16,7 +16,7 @@ export type NameHint = 'secret' | 'ambiguous' | 'mention' | 'weak' | 'plain' | '
 const MAX_NAME_READ = 200;
 
 /** How the name of a credential ends, once its words are run together. */
-const SECRET_ENDINGS = wordList(`passwd password passphrase passcode token
+const SECRET_ENDINGS = wordList(`passwd password passphrase passcode token mnemonic seedphrase
   clientsecret appsecret apisecret jwtsecret cookiesecret sessionsecret sharedsecret webhooksecret signingsecret
   apikey privatekey secretaccesskey licensekey signingkey encryptionkey masterkey accountkey secretkey appkey
   sharedkey passhash pwhash csrfkey blockkey hmackey jwtkey cookiekey sessionkey fernetkey cryptkey gossipkey
@@ -100,8 +100,13 @@ export function hintOf(name: string): NameHint {
   return WEAK_ENDINGS.has(last) ? 'weak' : 'none';
 }
 
-/** A name that suggests a credential has one of these, and most names have none: `db_pass`, `apiKey` */
-const TELLING_LETTERS = /pass|pw|psk|pat|pin|token|secret|key|cred|auth|salt|cookie|seed|bearer/i;
+const TELLING = [...SECRET_ENDINGS, ...SECRET_WORDS, ...MENTIONED_WORDS, ...AMBIGUOUS_ENDINGS, ...WEAK_ENDINGS];
+
+/** Those that contain no other. */
+const SHORTEST = TELLING.filter((word) => !TELLING.some((other) => other !== word && word.includes(other)));
+
+/** A name that suggests a credential has one of those, and most names have none: `db_pass`, `apiKey` */
+const TELLING_LETTERS = new RegExp(SHORTEST.join('|'), 'i');
 
 /** Whether, outside a Secret, a value of this name could be a credential for no other reason. */
 export function suggestsCredential(name: string): boolean {

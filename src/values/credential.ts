@@ -2,13 +2,14 @@
 
 import { isUtf8 } from 'node:buffer';
 import { lineFinder } from '../text/lines.ts';
-import { isConfiguration, isLiteral, isPublicMaterial, looksGenerated } from './appearance.ts';
+import { isConfiguration, isGeneratedPhrase, isLiteral, isPublicMaterial, looksGenerated } from './appearance.ts';
 import { hintOf, mentionsCredential, suggestsCredential } from './credential-name.ts';
 import { withDefaults } from './defaults.ts';
 import { defaultCredentials, embeddedCredentials, sightingsIn } from './embedded-credential.ts';
 import { isNamedCredential } from './named-credential.ts';
-import { withoutPlaceholders } from './placeholder.ts';
+import { hasPlaceholder, withoutPlaceholders } from './placeholder.ts';
 import type { Sighting } from './sighting.ts';
+import { isLeftToFillIn } from './stand-in.ts';
 
 /** The keys of binary files that hold no credential: `ca.der`, `logo.png`, `truststore.jks` */
 const PUBLIC_BINARY = /\.(?:crt|cer|der|crl|gz|png|jpe?g|ico)$|truststore/i;
@@ -25,7 +26,7 @@ function isCredentialItself(key: string, text: string): boolean {
   const isCount = hint === 'mention' && /^\d+$/.test(text);
   if (hint === 'plain' || isCount) return false;
   if (!isLiteral(text) || isPublicMaterial(text) || isConfiguration(text)) return false;
-  return hint !== 'none' || looksGenerated(text);
+  return hint !== 'none' || looksGenerated(text) || isGeneratedPhrase(text);
 }
 
 /** One credential in a value. Its text is for comparing, and goes into no finding. */
@@ -68,6 +69,12 @@ export function isCredential(key: string, value: Buffer): boolean {
   const text = withDefaults(written);
   if (isCredentialItself(key, text)) return true;
   return hasAny(sightingsIn(key, withoutPlaceholders(text))) || hasAny(defaultCredentials(written));
+}
+
+/** Whether a credential's key holds a stand-in. Once that is deployed, it is the credential, and one that anybody can guess. */
+export function holdsStandIn(key: string, value: Buffer): boolean {
+  const text = value.toString().trim();
+  return ['secret', 'ambiguous', 'weak'].includes(hintOf(key)) && isLeftToFillIn(text) && !hasPlaceholder(text);
 }
 
 /** Whether a value that is not taken for a credential is also plainly something else. `value: sesame` is neither. */

@@ -1,6 +1,7 @@
 // A variable that has a default spells a value out, which is used whenever nothing else is set.
 
 import { either, matchesIn } from '../text/regex.ts';
+import { unquoted } from '../text/words.ts';
 
 /** `${PASSWORD:=sesame}`, `${PASSWORD:-sesame}`, `${PASSWORD=sesame}` */
 const SHELL_DEFAULT = /\$\{([A-Za-z_]\w{0,100})(?::[-=]|=)([^{}\n]{1,400})\}/;
@@ -10,9 +11,6 @@ const SPRING_DEFAULT = /\$\{([A-Z]\w{1,100}|[\w-]{1,50}\.[\w.-]{1,100}):([^\s{}:
 const TEMPLATE_DEFAULT = /__TEMPLATED__([0-9a-f]{2,800})__/;
 
 const ANY_DEFAULT = either([SHELL_DEFAULT, SPRING_DEFAULT, TEMPLATE_DEFAULT], 'g');
-
-/** `"sesame"`, `'sesame'` */
-const IN_QUOTES = /^(["'])(.*)\1$/;
 
 export interface Default {
   /** Empty for a template's expression. */
@@ -25,7 +23,8 @@ export interface Default {
 export function* defaultsIn(text: string): Generator<Default> {
   for (const match of matchesIn(text, ANY_DEFAULT)) {
     const [found, shellName, shell, springName, spring, hex = ''] = match;
-    const literal = (shell ?? spring)?.replace(IN_QUOTES, '$2') ?? Buffer.from(hex, 'hex').toString();
+    const written = shell ?? spring;
+    const literal = written === undefined ? Buffer.from(hex, 'hex').toString() : unquoted(written);
     yield { variable: shellName ?? springName ?? '', literal, offset: match.index, end: match.index + found.length };
   }
 }

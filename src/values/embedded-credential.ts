@@ -19,11 +19,11 @@ interface Search {
 
 /** Go's form of a MySQL address: `app:sesame@tcp(db:3306)/shop` */
 const DSN_PASSWORD = /^[\w.-]{1,128}(?=:[^\s@]{1,256}@tcp\():([^\s@/]{1,256})@/g;
-/** `://app:sesame@` */
-const URL_PASSWORD = /:\/\/[^\s:/@]{0,128}:([^\s@/]{1,256})@/g;
-
-/** A password in base64, whose slash nobody has escaped. A port and a path are none: `://app:open/sesame@db` */
-const URL_PASSWORD_WITH_SLASH = /:\/\/[\w.-]{0,128}:(?!(?:\d{1,5}|port)\/)([A-Za-z0-9+/]{8,256}={0,2})@/g;
+/** `://app:` */
+const URL_USER = /:\/\/[^\s:/@]{0,128}:/;
+/** A password in base64 may have a slash that nobody has escaped. A port and a path are none: `sesame@`, `open/sesame@` */
+const PASSWORD_BEFORE_HOST = /([^\s@/]{1,256}|(?!(?:\d{1,5}|port)\/)[A-Za-z0-9+/]{8,256}={0,2})@/;
+const URL_PASSWORD = sequence([URL_USER, PASSWORD_BEFORE_HOST], 'g');
 /** `jdbc:oracle:thin:app/sesame@` */
 const ORACLE_PASSWORD = /\bjdbc:oracle:\w{3,4}:\w{1,128}\/([^\s@]{1,256})@/g;
 
@@ -98,7 +98,6 @@ function flagValue(match: RegExpExecArray): Sighting | undefined {
 const SEARCHES: readonly Search[] = [
   { pattern: DSN_PASSWORD, credentialIn: literalPassword },
   { pattern: URL_PASSWORD, credentialIn: literalPassword },
-  { pattern: URL_PASSWORD_WITH_SLASH, credentialIn: literalPassword },
   { pattern: ORACLE_PASSWORD, credentialIn: literalPassword },
   { pattern: SQL_PASSWORD, credentialIn: literalPassword },
   { pattern: CURL_LOGIN, credentialIn: curlPassword },

@@ -78,14 +78,14 @@ function isNoName(name: string, value: string): boolean {
 
 /** `admin_credentials`, `basicAuth` */
 const NAME_OF_LOGIN = /(?:credentials?|creds|(?:basic|http|proxy)[-_.]?auth)$/i;
-/** `admin:sesame`, but not a host and its port */
+/** `admin:sesame`, but not a host and its port. After a namespace, the name of a Secret has the same form. */
 const LOGIN = /^[\w.@-]{1,128}:(?!\d{1,5}$)([^\s:/]{1,256})$/;
 /** Says where to look: `env:LOGIN` */
 const LOOKUP = /^(?:env|file|secret|ref|vault):/;
 
 function isLogin(name: string, value: string): boolean {
   const [, password = ''] = LOGIN.exec(value) ?? [];
-  return NAME_OF_LOGIN.test(name) && !LOOKUP.test(value) && isLiteral(password);
+  return NAME_OF_LOGIN.test(name) && !LOOKUP.test(value) && isLiteral(password) && !NAME_OF_SECRET.test(password);
 }
 
 /** Outside a Secret's own keys most values are configuration, so the name has to suggest a credential. */

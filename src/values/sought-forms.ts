@@ -1,5 +1,6 @@
 // What has to be sought for one value to be found wherever it opens a door.
 import { isUtf8 } from 'node:buffer';
+import { unquoted } from '../text/words.ts';
 import { isCredential, credentialsOfKey } from './credential.ts';
 import { spellingsOf } from './disguises.ts';
 import { isBase64 } from './malformed.ts';
@@ -16,16 +17,15 @@ function behindBase64(text: string): string[] {
   return [decoded, ...(LOGIN.exec(decoded)?.slice(1) ?? [])];
 }
 
-/** As it is copied from YAML or a script: `"sesame"`, `'sesame'` */
-const IN_QUOTES = /^(["'])([^"']+)\1$/;
-
 /** A credential as it is written, and as it is once quoting, escaping or base64 has been undone. */
 export function formsOfCredential(bytes: Buffer): Buffer[] {
   if (!isUtf8(bytes)) return [bytes];
-  const [, , quoted] = IN_QUOTES.exec(bytes.toString().trim()) ?? [];
-  if (quoted !== undefined) return [bytes, ...formsOfCredential(Buffer.from(quoted))];
-  const spellings = spellingsOf(bytes.toString('latin1')).map((text) => Buffer.from(text, 'latin1'));
-  return [...spellings, ...behindBase64(bytes.toString().trim()).map((text) => Buffer.from(text))];
+  const written = bytes.toString().trim();
+  const inner = unquoted(written);
+  const isQuoted = inner !== written && inner !== '';
+  const bare = isQuoted ? Buffer.from(inner) : bytes;
+  const spellings = spellingsOf(bare.toString('latin1')).map((text) => Buffer.from(text, 'latin1'));
+  return [...(isQuoted ? [bytes] : []), ...spellings, ...behindBase64(inner.trim()).map((text) => Buffer.from(text))];
 }
 
 /** The same for each credential inside a value: the password of a URL is to be found outside that URL too. */

@@ -99,11 +99,16 @@ function isRequest(value: string): boolean {
   return words.some((word) => REQUEST_WORDS.has(word.toLowerCase())) || hasRequestPhrase(value);
 }
 
-const SHAPES = [isSwitchOrEmpty, isReference, isBlank, isFilePath, isShouted];
+/** Whether a value waits for a person to put a credential in its place: `setme`, `XXXXXXXX`, `<your password>` */
+export function isLeftToFillIn(value: string): boolean {
+  const sample = value.slice(0, SAMPLE_LENGTH);
+  return isBlank(sample) || isShouted(sample) || (value.length < FILE_LENGTH && isRequest(value));
+}
+
+const SHAPES = [isSwitchOrEmpty, isReference, isFilePath];
 
 /** Whether a value stands where a credential will go, or sets an option that is named after one. */
 export function isStandIn(value: string): boolean {
   const sample = value.slice(0, SAMPLE_LENGTH);
-  if (SHAPES.some((hasShape) => hasShape(sample))) return true;
-  return value.length < FILE_LENGTH && isRequest(value);
+  return SHAPES.some((hasShape) => hasShape(sample)) || isLeftToFillIn(value);
 }

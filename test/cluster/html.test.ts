@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { XMLParser } from 'fast-xml-parser';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { ESO, externalSecret } from '../harness/audit.ts';
@@ -46,15 +47,16 @@ onCluster("an audit's reports", () => {
       fromGit('needed', { labels: CHART_LABELS, data: { token: CANARY, password: '' } }),
       fromGit('forgotten', { labels: CHART_LABELS, data: { user: 'a', password: '' } }),
       fromGit('partly', { labels: CHART_LABELS, data: { user: 'a', password: '' } }),
+      fromGit('unset', { labels: CHART_LABELS, data: { 'client-secret': 'XXXXXXXX' } }),
       fromGit('spare', { labels: CHART_LABELS, data: { password: '' } }),
     ])
       await must(cluster.apply(WRITERS.argo, manifest));
     await tools.apply(ESO, 'pay', 'db');
-    const bySubPath = (name, secretName, checksum = 'checksum/secret') => {
+    const bySubPath = (name, secretName, checksum = 'checksum/secret', sum = 'a') => {
       const deployment = workload('Deployment', mounted(secretName, { subPath: 'password' }), ofShop(name));
       deployment.spec.template.metadata = {
         ...deployment.spec.template.metadata,
-        annotations: { [checksum]: 'a' },
+        annotations: { [checksum]: sum },
       };
       return deployment;
     };
@@ -94,9 +96,11 @@ onCluster("an audit's reports", () => {
       ...ofChart('jenkins', ['get', 'create']),
       bySubPath('scripted', 'chart', 'checksum/scripts'),
       bySubPath('own', 'chart'),
+      bySubPath('looked-up', 'chart', 'checksum/secret', createHash('sha256').update('null').digest('hex')),
       bySubPath('other', 'copy'),
       ...reading('widgets', CHART_LABELS),
       ...reading('pipeline'),
+      ...reading('widget-exporter', CHART_LABELS),
       ...reading('runner', CHART_LABELS),
     );
   });
@@ -107,10 +111,12 @@ onCluster("an audit's reports", () => {
     expect(shown.match(/.*\[secret-missing\].*/g)).toEqual([
       '  warn [secret-missing] Secret shop/gone: it does not exist, and these cannot start or serve without it: Deployment web, Deployment worker.',
     ]);
+    expect(shown).toContain('shop/unset');
     expect(shown).toContain('sets keys "password", "a_host"');
     const objectsOf = (rule) =>
       [...shown.matchAll(new RegExp(`\\[${rule}\\] ([^:]+)`, 'g'))].map(([, object]) => object);
     expect(['secret-sub-path', 'malformed-value', 'secret-read-access'].flatMap(objectsOf)).toEqual([
+      'Deployment shop/looked-up',
       'Deployment shop/other',
       'Deployment shop/scripted',
       'Secret shop/forgotten',
@@ -119,6 +125,7 @@ onCluster("an audit's reports", () => {
       'Role shop/viewer',
       'ClusterRole pipeline',
       'ClusterRole runner',
+      'ClusterRole widget-exporter',
     ]);
     expect(counted).toMatch(/1 +subPath mounts/);
     expect(counted).toMatch(/1 +empty passwords in a Secret that a chart/);

@@ -88,15 +88,15 @@ onCluster('following a value', () => {
     const { status, places } = await locate(`${value}\n`);
     expect(status).toBe(1);
     expect(
-      places.map(({ kind, name, part, key, trace, users }) =>
-        `${kind} ${name} ${part} ${key}${trace ? ' trace' : ''} ${users.map((user) => user.name)}`.trim(),
+      places.map(({ kind, name, part, key, remnant, users }) =>
+        `${kind} ${name} ${part} ${key}${remnant ? ' remnant' : ''} ${users.map((user) => user.name)}`.trim(),
       ),
     ).toEqual([
-      'Secret applied last-applied annotation stringData.a trace',
+      'Secret applied last-applied annotation stringData.a remnant',
       'Secret db key password reader',
       'Secret pull key .dockerconfigjson',
-      'Secret sh.helm.release.v1.shop.v1 Helm record config.password trace',
-      'Secret sh.helm.release.v1.shop.v1 Helm record manifest trace',
+      'Secret sh.helm.release.v1.shop.v1 Helm record config.password remnant',
+      'Secret sh.helm.release.v1.shop.v1 Helm record manifest remnant',
       'ConfigMap conf key URL configured',
       'Deployment literal argument spec.template.spec.containers[0].args[0] literal',
       'Deployment literal env PW literal',
@@ -153,7 +153,7 @@ onCluster('following a value', () => {
     expect([status, output.includes(`${ns}/db`), leaksIn(output)]).toEqual([1, true, []]);
   });
 
-  test('rotation --old-value waits for unmarked copies and their containers, and not for traces', async () => {
+  test('rotation --old-value waits for unmarked copies and their containers, and not for remnants', async () => {
     const [ns, other, old] = [await the.namespace(), await the.namespace(), newValue()];
     const present = `${old}2`;
     const rotate = (...flags) => the.ask(['rotation', `${ns}/db`, '--old-value', scratchFile(old), ...flags]);
@@ -192,7 +192,7 @@ onCluster('following a value', () => {
     for (const { namespace, pod } of json.containers) await the.setStart(namespace, pod, at(0));
     expect(await rotate()).toMatchObject({
       status: 0,
-      stdout: expect.stringMatching(/mistyped old value[^]*Traces.*Helm record/),
+      stdout: expect.stringMatching(/mistyped old value[^]*Remnants.*Helm record/),
     });
     const several = (...flags) => the.ask(['rotation', `${ns}/db`, ...flags], both);
     expect((await several('--contexts=prod-eu,down')).status).toBe(2);

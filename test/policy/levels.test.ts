@@ -23,6 +23,33 @@ describe('at admission, strict', () => {
     expect(messageOf(finding)).toContain('The level strict denies this.');
   });
 
+  test.each([
+    [{ 'client-secret': 'XXXXXXXX' }, ['client-secret']],
+    [{ host: 'db', password: 'setme', token: CANARY }, ['token', 'password']],
+    [{ mail: 'qxzv bnrt kwpl hdgs' }, ['mail']],
+    [{ wallet: 'oak fog lamp tide fern cup moss wool kite rain plum salt' }, ['wallet']],
+    [
+      {
+        host: 'REPLACE_ME',
+        'require-password': 'true',
+        motd: 'all of us are glad that you came by the shop again today',
+      },
+      undefined,
+    ],
+  ])('with plain-configuration, of %j it denies %j', async (data, keys) => {
+    const finding = await findingOf(INLINE, byArgo(data), { policy: { ...strict, presets: ['plain-configuration'] } });
+    expect(finding.action === 'deny' ? finding.keys : undefined).toEqual(keys);
+  });
+
+  test('is alone in denying a stand-in, which is never sent to a ConfigMap', async () => {
+    const write = byArgo({ password: 'setme' });
+    expect((await findingOf(INLINE, write, { policy: { presets: ['plain-configuration'] } })).action).toBe('record');
+    expect(await findingOf(INLINE, write)).toMatchObject({
+      action: 'warn',
+      fix: expect.stringMatching(/^A stand-in .* Use an ExternalSecret/),
+    });
+  });
+
   test('only records plain configuration', async () => {
     expect((await findingOf(INLINE, byArgo({ host: 'db' }), { policy: strict })).action).toBe('record');
   });

@@ -73,6 +73,7 @@ test.each([
   env('USE_TOKEN', 'true'),
   env('TLS_SECRET', 'web-tls'),
   env('MAX_TOKENS', '4096'),
+  release({ credentials: 'kube-system:aws-creds' }),
   workload('Pod', pod({ image: 'example/reset-password:5.2.3', args: ['--sidecar=example/api-token:latest'] })),
   env('API_KEY', 'your-key-here'),
   env('IMAGE_TOKEN', `sha256:${'a1'.repeat(32)}`),

@@ -51,6 +51,13 @@ describe('at admission', () => {
     );
   });
 
+  test('a service account with another client is refused once it is named as a source', async () => {
+    const write = { object: db('a'), user: PIPELINE, manager: 'Terraform' };
+    const gitopsSources = [{ name: 'terraform', users: [PIPELINE] }];
+    expect(await findingOf(RULE, write, { policy })).toBeUndefined();
+    expect((await findingOf(RULE, write, { policy: { ...policy, gitopsSources } })).action).toBe('deny');
+  });
+
   test('no label loosens it', async () => {
     const options = { policy: { ...policy, namespaceLabels: true }, labels: { 'secretgate/mode': 'warn' } };
     expect((await findingOf(RULE, { object: db('a') }, options)).action).toBe('deny');
@@ -68,6 +75,27 @@ describe('in check', () => {
     ['an ExternalSecret of the store', externalSecret(), 0],
     ['a stub', secret('shop', 'db'), 0],
   ])('%s', async (_, manifest, amount) => expect(await found({ 'a.yaml': manifest })).toHaveLength(amount));
+
+  const NAME = 'kubernetes.io/metadata.name';
+  test.each([
+    [{ namespaces: ['shop'] }, ['deny']],
+    [{ namespaces: ['dev'] }, []],
+    [{ namespaceSelectors: [{ matchLabels: { [NAME]: 'dev' } }] }, []],
+    [
+      { namespaceSelectors: [{ matchExpressions: [{ key: NAME, operator: 'In', values: ['dev', 'shop'] }] }] },
+      ['deny'],
+    ],
+    [{ namespaceSelector: {} }, ['deny']],
+    [{ namespaces: ['dev'], namespaceSelector: { matchLabels: { tier: 'a' } } }, ['warn']],
+  ])('a ClusterExternalSecret of another store, for %j', async (reach, actions) => {
+    const actionsOf = async ({ spec: externalSecretSpec }) => {
+      const spec = { ...reach, externalSecretSpec };
+      const manifest = objectOf('external-secrets.io/v1', 'ClusterExternalSecret', undefined, 'db', { spec });
+      return (await found({ 'a.yaml': manifest })).map(({ action }) => action);
+    };
+    expect(await actionsOf(externalSecret({ secretStoreRef: { name: 'own' } }))).toEqual(actions);
+    expect(await actionsOf(externalSecret())).toEqual([]);
+  });
 
   test('the namespace that Flux applies to counts', async () => {
     const files = {

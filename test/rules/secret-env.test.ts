@@ -37,3 +37,9 @@ test.each([
     secrets && `it reads ${secrets} into its environment, and nothing is known to restart it after a rotation.`,
   );
 });
+
+test("credits a chart's checksum with what that does", async () => {
+  const manifest = annotated();
+  manifest.spec.template.metadata.annotations = { 'checksum/secret': 'a' };
+  expect((await checkFinding('secret-env', manifest)).cause).toContain('only for a change that its own chart makes');
+});

@@ -2,6 +2,7 @@
 import { countLineBreaks, decodeText } from '../../text/lines.ts';
 import { Problem } from '../../text/problem.ts';
 import { either, matcherOf, sequence } from '../../text/regex.ts';
+import { unquoted } from '../../text/words.ts';
 
 const MAX_LINES = 100_000;
 
@@ -13,8 +14,6 @@ export interface GeneratedEntry {
 
 /** `PASSWORD=sesame`, `export PASSWORD = sesame` */
 const KEY_AND_VALUE = /^\s*(?:export +)?([-\w.]+)\s*=(.*)$/s;
-/** `"sesame"`, `'sesame'` */
-const IN_QUOTES = /^(["'])(.*)\1$/s;
 
 /** SOPS keeps its own records among the variables of a file that it has encrypted. */
 const isSopsRecord = matcherOf({
@@ -30,7 +29,7 @@ const isSopsRecord = matcherOf({
 export function entryIn(source: string, line: number | undefined): GeneratedEntry | undefined {
   const [, key, value = ''] = KEY_AND_VALUE.exec(source) ?? [];
   if (key === undefined || isSopsRecord(key)) return undefined;
-  return { key, line, value: value.trim().replace(IN_QUOTES, '$2') };
+  return { key, line, value: unquoted(value.trim()) };
 }
 
 /** `KEY=-----BEGIN CERTIFICATE-----` */
