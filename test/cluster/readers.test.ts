@@ -45,8 +45,8 @@ onCluster('each way that --who-can lists', () => {
   const showsValue = ({ text }) => leaksIn(text).length > 0;
 
   beforeAll(async () => {
-    cluster = await startControlPlane();
-    for (const name of ['shop', 'backup']) await cluster.namespace(name);
+    cluster = await startControlPlane({ apiServerFlags: { 'authorization-mode': 'Node,RBAC' } });
+    for (const name of ['shop', 'backup', 'actors']) await cluster.namespace(name);
     await cluster.put(
       secret('shop', 'db', { data: { password: CANARY } }),
       workload('Deployment', pod),
@@ -55,43 +55,78 @@ onCluster('each way that --who-can lists', () => {
       objectOf('v1', 'ServiceAccount', 'backup', 'harmless'),
       rbac('ClusterRole', undefined, 'reader', { rules: [rule('get', 'secrets')] }),
       binding('shop', 'reader', { kind: 'ServiceAccount', namespace: 'backup', name: 'reader' }),
+      rbac('ClusterRole', undefined, 'starter', { rules: [rule('create', 'pods')] }),
+      binding('shop', 'starter', { kind: 'ServiceAccount', namespace: 'backup', name: 'starter' }),
+      rbac('ClusterRole', undefined, 'lister', { rules: [rule('list', 'secrets')] }),
+      binding('shop', 'lister', { kind: 'User', name: 'lister' }),
+      objectOf('v1', 'Node', undefined, 'worker'),
+      workload('Pod', { containers: [reading], nodeName: 'worker' }, { name: 'scheduled' }),
     );
   });
   afterAll(() => cluster?.stop());
 
-  // These verbs came with Kubernetes 1.36. An older API server stores them, and lets nobody impersonate with them.
   const identity = (mode, resource, ...names) => rule(`impersonate:${mode}`, resource, 'authentication.k8s.io', names);
+  const acts = (mode, verb, resource) => rule(`impersonate-on:${mode}:${verb}`, resource);
+  const account = (name) => [
+    identity('serviceaccount', 'serviceaccounts', name),
+    `system:serviceaccount:backup:${name}`,
+  ];
+  const node = (mode) => [identity(mode, 'nodes'), 'system:node:worker'];
+  const developer = [identity('user-info', 'users', 'lister'), 'lister'];
   const AS_READER = ['constrained impersonation of ServiceAccount backup/reader'];
   test.each([
+    [account('reader'), acts('serviceaccount', 'get', 'secrets'), AS_READER],
+    [account('reader'), acts('serviceaccount', 'get', 'configmaps')],
+    // Whether the reader has that right too is not compared.
+    [account('reader'), acts('serviceaccount', 'create', 'pods'), AS_READER, false],
+    [account('reader'), acts('user-info', 'get', 'secrets')],
+    [account('harmless'), acts('serviceaccount', 'get', 'secrets')],
     [
-      identity('serviceaccount', 'serviceaccounts', 'reader'),
-      rule('impersonate-on:serviceaccount:get', 'secrets'),
-      AS_READER,
+      account('starter'),
+      acts('serviceaccount', 'create', 'pods'),
+      ['constrained impersonation of ServiceAccount backup/starter'],
     ],
-    [
-      identity('serviceaccount', 'serviceaccounts', 'reader'),
-      rule('impersonate-on:serviceaccount:create', 'pods'),
-      AS_READER,
-    ],
-    [identity('serviceaccount', 'serviceaccounts', 'reader'), rule('impersonate-on:serviceaccount:get', 'configmaps')],
-    [identity('serviceaccount', 'serviceaccounts', 'reader'), rule('impersonate-on:user-info:get', 'secrets')],
-    [identity('serviceaccount', 'serviceaccounts', 'harmless'), rule('impersonate-on:serviceaccount:get', 'secrets')],
-    [
-      identity('user-info', 'users', 'developer'),
-      rule('impersonate-on:user-info:list', 'secrets'),
-      ['constrained impersonation of User developer'],
-    ],
-    [identity('arbitrary-node', 'nodes'), rule('impersonate-on:arbitrary-node:get', 'secrets'), ['impersonate a node']],
-    [identity('associated-node', 'nodes'), rule('impersonate-on:associated-node:get', 'pods')],
-  ])('constrained impersonation by %j, and by %j in another binding, is listed as %j', async (who, what, listed) => {
-    const { name, ways: alone } = await userWith([who]);
-    await cluster.put(
-      rbac('ClusterRole', undefined, `${name}-acts`, { rules: [what] }),
-      binding('shop', `${name}-acts`, { kind: 'User', name }),
-    );
-    const { grants } = JSON.parse((await whoCan('--format=json')).stdout);
-    expect([alone, grants.find(({ subject }) => subject.name === name)?.ways]).toEqual([undefined, listed]);
-  });
+    [developer, acts('user-info', 'list', 'secrets'), ['constrained impersonation of User lister']],
+    [node('arbitrary-node'), acts('arbitrary-node', 'get', 'secrets'), ['impersonate a node']],
+    [node('associated-node'), acts('associated-node', 'get', 'secrets'), ['impersonate a node']],
+    [node('associated-node'), acts('associated-node', 'get', 'pods')],
+  ])(
+    'constrained impersonation by %j, and by %j in another binding, is listed as %j',
+    async ([who, as], what, listed, works = listed !== undefined) => {
+      const name = `actor-${++users}`;
+      const subject = { kind: 'ServiceAccount', namespace: 'actors', name };
+      async function waysAfter(namespace, role, granted) {
+        await cluster.put(
+          rbac('ClusterRole', undefined, role, { rules: [granted] }),
+          binding(namespace, role, subject),
+        );
+        return JSON.parse((await whoCan('--format=json')).stdout).grants.find((grant) => grant.subject.name === name)
+          ?.ways;
+      }
+      await cluster.put(objectOf('v1', 'ServiceAccount', 'actors', name));
+      expect([await waysAfter(undefined, name, who), await waysAfter('shop', `${name}-acts`, what)]).toEqual([
+        undefined,
+        listed,
+      ]);
+
+      const spec = { boundObjectRef: { apiVersion: 'v1', kind: 'Node', name: 'worker' } };
+      const { body } = await cluster.api('POST', `/api/v1/namespaces/actors/serviceaccounts/${name}/token`, { spec });
+      const options = { as, headers: { authorization: `Bearer ${body.status.token}` } };
+      const answers = await Promise.all([
+        cluster.api('GET', DB, undefined, options),
+        cluster.api('GET', `${CORE}/secrets`, undefined, options),
+        cluster.api(
+          'POST',
+          `${CORE}/pods?dryRun=All`,
+          { metadata: { name }, spec: { containers: [reading] } },
+          options,
+        ),
+      ]);
+      // These verbs came with Kubernetes 1.36. An older API server stores them, and lets nobody impersonate with them.
+      const hasVerbs = Number.parseInt((await cluster.api('GET', '/version')).body.minor) >= 36;
+      expect(answers.some(({ status }) => status < 300)).toBe(hasVerbs && works);
+    },
+  );
 
   test.each([
     ['patch', 'PATCH', DB, {}, true],
