@@ -1,9 +1,10 @@
 // The one way from files to findings, for the working tree, a commit and a range of history.
 
 import { resolve } from 'node:path';
-import { isSopsText } from '../repository/file-types.ts';
+import { fileTypeOf, isSopsText } from '../repository/file-types.ts';
 import type { FileUse, NamedFile } from '../repository/named-file.ts';
 import { SopsRules, sopsStateOf } from '../repository/sops/marks.ts';
+import { isSearchedAsText } from '../repository/text-files.ts';
 import type { FileVersion, Tree } from '../repository/tree.ts';
 import type { Report } from '../scan/report.ts';
 import { groupBy } from '../text/groups.ts';
@@ -12,7 +13,7 @@ import { causeOf } from '../text/problem.ts';
 import { count } from '../text/words.ts';
 import { checkFile, type TreeCheck } from './check-file.ts';
 import { addsToOwnReading, checkNamed } from './check-named.ts';
-import { FILE_KIND } from './check-values.ts';
+import { FILE_KIND, searchText } from './check-values.ts';
 import { scopeAfter } from './informed-scope.ts';
 import { Recorder } from './recorder.ts';
 import { circumstancesOf, looseMetadata, type Scope } from './subjects.ts';
@@ -59,6 +60,8 @@ class TreeChecker implements TreeCheck {
   readonly #read = new Set<string>();
   /** Those of the files that another has named as values. */
   readonly #values = new Set<string>();
+  /** Those of the files that have been judged as another file uses them. */
+  readonly #named = new Set<string>();
 
   constructor(tree: Tree, scope: Scope, options: TreeOptions) {
     this.tree = tree;
@@ -71,13 +74,20 @@ class TreeChecker implements TreeCheck {
   }
 
   async readFiles(): Promise<void> {
-    await this.#judgeEach(this.tree.files, ({ path }, source) => {
-      if (checkFile(path, source, this.#options.given?.has(path) ?? false, this)) this.#read.add(resolve(path));
+    const { files, has } = this.tree;
+    const isGiven = (path: string): boolean => this.#options.given?.has(path) ?? false;
+    const ofKnownType = files.filter((path) => isGiven(path) || fileTypeOf(path, has) !== undefined);
+    await this.#judgeEach(ofKnownType, ({ path }, source) => {
+      if (checkFile(path, source, isGiven(path), this)) this.#read.add(resolve(path));
       return this.#read.has(resolve(path)) || isSopsText(path);
     });
     // A file that is named may name others.
     for (let named = this.wanted.takeNew(this.tree); named.size > 0; named = this.wanted.takeNew(this.tree))
       await this.#readNamed(named);
+    const isLeft = (path: string): boolean => !this.#read.has(resolve(path)) && !this.#named.has(resolve(path));
+    await this.#judgeEach(files.filter(isSearchedAsText).filter(isLeft), ({ path }, source) => {
+      return searchText(path, source, this.recorder) && isSopsText(path);
+    });
   }
 
   async #readNamed(named: ReadonlyMap<string, readonly NamedFile[]>): Promise<void> {
@@ -102,6 +112,7 @@ class TreeChecker implements TreeCheck {
       return true;
     });
     for (const [path, all] of uses) {
+      this.#named.add(resolve(path));
       if (all.some(({ as }) => as === 'Helm values')) this.#values.add(resolve(path));
       if (all.some(({ as }) => as === 'Helm values' || as === 'manifests')) this.#read.add(resolve(path));
     }

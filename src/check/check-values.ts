@@ -9,6 +9,7 @@ import type { GeneratedEntry } from '../repository/kustomize/env-file.ts';
 import type { Generated } from '../repository/kustomize/generator.ts';
 import type { Located } from '../repository/located.ts';
 import type { SettingGroup } from '../repository/settings.ts';
+import { causeOf } from '../text/problem.ts';
 import type { Path } from '../text/words.ts';
 import type { DocumentText } from '../yaml/stream.ts';
 import type { Recorder } from './recorder.ts';
@@ -69,4 +70,18 @@ export function checkText(file: string, { text, firstLine }: DocumentText, recor
   const settings: Setting[] = [{ noun: 'file', key: basename(file), value: text, path: [] }];
   const located = { value: undefined, file, origin: 'literal parts', isLoose: true, lineOf } as const;
   checkSettings([{ located, settings }], FILE_KIND, looseMetadata({}), recorder);
+}
+
+/** Searches a file that nothing is known to apply, so one that cannot be read is no error. Returns whether it was text. */
+export function searchText(file: string, source: () => string, recorder: Recorder): boolean {
+  let text: string;
+  try {
+    text = source();
+  } catch (error) {
+    recorder.scan.report.notChecked.push({ file, message: causeOf(error) });
+    return false;
+  }
+  const isBinary = text.includes('\0');
+  if (!isBinary) checkText(file, { text, firstLine: 1 }, recorder);
+  return !isBinary;
 }

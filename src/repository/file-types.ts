@@ -36,7 +36,7 @@ const PACKAGED_CHART = /(?:\bcharts[/\\]|-v?\d{1,4}\.\d{1,4}\.)[^/\\]{1,255}\.tg
 /** Helm renders every other file among a chart's templates. */
 const NOTES = /^NOTES\.txt$|\.md$/i;
 
-/** Undefined for a type that is read only if another file names it. */
+/** Undefined for a file that is at most searched as text, unless another names it. */
 export function fileTypeOf(path: string, has: Tree['has']): FileType | undefined {
   const name = basename(path);
   if (isNamedAsDocuments(name)) return 'documents';

@@ -27,6 +27,8 @@ export interface WalkOptions {
   readonly tracked: TrackedFiles;
   /** It is not asked about a file that is given by name. */
   readonly isWanted: (path: string) => boolean;
+  /** Files that are taken last, and only if no link has led to them under a name that is wanted. */
+  readonly isSpare: (path: string) => boolean;
 }
 
 /** A folder that was asked for is checked even if Git ignores it, as rendered output often is. */
@@ -41,11 +43,12 @@ const isIgnoredUnder = (rules: IgnoreRules | undefined, path: string, isFolder: 
 const isBrokenLink = (error: unknown): boolean => ['ENOENT', 'ELOOP'].includes(errorCode(error) ?? '');
 
 /** Finds the files under some paths. Links come last, so that a file that is there itself goes by its own path. */
-export function walk(paths: readonly string[], { excluded, tracked, isWanted }: WalkOptions): Walked {
+export function walk(paths: readonly string[], { excluded, tracked, isWanted, isSpare }: WalkOptions): Walked {
   const walked: Walked = { files: [], roots: [], failures: [] };
   const seen = new Set<string>();
   // A given path has no rules yet.
   const starts: { path: string; rules?: IgnoreRules }[] = paths.map((path) => ({ path }));
+  const spares: { alias: Alias; rules: IgnoreRules }[] = [];
 
   /** Returns whether it was taken. */
   function visit({ path, real }: Alias, isFolder: boolean, rules: IgnoreRules | undefined): boolean {
@@ -68,9 +71,10 @@ export function walk(paths: readonly string[], { excluded, tracked, isWanted }: 
     for (const [name, entry] of entriesOf(folder.path)) {
       const path = join(folder.path, name);
       if (name === '.git') continue;
+      const alias = { path, real: join(folder.real, name) };
       if (entry.isSymbolicLink()) starts.push({ path, rules });
-      else if (entry.isDirectory() || (entry.isFile() && isWanted(path)))
-        visit({ path, real: join(folder.real, name) }, entry.isDirectory(), rules);
+      else if (entry.isDirectory() || (entry.isFile() && isWanted(path))) visit(alias, entry.isDirectory(), rules);
+      else if (entry.isFile() && isSpare(path)) spares.push({ alias, rules });
     }
   }
 
@@ -78,7 +82,7 @@ export function walk(paths: readonly string[], { excluded, tracked, isWanted }: 
     const isGiven = rules === undefined;
     try {
       const stats = statSync(onDisk(path));
-      if (!isGiven && !stats.isDirectory() && !(stats.isFile() && isWanted(path))) continue;
+      if (!isGiven && !stats.isDirectory() && !(stats.isFile() && (isWanted(path) || isSpare(path)))) continue;
       const alias = { path, real: stats.isFile() || stats.isDirectory() ? realPathOf(path) : path };
       if (visit(alias, stats.isDirectory(), rules)) walked.roots.push(alias);
     } catch (error) {
@@ -86,5 +90,6 @@ export function walk(paths: readonly string[], { excluded, tracked, isWanted }: 
       if (matters && !isIgnored(path, false, excluded)) walked.failures.push({ file: path, error });
     }
   }
+  for (const { alias, rules } of spares) visit(alias, false, rules);
   return walked;
 }

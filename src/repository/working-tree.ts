@@ -10,6 +10,7 @@ import { type IgnoreRules, isIgnored, rulesAbove, rulesOf, withGitignoreOf } fro
 import { repositoryRoot } from './git/root.ts';
 import { TrackedFiles } from './git/tracked-files.ts';
 import { readRegularFile, readStream } from './read.ts';
+import { isSearchedAsText } from './text-files.ts';
 import type { FileVersion, Selection, Tree } from './tree.ts';
 import { type Alias, walk, type Walked } from './walk.ts';
 
@@ -73,7 +74,7 @@ export class WorkingTree implements Tree {
   }
 
   #walk(paths: readonly string[], isWanted: (path: string) => boolean): Walked {
-    return walk(paths, { excluded: this.#excluded, tracked: this.#tracked, isWanted });
+    return walk(paths, { excluded: this.#excluded, tracked: this.#tracked, isWanted, isSpare: isSearchedAsText });
   }
 
   /** A given path may be one, as in `<(helm template ...)`. */

@@ -24,8 +24,8 @@ export const plaintextOutsideSecret = offlineRule({
     'a literal credential stands in env, an argument, a ConfigMap, Helm values or another object that is no Secret',
   explanation: `Far more people and tools can read these objects than can read Secrets, and dashboards, diffs and logs show
 them unmasked. The rule looks at the env and arguments of any Pod template, ConfigMaps, Helm values, the templates of
-ExternalSecrets and SealedSecrets, unencrypted SopsSecrets and SealedSecrets, and the fields of other objects. Names of
-Secrets, paths, switches, digests, stand-ins and $(VAR) pass.
+ExternalSecrets and SealedSecrets, unencrypted SopsSecrets and SealedSecrets, and the fields of other objects. In a
+repository it also searches key files, files of settings and shell scripts. Names of Secrets, paths, switches, digests, stand-ins and $(VAR) pass.
 In "secretgate check", the level strict denies a private key, a provider's token and a chat webhook's address.
 Rotate the credential. Put the new one in a Secret, and refer to it with secretKeyRef or the chart's existingSecret.`,
   check: ({ settings }) =>

@@ -53,7 +53,8 @@ const isExpression = matcherOf({
   property: /^[a-z_]\w*(?:\.[A-Za-z_]\w*)+$/,
   subshellOrEscape: /^[`(\\]/,
   variable: /^\$\w/,
-  endOfSedCommand: /^\/\/[a-z]?$/,
+  /** The rest of a sed command: `//g`, `/d`, `.*` */
+  restOfSedCommand: /^(?:\/\/?[a-z]?$|\.\*)/,
   /** `{err}`, `%s` */
   formatField: /^(?:\{[\w.]*[}:![(]|%[sdvq]\b)/,
   /** `!secret` */

@@ -19,7 +19,7 @@ const MAX_NAME_READ = 200;
 const SECRET_ENDINGS = wordList(`passwd password passphrase passcode token mnemonic seedphrase
   clientsecret appsecret apisecret jwtsecret cookiesecret sessionsecret sharedsecret webhooksecret signingsecret
   apikey privatekey secretaccesskey licensekey signingkey encryptionkey masterkey accountkey secretkey appkey
-  sharedkey passhash pwhash csrfkey blockkey hmackey jwtkey cookiekey sessionkey fernetkey cryptkey gossipkey
+  sharedkey passhash pwhash csrfkey blockkey hmackey jwtkey cookiekey sessionkey fernetkey cryptkey gossipkey sensitivepropskey
   authkey adminkey erlangcookie bindpw rootpw masterauth dbpass adminpass rootpass userpass keypass storepass`);
 
 /** What may follow such an ending, to give the credential's form or number: `tokenbase64`, `passwordhash`, `apikey2` */
@@ -94,7 +94,7 @@ export function hintOf(name: string): NameHint {
   if (/secret_key$/i.test(name)) return 'secret';
   if (isNameOfReference(joined)) return 'ambiguous';
   if (endsLikeSecret(joined) || SECRET_WORDS.has(last)) return 'secret';
-  if (AMBIGUOUS_ENDINGS.has(last)) return 'ambiguous';
+  if (AMBIGUOUS_ENDINGS.has(last) || last.endsWith('secret')) return 'ambiguous';
   if (MENTIONED_WORDS.some((word) => joined.includes(word))) return 'mention';
   if (words.some((word) => SECRET_WORDS.has(word))) return 'mention';
   return WEAK_ENDINGS.has(last) ? 'weak' : 'none';

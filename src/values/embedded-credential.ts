@@ -56,6 +56,8 @@ const SHORT_OPTIONS = {
   /** `redis-cli -h cache -a ` */
   redis: /\bredis-cli\b[^\n|;]{0,200}? -a /,
   sshpass: /\bsshpass -p ?/,
+  /** ` -passout pass:`, ` -storepass ` */
+  keystore: / -(?:pass(?:in|out|word) pass:|\w{0,4}(?:store|key)pass )/,
 };
 /** `sesame`, `'sesame'` */
 const OPTION_VALUE = /["']?([^\s"';\\]{1,256})/;

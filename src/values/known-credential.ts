@@ -12,7 +12,8 @@ const PRIVATE_KEY_BODY = /[\w+/]{24}|Proc-Type|Version/;
 const TOKEN_PREFIXES = {
   /** `ghp_`, `github_pat_` */
   github: /gh[pousr]_|github_pat_/,
-  gitlab: /glpat-/,
+  /** `glpat-`, `glrt-` */
+  gitlab: /gl(?:pat|rt|dt|ptt)-/,
   slack: /xox[abprs]-/,
   stripe: /[sr]k_live_/,
   vault: /hvs\./,

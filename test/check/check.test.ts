@@ -152,7 +152,7 @@ describe('a folder', () => {
     'apps/keep.local.yaml': BAD,
     'apps/a.local.yaml': BAD,
     'apps/b.YML': BAD,
-    'apps/notes.txt': BAD,
+    'apps/notes.md': BAD,
     'apps/tsconfig.json': '{ // a comment: with, "odd": [ }',
     'out/c.yaml': BAD,
   };
@@ -165,7 +165,7 @@ describe('a folder', () => {
   });
 
   test('is checked when it is named, even if ignored, and so is a file', async () => {
-    expect(await filesIn({ paths: ['out', 'apps/notes.txt'] })).toEqual(['out/c.yaml', 'apps/notes.txt']);
+    expect(await filesIn({ paths: ['out', 'apps/notes.md'] })).toEqual(['out/c.yaml', 'apps/notes.md']);
   });
 
   // Other systems refuse such a name.

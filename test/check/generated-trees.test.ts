@@ -19,6 +19,7 @@ const FOLDERS = [
   'out',
 ];
 const READ = ['.yaml', '.yml', '.YAML', '.json', '.sops.yaml', '.yaml.j2', '.yaml.tpl', '.gotmpl', '.jsonnet', '.cue'];
+const SEARCHED = ['.yaml.bak', '.txt', ''];
 const NEVER_READ = ['.md', '.png', '.go'];
 
 /** Each has a credential, so a file that is read has a finding. */
@@ -35,11 +36,13 @@ function treeOf(random) {
   const expected = [];
   for (let id = 0; id < 80; id++) {
     const folders = Array.from({ length: random.below(4) }, () => random.pick(FOLDERS));
-    const extension = random.pick([...READ, ...NEVER_READ]);
+    const extension = random.pick([...READ, ...SEARCHED, ...NEVER_READ]);
     const path = join(...folders, `f${id}${extension}`);
     files[path] = random.pick(CONTENTS)(id);
     if (random.oneIn(10)) files[join(...folders, 'Chart.yaml')] = 'name: a';
-    if (READ.includes(extension) && !folders.includes('skip') && !folders.includes('out')) expected.push(path);
+    const isText = SEARCHED.includes(extension) && !files[path].includes('\0') && !folders.includes('node_modules');
+    if ((READ.includes(extension) || isText) && !folders.includes('skip') && !folders.includes('out'))
+      expected.push(path);
   }
   return { files, expected };
 }

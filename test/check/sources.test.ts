@@ -156,3 +156,34 @@ test("another tool's file is listed if it seems to hold a credential, and judged
   expect(await checked(files)).toMatchObject({ found: [], skipped: ['compose.yaml:2'] });
   expect((await checked(files, { paths: ['compose.yaml'] })).found).toEqual([`compose.yaml:2 ${OUTSIDE}`]);
 });
+
+const ASSIGNED = `# ours\nDB_PASSWORD=${CANARY}\n`;
+
+test.each([
+  ['app.pem', `\n${KEY}`],
+  ['keys/id_ed25519', `\n${KEY}`],
+  ['auth', `\nadmin:$apr1$saltsalt$${'Kq7'.repeat(7)}\n`],
+  ['.env', ASSIGNED],
+  ['.env.prod', ASSIGNED],
+  ['app.properties.tmpl', ASSIGNED],
+  ['values.yaml.bak', VALUES],
+  ['realm.json', `{\n"clientSecret": "${CANARY}"}`],
+  ['install.sh', `set -e\nkubectl create secret generic db --from-literal=password=${CANARY}\n`],
+  ['keystore.sh', `set -e\nopenssl pkcs12 -export -passout pass:${CANARY}\n`],
+  ['templates/a.yaml', `a: b\nc: {{ \`{"auths":{"r":{"password":"${CANARY}"}}}\` | b64enc }}\n`],
+])('finds the credential in %s, which nothing names', async (file, text) => {
+  const report = await checked({ ...CHART, [`${file.startsWith('templates') ? '' : 'a/b/'}${file}`]: text });
+  expect(report.findings.map(({ rule, line, action }) => [rule, line, action])).toEqual([[OUTSIDE, 2, 'warn']]);
+  expect(leaksIn(JSON.stringify(report.findings))).toEqual([]);
+});
+
+test('leaves prose, programs and binary files alone, and lists a text that is too large', async () => {
+  const names = ['README.md', 'main.go', 'src/test/resources/a.properties', 'locales/de.json', 'a.md.bak'];
+  const report = await checked({
+    ...Object.fromEntries(names.map((name) => [name, ASSIGNED])),
+    'bin/tool': `\0${ASSIGNED}`,
+    'edit.sh': "sed -e '/^token=/d' -e 's|PASSWORD=.*|PASSWORD=$new|' a\n",
+    'dump.sql': 'x'.repeat(33 * 1024 * 1024),
+  });
+  expect(report).toMatchObject({ found: [], failed: [], skipped: ['dump.sql'] });
+});

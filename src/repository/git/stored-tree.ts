@@ -3,6 +3,7 @@ import { addTo, remembered, groupBy } from '../../text/groups.ts';
 import { realPathOf, exists, isWithin } from '../disk.ts';
 import { fileTypeOf } from '../file-types.ts';
 import { readRegularFile, MAX_FILE_BYTES, fileTooLarge } from '../read.ts';
+import { isSearchedAsText } from '../text-files.ts';
 import type { FileVersion, Tree } from '../tree.ts';
 import type { WorkingTree } from '../working-tree.ts';
 import { Repository, type Version } from './repository.ts';
@@ -49,7 +50,9 @@ export class StoredTree implements Tree {
       if (root !== undefined) inScope.push(shown);
     }
     const given = new Set([...working.given].map((path) => resolve(path)));
-    this.files = inScope.filter((path) => given.has(resolve(path)) || fileTypeOf(path, this.has) !== undefined);
+    this.files = inScope.filter(
+      (path) => given.has(resolve(path)) || fileTypeOf(path, this.has) !== undefined || isSearchedAsText(path),
+    );
   }
 
   readonly has = (path: string): boolean => this.#shown.has(this.realPathOf(path)) || this.#hasElsewhere(path);

@@ -27,10 +27,12 @@ const COMMENT_START = /\{\{-?\s*\/\*/;
 const COMMENT_TEXT = /[^]{0,8000}?/;
 const COMMENT_END = /\*\/\s*-?\}\}/;
 
+const IN_BACKQUOTES = /`[^`\n]{1,2000}`/;
+
 const ACTIONS = {
   comment: sequence([COMMENT_START, COMMENT_TEXT, COMMENT_END]),
-  /** An expression that helmfile keeps for later, in backquotes. */
-  quotedExpression: /{{ ?`[^`]{1,99}` ?}}/,
+  /** Text in backquotes may have braces, as JSON has, and an expression that helmfile keeps for later. */
+  quotedText: sequence([/{{-? ?/, IN_BACKQUOTES, /[-\w |]{0,80}}}/]),
   /** `{{ .Values.password }}` */
   expression: /\{\{[^]{0,2000}?\}\}(?!\})/,
   /** `{% if prod %}` */
@@ -94,7 +96,9 @@ function literalsOfAction(action: string): { key: string; value: string }[] {
   const [fallback, read] = [defaultIn(action), VALUE_READ.exec(action)?.[1]];
   const [, variable, assigned] = ASSIGNED_TEXT.exec(action) ?? [];
   const [, format] = FORMAT.exec(action) ?? [];
+  const raw = IN_BACKQUOTES.exec(action)?.[0].slice(1, -1);
   return [
+    ...(raw === undefined ? [] : [{ key: 'text', value: raw }]),
     ...(fallback && read !== undefined ? [{ key: read, value: fallback.literal }] : []),
     ...(variable !== undefined && assigned !== undefined ? [{ key: variable, value: assigned }] : []),
     ...(format === undefined ? [] : [{ key: 'printf', value: format.replace(/%[a-z]/g, TEMPLATED) }]),

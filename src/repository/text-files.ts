@@ -1,0 +1,36 @@
+// The files that lie beside manifests, and are searched as plain text: keys, settings, scripts, and copies of any of these.
+import { basename, extname } from 'node:path';
+import { matcherOf } from '../text/regex.ts';
+import { wordList } from '../text/words.ts';
+
+const KEYS = wordList('pem key p8 ppk asc jwk jwt token secret htpasswd passwd password kubeconfig ovpn');
+const SETTINGS = wordList('yaml yml json env properties conf config cfg cnf ini toml xml hcl tfvars acl ldif sql txt');
+const SCRIPTS = wordList('sh bash');
+const EXTENSIONS = new Set(['', ...KEYS, ...SETTINGS, ...SCRIPTS]);
+
+/** What a backup, a sample or a template has after its own name. */
+const COPIES = new Set(wordList('bak backup old orig save disabled sample example dist in tpl tmpl template j2'));
+
+/** `.env.prod`, `env.local` */
+const ENV_FILE = /^\.?env\./;
+
+const belongsToProgram = matcherOf({
+  /** `src/main/resources/a.properties` */
+  java: /(?:^|[/\\])src[/\\](?:main|test)[/\\]/,
+  /** `node_modules/a/b.json`, `testdata/a.pem` */
+  notDeployed: /(?:^|[/\\])(?:node_modules|vendor|testdata)[/\\]/,
+  /** `locales/en.json` */
+  translations: /(?:^|[/\\])(?:locales?|i18n|lang|translations)[/\\]/,
+  /** `messages_de.properties` */
+  bundle: /\bmessages(?:_\w{1,9})?\.properties$/,
+  /** `package-lock.json`, `values.schema.json` */
+  generated: /(?:-lock|\.lock|schema)\.json$/,
+});
+
+function hasSearchedName(name: string): boolean {
+  const extension = extname(name).slice(1).toLowerCase();
+  if (COPIES.has(extension)) return hasSearchedName(name.slice(0, -extension.length - 1));
+  return EXTENSIONS.has(extension) || ENV_FILE.test(name);
+}
+
+export const isSearchedAsText = (path: string): boolean => hasSearchedName(basename(path)) && !belongsToProgram(path);
