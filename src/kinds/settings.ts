@@ -79,9 +79,9 @@ function* helmValuesIn(values: unknown, path: Path, key: string, isOwn: IsOwn): 
   for (const setting of settingsIn(values, path, key, 'Helm value', isOwn)) yield { valuesAt: path.length, ...setting };
 }
 
-/** In `{name: PASSWORD, value: x}` one field names the other. */
+/** In `{name: PASSWORD, value: x}` and `{type: password, value: x}` one field names the other. */
 function nameOfPair(fields: Fields): string | undefined {
-  const name = fields.name ?? fields.key;
+  const name = fields.name ?? fields.key ?? (fields.type === 'password' ? fields.type : undefined);
   return typeof name === 'string' && 'value' in fields && typeof fields.value !== 'object' ? name : undefined;
 }
 

@@ -9,7 +9,9 @@ const SCRIPTS = wordList('sh bash');
 const EXTENSIONS = new Set(['', ...KEYS, ...SETTINGS, ...SCRIPTS]);
 
 /** What a backup, a sample or a template has after its own name. */
-const COPIES = new Set(wordList('bak backup old orig save disabled sample example dist in tpl tmpl template j2'));
+const COPIES = new Set(
+  wordList('bak backup old org orig save disabled default local sample example dist in tpl tmpl template j2'),
+);
 
 /** `.env.prod`, `env.local` */
 const ENV_FILE = /^\.?env\./;
@@ -23,14 +25,16 @@ const belongsToProgram = matcherOf({
   translations: /(?:^|[/\\])(?:locales?|i18n|lang|translations)[/\\]/,
   /** `messages_de.properties` */
   bundle: /\bmessages(?:_\w{1,9})?\.properties$/,
+  chartNotes: /\bNOTES\.txt$/,
   /** `package-lock.json`, `values.schema.json` */
   generated: /(?:-lock|\.lock|schema)\.json$/,
 });
 
 function hasSearchedName(name: string): boolean {
   const extension = extname(name).slice(1).toLowerCase();
-  if (COPIES.has(extension)) return hasSearchedName(name.slice(0, -extension.length - 1));
-  return EXTENSIONS.has(extension) || ENV_FILE.test(name);
+  if (COPIES.has(extension) || /^\d+$/.test(extension)) return hasSearchedName(name.slice(0, -extension.length - 1));
+  // A copy may also be called `a.yaml~` or `a.yaml-old`.
+  return EXTENSIONS.has(extension.replace(/[-_~].*/, '')) || ENV_FILE.test(name);
 }
 
 export const isSearchedAsText = (path: string): boolean => hasSearchedName(basename(path)) && !belongsToProgram(path);

@@ -52,7 +52,8 @@ const isExpression = matcherOf({
   /** `settings.db_password` */
   property: /^[a-z_]\w*(?:\.[A-Za-z_]\w*)+$/,
   subshellOrEscape: /^[`(\\]/,
-  variable: /^\$\w/,
+  /** In a Makefile the dollar is doubled: `$a`, `$$(` */
+  variable: /^\$[\w$]/,
   /** The rest of a sed command: `//g`, `/d`, `.*` */
   restOfSedCommand: /^(?:\/\/?[a-z]?$|\.\*)/,
   /** `{err}`, `%s` */

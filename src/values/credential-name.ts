@@ -61,6 +61,7 @@ const EXCEPTIONS: readonly (readonly [ending: string, hint: NameHint])[] = [
   ['passworddatabase', 'weak'],
   // The password of a Vault AppRole.
   ['secretid', 'weak'],
+  ['roottokenid', 'secret'],
 ];
 
 /** Where a word of camel case starts: `apiKey` */

@@ -55,6 +55,8 @@ const SHORT_OPTIONS = {
   mysql: /(?:bin\/|(?<![\w/-]))(?:mysql|mariadb)[-\w]{0,6}\b[^\n|;&]{0,200}? -p/,
   /** `redis-cli -h cache -a ` */
   redis: /\bredis-cli\b[^\n|;]{0,200}? -a /,
+  /** `docker login -u app -p ` */
+  registry: /\b(?:docker|podman|registry) login [^\n|;&]{0,200}?-p /,
   sshpass: /\bsshpass -p ?/,
   /** ` -passout pass:`, ` -storepass ` */
   keystore: / -(?:pass(?:in|out|word) pass:|\w{0,4}(?:store|key)pass )/,
@@ -71,6 +73,12 @@ const NAMING_FIELD = /\b(?:name|key|type)"? ?: ?["']?([\w.-]{1,64})["']?,?/;
 /** ` value: sesame`, `"value": "sesame"` */
 const VALUE_FIELD = /\s{1,80}"?value"? ?: ?["']?([^\s"']{1,1024})/;
 const NAME_AND_VALUE = sequence([NAMING_FIELD, VALUE_FIELD], 'g');
+
+/** `os.getenv('DB_PASSWORD', `, `environ.get("TOKEN",` */
+const READ_OF_VARIABLE = /(?:[Ee]nv\w{0,9}|environ\.get)\(["'](\w{1,64})["'], ?/;
+/** `'sesame'` */
+const DEFAULT_ARGUMENT = /["']([^"'\n]{1,256})["']/;
+const VARIABLE_WITH_DEFAULT = sequence([READ_OF_VARIABLE, DEFAULT_ARGUMENT], 'g');
 
 /** These places hold a password, whatever it looks like. */
 function literalPassword(match: RegExpExecArray): Sighting | undefined {
@@ -111,6 +119,7 @@ const SEARCHES: readonly Search[] = [
   { pattern: DIRECTIVE, credentialIn: (match) => (DIRECTIVES.has(match[1] ?? '') ? namedValue(match) : undefined) },
   { pattern: XML_ELEMENT, credentialIn: namedValue },
   { pattern: NAME_AND_VALUE, credentialIn: namedValue },
+  { pattern: VARIABLE_WITH_DEFAULT, credentialIn: namedValue },
 ];
 
 /** `userlist.txt`, `users.properties` */

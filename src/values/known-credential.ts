@@ -55,6 +55,8 @@ const SHAPES = {
   ...UNMISTAKABLE_SHAPES,
   /** `eyJa….eyJa…` */
   jsonWebToken: /\beyJ[\w-]{8,512}\.eyJ[\w-]{8}/,
+  /** The private part of a JSON Web Key: `"d": "a…` */
+  jsonWebKey: /"d\\?": ?\\?"[\w-]{43}/,
   /** `$apr1$salt$a…`, `$2y$10$a…` */
   cryptHash: /\$(?:apr1|2[aby]|[156]|argon2i?d?)\$[^\s$]{1,64}\$\S{12}/,
   /** `admin:{SHA}A…=` */

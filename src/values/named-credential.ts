@@ -23,6 +23,12 @@ const isOrdinarySetting = matcherOf({
   url: URL_START,
   /** Says where a key comes from, or what kind a token is: `sds`, `jwt` */
   keyword: /^(?:sds|jwt|opaque|bearer)$/i,
+  /** What a pipeline may do with its token, and sudo without a password: `write`, `ALL` */
+  permission: /^(?:read|write|ro|rw|ALL)$/,
+  /** `/host/etc/passwd:ro` */
+  mount: /^\/[\w./-]{1,200}:r[ow]$/,
+  /** `registry.example.com.password` */
+  property: /^[a-z]+(?:\.\w{1,40}){2,8}\.password$/,
   /** `30`, `5m` */
   numberOrDuration: /^\d{1,3}[smhd]?$/,
   /** `db.shop.svc.cluster.local:5432` */
@@ -59,7 +65,9 @@ function namesKey(name: string, value: string): boolean {
   if (!isNameLike(value) || hintOf(value) === 'none' || /\d/.test(value)) return false;
   if (/key$/i.test(name)) return !/^[a-z]+$/.test(value) || lettersOf(name).endsWith(value);
   // People really do use these as passwords.
-  if (['pass', 'password', 'secret'].includes(value) || (value === name && /password$/i.test(name))) return false;
+  if (['pass', 'password', 'secret'].includes(value)) return false;
+  // A key is named in words, as `root-password` is, and not in an environment variable.
+  if (/password$/i.test(name) && (value === name || /^[a-z]+$/.test(value) || /^[A-Z_]+$/.test(name))) return false;
   return lettersOf(name).endsWith(lettersOf(value));
 }
 

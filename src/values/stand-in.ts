@@ -37,6 +37,8 @@ const isReference = matcherOf({
   formatField: /^%[sv]$/,
   /** `os.environ/API_KEY`, `settings.API_KEY` */
   ofEnvironment: /^[a-z.]{2,20}[./][A-Z]+(?:_[A-Z0-9]+)+$/,
+  /** Spinnaker: `encrypted:k8s!n:db!k:password` */
+  inStore: /^encrypted(?:File)?:[-\w]{2,30}!/,
   /** `urn:k8s:secret:db:password` */
   urn: /^urn:[\w:.-]+$/,
 });
@@ -46,7 +48,7 @@ const isBlank = matcherOf({
   /** `<your password>`, `[api key]`, `{password}` */
   inBrackets: /^(?:<.{1,120}>|\[[A-Za-z_ -]{1,80}\]|\{\w{1,80}\})$/,
   /** `xxx`, `*****`, `...`, `-` */
-  masked: /^(?:x{3,}|z{4,}|\*{3,}|\.{3}|-+)$/i,
+  masked: /^(?:x{3,}|y{4,}|z{4,}|\*{3,}|\.{3}|-+)$/i,
   /** `__PASSWORD__` */
   inUnderscores: /^_{2}\w+_{2}$/,
 });

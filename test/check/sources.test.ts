@@ -167,6 +167,8 @@ test.each([
   ['.env.prod', ASSIGNED],
   ['app.properties.tmpl', ASSIGNED],
   ['values.yaml.bak', VALUES],
+  ['app.cfg.20270101', ASSIGNED],
+  ['values.yaml~', VALUES],
   ['realm.json', `{\n"clientSecret": "${CANARY}"}`],
   ['install.sh', `set -e\nkubectl create secret generic db --from-literal=password=${CANARY}\n`],
   ['keystore.sh', `set -e\nopenssl pkcs12 -export -passout pass:${CANARY}\n`],
@@ -183,7 +185,14 @@ test('leaves prose, programs and binary files alone, and lists a text that is to
     ...Object.fromEntries(names.map((name) => [name, ASSIGNED])),
     'bin/tool': `\0${ASSIGNED}`,
     'edit.sh': "sed -e '/^token=/d' -e 's|PASSWORD=.*|PASSWORD=$new|' a\n",
+    Makefile: 'a:\n\tpassword=$$(pwgen) && echo "me ALL=NOPASSWD:ALL"\n',
+    '.github/workflows/a.yml': 'permissions:\n  id-token: write\n',
     'dump.sql': 'x'.repeat(33 * 1024 * 1024),
   });
   expect(report).toMatchObject({ found: [], failed: [], skipped: ['dump.sql'] });
+});
+
+test('a file that is named like a credential, and holds one word, is one', async () => {
+  const { found } = await checked({ 'password.txt': 'otterbank\n', 'notes.txt': 'otterbank\n' });
+  expect(found).toEqual([`password.txt:1 ${OUTSIDE}`]);
 });
