@@ -84,10 +84,12 @@ class TreeChecker implements TreeCheck {
     // A file that is named may name others.
     for (let named = this.wanted.takeNew(this.tree); named.size > 0; named = this.wanted.takeNew(this.tree))
       await this.#readNamed(named);
+    const isText = (path: string): boolean =>
+      isSearchedAsText(path) || (isGiven(path) && fileTypeOf(path, has) === undefined);
     const isLeft = (path: string): boolean => !this.#read.has(resolve(path)) && !this.#named.has(resolve(path));
-    await this.#judgeEach(files.filter(isSearchedAsText).filter(isLeft), ({ path }, source) => {
-      return searchText(path, source, this.recorder) && isSopsText(path);
-    });
+    await this.#judgeEach(files.filter(isText).filter(isLeft), ({ path }, source) =>
+      searchText(path, source, this.recorder),
+    );
   }
 
   async #readNamed(named: ReadonlyMap<string, readonly NamedFile[]>): Promise<void> {

@@ -1,13 +1,15 @@
 // Runs the rules on values, in each of the three forms that a file can give them.
-import { basename } from 'node:path';
+import { basename, extname } from 'node:path';
 import type { KindName } from '../kinds/kind.ts';
 import { type Metadata, metadataSchema } from '../kinds/metadata.ts';
 import { SECRET } from '../kinds/secret.ts';
 import type { Setting } from '../kinds/settings.ts';
 import type { EmbeddedSecret } from '../repository/embedded.ts';
+import { isSopsText } from '../repository/file-types.ts';
 import type { GeneratedEntry } from '../repository/kustomize/env-file.ts';
 import type { Generated } from '../repository/kustomize/generator.ts';
 import type { Located } from '../repository/located.ts';
+import { FileTooLarge } from '../repository/read.ts';
 import type { SettingGroup } from '../repository/settings.ts';
 import { causeOf } from '../text/problem.ts';
 import type { Path } from '../text/words.ts';
@@ -74,16 +76,21 @@ export function checkText(file: string, { text, firstLine }: DocumentText, recor
   checkSettings([{ located, settings }], FILE_KIND, looseMetadata({}), recorder);
 }
 
-/** Searches a file that nothing is known to apply, so one that cannot be read is no error. Returns whether it was text. */
+/**
+ * Searches a file that nothing is known to apply, so one that cannot be read is no error. Returns whether it is one that
+ * SOPS would be used for.
+ */
 export function searchText(file: string, source: () => string, recorder: Recorder): boolean {
   let text: string;
   try {
     text = source();
   } catch (error) {
-    recorder.scan.report.notChecked.push({ file, message: causeOf(error) });
+    const isProgram = error instanceof FileTooLarge && extname(file) === '';
+    if (!isProgram) recorder.scan.report.notChecked.push({ file, message: causeOf(error) });
     return false;
   }
-  const isBinary = text.includes('\0');
-  if (!isBinary) checkText(file, { text, firstLine: 1 }, recorder);
-  return !isBinary;
+  if (text.includes('\0')) return false;
+  const hasFound = recorder.watchForValues();
+  checkText(file, { text, firstLine: 1 }, recorder);
+  return hasFound() || isSopsText(file);
 }

@@ -39,7 +39,7 @@ export function scopeAfter(recorder: Recorder): Scope | undefined {
   const { scope, scan, exceptions, namespaces } = recorder;
   const { builds } = scan.inventory;
   // Under a requirement, the namespace that Flux or Argo CD applies a file to counts as well.
-  const followsAppliers = scope.policy.requirements.length > 0 && builds.hasAppliers;
+  const followsAppliers = scope.policy.requiringPatterns.length > 0 && builds.hasAppliers;
   const hasNews = exceptions.length + namespaces.length > 0 || builds.setsNamespaces || followsAppliers;
   if (!scope.policy.variesByNamespace || !hasNews) return undefined;
   const builtInto: BuiltInto = (file) =>

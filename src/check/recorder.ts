@@ -8,6 +8,7 @@ import type { Report } from '../scan/report.ts';
 import { Scan } from '../scan/scan.ts';
 import { fingerprintOf } from '../values/fingerprint.ts';
 import { mayNameSecret } from '../values/named-credential.ts';
+import { judgeOffspring } from './cluster-wide.ts';
 import { type ReadValue, valueReader } from './found-values.ts';
 import { placed, type Tracer, type Whereabouts } from './placing.ts';
 import { type CheckFinding, withoutRepeats } from './sameness.ts';
@@ -46,7 +47,8 @@ export class Recorder {
     const eachValue = this.isCompared || at.origin === 'hidden' || at.origin === 'rendered';
     const judged = this.#asBuilt(subject, at, isObject)
       .map((built) => judge(built, this.scope.policy, RULES, eachValue))
-      .reduce((one, other) => (isStricter(other, one) ? other : one));
+      .reduce((one, other) => (isStricter(other, one) ? other : one))
+      .concat(judgeOffspring(subject, this.scope.policy));
     const valuesOf = judged.length > 0 ? valueReader(subject) : () => [];
     const findings = judged.flatMap((found) => {
       const finding = at.origin === 'hidden' ? withRemark(found, { type: 'hidden' }) : found;

@@ -177,7 +177,8 @@ async function rotationIn(
     const of = holder.survey === survey ? undefined : holder.survey.secret;
     const made = holder.isProved ? [] : await producerSteps({ ...target, now }, question, holder);
     above.push(...made.map((step) => ({ ...step, of })));
-    below.push(...stepsBelow(holder, question, copySurvey, now).map((step) => ({ ...step, of })));
+    const earlier = await earlierVersionSteps(target, question, holder.survey);
+    below.push(...[...earlier, ...stepsBelow(holder, question, copySurvey, now)].map((step) => ({ ...step, of })));
   }
   const containers = [
     ...holders.flatMap((holder) => containersOf(holder.survey, holder.keys, now, question)),
@@ -189,7 +190,6 @@ async function rotationIn(
   const steps = [
     ...above,
     survey ? arrivalStep(survey.secret, question) : absenceStep(question),
-    ...(survey ? await earlierVersionSteps(target, question, survey) : []),
     ...evidence.steps,
     ...linkSteps,
     ...below,

@@ -147,6 +147,7 @@ function judgeVolume({ secret, now, volumeDelay }: ReadSecret, { pod, container,
 function judgeStart(read: ReadSecret, use: Use): Judgement {
   const { secret, now } = read;
   const { container, reference, keys } = use;
+  if (container.state === 'waiting') return { freshness: 'file pending' };
   const doubt = isClockAhead(container, now) ? 'clock' : undefined;
   // It could not have started without a key that has since been removed.
   const lostKey =
@@ -178,20 +179,32 @@ function providedTo({ mounts = [] }: Referrer, { secret, producers }: ReadSecret
     .map((mount) => referenceOfMount(mount, secret.name));
 }
 
+function waitingIn({ idle, containers = [] }: Referrer, references: readonly Reference[]): ContainerState[] {
+  const names = new Set(idle ? [] : references.flatMap(({ container }) => container ?? []));
+  return [...names]
+    .filter((name) => !containers.some((one) => one.name === name))
+    .map((name) => ({ name, state: 'waiting' }));
+}
+
 /** What each container of a Pod has of a Secret, judged by the worst of the ways in which it reads it. */
 export function readingsOf(pod: Referrer, read: ReadSecret): Reading[] {
   const { secret } = read;
   const references = [...pod.references.filter(({ name }) => name === secret.name), ...providedTo(pod, read)];
-  return (pod.containers ?? []).flatMap((state) =>
+  return [...(pod.containers ?? []), ...waitingIn(pod, references)].flatMap((state) =>
     references
       .filter(({ container }) => container === state.name)
       .flatMap((reference): Reading[] => {
         const own = keysOfReference(reference);
         const keys = own?.filter((key) => read.keys?.includes(key) ?? true) ?? read.keys;
         if (keys?.length === 0) return [];
-        const judgement = read.mayBeMadeAgain
-          ? judgeIfMadeAgain(pod, state, secret)
-          : judgeStart(read, { pod, container: state, reference, keys });
+        const use = { pod, container: state, reference, keys };
+        // One that has not started matters only if it would get the old file now.
+        if (
+          state.state === 'waiting' &&
+          !mayHaveStartedOnOldFile(read, { ...use, container: { ...state, startedAt: read.now } })
+        )
+          return [];
+        const judgement = read.mayBeMadeAgain ? judgeIfMadeAgain(pod, state, secret) : judgeStart(read, use);
         return [
           {
             pod,

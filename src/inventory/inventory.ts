@@ -125,6 +125,10 @@ export class Inventory {
     return this.#pods;
   }
 
+  referrers(): Referrer[] {
+    return [...this.#pods, ...this.#referrers.values()];
+  }
+
   #noteRole(metadata: Metadata, { rules }: Role): void {
     const release = releaseOf(metadata);
     if (release && rules.some((rule) => readsAllBy(rule).length > 0)) this.#readingReleases.add(release);

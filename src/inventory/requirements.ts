@@ -1,7 +1,7 @@
 // Whether a Secret meets the requirements of its namespace. "Met" takes evidence for each of its keys.
 
 import { groupBy } from '../text/groups.ts';
-import { anyOf, type Matcher } from '../text/pattern.ts';
+import { anyOf } from '../text/pattern.ts';
 import { DAY } from '../text/time.ts';
 import { agesOf, type KeyAge } from './ages.ts';
 import { foreignWritesIn } from './authors.ts';
@@ -12,7 +12,6 @@ import type { Referrer } from './referrer.ts';
 import { originOfProduct } from './users.ts';
 
 export interface Requirement {
-  readonly appliesIn: Matcher;
   readonly origins?: readonly Origin['type'][];
   /** Patterns for KIND/NAME. */
   readonly stores?: readonly string[];

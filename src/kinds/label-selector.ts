@@ -49,7 +49,11 @@ export function selects(
   );
 }
 
-const NAME_LABEL = 'kubernetes.io/metadata.name';
+export const NAME_LABEL = 'kubernetes.io/metadata.name';
+
+export function selectsByNameOnly({ matchLabels, matchExpressions }: LabelSelector): boolean {
+  return [...matchLabels.keys(), ...matchExpressions.map(({ key }) => key)].every((key) => key === NAME_LABEL);
+}
 
 /** The only namespaces that a selector can match, if it goes by their names. */
 export function namespacesNamedBy({ matchLabels, matchExpressions }: LabelSelector): string[] | undefined {

@@ -28,7 +28,7 @@ export interface DriverMount {
 export interface ContainerState {
   readonly name: string;
   /** `prepared`: an init container that has done its work. */
-  readonly state: 'running' | 'prepared';
+  readonly state: 'waiting' | 'running' | 'prepared';
   /** It is `prepared`, and could write into a volume that the Pod's other containers mount. */
   readonly sharesVolume?: boolean;
   readonly startedAt?: number;

@@ -36,11 +36,15 @@ const FILLED_VOLUMES = ['secret', 'configMap', 'projected', 'downwardAPI'];
 function sharesVolume(spec: Fields, initContainer: string): boolean {
   const mountsOf = (container: unknown): readonly unknown[] => listAt(container, 'volumeMounts');
   const nameOf = (named: unknown): string => textAt(named, 'name');
-  const own = listAt(spec, 'initContainers').find((container) => nameOf(container) === initContainer);
+  const all = [...listAt(spec, 'initContainers'), ...listAt(spec, 'containers')];
+  const own = all.find((container) => nameOf(container) === initContainer);
   const written = mountsOf(own)
     .filter((mount) => fieldsAt(mount).readOnly !== true)
     .map(nameOf);
-  const read = listAt(spec, 'containers').flatMap(mountsOf).map(nameOf);
+  const read = all
+    .filter((container) => container !== own)
+    .flatMap(mountsOf)
+    .map(nameOf);
   return listAt(spec, 'volumes')
     .filter((volume) => !FILLED_VOLUMES.some((type) => type in fieldsAt(volume)))
     .some((volume) => written.includes(nameOf(volume)) && read.includes(nameOf(volume)));

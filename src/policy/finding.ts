@@ -23,6 +23,8 @@ export type Remark =
   | { readonly type: 'withheld name' }
   /** The credentials inside its keys' texts: the names that they have there, and how many have none. */
   | { readonly type: 'inside'; readonly settings: readonly string[]; readonly unnamed: number }
+  /** A cluster-wide object makes it. Unless `isSure`, that depends on the labels of its namespace. */
+  | { readonly type: 'made by'; readonly kind: string; readonly isSure: boolean }
   /** It was rendered, and no file spells its value out. */
   | { readonly type: 'untraced' }
   /** It stands in a file where Kubernetes would not read it. */

@@ -199,8 +199,7 @@ export function judge(subject: Subject, policy: Policy, rules: readonly Rule[] =
   const { namespace } = subject.metadata;
   const written = policy.writtenFor(namespace);
   const labelled = withChoice(written, policy.labelsOf(namespace));
-  const requirements =
-    'facts' in subject && subject.facts.makesIn ? policy.requirements : policy.requirementsIn(namespace);
+  const requirements = policy.requirementsIn(namespace);
   const all: Judged[] = [];
   for (const rule of rules) {
     if (!applies(rule, subject) || written.rules[rule.id] === 'ignore') continue;

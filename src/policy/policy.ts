@@ -41,7 +41,8 @@ export interface Policy extends Exceptions {
   readonly writtenFor: (namespace: string) => Enforcement;
   readonly followsLabels: boolean;
   readonly labelsOf: LabelFinder;
-  readonly requirements: readonly Requirement[];
+  /** The namespaces of all requirements. */
+  readonly requiringPatterns: readonly string[];
   readonly requirementsIn: (namespace: string) => readonly Requirement[];
   readonly sourceOf: SourceFinder;
   readonly protects: SecretTest;
@@ -69,10 +70,10 @@ function referencesOf(document: PolicyDocument): Pick<Policy, 'referringFields' 
   };
 }
 
-function requirementsOf({ requirements }: PolicyDocument): Pick<Policy, 'requirements' | 'requirementsIn'> {
+function requirementsOf({ requirements }: PolicyDocument): Pick<Policy, 'requiringPatterns' | 'requirementsIn'> {
   const all = (requirements ?? []).map((entry) => ({ ...entry, appliesIn: anyOf(entry.namespaces) }));
   return {
-    requirements: all,
+    requiringPatterns: all.flatMap(({ namespaces }) => namespaces),
     requirementsIn: (namespace) => all.filter(({ appliesIn }) => appliesIn(namespace)),
   };
 }

@@ -110,6 +110,8 @@ function describeRemark(remark: Remark): string {
       return 'A name is withheld if it looks like a value, or is not a valid one, as when a template makes it.';
     case 'inside':
       return inside(remark);
+    case 'made by':
+      return `A ${remark.kind} makes it${remark.isSure ? '' : ', if its selector matches the labels of that namespace'}.`;
     case 'untraced':
       return 'It is in the rendered output, and no file spells it out.';
     case 'hidden':

@@ -59,7 +59,7 @@ export type Step = { readonly verdict: RotationVerdict; readonly of?: ObjectName
   | { readonly type: 'source gone' }
   /** `holder` has the value in its own spec. `pods` run without it. */
   | { readonly type: 'not applied'; readonly holder: QualifiedObject; readonly pods?: readonly string[] }
-  | { readonly type: 'earlier version'; readonly name: string; readonly pods: readonly string[] }
+  | { readonly type: 'earlier version'; readonly name: string; readonly users: readonly KindAndName[] }
   | { readonly type: 'absent'; readonly object: QualifiedObject }
   | { readonly type: 'unmarked copy'; readonly secret: ObjectName; readonly keys: readonly string[] }
   | { readonly type: 'old value'; readonly place: ValuePlace }
@@ -158,8 +158,8 @@ const DESCRIPTIONS: { readonly [Type in Step['type']]: (step: StepOf<Type>) => s
   'source gone': () => 'It is marked as a copy, and no Secret that pushes it was found.',
   'copier unknown': ({ tool }) =>
     `It is marked for copying by ${tool}, whose copies are not followed. Ask about each, and then pass --assume Secret/NAME for this one.`,
-  'earlier version': ({ name, pods }) =>
-    `Secret ${showName(name)}, which may be an earlier version of it, is still read by ${named('Pod', pods, showName)}. ${vouching({ kind: 'Secret', name: showName(name) })}`,
+  'earlier version': ({ name, users }) =>
+    `Secret ${showName(name)}, which may be an earlier version of it, is still read by ${[...new Set(users.map((user) => `${showKey(user.kind)} ${showName(user.name)}`))].join(', ')}. ${vouching({ kind: 'Secret', name: showName(name) })}`,
   absent: ({ object }) =>
     `This cluster has no such Secret. If it never had, pass --assume Secret/${showObjectName(object)}.`,
   'unmarked copy': ({ secret, keys }) =>

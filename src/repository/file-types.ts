@@ -53,3 +53,9 @@ const MAY_BE_MANIFEST = /\bkind["']?\s{0,99}:|"sops"|\\u00[67]/;
 export function isOtherJson(file: string, source: string): boolean {
   return /\.json$/i.test(file) && !MAY_BE_MANIFEST.test(source) && !isMarkedByName(file);
 }
+
+/** A line that starts a mapping or a list: `password: a`, `- a`, `{` */
+const STRUCTURE = /^[ \t]{0,80}(?:[{[]|- |["']?[\w./-]{1,200}["']? ?:\s)/m;
+
+/** Whether a text may be YAML that is more than one string, which a key or a lone token is too. */
+export const hasStructure = (source: string): boolean => STRUCTURE.test(source) && !source.startsWith('#!');

@@ -6,8 +6,10 @@ import { onDisk } from './disk.ts';
 /** Several times the largest charts, rendered with their CRDs. */
 export const MAX_FILE_BYTES = 32 * 1024 * 1024;
 
+export class FileTooLarge extends Problem {}
+
 export const fileTooLarge = (): Problem =>
-  new Problem('larger than the limit of 32 MiB; split it, or leave it out with --exclude');
+  new FileTooLarge('larger than the limit of 32 MiB; split it, or leave it out with --exclude');
 
 export const readStream = (stream: AsyncIterable<Buffer>): Promise<Buffer> =>
   readUpTo(stream, MAX_FILE_BYTES, fileTooLarge);

@@ -7,6 +7,7 @@ import { commonFolder } from './common-folder.ts';
 import { exists, isFile } from './disk.ts';
 import { fileTypeOf } from './file-types.ts';
 import { type IgnoreRules, isIgnored, rulesAbove, rulesOf, withGitignoreOf } from './git/ignore-rules.ts';
+import { ownFileTest } from './git/own-files.ts';
 import { repositoryRoot } from './git/root.ts';
 import { TrackedFiles } from './git/tracked-files.ts';
 import { readRegularFile, readStream } from './read.ts';
@@ -30,6 +31,7 @@ export class WorkingTree implements Tree {
     const message = `files that Git tracks and a .gitignore covers were not read: ${causeOf(error)}`;
     this.notChecked.push({ file, message });
   });
+  readonly #isOwnFile: (path: string) => boolean;
   readonly #excluded: IgnoreRules;
   readonly #stdin: () => AsyncIterable<Buffer>;
   /** A pipe can be read only once. */
@@ -40,6 +42,7 @@ export class WorkingTree implements Tree {
   constructor({ paths, exclude }: Selection, stdin: () => AsyncIterable<Buffer>) {
     this.root = repositoryRoot(commonFolder(paths)) ?? commonFolder(paths);
     this.#stdin = stdin;
+    this.#isOwnFile = ownFileTest(this.root, paths);
     this.#excluded = rulesOf('.', exclude);
     const { files, roots, failures } = this.#walk(
       paths.filter((path) => path !== '-'),
@@ -74,7 +77,8 @@ export class WorkingTree implements Tree {
   }
 
   #walk(paths: readonly string[], isWanted: (path: string) => boolean): Walked {
-    return walk(paths, { excluded: this.#excluded, tracked: this.#tracked, isWanted, isSpare: isSearchedAsText });
+    const isSpare = (path: string): boolean => isSearchedAsText(path) && !this.#isOwnFile(path);
+    return walk(paths, { excluded: this.#excluded, tracked: this.#tracked, isWanted, isSpare });
   }
 
   /** A given path may be one, as in `<(helm template ...)`. */

@@ -1,7 +1,7 @@
 import { and, not, slot } from '../cel/expression.ts';
 import { CHANGES_DATA, HAS_DATA } from '../cel/request.ts';
 import type { Author } from '../inventory/authors.ts';
-import { type Origin, originFrom } from '../inventory/origin.ts';
+import { originFrom } from '../inventory/origin.ts';
 import { anyOfThese, describeGap } from '../inventory/requirement-wording.ts';
 import {
   faultsOfProducer,
@@ -13,8 +13,6 @@ import {
   type Requirement,
 } from '../inventory/requirements.ts';
 import { IS_HELM_RELEASE } from '../kinds/secret.ts';
-import { EXTERNAL_SECRET } from '../tools/external-secrets.ts';
-import type { ToolFacts } from '../tools/tool.ts';
 import { namedKeys } from '../values/naming.ts';
 import { GITOPS_SELECTORS, writerOf } from './gitops-writer.ts';
 import { aboutKeys, admissionRule, type AdmissionViolation } from './rule.ts';
@@ -48,22 +46,6 @@ function aboutGap(gap: OriginFault | OriginDoubt): AdmissionViolation {
     fix: 'Have its tool write new values, or add an allowlist entry.',
     atMost: 'warn',
   };
-}
-
-/** A file does not show which namespaces have a label, so a fault in one that may be selected only warns. */
-function aboutClusterWide(
-  origin: Origin,
-  { sources, makesIn }: ToolFacts,
-  all: readonly Requirement[],
-): AdmissionViolation[] {
-  const sure = all.filter(({ appliesIn }) => makesIn?.others === 'all' || makesIn?.namespaces.some(appliesIn));
-  const faults = faultsOfProducer(origin, sources, sure);
-  if (faults.length > 0 || makesIn?.others !== 'by label') return faults.map(aboutGap);
-  return faultsOfProducer(origin, sources, all).map((fault) => ({
-    ...aboutGap(fault),
-    cause: `its labels may select a namespace with a requirement, and there ${describeGap(fault)}.`,
-    atMost: 'warn',
-  }));
 }
 
 const IS_REQUIRED = and(
@@ -108,10 +90,7 @@ add an allowlist entry with "groups". Each use of it is logged and gets an Event
         return originGapsOf(subject.secret, subject.inventory, requirements).map(aboutGap);
       default: {
         // An audit reports the Secret instead.
-        if (subject.place === 'audit') return [];
-        if (subject.facts.makesIn)
-          return aboutClusterWide(originFrom(EXTERNAL_SECRET, subject.metadata.name), subject.facts, requirements);
-        if (!subject.references.some(({ how }) => how === 'produces')) return [];
+        if (subject.place === 'audit' || !subject.references.some(({ how }) => how === 'produces')) return [];
         const origin = originFrom(subject.kind, subject.metadata.name);
         return faultsOfProducer(origin, subject.facts.sources, requirements).map(aboutGap);
       }

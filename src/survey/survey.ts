@@ -6,17 +6,16 @@ import { Inventory } from '../inventory/inventory.ts';
 import { complianceOf } from '../inventory/requirements.ts';
 import { rowOf, type SecretRow } from '../inventory/rows.ts';
 import { SecretIndex } from '../inventory/secret-index.ts';
-import { CRON_JOB } from '../kinds/cron-job.ts';
 import { WORKLOAD_KINDS } from '../kinds/index.ts';
 import type { ObjectName } from '../kinds/metadata.ts';
 import { NAMESPACE } from '../kinds/namespace.ts';
 import { POD } from '../kinds/pod.ts';
-import { REPLICATION_CONTROLLER } from '../kinds/replication-controller.ts';
 import type { Secret } from '../kinds/secret.ts';
 import { standsInForInstalled } from '../policy/origin.ts';
 import { Report } from '../scan/report.ts';
 import { SERVED_KINDS, TOOL_KINDS } from '../tools/index.ts';
 import { judgeExceptions } from './exception-uses.ts';
+import { stemOf } from '../values/versioned-name.ts';
 import { markExpected } from './expected.ts';
 import { readKnownKinds } from './known-kinds.ts';
 import { searchNearReferences, searchReferences } from './references.ts';
@@ -98,8 +97,8 @@ export async function surveyAbsent(target: SurveyTarget, name: ObjectName): Prom
   return finish(sweep, [...unread, ...(await searchNearReferences(sweep, index)).unread]);
 }
 
-/** The kinds that say what a running Pod is part of, and how to restart it. */
-const POD_OWNERS = WORKLOAD_KINDS.filter((kind) => ![POD, CRON_JOB, REPLICATION_CONTROLLER].includes(kind));
+/** The kinds that say what a running Pod is part of and how to restart it, and which Pods are yet to come. */
+const POD_OWNERS = WORKLOAD_KINDS.filter((kind) => kind !== POD);
 
 /** One Secret, what makes it or keeps a copy, and the Pods beside it. `withAllUsers`: and whatever else refers to it. */
 export async function surveyContainers(
@@ -111,8 +110,10 @@ export async function surveyContainers(
   const { index, secret, stored } = await readOneSecret(sweep, name);
   // What shows that an immutable Secret was made again may be of any kind.
   const readsAll = withAllUsers || secret.immutable;
+  const mayBeVersion = stemOf(secret.name) !== secret.name;
   const unread = await readKnownKinds(sweep, index, readsAll ? SERVED_KINDS : [POD, ...TOOL_KINDS]);
   if (readsAll) unread.push(...(await searchNearReferences(sweep, index)).unread);
-  else if (sweep.scan.inventory.pods.length > 0) unread.push(...(await readKnownKinds(sweep, index, POD_OWNERS)));
+  else if (sweep.scan.inventory.pods.length > 0 || mayBeVersion)
+    unread.push(...(await readKnownKinds(sweep, index, POD_OWNERS)));
   return { ...finish(sweep, unread), secret, stored };
 }

@@ -3,7 +3,7 @@
 import * as z from 'zod';
 import { conditionOf, conditions, conditionsOf } from '../kinds/conditions.ts';
 import type { Kind } from '../kinds/kind.ts';
-import { namespacesNamedBy, parseLabelSelector, selectsEverything } from '../kinds/label-selector.ts';
+import { parseLabelSelector } from '../kinds/label-selector.ts';
 import { metadataSchema, storedIdentityOf } from '../kinds/metadata.ts';
 import { flag, orElse, parseAs, text } from '../kinds/shape.ts';
 import { type Fields, fieldsAt, isFields, listAt, textAt } from '../text/fields.ts';
@@ -16,7 +16,7 @@ import { syncWindows } from './sync-windows.ts';
 import { stateOf, type Sync } from './sync.ts';
 import {
   type Flow,
-  type Reach,
+  type Offspring,
   type Remaking,
   secretsOfNamespace,
   type Store,
@@ -184,16 +184,12 @@ export const EXTERNAL_SECRET: Kind<ExternalSecret> = {
   parse: (object) => parseExternalSecret(object, 'ExternalSecret', ['spec']),
 };
 
-function reachOf(spec: Fields): Reach {
-  const selectors = [...listAt(spec, 'namespaceSelectors'), spec.namespaceSelector]
-    .filter(isFields)
-    .map(parseLabelSelector);
-  const names = selectors.map(namespacesNamedBy);
-  const listed = listAt(spec, 'namespaces').filter((name) => typeof name === 'string');
-  const byLabel = names.includes(undefined) ? 'by label' : 'none';
+function offspringOf(spec: Fields, { references, facts }: ExternalSecret): Offspring {
   return {
-    namespaces: [...listed, ...names.flatMap((named) => named ?? [])],
-    others: selectors.some(selectsEverything) ? 'all' : byLabel,
+    kind: EXTERNAL_SECRET,
+    contents: { references, facts },
+    namespaces: listAt(spec, 'namespaces').filter((name) => typeof name === 'string'),
+    selectors: [...listAt(spec, 'namespaceSelectors'), spec.namespaceSelector].filter(isFields).map(parseLabelSelector),
   };
 }
 
@@ -210,8 +206,8 @@ const CLUSTER_EXTERNAL_SECRET: Kind<ExternalSecret> = {
     const failed = Array.isArray(failedNamespaces) && failedNamespaces.length > 0;
     // The ExternalSecrets that it makes are what produce the Secrets.
     const state = failed ? 'failed' : (parsed.facts.sync?.state ?? 'none');
-    const makesIn = parsed.references.length > 0 ? reachOf(fieldsAt(object, 'spec')) : undefined;
-    return { ...parsed, references: [], facts: { sync: { state }, sources: parsed.facts.sources, makesIn } };
+    const offspring = offspringOf(fieldsAt(object, 'spec'), parsed);
+    return { ...parsed, references: [], facts: { sync: { state }, offspring } };
   },
 };
 

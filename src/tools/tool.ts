@@ -44,10 +44,12 @@ export interface Flow {
   readonly isVerbatim: boolean;
 }
 
-export interface Reach {
+/** What a cluster-wide object has made in each namespace that it names or selects. */
+export interface Offspring {
+  readonly kind: KindName;
+  readonly contents: Pick<ToolObject, 'references' | 'facts'>;
   readonly namespaces: readonly string[];
-  /** Which others it selects. */
-  readonly others: 'none' | 'by label' | 'all';
+  readonly selectors: readonly LabelSelector[];
 }
 
 /** What an object of a tool says beyond the Secrets that it names. Its references with `produces` are what it makes. */
@@ -61,8 +63,7 @@ export interface ToolFacts {
   readonly store?: KindAndName;
   /** Every store, generator and Secret that it takes values from, as KIND/NAME and safe to show. */
   readonly sources?: readonly string[];
-  /** It is cluster-wide, and has Secrets made in these namespaces. */
-  readonly makesIn?: Reach;
+  readonly offspring?: Offspring;
   /** Its status shows that the Secret was written from its present spec. */
   readonly hasSyncedSources?: boolean;
   /** It writes into a Secret beside others, and leaves their keys alone. */

@@ -45,13 +45,12 @@ export function looksGenerated(value: string): boolean {
   return changes >= sample.length / CHARACTERS_PER_CHANGE;
 }
 
-/** Whether a value is a credential that a program has made of words. */
-export const isGeneratedPhrase = matcherOf({
-  /** A mail provider's password for an app: `abcd efgh ijkl mnop` */
-  appPassword: /^[a-z]{4}(?: [a-z]{4}){3}$/,
-  /** The 12 to 24 words that recover a wallet: `one two six ten one two six ten one two six ten` */
-  mnemonic: /^(?!.*\b(?:the|and)\b)[a-z]{3,8}(?: [a-z]{3,8}){11,23}$/,
-});
+/** `abcd efgh ijkl mnop` */
+const FOUR_GROUPS = /^[a-z]{4}(?: [a-z]{4}){3}$/;
+
+/** What a mail provider issues to an app. A group without a vowel tells it from four words. */
+export const isAppPassword = (value: string): boolean =>
+  FOUR_GROUPS.test(value) && value.split(' ').some((group) => !/[aeiouy]/.test(group));
 
 const hasConfigurationSyntax = matcherOf({
   /** `port: 80`, `port=80`, but not the padding of base64 */

@@ -2,7 +2,7 @@
 
 import { isUtf8 } from 'node:buffer';
 import { lineFinder } from '../text/lines.ts';
-import { isConfiguration, isGeneratedPhrase, isLiteral, isPublicMaterial, looksGenerated } from './appearance.ts';
+import { isAppPassword, isConfiguration, isLiteral, isPublicMaterial, looksGenerated } from './appearance.ts';
 import { hintOf, mentionsCredential, suggestsCredential } from './credential-name.ts';
 import { withDefaults } from './defaults.ts';
 import { defaultCredentials, embeddedCredentials, sightingsIn } from './embedded-credential.ts';
@@ -26,7 +26,7 @@ function isCredentialItself(key: string, text: string): boolean {
   const isCount = hint === 'mention' && /^\d+$/.test(text);
   if (hint === 'plain' || isCount) return false;
   if (!isLiteral(text) || isPublicMaterial(text) || isConfiguration(text)) return false;
-  return hint !== 'none' || looksGenerated(text) || isGeneratedPhrase(text);
+  return hint !== 'none' || looksGenerated(text) || isAppPassword(text);
 }
 
 /** One credential in a value. Its text is for comparing, and goes into no finding. */
@@ -74,7 +74,8 @@ export function isCredential(key: string, value: Buffer): boolean {
 /** Whether a credential's key holds a stand-in. Once that is deployed, it is the credential, and one that anybody can guess. */
 export function holdsStandIn(key: string, value: Buffer): boolean {
   const text = value.toString().trim();
-  return ['secret', 'ambiguous', 'weak'].includes(hintOf(key)) && isLeftToFillIn(text) && !hasPlaceholder(text);
+  const isOfCredential = hintOf(key) === 'secret' || /^secret$/i.test(key);
+  return isOfCredential && isLeftToFillIn(text) && !hasPlaceholder(text);
 }
 
 /** Whether a value that is not taken for a credential is also plainly something else. `value: sesame` is neither. */

@@ -71,7 +71,7 @@ const DIRECTIVES = new Set(wordList('requirepass masterauth bindpw rootpw auth_p
 /** `name: DB_PASSWORD`, `"type": "password",` */
 const NAMING_FIELD = /\b(?:name|key|type)"? ?: ?["']?([\w.-]{1,64})["']?,?/;
 /** ` value: sesame`, `"value": "sesame"` */
-const VALUE_FIELD = /\s{1,80}"?value"? ?: ?["']?([^\s"']{1,1024})/;
+const VALUE_FIELD = /\s{1,80}"?value"? ?: ?["']?([^\s"',]{1,1024})/;
 const NAME_AND_VALUE = sequence([NAMING_FIELD, VALUE_FIELD], 'g');
 
 /** `os.getenv('DB_PASSWORD', `, `environ.get("TOKEN",` */

@@ -40,6 +40,8 @@ const TOKEN_BODY = /(?![\w-]{0,20}(?:xxxx|XXXX|your|YOUR))(?=[\w-]{0,40}\d)[\w-]
 /** These can be nothing but a credential. */
 const UNMISTAKABLE_SHAPES = {
   privateKey: sequence([PRIVATE_KEY_HEADER, PRIVATE_KEY_BODY]),
+  /** The first line of one, in base64: `LS0tLS1CRUdJTiBQUklWQVRF` */
+  encodedKey: /LS0tLS1CRUdJTiB(?:QUklWQVRF|SU0EgUFJJ|FQyBQUklW|PUEVOU1NI)/,
   /** `AGE-SECRET-KEY-1A…` */
   ageKey: /AGE-SECRET-KEY-1[A-Z0-9]{20}/,
   providerToken: sequence([/\b/, either(Object.values(TOKEN_PREFIXES)), TOKEN_BODY]),

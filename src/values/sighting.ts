@@ -18,8 +18,12 @@ export function distinct(sightings: Iterable<Sighting>): Sighting[] {
     const last = kept.at(-1);
     if (!last || sighting.offset >= last.offset + last.text.length) kept.push(sighting);
     else {
+      // The name of one that starts inside another is a part of that one's value.
       const longer = sighting.text.length > last.text.length ? sighting : last;
-      kept[kept.length - 1] = { ...longer, setting: last.setting ?? sighting.setting };
+      kept[kept.length - 1] = {
+        ...longer,
+        setting: last.setting ?? (sighting.offset === last.offset ? sighting.setting : undefined),
+      };
     }
   }
   return kept;

@@ -73,5 +73,5 @@ export function isVersionedName(name: string): boolean {
   return name.length <= MAX_NAME_LENGTH && VERSIONED.test(name) && !endsInLookalike(name);
 }
 
-/** `db` for `db-v2`. A name that has no version stays as it is. */
-export const withoutVersion = (name: string): string => (isVersionedName(name) ? name.replace(VERSIONED, '') : name);
+/** `db` for `db-v2`, and for `db-2`, whose number may be a version too. Any other name stays as it is. */
+export const stemOf = (name: string): string => name.replace(isVersionedName(name) ? VERSIONED : /-\d{1,3}$/, '');

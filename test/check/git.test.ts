@@ -241,3 +241,10 @@ test('--since reports a Role that became a ClusterRole', async () => {
   await commit(role('ClusterRole'));
   expect((await check('--since=HEAD~1', '--fail-on=warn')).status).toBe(1);
 });
+
+test("a text file that only this clone's own rules ignore is not searched, unless it is asked for", async () => {
+  const { write, check } = await repository();
+  const text = 'PASSWORD=Own-file-41\n';
+  write({ '.git/info/exclude': '.env\nown/\n', '.env': text, 'own/a.env': text, 'other.env': text });
+  expect([(await check()).found, (await check('own')).found]).toEqual([['other.env other.env'], ['own/a.env a.env']]);
+});

@@ -162,6 +162,7 @@ const ASSIGNED = `# ours\nDB_PASSWORD=${CANARY}\n`;
 test.each([
   ['app.pem', `\n${KEY}`],
   ['keys/id_ed25519', `\n${KEY}`],
+  ['id_rsa.prod', `\n${KEY}`],
   ['auth', `\nadmin:$apr1$saltsalt$${'Kq7'.repeat(7)}\n`],
   ['.env', ASSIGNED],
   ['.env.prod', ASSIGNED],
@@ -173,10 +174,13 @@ test.each([
   ['install.sh', `set -e\nkubectl create secret generic db --from-literal=password=${CANARY}\n`],
   ['keystore.sh', `set -e\nopenssl pkcs12 -export -passout pass:${CANARY}\n`],
   ['templates/a.yaml', `a: b\nc: {{ \`{"auths":{"r":{"password":"${CANARY}"}}}\` | b64enc }}\n`],
-])('finds the credential in %s, which nothing names', async (file, text) => {
-  const report = await checked({ ...CHART, [`${file.startsWith('templates') ? '' : 'a/b/'}${file}`]: text });
+])('finds the credential in %s, in a folder and by its name', async (file, text) => {
+  const path = file.startsWith('templates') ? file : `src/main/k8s/${file}`;
+  const files = { ...CHART, [path]: text };
+  const report = await checked(files);
   expect(report.findings.map(({ rule, line, action }) => [rule, line, action])).toEqual([[OUTSIDE, 2, 'warn']]);
   expect(leaksIn(JSON.stringify(report.findings))).toEqual([]);
+  expect((await checked(files, { paths: [path] })).found).toEqual(report.found);
 });
 
 test('leaves prose, programs and binary files alone, and lists a text that is too large', async () => {
@@ -187,6 +191,8 @@ test('leaves prose, programs and binary files alone, and lists a text that is to
     'edit.sh': "sed -e '/^token=/d' -e 's|PASSWORD=.*|PASSWORD=$new|' a\n",
     Makefile: 'a:\n\tpassword=$$(pwgen) && echo "me ALL=NOPASSWD:ALL"\n',
     '.github/workflows/a.yml': 'permissions:\n  id-token: write\n',
+    kubectl: '\0'.repeat(33 * 1024 * 1024),
+    'postman.json': '[{"key": "showPassword",\n "value": false,\n "a": 1}]',
     'dump.sql': 'x'.repeat(33 * 1024 * 1024),
   });
   expect(report).toMatchObject({ found: [], failed: [], skipped: ['dump.sql'] });
@@ -195,4 +201,27 @@ test('leaves prose, programs and binary files alone, and lists a text that is to
 test('a file that is named like a credential, and holds one word, is one', async () => {
   const { found } = await checked({ 'password.txt': 'otterbank\n', 'notes.txt': 'otterbank\n' });
   expect(found).toEqual([`password.txt:1 ${OUTSIDE}`]);
+});
+
+test.each([
+  ['secret.yaml.bak', `data:\n  tls.key: ${btoa(KEY)}\n`],
+  ['secrets/db.properties', ASSIGNED],
+  ['secrets/.env.prod', ASSIGNED],
+  ['secrets/a.json', `{"password": "${CANARY}"}`],
+])('strict denies %s, as a private key or as marked for SOPS', async (file, text) => {
+  const files = {
+    '.sops.yaml': 'creation_rules:\n- path_regex: ^secrets/\n',
+    'secrets/README': 'Ask us.',
+    [file]: text,
+  };
+  const { findings } = await checked(files, { policy: { level: 'strict' } });
+  expect(findings.filter(({ action }) => action === 'deny').map((one) => one.file.endsWith(file))).toEqual([true]);
+});
+
+test.each([
+  ['.env', 'URL=postgres://app:Summer-Secret:2024xyzQ@db/x', 'Summer'],
+  ['a.sh', 'mysql -pOpenSesamePass=Zx81kQp0', 'Sesame'],
+])('takes no part of a password in %s for the name of a setting', async (file, text, part) => {
+  const { findings } = await checked({ [file]: text });
+  expect(findings.map(({ cause }) => cause.includes(part))).toEqual([false]);
 });

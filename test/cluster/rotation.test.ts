@@ -310,7 +310,7 @@ onCluster('rotation', () => {
     await the.running(ns, 'old', readingEnv('db-v1'), at(0));
     await later();
     await the.apply('me', ns, 'db-v2', { data: second });
-    expect(await ask('db-v2')).toMatchObject(says(2, 'earlier version of it, is still read by Pod "old"'));
+    expect(await ask('db-v2')).toMatchObject(says(2, 'earlier version of it, is still read by Pod old'));
 
     await the.call('DELETE', `${the.secrets(ns)}/db-v1`);
     const oldValue = `--old-value=${scratchFile(first.password)}`;
@@ -325,13 +325,25 @@ onCluster('rotation', () => {
     expect((await ask('db-v2')).status).toBe(0);
   });
 
+  test('waits for an earlier version in the namespace of a copy, also for a CronJob that is not running', async () => {
+    const [ns, other] = [await the.namespace(), await the.namespace()];
+    await the.apply('me', ns, 'db-2', { data: NEW, annotations: { [`${REFLECTOR}/reflection-allowed`]: 'true' } });
+    await the.apply('me', other, 'db-2', { data: NEW, annotations: { [`${REFLECTOR}/reflects`]: `${ns}/db-2` } });
+    const job = workload('CronJob', { ...readingEnv('db-1'), restartPolicy: 'Never' }, { namespace: other });
+    await cluster.put({ ...job, spec: { ...job.spec, schedule: '@daily' } });
+    expect(await the.ask(['rotation', `${ns}/db-2`])).toMatchObject(says(2, 'still read by CronJob web'));
+  });
+
+  const shared = [{ name: 'rendered', mountPath: '/etc/app' }];
+  const sidecar = app({ name: 'proxy', restartPolicy: 'Always', volumeMounts: shared });
   test.for([
-    ['is behind if it shares a volume', [{ name: 'rendered', mountPath: '/etc/app' }], 1],
-    ['holds nothing up if it shares none', [], 0],
-  ])('an init container that read the old value %s', async ([, volumeMounts, status]) => {
+    ['is behind if it shares a volume', shared, [], 1],
+    ['is behind if it shares one with a sidecar', [], [sidecar], 1],
+    ['holds nothing up if it shares none', [], [], 0],
+  ])('an init container that read the old value %s', async ([, volumeMounts, sidecars, status]) => {
     const ns = await the.namespace();
     const spec = {
-      initContainers: [app({ name: 'render', env: [fromKey('db')], volumeMounts })],
+      initContainers: [app({ name: 'render', env: [fromKey('db')], volumeMounts: shared }), ...sidecars],
       containers: [app({ volumeMounts })],
       volumes: [{ name: 'rendered', emptyDir: {} }],
     };
@@ -352,6 +364,7 @@ onCluster('rotation', () => {
     await the.running(ns, 'deleted', mounted('db'), at(0), { finalizers: ['example.com/hold'] });
     await the.running(ns, 'lost', mounted('db'), at(0));
     await the.call('DELETE', `${the.pods(ns)}/deleted`);
+    await the.call('POST', the.pods(ns), workload('Pod', specs.sub, { namespace: ns, name: 'unstarted' }));
     const conditions = [...condition('Ready', 'False').conditions, ...condition('ContainersReady', 'True').conditions];
     await the.call('PATCH', `${the.pods(ns)}/lost/status`, { status: { conditions } });
     await later();
@@ -365,7 +378,13 @@ onCluster('rotation', () => {
       return Object.fromEntries(containers.map(({ pod, state, doubt }) => [pod, doubt ?? state]));
     };
     const always = { deleted: 'unattended', lost: 'unattended', young: 'current' };
-    expect(await states()).toEqual({ ...always, plain: 'file pending', restarted: 'file pending', sub: 'old file' });
+    expect(await states()).toEqual({
+      ...always,
+      plain: 'file pending',
+      restarted: 'file pending',
+      sub: 'old file',
+      unstarted: 'file pending',
+    });
     expect(await states('--volume-delay=1s')).toEqual({
       ...always,
       plain: 'file updated',

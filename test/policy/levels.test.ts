@@ -27,7 +27,11 @@ describe('at admission, strict', () => {
     [{ 'client-secret': 'XXXXXXXX' }, ['client-secret']],
     [{ host: 'db', password: 'setme', token: CANARY }, ['token', 'password']],
     [{ mail: 'qxzv bnrt kwpl hdgs' }, ['mail']],
-    [{ wallet: 'oak fog lamp tide fern cup moss wool kite rain plum salt' }, ['wallet']],
+    [{ mnemonic: 'oak fog lamp tide fern cup moss wool kite rain plum salt' }, ['mnemonic']],
+    [
+      { KAFKA_AUTH: 'SASL_SSL', CACHE_KEY: 'todo-list', passwordKey: 'DB_PASSWORD', theme: 'blue pink gray teal' },
+      undefined,
+    ],
     [
       {
         host: 'REPLACE_ME',

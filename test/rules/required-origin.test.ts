@@ -65,7 +65,8 @@ describe('at admission', () => {
 });
 
 describe('in check', () => {
-  const found = async (files) => (await checked(files, { policy })).findings.filter(({ rule }) => rule === RULE);
+  const found = async (files, more) =>
+    (await checked(files, { policy: { ...policy, ...more } })).findings.filter(({ rule }) => rule === RULE);
   const sealed = objectOf('bitnami.com/v1alpha1', 'SealedSecret', 'shop', 'db');
 
   test.each([
@@ -86,12 +87,18 @@ describe('in check', () => {
       ['deny'],
     ],
     [{ namespaceSelector: {} }, ['deny']],
+    [{ namespaceSelector: { matchExpressions: [{ key: NAME, operator: 'NotIn', values: ['dev'] }] } }, ['deny']],
+    [{ namespaceSelector: { matchExpressions: [{ key: NAME, operator: 'NotIn', values: ['shop'] }] } }, []],
+    [{ namespaces: ['shop'] }, ['deny'], { mode: 'warn', namespaceModes: [{ namespaces: ['shop'], mode: 'enforce' }] }],
+    [{ namespaces: ['shop'] }, ['warn'], { namespaceModes: [{ namespaces: ['shop'], mode: 'warn' }] }],
+    [{ namespaces: ['shop'] }, [], { allowlist: [{ rules: [RULE], namespaces: ['shop'], reason: 'r' }] }],
+    [{ namespaceSelector: {} }, ['deny'], { requirements: [{ ...requirement, namespaces: ['prod-*'] }] }],
     [{ namespaces: ['dev'], namespaceSelector: { matchLabels: { tier: 'a' } } }, ['warn']],
-  ])('a ClusterExternalSecret of another store, for %j', async (reach, actions) => {
+  ])('a ClusterExternalSecret of another store, for %j', async (reach, actions, more = {}) => {
     const actionsOf = async ({ spec: externalSecretSpec }) => {
       const spec = { ...reach, externalSecretSpec };
       const manifest = objectOf('external-secrets.io/v1', 'ClusterExternalSecret', undefined, 'db', { spec });
-      return (await found({ 'a.yaml': manifest })).map(({ action }) => action);
+      return (await found({ 'a.yaml': manifest }, more)).map(({ action }) => action);
     };
     expect(await actionsOf(externalSecret({ secretStoreRef: { name: 'own' } }))).toEqual(actions);
     expect(await actionsOf(externalSecret())).toEqual([]);

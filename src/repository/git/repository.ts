@@ -77,6 +77,11 @@ export class Repository {
     return this.#paths('ls-files', '-z', '--cached', '--ignored', '--exclude-per-directory=.gitignore');
   }
 
+  /** The absolute paths of the files and folders that Git leaves out by any rule, those of this user and this clone included. */
+  untrackedAndIgnored(): string[] {
+    return this.#paths('ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory');
+  }
+
   refuseShallow(): void {
     if (this.#output('rev-parse', '--is-shallow-repository').trim() === 'true')
       throw new Problem(
