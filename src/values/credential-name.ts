@@ -19,11 +19,11 @@ const MAX_NAME_READ = 200;
 const SECRET_ENDINGS = wordList(`passwd password passphrase passcode token mnemonic seedphrase
   clientsecret appsecret apisecret jwtsecret cookiesecret sessionsecret sharedsecret webhooksecret signingsecret
   apikey privatekey secretaccesskey licensekey signingkey encryptionkey masterkey accountkey secretkey appkey
-  sharedkey passhash pwhash csrfkey blockkey hmackey jwtkey cookiekey sessionkey fernetkey cryptkey gossipkey sensitivepropskey
+  sharedkey passhash pwhash csrfkey blockkey hmackey jwtkey cookiekey sessionkey fernetkey cryptkey cryptokey aeskey gossipkey sensitivepropskey
   authkey adminkey erlangcookie bindpw rootpw masterauth dbpass adminpass rootpass userpass keypass storepass`);
 
 /** What may follow such an ending, to give the credential's form or number: `tokenbase64`, `passwordhash`, `apikey2` */
-const FORM_OR_NUMBER = /(?:base|base64|b64|value|hash|data|\d{1,12})$/;
+const FORM_OR_NUMBER = /(?:base|base64|b64|value|hash|data|string|\d{1,12})$/;
 
 /** These are so short that they count only as words of their own. */
 const SECRET_WORDS = new Set(wordList('pass pw pwd psk pat pin requirepass'));
@@ -48,7 +48,7 @@ const PLAIN_ENDINGS = new Set(
   db domain issuer audience scope scopes header prefix suffix version algorithm format policy ref arn fingerprint checksum digest
   sha256 hosts crt cert ca pub recipient tenant env var variable field property claim attribute selector label pattern
   regex store source location description template command class role group level image tag kind duration validity lifespan
-  strategy resource resources volume mount`),
+  manager strategy resource resources volume mount`),
 );
 const PLAIN_WORDS = new Set(wordList('public existing publishable max min'));
 

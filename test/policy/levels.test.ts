@@ -29,7 +29,13 @@ describe('at admission, strict', () => {
     [{ mail: 'qxzv bnrt kwpl hdgs' }, ['mail']],
     [{ mnemonic: 'oak fog lamp tide fern cup moss wool kite rain plum salt' }, ['mnemonic']],
     [
-      { KAFKA_AUTH: 'SASL_SSL', CACHE_KEY: 'todo-list', passwordKey: 'DB_PASSWORD', theme: 'blue pink gray teal' },
+      {
+        SECRET_MANAGER: 'db',
+        KAFKA_AUTH: 'SASL_SSL',
+        CACHE_KEY: 'todo-list',
+        passwordKey: 'DB_PASSWORD',
+        theme: 'blue pink gray teal',
+      },
       undefined,
     ],
     [

@@ -16,6 +16,7 @@ test.each([
   ['proxy.cnf', 'port=6032\nadmin_credentials="admin:admin"\n'],
   ['scrape.yaml', 'port: 80\nbasicAuth: metrics:otter\n'],
   ['api-key', 'abc'],
+  ['store', '{"mode":"CBC","aesKeyString":"Kq7Kq7Kq7"}'],
   ['AWS_SECRET_ACCESS_KEY', '/aB3dE5/gH7jK9mN1pQ'],
   ['key', 'open sesame'],
   ['password', '{not json'],
