@@ -76,6 +76,11 @@ function ownWays({ bound, roles }: Rbac, { namespace, name }: ObjectName): Map<B
 /** Whether a binding lets its subject act as a reader, in requests that could lead to the Secret. */
 function constrainedWayFinder(rbac: Rbac, secret: ObjectName): (one: Bound, reader: RbacName) => Way[] {
   const bindingsOf = bindingFinder(rbac.bound);
+  /** A member of a group may have the second right in its own name. */
+  const holdersOf = (one: Bound): RbacName[] =>
+    one.subject.kind === 'Group'
+      ? rbac.bound.map(({ subject }) => subject).filter((subject) => bindingsOf(subject).includes(one))
+      : [one.subject];
   function mayLeadToSecret(subject: RbacName, mode: string): boolean {
     const bound = bindingsOf(subject).map((one) => ({ ...one, rules: rulesWhileImpersonating(one.rules, mode) }));
     const anyAccount = (one: Bound): RbacName => ({
@@ -90,7 +95,8 @@ function constrainedWayFinder(rbac: Rbac, secret: ObjectName): (one: Bound, read
   }
   return (one, reader) => {
     const mode = modeToBecome(one, reader);
-    return mode && mayLeadToSecret(one.subject, mode) ? [{ type: 'constrained impersonation of', reader }] : [];
+    const leads = mode !== undefined && holdersOf(one).some((subject) => mayLeadToSecret(subject, mode));
+    return leads ? [{ type: 'constrained impersonation of', reader }] : [];
   };
 }
 

@@ -4,7 +4,7 @@ import { relative } from 'node:path';
 import type { Setting } from '../kinds/settings.ts';
 import { documentsIn, isManifest, type Unread } from '../repository/documents.ts';
 import { secretsIn } from '../repository/embedded.ts';
-import { fileTypeOf, hasStructure, isOtherJson, isSopsText } from '../repository/file-types.ts';
+import { fileTypeOf, isWorthParsing, isOtherJson, isSopsText } from '../repository/file-types.ts';
 import { chartOfTemplate, filesLoadedBy } from '../repository/helm/charts.ts';
 import { filesNamedBy, filesReadBy, isHelmfile } from '../repository/helm/helmfile.ts';
 import { hasHelmExpression, literalsOfExpressions, UNRENDERED } from '../repository/helm/templates.ts';
@@ -152,7 +152,7 @@ function checkJsonnet(file: string, source: string, { recorder, want }: TreeChec
 export function checkFile(file: string, source: () => string, isGiven: boolean, check: TreeCheck): boolean {
   // One of no known type is here because it was named. If it is no YAML either, it is left to the search of texts.
   const type =
-    fileTypeOf(file, check.tree.has) ?? (!isSopsText(file) && hasStructure(source()) ? 'documents' : undefined);
+    fileTypeOf(file, check.tree.has) ?? (!isSopsText(file) && isWorthParsing(source()) ? 'documents' : undefined);
   if (type === 'unread source') {
     const message = 'a source of manifests that is not read; check its output';
     check.recorder.scan.report.notChecked.push({ file, message, reason: 'other source' });

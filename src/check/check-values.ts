@@ -11,6 +11,7 @@ import type { Generated } from '../repository/kustomize/generator.ts';
 import type { Located } from '../repository/located.ts';
 import { FileTooLarge } from '../repository/read.ts';
 import type { SettingGroup } from '../repository/settings.ts';
+import { STDIN } from '../repository/working-tree.ts';
 import { causeOf } from '../text/problem.ts';
 import type { Path } from '../text/words.ts';
 import type { DocumentText } from '../yaml/stream.ts';
@@ -70,7 +71,8 @@ export const FILE_KIND = unlistedKind('File', 'Cluster');
 export function checkText(file: string, { text, firstLine }: DocumentText, recorder: Recorder): void {
   const lineOf: Located['lineOf'] = (_path, inText = 1) => firstLine + inText - 1;
   // All of `password.txt` may be one credential.
-  const [key, meaning] = [basename(file), basename(file, '.txt')];
+  const key = file === STDIN ? 'stdin' : basename(file);
+  const meaning = basename(key, '.txt');
   const settings: Setting[] = [{ noun: 'file', key, meaning, value: text.trimEnd(), path: [] }];
   const located = { value: undefined, file, origin: 'literal parts', isLoose: true, lineOf } as const;
   checkSettings([{ located, settings }], FILE_KIND, looseMetadata({}), recorder);

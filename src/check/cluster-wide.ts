@@ -7,7 +7,7 @@ import {
   selects,
   selectsByNameOnly,
 } from '../kinds/label-selector.ts';
-import { type Finding, SEVERITY, withRemark } from '../policy/finding.ts';
+import { type Finding, withRemark } from '../policy/finding.ts';
 import { judge } from '../policy/judge.ts';
 import type { Policy } from '../policy/policy.ts';
 import { requiredOrigin } from '../rules/required-origin.ts';
@@ -26,10 +26,10 @@ function reachOf({ namespaces, selectors }: Offspring, namespace: string): 'sure
   return selectors.some((one) => !selectsByNameOnly(one) && hasName(one, namespace)) ? 'possible' : undefined;
 }
 
-/** The strictest finding about what the object makes, if there is one. */
+/** The findings about what the object makes, in each namespace. */
 export function judgeOffspring(subject: ObjectSubject, policy: Policy): Finding[] {
-  const offspring = 'facts' in subject ? subject.facts.offspring : undefined;
-  if (!offspring || !('facts' in subject)) return [];
+  if (!('facts' in subject) || !subject.facts.offspring) return [];
+  const { offspring } = subject.facts;
   const { kind, contents, namespaces, selectors } = offspring;
   // A requirement's pattern stands for the namespaces that it matches.
   const candidates = [
@@ -37,7 +37,7 @@ export function judgeOffspring(subject: ObjectSubject, policy: Policy): Finding[
     ...selectors.flatMap((one) => namespacesNamedBy(one) ?? []),
     ...policy.requiringPatterns,
   ];
-  const findings = [...new Set(candidates)].flatMap((namespace) => {
+  return [...new Set(candidates)].flatMap((namespace) => {
     const reach = reachOf(offspring, namespace);
     if (!reach) return [];
     const made = { ...subject, ...contents, kind, metadata: { ...subject.metadata, namespace } };
@@ -51,5 +51,4 @@ export function judgeOffspring(subject: ObjectSubject, policy: Policy): Finding[
         : { ...finding, action: 'warn', wouldDeny: false };
     });
   });
-  return findings.toSorted((one, other) => SEVERITY[other.action] - SEVERITY[one.action]).slice(0, 1);
 }

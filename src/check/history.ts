@@ -57,14 +57,22 @@ export async function checkCommits(
 }
 
 /** One finding for all about a credential: the first of the most severe, with its first commit and the number of its files. */
-export function summedUp(
-  findings: readonly CheckFinding[],
-  commit: string | undefined,
-  present: boolean,
-): CheckFinding {
+function summedUp(findings: readonly CheckFinding[], commit: string | undefined, present: boolean): CheckFinding {
   const worst = findings.reduce((one, other) => (severityOf(other) > severityOf(one) ? other : one));
   const { size: files } = new Set(findings.map(({ file }) => file));
   return withRemark(worst, { type: 'history', commit, present, files });
+}
+
+const worstOf = (findings: readonly CheckFinding[] = []): number =>
+  findings.reduce((worst, finding) => Math.max(worst, severityOf(finding)), -Infinity);
+
+/** The credentials of the past that `known` lacks, or has only in a place where they are judged more mildly. */
+export function onlyInPast({ credentials }: Past, known: ReadonlyMap<string, readonly CheckFinding[]>): CheckFinding[] {
+  return [...credentials].flatMap(([credential, findings]) => {
+    const milder = worstOf(known.get(credential));
+    const stricter = findings.filter((finding) => severityOf(finding) > milder);
+    return stricter.length > 0 ? summedUp(stricter, stricter[0]?.commit, false) : [];
+  });
 }
 
 /** An empty report about the same objects. */
@@ -79,11 +87,10 @@ export async function checkHistory(now: Present): Promise<Report> {
   const past = await checkCommits([...head, '--branches', '--tags', '--remotes'], now);
   const current = byCredential(now.report.findings);
   const firstCommitOf = (credential: string): string | undefined => past.credentials.get(credential)?.[0]?.commit;
-  const removed = [...past.credentials].filter(([credential]) => !current.has(credential));
   const report = reportLike(now.report);
   report.add([
     ...[...current].map(([credential, findings]) => summedUp(findings, firstCommitOf(credential), true)),
-    ...removed.map(([credential, findings]) => summedUp(findings, firstCommitOf(credential), false)),
+    ...onlyInPast(past, current),
     ...now.report.allowlisted,
   ]);
   report.errors.push(...now.report.errors);

@@ -6,7 +6,7 @@ import { Problem } from '../text/problem.ts';
 import type { Unchecked } from '../text/unchecked.ts';
 import { quote } from '../text/words.ts';
 import { type CheckedTree, checkTree } from './check-tree.ts';
-import { type Present, checkCommits, byCredential, reportLike, summedUp } from './history.ts';
+import { type Present, checkCommits, byCredential, onlyInPast, reportLike } from './history.ts';
 import { type CheckFinding, newAmong } from './sameness.ts';
 import type { Scope } from './subjects.ts';
 
@@ -45,11 +45,10 @@ export async function checkSince(revision: string, now: Present, scope: Scope): 
   const standing = allFindingsOf(now.report);
   const newToEach = bases.map(({ report }) => new Set(newAmong(standing, allFindingsOf(report))));
   const known = byCredential([...standing, ...bases.flatMap(({ report }) => allFindingsOf(report))]);
-  const removed = [...between.credentials].filter(([credential]) => !known.has(credential));
   const report = reportLike(now.report);
   report.add([
     ...standing.filter((finding) => newToEach.every((fresh) => fresh.has(finding))),
-    ...removed.map(([, findings]) => summedUp(findings, findings[0]?.commit, false)),
+    ...onlyInPast(between, known),
   ]);
 
   const oldnesses = bases.map((base) => oldnessBy(base, now));

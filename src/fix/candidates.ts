@@ -46,12 +46,14 @@ export function candidatesIn({ documents }: ManifestFile, findings: readonly Rep
   });
 }
 
-export function adviceFor({ rule, file = '' }: ReportedFinding, tree: Tree): string {
+export function adviceFor({ rule, kind, file = '' }: ReportedFinding, tree: Tree): string {
+  if (kind === 'File')
+    return 'it stands in the text of a file; if that is a copy, delete it, or else put the value into a Secret and run fix again';
   if (rule === plaintextOutsideSecret.id)
     return "the value stands outside a Secret; move it into one, refer to that with secretKeyRef or the chart's existingSecret, and run fix again";
   if (chartOfTemplate(file, tree.has) !== undefined)
     return "it is a chart's template; have the chart take the name of an existing Secret, and convert that";
   if (isNamedKustomization(file) || fileTypeOf(file, tree.has) === undefined)
-    return 'it comes from a kustomize generator or patch, or from a file that a template loads; write the Secret out as a manifest of its own, and run fix again';
+    return 'it comes from a kustomize generator or patch, or from a file that is not named as a manifest; write the Secret out as a manifest of its own, and run fix again';
   return 'it is a template, has a repeated key, or stands inside something else; make it a plain document of its own, and run fix again';
 }

@@ -122,7 +122,7 @@ interface Use {
 
 /** A volume belongs to the Pod, so a container that starts in an older Pod gets the file as it then is. */
 function mayHaveStartedOnOldFile(
-  { secret, volumeDelay }: ReadSecret,
+  { secret, now, volumeDelay }: ReadSecret,
   { pod, container, reference, keys }: Use,
 ): boolean {
   const changed = changedAt(secret, keys) ?? 0;
@@ -131,7 +131,7 @@ function mayHaveStartedOnOldFile(
     reference.how !== 'env' &&
     hadEarlierValue &&
     orderOf(pod.createdAt, changed) === 'before' &&
-    (container.startedAt ?? 0) < changed + volumeDelay
+    (container.startedAt ?? now) < changed + volumeDelay
   );
 }
 
@@ -179,6 +179,7 @@ function providedTo({ mounts = [] }: Referrer, { secret, producers }: ReadSecret
     .map((mount) => referenceOfMount(mount, secret.name));
 }
 
+/** The containers that do not run just now, and may start at any moment. */
 function waitingIn({ idle, containers = [] }: Referrer, references: readonly Reference[]): ContainerState[] {
   const names = new Set(idle ? [] : references.flatMap(({ container }) => container ?? []));
   return [...names]
@@ -199,11 +200,7 @@ export function readingsOf(pod: Referrer, read: ReadSecret): Reading[] {
         if (keys?.length === 0) return [];
         const use = { pod, container: state, reference, keys };
         // One that has not started matters only if it would get the old file now.
-        if (
-          state.state === 'waiting' &&
-          !mayHaveStartedOnOldFile(read, { ...use, container: { ...state, startedAt: read.now } })
-        )
-          return [];
+        if (state.state === 'waiting' && !mayHaveStartedOnOldFile(read, use)) return [];
         const judgement = read.mayBeMadeAgain ? judgeIfMadeAgain(pod, state, secret) : judgeStart(read, use);
         return [
           {

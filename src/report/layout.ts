@@ -23,3 +23,13 @@ export const indented = (lines: readonly string[]): string[] => lines.map((line)
 export function titled(title: string, lines: readonly string[]): string[] {
   return lines.length === 0 ? [] : ['', title, ...indented(lines)];
 }
+
+export const MAX_NAMED = 8;
+
+/** Each once, and of many only the first. */
+export function listed(titles: readonly string[], separator = ', '): string {
+  const all = [...new Set(titles)];
+  return (
+    all.slice(0, MAX_NAMED).join(separator) + (all.length > MAX_NAMED ? ` and ${all.length - MAX_NAMED} more` : '')
+  );
+}

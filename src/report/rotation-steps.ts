@@ -9,6 +9,7 @@ import { count } from '../text/words.ts';
 import { showKey, showName } from '../values/names.ts';
 import { showObjectName, namedKeys, named } from '../values/naming.ts';
 import { describeUnchecked } from './wording.ts';
+import { listed } from './layout.ts';
 
 export type RotationVerdict = 'complete' | 'behind' | 'unknown';
 
@@ -115,6 +116,12 @@ function describeKeeper({ keeper, readAt, verdict }: StepOf<'keeper'>): string {
   return `${keeps}, which it took at ${timeOf(readAt)}, ${ORDER_WORDS[order]} the last write.${verdict === 'complete' ? '' : ` ${vouching(keeper)}`}`;
 }
 
+function describeEarlierVersion({ verdict, name, users }: StepOf<'earlier version'>): string {
+  const readers = listed(users.map((user) => `${showKey(user.kind)} ${showName(user.name)}`));
+  const next = verdict === 'complete' ? '' : ` ${vouching({ kind: 'Secret', name: showName(name) })}`;
+  return `Secret ${showName(name)}, which may be an earlier version of it, is still read by ${readers}.${next}`;
+}
+
 function describeContainers({ verdict, running, affected }: StepOf<'containers'>): string {
   const all = count(running, 'container');
   if (verdict === 'behind')
@@ -158,8 +165,7 @@ const DESCRIPTIONS: { readonly [Type in Step['type']]: (step: StepOf<Type>) => s
   'source gone': () => 'It is marked as a copy, and no Secret that pushes it was found.',
   'copier unknown': ({ tool }) =>
     `It is marked for copying by ${tool}, whose copies are not followed. Ask about each, and then pass --assume Secret/NAME for this one.`,
-  'earlier version': ({ name, users }) =>
-    `Secret ${showName(name)}, which may be an earlier version of it, is still read by ${[...new Set(users.map((user) => `${showKey(user.kind)} ${showName(user.name)}`))].join(', ')}. ${vouching({ kind: 'Secret', name: showName(name) })}`,
+  'earlier version': describeEarlierVersion,
   absent: ({ object }) =>
     `This cluster has no such Secret. If it never had, pass --assume Secret/${showObjectName(object)}.`,
   'unmarked copy': ({ secret, keys }) =>

@@ -7,7 +7,7 @@ import type { How } from '../kinds/kind.ts';
 import type { KindAndName, ObjectName } from '../kinds/metadata.ts';
 import type { Answered } from '../survey/clusters.ts';
 import { qualifiedName } from '../text/words.ts';
-import { type Rendered, indented, columns, titled } from './layout.ts';
+import { type Rendered, indented, columns, listed, MAX_NAMED, titled } from './layout.ts';
 import { ONLY_WHOLE, titleOfScope } from './locate.ts';
 import { describeStep, type QualifiedObject, type RotationVerdict, type Step } from './rotation-steps.ts';
 import { titleOfUser } from './users.ts';
@@ -76,15 +76,6 @@ const ANSWERS: Record<RotationVerdict, string> = {
 const INFERRED = 'That the new value has arrived is inferred from the time of a write, since no change is recorded.';
 const STEP_MARKS: Record<RotationVerdict, string> = { complete: 'ok', behind: 'behind', unknown: 'unknown' };
 
-const MAX_NAMED = 8;
-
-function listed(titles: readonly string[], separator = ', '): string {
-  const all = [...new Set(titles)];
-  return (
-    all.slice(0, MAX_NAMED).join(separator) + (all.length > MAX_NAMED ? ` and ${all.length - MAX_NAMED} more` : '')
-  );
-}
-
 /** The lines whose conditions hold. */
 const where = (...lines: readonly (readonly [unknown, string])[]): string[] =>
   lines.flatMap(([holds, line]) => (holds ? [line] : []));
@@ -104,7 +95,10 @@ function oldValueLines({ oldValue }: Unproved): string[] {
   ];
 }
 
-function notProvedOf({ secret, containers, arrival, unproved }: Rotation): string[] {
+/** What reads an earlier version and is no container holds nothing up. */
+const isOnlyNoted = ({ type, verdict }: Step): boolean => type === 'earlier version' && verdict === 'complete';
+
+function notProvedOf({ secret, containers, arrival, unproved, steps }: Rotation): string[] {
   const has = (wanted: Freshness): boolean => containers.some(({ state }) => state === wanted);
   const titles = (objects: readonly QualifiedObject[]): string =>
     listed(objects.map((one) => titleOfUser(one, secret.namespace)));
@@ -116,6 +110,7 @@ function notProvedOf({ secret, containers, arrival, unproved }: Rotation): strin
     `Whether a program read a plain volume again cannot be seen.${kubelet}`,
     'Users outside the cluster, and programs that read the Secret through the API, cannot be seen.',
     ...oldValueLines(unproved),
+    ...steps.filter(isOnlyNoted).map(describeStep),
     'A change that leaves no trace in the Secret cannot be seen, unless recordChanges caught it: a key was removed, or its writer has since given up all of its fields.',
     ...where(
       [sure.length > 0, `When these read it again cannot be seen: ${titles(sure)}.`],
@@ -201,7 +196,7 @@ function renderOne(cluster: string, rotation: Rotation): Rendered {
       titleOfUser({ ...workload, namespace }, secret.namespace),
       `${pod}/${container}`,
       how,
-      `started ${startedAt ?? 'at an unknown time'}`,
+      startedAt === null && state === 'file pending' ? '' : `started ${startedAt ?? 'at an unknown time'}`,
     ]);
   const reconciling = rotation.steps.flatMap((step) =>
     step.type === 'keeper' && step.verdict !== 'complete' ? [step.command] : [],
@@ -210,7 +205,7 @@ function renderOne(cluster: string, rotation: Rotation): Rendered {
     json: { secret, cluster, scope, verdict, changedAt, arrival, steps, containers, advice, notProved, notes },
     lines: [
       ...where([verdict === 'complete' && arrival === 'inferred', INFERRED]),
-      ...indented(columns(stepRows(rotation.steps))),
+      ...indented(columns(stepRows(rotation.steps.filter((step) => !isOnlyNoted(step))))),
       ...titled('Containers', columns(rows)),
       ...titled('What to do', advice),
       ...titled('To have Flux read it again', reconciling),

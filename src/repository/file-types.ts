@@ -57,5 +57,9 @@ export function isOtherJson(file: string, source: string): boolean {
 /** A line that starts a mapping or a list: `password: a`, `- a`, `{` */
 const STRUCTURE = /^[ \t]{0,80}(?:[{[]|- |["']?[\w./-]{1,200}["']? ?:\s)/m;
 
-/** Whether a text may be YAML that is more than one string, which a key or a lone token is too. */
-export const hasStructure = (source: string): boolean => STRUCTURE.test(source) && !source.startsWith('#!');
+/** Whether a file of no known type is to be parsed: it may be a manifest, or YAML that is no script and more than one string. */
+export function isWorthParsing(source: string): boolean {
+  // Binary input is parsed too, so that it is listed as not checked.
+  if (MAY_BE_MANIFEST.test(source) || source.includes('\0')) return true;
+  return STRUCTURE.test(source) && !source.startsWith('#!/');
+}

@@ -15,7 +15,7 @@ import { isSearchedAsText } from './text-files.ts';
 import type { FileVersion, Selection, Tree } from './tree.ts';
 import { type Alias, walk, type Walked } from './walk.ts';
 
-const STDIN = '<stdin>';
+export const STDIN = '<stdin>';
 
 /** The files on disk, and for the path `-`, standard input. */
 export class WorkingTree implements Tree {

@@ -114,6 +114,10 @@ function quotedCredential(name: string, value: RegExpExecArray): Sighting | unde
   return !isCodeBetweenStrings(quoted) && isNamedCredential(name, quoted) ? sightingIn(value, quoted, name) : undefined;
 }
 
+const START_OF_LINE = /(?:^|\n)$/;
+/** On a line of its own, as in an env file, a value goes on past a separator: `,sesame` */
+const REST_OF_LINE = /[,;&?][^\s=]{1,1024}(?=\r?\n|$)/y;
+
 function bareCredential(left: RegExpExecArray, bare: string, isProgram: boolean): Sighting | undefined {
   const { 0: written, 1: name = '', 2: operator = '', 3: gap = '', index, input } = left;
   const offset = index + written.length;
@@ -123,9 +127,10 @@ function bareCredential(left: RegExpExecArray, bare: string, isProgram: boolean)
   if (isCode || isExpression(bare)) return undefined;
   const before = input.slice(Math.max(0, index - CONTEXT_LENGTH), index);
   const after = input.slice(offset + value.length, offset + value.length + CONTEXT_LENGTH);
-  return isBareCredential({ name, operator, gap, value, before, after })
-    ? { text: value, offset, setting: name }
-    : undefined;
+  if (!isBareCredential({ name, operator, gap, value, before, after })) return undefined;
+  REST_OF_LINE.lastIndex = offset + value.length;
+  const rest = operator === '=' && START_OF_LINE.test(before) ? REST_OF_LINE.exec(input)?.[0] : undefined;
+  return { text: value + (rest ?? ''), offset, setting: name };
 }
 
 /** The credentials that a text assigns to names. `key` is the text's own name, which may give away its language. */
@@ -135,7 +140,8 @@ export function* assignedCredentialsIn(key: string, text: string): Generator<Sig
     const [written, name = ''] = left;
     // The value is matched apart from its name, so that another assignment inside it is found too.
     VALUE.lastIndex = left.index + written.length;
-    const value = suggestsCredential(name) ? VALUE.exec(text) : null;
+    // psql puts a variable in with `PASSWORD :'name'`.
+    const value = suggestsCredential(name) && !written.endsWith(' :') ? VALUE.exec(text) : null;
     if (!value) continue;
     const [, , , , bare] = value;
     const sighting = bare === undefined ? quotedCredential(name, value) : bareCredential(left, bare, isProgram);

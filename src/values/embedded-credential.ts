@@ -57,6 +57,8 @@ const SHORT_OPTIONS = {
   redis: /\bredis-cli\b[^\n|;]{0,200}? -a /,
   /** `docker login -u app -p ` */
   registry: /\b(?:docker|podman|registry) login [^\n|;&]{0,200}?-p /,
+  /** `login app password ` */
+  netrc: /\blogin \S{1,128} password /,
   sshpass: /\bsshpass -p ?/,
   /** ` -passout pass:`, ` -storepass ` */
   keystore: / -(?:pass(?:in|out|word) pass:|\w{0,4}(?:store|key)pass )/,

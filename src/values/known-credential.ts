@@ -9,6 +9,9 @@ const PRIVATE_KEY_HEADER = /-----BEGIN [A-Z ]{0,24}PRIVATE KEY(?: BLOCK)?-----(?
 /** A header without one of these after it is only talk of a key: `A…`, `Proc-Type`, `Version` */
 const PRIVATE_KEY_BODY = /[\w+/]{24}|Proc-Type|Version/;
 
+/** How a private key starts in base64: `LS0tLS1CRUdJTiBQUklWQVRF` */
+const ENCODED_KEY_HEADER = /LS0tLS1CRUdJTiB(?:QUklWQVRF|SU0EgUFJJ|FQyBQUklW|PUEVOU1NI)/;
+
 const TOKEN_PREFIXES = {
   /** `ghp_`, `github_pat_` */
   github: /gh[pousr]_|github_pat_/,
@@ -40,8 +43,7 @@ const TOKEN_BODY = /(?![\w-]{0,20}(?:xxxx|XXXX|your|YOUR))(?=[\w-]{0,40}\d)[\w-]
 /** These can be nothing but a credential. */
 const UNMISTAKABLE_SHAPES = {
   privateKey: sequence([PRIVATE_KEY_HEADER, PRIVATE_KEY_BODY]),
-  /** The first line of one, in base64: `LS0tLS1CRUdJTiBQUklWQVRF` */
-  encodedKey: /LS0tLS1CRUdJTiB(?:QUklWQVRF|SU0EgUFJJ|FQyBQUklW|PUEVOU1NI)/,
+  encodedKey: sequence([ENCODED_KEY_HEADER, /[\w+/]{64}/]),
   /** `AGE-SECRET-KEY-1A…` */
   ageKey: /AGE-SECRET-KEY-1[A-Z0-9]{20}/,
   providerToken: sequence([/\b/, either(Object.values(TOKEN_PREFIXES)), TOKEN_BODY]),

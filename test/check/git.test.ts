@@ -248,3 +248,12 @@ test("a text file that only this clone's own rules ignore is not searched, unles
   write({ '.git/info/exclude': '.env\nown/\n', '.env': text, 'own/a.env': text, 'other.env': text });
   expect([(await check()).found, (await check('own')).found]).toEqual([['other.env other.env'], ['own/a.env a.env']]);
 });
+
+test('a Secret that was removed is still denied where its value also stands in a text file', async () => {
+  const { commit, check } = await repository();
+  const base = await commit({ '.env': 'PASSWORD=Two-pla,ces-41\n' });
+  await commit({ 'a.yaml': manifest('db', { password: 'Two-pla,ces-41' }) });
+  await commit({ 'a.yaml': null });
+  expect(await check('--history')).toMatchObject({ status: 1, found: ['.env .env', 'a.yaml password'] });
+  expect(await check('--since', base)).toMatchObject({ status: 1, found: ['a.yaml password'] });
+});

@@ -163,6 +163,7 @@ test.each([
   ['app.pem', `\n${KEY}`],
   ['keys/id_ed25519', `\n${KEY}`],
   ['id_rsa.prod', `\n${KEY}`],
+  ['.netrc', `\nmachine a login app password ${CANARY}\n`],
   ['auth', `\nadmin:$apr1$saltsalt$${'Kq7'.repeat(7)}\n`],
   ['.env', ASSIGNED],
   ['.env.prod', ASSIGNED],
@@ -224,4 +225,12 @@ test.each([
 ])('takes no part of a password in %s for the name of a setting', async (file, text, part) => {
   const { findings } = await checked({ [file]: text });
   expect(findings.map(({ cause }) => cause.includes(part))).toEqual([false]);
+});
+
+test.each([
+  [`#! ours\n${template('Secret', `a: ${btoa(KEY)}`)}`, ['input:7 plaintext-in-git'], []],
+  [`--- {apiVersion: v1, kind: Secret, stringData: {a: b}}`, ['input:1 gitops-string-data'], []],
+  ['\u001f\0\0', [], ['input:1']],
+])('a named file of no known type, %#', async (text, found, skipped) => {
+  expect(await checked({ input: text }, { paths: ['input'] })).toMatchObject({ found, skipped });
 });

@@ -128,6 +128,18 @@ onCluster('each way that --who-can lists', () => {
     },
   );
 
+  test('a group of accounts is listed if one of its members has the second right', async () => {
+    const group = { kind: 'Group', name: 'system:serviceaccounts:split' };
+    await cluster.put(
+      rbac('ClusterRole', undefined, 'split', { rules: [account('reader')[0]] }),
+      binding(undefined, 'split', group),
+      rbac('ClusterRole', undefined, 'split-acts', { rules: [acts('serviceaccount', 'get', 'secrets')] }),
+      binding('shop', 'split-acts', { kind: 'ServiceAccount', namespace: 'split', name: 'one' }),
+    );
+    const { grants } = JSON.parse((await whoCan('--format=json', '--all')).stdout);
+    expect(grants.find(({ subject }) => subject.name === group.name)?.ways).toEqual(AS_READER);
+  });
+
   test.each([
     ['patch', 'PATCH', DB, {}, true],
     ['deletecollection', 'DELETE', `${CORE}/secrets?dryRun=All`, undefined, true],

@@ -334,6 +334,30 @@ onCluster('rotation', () => {
     expect(await the.ask(['rotation', `${ns}/db-2`])).toMatchObject(says(2, 'still read by CronJob web'));
   });
 
+  test('an earlier name holds it up as a pull Secret or as values, is named for an Ingress, and is no sibling', async () => {
+    const ns = await the.namespace();
+    const ask = (name) => the.ask(['rotation', `${ns}/${name}`]);
+    for (const name of ['pull-v2', 'values-v2', 'site-2027', 'kafka-0', 'kafka-1']) await the.apply('me', ns, name);
+    await later();
+    const env = ['kafka-0', 'kafka-1'].map((name, index) => ({ ...fromKey(name), name: `V${index}` }));
+    await the.running(ns, 'web', { containers: [app({ env })], imagePullSecrets: [{ name: 'pull-v1' }] }, at(0));
+    await cluster.put(
+      objectOf('helm.toolkit.fluxcd.io/v2', 'HelmRelease', ns, 'shop', {
+        spec: { valuesFrom: [{ kind: 'Secret', name: 'values-v1' }] },
+      }),
+      objectOf('networking.k8s.io/v1', 'Ingress', ns, 'site', {
+        spec: { tls: [{ secretName: 'site-2026' }], rules: [{ host: 'a' }] },
+      }),
+    );
+    expect(await ask('pull-v2')).toMatchObject(says(2, 'read by Pod web'));
+    expect(await ask('values-v2')).toMatchObject(says(2, 'read by HelmRelease shop'));
+    expect(await ask('site-2027')).toMatchObject({
+      status: 0,
+      stdout: expect.stringMatching(/Not proved[^]*read by Ingress site/),
+    });
+    expect([(await ask('kafka-0')).status, (await ask('kafka-1')).status]).toEqual([0, 0]);
+  });
+
   const shared = [{ name: 'rendered', mountPath: '/etc/app' }];
   const sidecar = app({ name: 'proxy', restartPolicy: 'Always', volumeMounts: shared });
   test.for([

@@ -30,7 +30,6 @@ describe('at admission, strict', () => {
     [{ mnemonic: 'oak fog lamp tide fern cup moss wool kite rain plum salt' }, ['mnemonic']],
     [
       {
-        SECRET_MANAGER: 'db',
         KAFKA_AUTH: 'SASL_SSL',
         CACHE_KEY: 'todo-list',
         passwordKey: 'DB_PASSWORD',

@@ -80,6 +80,10 @@ test.each([
   env('USE_TOKEN', 'true'),
   env('TLS_SECRET', 'web-tls'),
   env('MAX_TOKENS', '4096'),
+  configMap({
+    'a.sql': "ALTER USER app WITH PASSWORD :'pgpass';\n",
+    'a.conf': `# key: ${btoa('-----BEGIN PRIVATE KEY-----').slice(0, 24)}...\n`,
+  }),
   release({ token: 'encrypted:k8s!n:ci!k:token', password: 'registry.example.com.password', apiKey: 'YYYYY' }),
   configMap({ 'run.sh': 'docker run -v /etc/passwd:/host/etc/passwd:ro a\n' }),
   release({ credentials: 'kube-system:aws-creds' }),

@@ -81,6 +81,7 @@ describe('in check', () => {
   test.each([
     [{ namespaces: ['shop'] }, ['deny']],
     [{ namespaces: ['dev'] }, []],
+    [{ namespaces: ['a', 'b'] }, ['deny', 'deny'], { requirements: [{ ...requirement, namespaces: ['*'] }] }],
     [{ namespaceSelectors: [{ matchLabels: { [NAME]: 'dev' } }] }, []],
     [
       { namespaceSelectors: [{ matchExpressions: [{ key: NAME, operator: 'In', values: ['dev', 'shop'] }] }] },
