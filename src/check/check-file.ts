@@ -123,7 +123,7 @@ export function checkDocuments(file: string, source: string, reading: ReadAs, ch
   const noteUnread = reading === 'values only' || chart !== undefined ? () => undefined : unreadNoter(file, check);
   const documentCheck = documentCheckOf(file, source, isValues, noteUnread, check);
 
-  for (const document of documentsIn(source, isTemplate, recorder.isCompared)) {
+  for (const document of documentsIn(source, isTemplate, true)) {
     if ('reason' in document) {
       noteUnread(document.reason === 'template' ? { ...document, line: undefined } : document);
       checkRest(file, document, documentCheck);

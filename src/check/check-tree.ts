@@ -85,7 +85,7 @@ class TreeChecker implements TreeCheck {
     for (let named = this.wanted.takeNew(this.tree); named.size > 0; named = this.wanted.takeNew(this.tree))
       await this.#readNamed(named);
     const isText = (path: string): boolean =>
-      isSearchedAsText(path) || (isGiven(path) && fileTypeOf(path, has) === undefined);
+      fileTypeOf(path, has) !== 'jsonnet' && (isSearchedAsText(path) || isGiven(path));
     const isLeft = (path: string): boolean => !this.#read.has(resolve(path)) && !this.#named.has(resolve(path));
     await this.#judgeEach(files.filter(isText).filter(isLeft), ({ path }, source) =>
       searchText(path, source, this.recorder),

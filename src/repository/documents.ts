@@ -57,7 +57,7 @@ function tryParse(
 /** What the documents of one file share. */
 interface FileReading {
   readonly isTemplate: boolean;
-  /** An error will not be shown, or cannot be mended, so what can be found in the document has to be. */
+  /** What can be found in a broken document is wanted beside the error. */
   readonly searchesBroken: boolean;
   readonly budget: AliasBudget;
   /** Whether the file looks meant for Kubernetes. If not, it is no error that it does not parse. */
@@ -121,17 +121,16 @@ function readDocument(document: DocumentText, file: FileReading): (FileDocument 
 
 /**
  * Each document of a file, or why it could not be read. `isTemplate`: Helm or helmfile renders the file before it reads it.
- * `isCompared`: it is one of several versions.
  */
 export function* documentsIn(
   source: string,
   isTemplate: boolean,
-  isCompared = false,
+  searchesBroken = false,
 ): Generator<FileDocument | Unread> {
   let isForKubernetes: boolean | undefined;
   const file: FileReading = {
     isTemplate,
-    searchesBroken: isTemplate || isCompared,
+    searchesBroken,
     budget: { expansion: 0 },
     isForKubernetes() {
       isForKubernetes ??= namesSecret(source) || isManifest(source);

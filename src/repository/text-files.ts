@@ -1,24 +1,26 @@
-// The files that lie beside manifests, and are searched as plain text: keys, settings, scripts, and copies of any of these.
+// Which of the files that lie beside manifests are searched as plain text: keys, settings, scripts, backups, and all else
+// that is not plainly something other.
 import { basename, extname } from 'node:path';
 import { matcherOf } from '../text/regex.ts';
 import { wordList } from '../text/words.ts';
 
-const KEYS = wordList('pem key crt cer p8 ppk asc jwk jwt token secret htpasswd passwd password kubeconfig ovpn');
-const SETTINGS = wordList('yaml yml json env properties conf config cfg cnf ini toml xml hcl tfvars acl ldif sql txt');
-const SCRIPTS = wordList('sh bash');
-const EXTENSIONS = new Set(['', ...KEYS, ...SETTINGS, ...SCRIPTS]);
+/** These are full of examples and of talk about credentials. */
+const PROSE = wordList('md mdx markdown rst adoc asciidoc tex html htm po pot log patch diff snap');
+const PROGRAMS = wordList(`go js mjs cjs jsx ts mts tsx vue svelte py rb java kt scala groovy c h cc cpp hpp cs rs php
+  lua pl swift dart ex exs erl proto rego feature css scss less`);
+const ASSETS =
+  wordList(`png jpg jpeg gif webp ico svg drawio excalidraw pdf docx xlsx pptx mp3 mp4 mov ttf otf woff woff2 eot
+  zip gz tgz xz bz2 zst tar jar war whl deb rpm iso img bin exe dll so wasm db parquet csv tsv map lock sum`);
+const NOT_SEARCHED = new Set([...PROSE, ...PROGRAMS, ...ASSETS]);
 
-/** What a backup, a sample, a template or the file of one environment has after its own name. */
-const COPIES = new Set(
-  wordList(`bak backup old org orig save disabled dec decrypted plain default sample example dist in tpl tmpl template j2
-    local dev development test qa stage staging prod production`),
-);
+/** What a backup or a template has after its own name: `.bak`, `.gotmpl` */
+const COPY_SUFFIX = /\.(?:bak|old|orig|in|j2|tpl|(?:go)?tmpl)$/;
 
-const belongsToProgram = matcherOf({
+const isNotDeployed = matcherOf({
   /** `src/main/resources/a.properties` */
   java: /(?:^|[/\\])src[/\\](?:main[/\\]resources|test)[/\\]/,
   /** `node_modules/a/b.json`, `testdata/a.pem` */
-  notDeployed: /(?:^|[/\\])(?:node_modules|vendor|testdata)[/\\]/,
+  ofProgram: /(?:^|[/\\])(?:node_modules|vendor|testdata)[/\\]/,
   /** `locales/en.json` */
   translations: /(?:^|[/\\])(?:locales?|i18n|lang|translations)[/\\]/,
   /** `messages_de.properties` */
@@ -28,11 +30,7 @@ const belongsToProgram = matcherOf({
   generated: /(?:-lock|\.lock|schema)\.json$/,
 });
 
-function hasSearchedName(name: string): boolean {
-  const extension = extname(name).slice(1).toLowerCase();
-  if (COPIES.has(extension) || /^\d+$/.test(extension)) return hasSearchedName(name.slice(0, -extension.length - 1));
-  // A copy may also be called `a.yaml~` or `a.yaml-old`.
-  return EXTENSIONS.has(extension.replace(/[-_~].*/, '')) || name.startsWith('.env.');
+export function isSearchedAsText(path: string): boolean {
+  const extension = extname(basename(path).replace(COPY_SUFFIX, '')).slice(1).toLowerCase();
+  return !NOT_SEARCHED.has(extension) && !isNotDeployed(path);
 }
-
-export const isSearchedAsText = (path: string): boolean => hasSearchedName(basename(path)) && !belongsToProgram(path);

@@ -35,6 +35,15 @@ const SQL_WITH_PASSWORD = /\b(?:USER|ROLE|LOGIN|SET)\s[^;]{0,160}?\bPASSWORD(?:\
 const SQL_STRING = /\s{0,8}N?'([^'\n]{1,256})'/;
 const SQL_PASSWORD = sequence([either([SQL_IDENTIFIED_BY, SQL_WITH_PASSWORD]), SQL_STRING], 'gi');
 
+/** `INSERT INTO users (name, password` */
+const SQL_INSERT = /\bINSERT INTO [^;]{0,200}?password/;
+/** `) VALUES ('admin', 'a…'` */
+const SQL_DIGEST = /[^;]{0,400}?'([0-9a-f]{32,128})'/;
+const SQL_PASSWORD_DIGEST = sequence([SQL_INSERT, SQL_DIGEST], 'gi');
+
+/** The password file of Redis' exporter: `"redis://cache:6379": "sesame"` */
+const PASSWORD_BY_ADDRESS = /"rediss?:\/\/[^"\s]{1,200}": ?"([^"\s]{1,256})"/g;
+
 /** `<password>sesame</password>` */
 const XML_ELEMENT = /<([\w.-]{1,64})>([^<\n]{1,1024})<\//g;
 
@@ -112,6 +121,8 @@ const SEARCHES: readonly Search[] = [
   { pattern: URL_PASSWORD, credentialIn: literalPassword },
   { pattern: ORACLE_PASSWORD, credentialIn: literalPassword },
   { pattern: SQL_PASSWORD, credentialIn: literalPassword },
+  { pattern: SQL_PASSWORD_DIGEST, credentialIn: literalPassword },
+  { pattern: PASSWORD_BY_ADDRESS, credentialIn: literalPassword },
   { pattern: CURL_LOGIN, credentialIn: curlPassword },
   { pattern: SHORT_OPTION_PASSWORD, credentialIn: literalPassword },
   {

@@ -56,8 +56,8 @@ const isBlank = matcherOf({
 const isShouted = matcherOf({
   /** `MY_SECRET_KEY` */
   nameOfVariable: /^[A-Z]{2,}\d{0,2}(?:[-_][A-Z]+\d{0,2})+$/,
-  /** `CHANGEME`, `CHANGE_THIS!` */
-  request: /^CHANGE[-_]?(?:ME|IT|THIS).*$/,
+  /** With digits after it, it is a default that gets used: `CHANGEME`, `CHANGE_THIS!` */
+  request: /^CHANGE[-_]?(?:ME|IT|THIS)(?!\d).*$/,
   /** `PASSWORD` */
   noun: /^(?:SECRET|PASSWORD|TOKEN|MISSING|REQUIRED|EMPTY|FOO|BAR)$/,
 });

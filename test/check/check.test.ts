@@ -75,8 +75,9 @@ describe('a broken file gives its line and cause, quotes nothing, and hides no o
     [Buffer.alloc(33 * 1024 * 1024, '#'), /^a.yaml larger than the limit of 32 MiB/],
   ])('case %#', async (content, message) => {
     const report = await checked({ 'a.yaml': content, 'b.yaml': BAD });
-    expect(report).toMatchObject({ failed: [expect.stringMatching(message)], found: ['b.yaml:6 gitops-string-data'] });
-    expect([report.exitStatus('deny'), leaksIn(report.failed.join())]).toEqual([2, []]);
+    expect(report.failed).toEqual([expect.stringMatching(message)]);
+    expect(report.found.filter((line) => line.startsWith('b'))).toEqual(['b.yaml:6 gitops-string-data']);
+    expect([report.exitStatus('deny'), leaksIn(JSON.stringify([report.failed, report.findings]))]).toEqual([2, []]);
   });
 });
 

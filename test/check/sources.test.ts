@@ -171,6 +171,7 @@ test.each([
   ['values.yaml.bak', VALUES],
   ['app.cfg.20270101', ASSIGNED],
   ['values.yaml~', VALUES],
+  ['shop.values', VALUES],
   ['realm.json', `{\n"clientSecret": "${CANARY}"}`],
   ['install.sh', `set -e\nkubectl create secret generic db --from-literal=password=${CANARY}\n`],
   ['keystore.sh', `set -e\nopenssl pkcs12 -export -passout pass:${CANARY}\n`],
@@ -233,4 +234,9 @@ test.each([
   ['\u001f\0\0', [], ['input:1']],
 ])('a named file of no known type, %#', async (text, found, skipped) => {
   expect(await checked({ input: text }, { paths: ['input'] })).toMatchObject({ found, skipped });
+});
+
+test('a broken manifest is an error, and its credential is found all the same', async () => {
+  const report = await checked({ 'a.yaml': template('ConfigMap', `a: [\n  url: redis://app:${CANARY}@cache`) });
+  expect([report.found, report.failed.length]).toEqual([[`a.yaml:7 ${OUTSIDE}`], 1]);
 });
