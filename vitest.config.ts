@@ -10,6 +10,9 @@ const shared = {
   expect: { poll: { timeout: 60_000, interval: 100 } },
 };
 
+/** These replace a module or the clock, and so need a process of their own. */
+const WITH_MOCKS = ['test/logging/canary.test.ts', 'test/webhook/spare-memory.test.ts'];
+
 export default defineConfig({
   test: {
     maxWorkers: 3,
@@ -26,7 +29,17 @@ export default defineConfig({
           expect: { poll: { timeout: 300_000, interval: 1000 } },
         },
       },
-      { test: { ...shared, name: 'unit', include: ['test/**/*.test.ts'], exclude: ['test/cluster', 'test/kind'] } },
+      {
+        test: {
+          ...shared,
+          name: 'unit',
+          include: ['test/**/*.test.ts'],
+          exclude: ['test/cluster', 'test/kind', ...WITH_MOCKS],
+          // Loading the source anew for each file would take longer than most of them run.
+          isolate: false,
+        },
+      },
+      { test: { ...shared, name: 'mocked', include: WITH_MOCKS } },
       {
         test: {
           ...shared,

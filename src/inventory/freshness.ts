@@ -144,14 +144,17 @@ function judgeVolume({ secret, now, volumeDelay }: ReadSecret, { pod, container,
   return { freshness: now < changed + volumeDelay ? 'file pending' : 'file updated' };
 }
 
+/** It could not have started without a key that has since been removed. */
+function hasLostKey(secret: InventoriedSecret, { reference, keys = [] }: Use): boolean {
+  return reference.required === true && reference.keys !== undefined && keys.some((key) => !secret.keys.includes(key));
+}
+
 function judgeStart(read: ReadSecret, use: Use): Judgement {
   const { secret, now } = read;
   const { container, reference, keys } = use;
   if (container.state === 'waiting') return { freshness: 'file pending' };
   const doubt = isClockAhead(container, now) ? 'clock' : undefined;
-  // It could not have started without a key that has since been removed.
-  const lostKey =
-    reference.required === true && reference.keys !== undefined && keys?.some((key) => !secret.keys.includes(key));
+  const lostKey = hasLostKey(secret, use);
   const isLater = orderOf(container.startedAt, changedAt(secret, keys)) === 'after' && !doubt && !lostKey;
   if (isLater && !mayHaveStartedOnOldFile(read, use)) return { freshness: 'current' };
   if (hasLeftNothing(container)) return { freshness: 'passed on' };

@@ -88,6 +88,16 @@ function live({ clusters, matchesOnlyWhole }: Extract<Remark, { type: 'live' }>)
   ].join(' ');
 }
 
+const FIXED_REMARKS = {
+  strict: 'The level strict denies this.',
+  'no room for exceptions':
+    "The namespace's SecretExceptions are over their size limit, so a new one has no effect until some are deleted.",
+  'not selected': 'The webhook would not refuse it, as its namespaceSelector or objectSelector leaves it out.',
+  'withheld name': 'A name is withheld if it looks like a value, or is not a valid one, as when a template makes it.',
+  untraced: 'It is in the rendered output, and no file spells it out.',
+  hidden: 'A repeated key, or a missing "---", hides this from Kubernetes, but it is in Git.',
+};
+
 function describeRemark(remark: Remark): string {
   switch (remark.type) {
     case 'entry expired':
@@ -96,30 +106,20 @@ function describeRemark(remark: Remark): string {
       return undecidedEntry(remark.selectors, remark.place);
     case 'exception without effect':
       return `Its ${SECRET_EXCEPTION.name} ${quoteName(remark.name)} has no effect: ${describeStanding(remark.standing)}.`;
-    case 'strict':
-      return 'The level strict denies this.';
-    case 'no room for exceptions':
-      return "The namespace's SecretExceptions are over their size limit, so a new one has no effect until some are deleted.";
     case 'deleted first':
       return DELETED_FIRST[remark.by];
-    case 'not selected':
-      return 'The webhook would not refuse it, as its namespaceSelector or objectSelector leaves it out.';
     case 'withheld keys':
       return `A name is withheld if it may be a value: see ${remark.lines.length === 1 ? 'line' : 'lines'} ${remark.lines.join(', ')}.`;
-    case 'withheld name':
-      return 'A name is withheld if it looks like a value, or is not a valid one, as when a template makes it.';
     case 'inside':
       return inside(remark);
     case 'made by':
       return `A ${remark.kind} makes it${remark.isSure ? '' : ', if its selector matches the labels of that namespace'}.`;
-    case 'untraced':
-      return 'It is in the rendered output, and no file spells it out.';
-    case 'hidden':
-      return 'A repeated key, or a missing "---", hides this from Kubernetes, but it is in Git.';
     case 'history':
       return history(remark);
     case 'live':
       return live(remark);
+    default:
+      return FIXED_REMARKS[remark.type];
   }
 }
 
