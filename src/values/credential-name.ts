@@ -20,7 +20,7 @@ const SECRET_ENDINGS = wordList(`passwd password passphrase passcode token mnemo
   clientsecret appsecret apisecret jwtsecret cookiesecret sessionsecret sharedsecret webhooksecret signingsecret
   apikey privatekey secretaccesskey licensekey signingkey encryptionkey masterkey accountkey secretkey appkey
   sharedkey passhash pwhash csrfkey blockkey hmackey jwtkey cookiekey sessionkey fernetkey cryptkey cryptokey aeskey gossipkey sensitivepropskey
-  authkey adminkey erlangcookie bindpw rootpw masterauth dbpass adminpass rootpass userpass keypass storepass`);
+  authkey adminkey restuserkey erlangcookie bindpw rootpw masterauth dbpass adminpass rootpass userpass keypass storepass`);
 
 /** What may follow such an ending, to give the credential's form or number: `tokenbase64`, `passwordhash`, `apikey2` */
 const FORM_OR_NUMBER = /(?:base|base64|b64|value|hash|data|string|\d{1,12})$/;

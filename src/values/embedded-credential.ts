@@ -18,7 +18,7 @@ interface Search {
 }
 
 /** Go's form of a MySQL address: `app:sesame@tcp(db:3306)/shop` */
-const DSN_PASSWORD = /^[\w.-]{1,128}(?=:[^\s@]{1,256}@tcp\():([^\s@/]{1,256})@/g;
+const DSN_PASSWORD = /(?<![^\s"'=])[\w.-]{1,128}(?=:[^\s@]{1,256}@tcp\():([^\s@/]{1,256})@/g;
 /** `://app:` */
 const URL_USER = /:\/\/[^\s:/@]{0,128}:/;
 /** A password in base64 may have a slash that nobody has escaped. A port and a path are none: `sesame@`, `open/sesame@` */
@@ -70,7 +70,7 @@ const SHORT_OPTIONS = {
   netrc: /\blogin \S{1,128} password /,
   sshpass: /\bsshpass -p ?/,
   /** ` -passout pass:`, ` -storepass ` */
-  keystore: / -(?:pass(?:in|out|word) pass:|\w{0,4}(?:store|key)pass )/,
+  keystore: / -(?:pass(?:in|out|word)? pass:|\w{0,4}(?:store|key)pass )/,
 };
 /** `sesame`, `'sesame'` */
 const OPTION_VALUE = /["']?([^\s"';\\]{1,256})/;

@@ -100,6 +100,8 @@ function isLogin(name: string, value: string): boolean {
 export function isNamedCredential(name: string, value: string): boolean {
   const hint = hintOf(name);
   if (hint === 'plain' || hint === 'none' || !isLiteral(value) || isPublicMaterial(value)) return false;
+  // `key: s3AccessKey` names a key, however random it looks.
+  if (hint === 'weak' && /[a-z]{3}Key$/.test(value)) return false;
   if (looksGenerated(value) || isLogin(name, value)) return true;
   // Docker's `auth` is base64 of user:password.
   if (hint === 'weak')

@@ -172,6 +172,8 @@ test.each([
   ['app.cfg.20270101', ASSIGNED],
   ['values.yaml~', VALUES],
   ['shop.values', VALUES],
+  ['app.json', `{\n"db": "app:${CANARY}@tcp(db:3306)/shop"}`],
+  ['decrypt.sh', `set -e\nopenssl enc -d -pass pass:${CANARY}\n`],
   ['realm.json', `{\n"clientSecret": "${CANARY}"}`],
   ['install.sh', `set -e\nkubectl create secret generic db --from-literal=password=${CANARY}\n`],
   ['keystore.sh', `set -e\nopenssl pkcs12 -export -passout pass:${CANARY}\n`],
@@ -239,4 +241,9 @@ test.each([
 test('a broken manifest is an error, and its credential is found all the same', async () => {
   const report = await checked({ 'a.yaml': template('ConfigMap', `a: [\n  url: redis://app:${CANARY}@cache`) });
   expect([report.found, report.failed.length]).toEqual([[`a.yaml:7 ${OUTSIDE}`], 1]);
+});
+
+test("a template with Terraform's directives is read as one, and is no error", async () => {
+  const text = template('ConfigMap', `password: ${CANARY}\n%{ for one in all ~}\n  a: b\n%{ endfor ~}`);
+  expect(await checked({ 'a.yaml.tmpl': text })).toMatchObject({ found: [`a.yaml.tmpl:6 ${OUTSIDE}`], failed: [] });
 });

@@ -1,5 +1,5 @@
-import { afterAll, expect, inject, test } from 'vitest';
-import { later } from '../harness/following.ts';
+import { afterAll, beforeAll, expect, inject, test } from 'vitest';
+import { at, fromKey, later, mounted } from '../harness/following.ts';
 import { clientFor } from '../harness/kubectl.ts';
 import { secret, workload } from '../harness/manifests.ts';
 import { must, until } from '../harness/processes.ts';
@@ -21,13 +21,14 @@ async function seen() {
   return Object.fromEntries(await Promise.all(Object.keys(WAYS).map(async (way) => [way, (await read(way)).trim()])));
 }
 
-async function said(name = 'db') {
+async function said(name = 'db', ...flags) {
   const { status, stdout } = await secretgate([
     'rotation',
     `${namespace}/${name}`,
     '--kubeconfig',
     kubeconfig,
     '--format=json',
+    ...flags,
   ]);
   const { containers } = JSON.parse(stdout);
   return {
@@ -43,10 +44,10 @@ async function setPassword(pw) {
   await cluster.put(secret(namespace, 'db', { stringData: { pw } }));
 }
 
+beforeAll(() => cluster.namespace(namespace));
 afterAll(() => cluster.kubectl(['delete', 'namespace', namespace, '--wait=false']));
 
 test('rotation agrees with what each container sees', async () => {
-  await cluster.namespace(namespace);
   await setPassword('old');
   const command = ['sh', '-c', 'until [ -e /end ]; do sleep 2; done'];
   const containers = Object.entries(WAYS).map(([name, way]) => ({ name, image: busybox, command, ...way }));
@@ -60,7 +61,9 @@ test('rotation agrees with what each container sees', async () => {
   await expect.poll(said).toEqual({ status: 0, env: 'current', subpath: 'current', volume: 'current' });
 
   await setPassword('new');
-  await expect.poll(seen).toEqual({ env: 'old', subpath: 'old', volume: 'new' });
+  expect(await said()).toMatchObject({ status: 1, volume: 'file pending' });
+  await expect.poll(said).toMatchObject({ volume: 'file updated' });
+  expect(await seen()).toEqual({ env: 'old', subpath: 'old', volume: 'new' });
   const restart = `kubectl rollout restart deployment/web -n ${namespace}`;
   expect(await said()).toEqual({ status: 1, env: 'behind', subpath: 'behind', volume: 'file updated', restart });
 
@@ -140,4 +143,106 @@ test('a node hands the old value of a replaced immutable Secret to restarted and
   await cluster.put(pod('third'));
   await expect.poll(() => held('third')).not.toBe('down');
   expect([await held('third'), (await said('kept')).status]).toEqual(['new new', 0]);
+});
+
+const SLEEP = ['sleep', '3600'];
+const podOf = (name, spec) => workload('Pod', { terminationGracePeriodSeconds: 1, ...spec }, { namespace, name });
+const putValue = (name, password) =>
+  later().then(() => cluster.put(secret(namespace, name, { stringData: { password } })));
+const printed = (pod, script) => kubectl('exec', pod, '-c', 'app', '--', 'sh', '-c', script).catch(() => 'down');
+function mounting(name, command, mount) {
+  const { containers, volumes } = mounted(name, mount);
+  return { containers: [{ ...containers[0], image: busybox, command }], volumes };
+}
+
+test('what an init container rendered stays old, and rotation waits for a new Pod', async () => {
+  const volumeMounts = [{ name: 'rendered', mountPath: '/etc/app' }];
+  const render = ['sh', '-c', 'printf $PW > /etc/app/pw'];
+  const pod = podOf('rendering', {
+    initContainers: [{ name: 'render', image: busybox, command: render, env: [fromKey('input')], volumeMounts }],
+    containers: [{ name: 'app', image: busybox, command: SLEEP, volumeMounts }],
+    volumes: [{ name: 'rendered', emptyDir: {} }],
+  });
+  const held = () => printed('rendering', 'cat /etc/app/pw');
+  await putValue('input', 'old');
+  await later().then(() => cluster.put(pod));
+  await expect.poll(held).toBe('old');
+  await putValue('input', 'new');
+  expect([await held(), await said('input')]).toMatchObject(['old', { status: 1, render: 'behind' }]);
+  await kubectl('delete', 'pod', 'rendering');
+  await later().then(() => cluster.put(pod));
+  await expect.poll(held).toBe('new');
+  await expect.poll(() => said('input')).toMatchObject({ status: 0 });
+});
+
+test('a container keeps the value of an earlier version that was pruned, and rotation gives no yes', async () => {
+  await putValue('login-v1', 'old');
+  await cluster.put(
+    podOf('earlier', { containers: [{ name: 'app', image: busybox, command: SLEEP, env: [fromKey('login-v1')] }] }),
+  );
+  await expect.poll(() => printed('earlier', 'printf $PW')).toBe('old');
+  await putValue('login-v2', 'new');
+  await kubectl('delete', 'secret', 'login-v1');
+  expect([await printed('earlier', 'printf $PW'), (await said('login-v2')).status]).toEqual(['old', 2]);
+  await kubectl('delete', 'pod', 'earlier');
+  expect((await said('login-v2')).status).toBe(0);
+});
+
+test('the volume of a Pod that is being deleted stays old, and rotation gives no yes', async () => {
+  await putValue('drained', 'old');
+  await cluster.put(podOf('draining', { ...mounting('drained', SLEEP), terminationGracePeriodSeconds: 300 }));
+  await expect.poll(() => printed('draining', 'cat /v/password')).toBe('old');
+  await kubectl('delete', 'pod', 'draining', '--wait=false');
+  await putValue('drained', 'new');
+  const changedAt = Date.now();
+  await until('a kubelet to have had its time', () => Date.now() > changedAt + 120_000, 180_000);
+  expect([await printed('draining', 'cat /v/password'), (await said('drained')).status]).toEqual(['old', 2]);
+  await kubectl('delete', 'pod', 'draining', '--force');
+});
+
+test('rotation gives no yes for a volume on a node that has stopped answering', async () => {
+  const ready = (type) => ({ type, status: 'True', lastHeartbeatTime: at(0), lastTransitionTime: at(0) });
+  const node = {
+    metadata: { name: namespace },
+    spec: { unschedulable: true },
+    status: { conditions: [ready('Ready')] },
+  };
+  await putValue('far', 'old');
+  await cluster.put(
+    { apiVersion: 'v1', kind: 'Node', ...node },
+    podOf('lost', { ...mounted('far'), nodeName: namespace }),
+  );
+  const status = {
+    phase: 'Running',
+    conditions: ['Ready', 'ContainersReady'].map((type) => ({ type, status: 'True' })),
+    containerStatuses: [{ name: 'app', image: 'app', ready: true, state: { running: { startedAt: at(0) } } }],
+  };
+  await kubectl('patch', 'pod', 'lost', '--subresource=status', '-p', JSON.stringify({ status }));
+  await putValue('far', 'new');
+  // A cluster may give a node as long as ten minutes.
+  await expect
+    .poll(() => said('far', '--volume-delay=0'), { timeout: 780_000, interval: 5000 })
+    .toMatchObject({ status: 2, app: 'unknown' });
+  await kubectl('delete', 'pod', 'lost', '--force');
+  await kubectl('delete', 'node', namespace);
+});
+
+test('a container that starts after the change in an older Pod can get the old file, and rotation gives no yes', async () => {
+  const { containers, volumes } = mounting('raced', SLEEP, { mountPath: '/pw', subPath: 'password' });
+  // Like the pull of an image, this hook holds the next container up after the volumes have been filled.
+  const postStart = { exec: { command: ['sh', '-c', 'until [ -e /go ]; do sleep 1; done'] } };
+  const slow = {
+    name: 'slow',
+    image: busybox,
+    command: ['sh', '-c', 'sleep 40; : > /go; sleep 3600'],
+    lifecycle: { postStart },
+  };
+  await putValue('raced', 'old');
+  await cluster.put(podOf('racing', { containers: [slow, ...containers], volumes }));
+  await until('the first container', async () => (await kubectl('events', '--for=pod/racing')).includes('Started'));
+  await putValue('raced', 'new');
+  expect(await said('raced')).toMatchObject({ status: 1, app: 'file pending' });
+  await expect.poll(() => printed('racing', 'cat /pw')).not.toBe('down');
+  expect(await printed('racing', 'cat /pw')).toBe('old');
+  await expect.poll(() => said('raced')).toMatchObject({ status: 2, app: 'unknown' });
 });

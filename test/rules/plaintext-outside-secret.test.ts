@@ -42,6 +42,7 @@ test.each([
   ['Helm value "signing_key"', release({ signing_key: 'CHANGEME00000000' })],
   ['key "a.sql"', configMap({ 'a.sql': `INSERT INTO users (name, password) VALUES ('a', '${'e1'.repeat(16)}');\n` })],
   ['key "a.json"', configMap({ 'a.json': `{\n"redis://cache:6379": "${CANARY}"}` })],
+  ['Helm value "restuserkey"', release({ restuserkey: 'admin' })],
   ['env "LOCK_SECRET"', env('LOCK_SECRET', '482913')],
   ['key "init.sh"', configMap({ 'init.sh': `curl -sS -u admin:${CANARY} http://grafana/api/org\n` })],
   ['key "init.sh"', configMap({ 'init.sh': `mysql -h db -u root -p${CANARY} < a.sql\n` })],
@@ -83,6 +84,7 @@ test.each([
   env('USE_TOKEN', 'true'),
   env('TLS_SECRET', 'web-tls'),
   env('MAX_TOKENS', '4096'),
+  release({ key: 's3ArchiveAccessKey' }),
   configMap({
     'a.sql': "ALTER USER app WITH PASSWORD :'pgpass';\n",
     'a.conf': `# key: ${btoa('-----BEGIN PRIVATE KEY-----').slice(0, 24)}...\n`,

@@ -19,8 +19,8 @@ export const hasHelmExpression = matcherOf({
  */
 const BARE_EXPRESSION = /^[ \t]*(?:- +)*(?:[^\s#"'][^\n#"']{0,200}: +[^\n#"']{0,200})?\{[{%]/m;
 
-/** Other tools' templates put whole lines in with `<NAME>` or `${NAME}`, or have directives such as `<% end %>`. */
-const LONE_VARIABLE = /^[ \t]*(?:<[A-Z][A-Z0-9_]+>|\$\{\w+\}|<\/?[#%].*>)[ \t]*\r?$/m;
+/** Other tools' templates put whole lines in with `<NAME>` or `${NAME}`, or have directives such as `<% end %>` and `%{ endfor }`. */
+const LONE_VARIABLE = /^[ \t]*(?:<[A-Z][A-Z0-9_]+>|\$\{\w+\}|<\/?[#%].*>|%\{.*\})[ \t]*\r?$/m;
 
 // A comment of a Go template may be long, and may hold braces.
 const COMMENT_START = /\{\{-?\s*\/\*/;
