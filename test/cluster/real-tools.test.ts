@@ -21,7 +21,9 @@ onCluster('check beside', () => {
     );
     const { status, stdout } = await run('kubectl', ['label', '--local', '-f', scratchFile(text), 'a=b', '-o=name']);
     const { found, failed } = await checked({ 'a.yaml': text });
-    expect([found.length, failed.length]).toEqual(status === 0 ? [stdout.trim().split('\n').length, 0] : [0, 1]);
+    // A broken file is also searched as text, so its password may be reported. No Secret is read from it.
+    const judged = status === 0 ? found : found.filter((line) => !line.endsWith(' plaintext-outside-secret'));
+    expect([judged.length, failed.length]).toEqual(status === 0 ? [stdout.trim().split('\n').length, 0] : [0, 1]);
   });
 
   test('sops', async () => {
