@@ -1,7 +1,7 @@
 import { type Fields, fieldsAt, isFields } from '../text/fields.ts';
 import { type Path, wordList } from '../text/words.ts';
 import { looksGenerated } from '../values/appearance.ts';
-import { hintOf } from '../values/credential-name.ts';
+import { hintOf, suggestsCredential } from '../values/credential-name.ts';
 import { credentialsOfSetting, type FoundCredential } from '../values/credential.ts';
 
 /** A named value outside a Secret. */
@@ -79,21 +79,22 @@ function* helmValuesIn(values: unknown, path: Path, key: string, isOwn: IsOwn): 
   for (const setting of settingsIn(values, path, key, 'Helm value', isOwn)) yield { valuesAt: path.length, ...setting };
 }
 
-/** In `{name: PASSWORD, value: x}` and `{type: password, value: x}` one field names the other. */
-function nameOfPair(fields: Fields): string | undefined {
-  const name = fields.name ?? fields.key ?? (fields.type === 'password' ? fields.type : undefined);
-  return typeof name === 'string' && 'value' in fields && typeof fields.value !== 'object' ? name : undefined;
+/** In `{name: PASSWORD, value: x}`, `{type: password, value: x}` and `{variable: password, default: x}` one field names another. */
+function pairIn(fields: Fields): { name: string; field: string } | undefined {
+  const name = fields.name ?? fields.key ?? (fields.type === 'password' ? fields.type : fields.variable);
+  if (typeof name !== 'string') return undefined;
+  const field = 'value' in fields || !suggestsCredential(name) ? 'value' : 'default';
+  return field in fields && typeof fields[field] !== 'object' ? { name, field } : undefined;
 }
 
 function* settingsOfFields(fields: Fields, path: Path, noun: Setting['noun'], isOwn: IsOwn): Generator<Setting> {
-  const name = nameOfPair(fields);
-  const isPair = name !== undefined;
-  if (isPair) {
+  const pair = pairIn(fields);
+  if (pair) {
     const inEnv = /env/i.test(String(path.at(-2)));
-    yield* settingsIn(fields.value, [...path, 'value'], name, inEnv ? 'env' : noun, isOwn);
+    yield* settingsIn(fields[pair.field], [...path, pair.field], pair.name, inEnv ? 'env' : noun, isOwn);
   }
   for (const [key, inner] of Object.entries(fields)) {
-    if (holdsNoValues(key, inner, noun) || namesKeyOfSecret(key, fields) || (isPair && key === 'value')) continue;
+    if (holdsNoValues(key, inner, noun) || namesKeyOfSecret(key, fields) || key === pair?.field) continue;
     // In `password: {value: x}` the outer key is the name.
     const named = key === 'value' && typeof path.at(-1) === 'string' ? String(path.at(-1)) : key;
     if (typeof inner === 'string' && isPasswordOfAccessKey(key, fields)) {
@@ -154,5 +155,19 @@ export function* settingsOfObject(object: Fields, isOwn: IsOwn = () => true): Ge
   yield* settingsOfFields(object, [], 'field', isOwn);
 }
 
-export const credentialsOf = ({ key, meaning = key, value }: Setting): FoundCredential[] =>
-  credentialsOfSetting(meaning, value);
+/** `apiKeys`, `passwords`, `credentials` */
+const NAME_OF_GROUP = /(?:keys|tokens|passwords|secrets|credentials)$/i;
+/** The name of a Secret may end in a hash: `db-7f9g2k5m8b` */
+const NAME_WITH_HASH = /^[a-z][-a-z0-9.]{0,250}-[a-z0-9]{5,12}$/;
+
+/** In `tokens: {ci: x}` and `apiKeys: [x]` only the group has a telling name, so the value has to look the part. */
+function isCredentialOfGroup({ key, value, path }: Setting): boolean {
+  const group = String(path.at(-2));
+  if (!NAME_OF_GROUP.test(group) || hintOf(group) === 'plain' || hintOf(key) !== 'none') return false;
+  return looksGenerated(value) && !NAME_WITH_HASH.test(value);
+}
+
+export function credentialsOf(setting: Setting): FoundCredential[] {
+  const { key, meaning = key, value } = setting;
+  return credentialsOfSetting(isCredentialOfGroup(setting) ? 'token' : meaning, value);
+}

@@ -31,6 +31,8 @@ const isOrdinarySetting = matcherOf({
   property: /^[a-z]+(?:\.\w{1,40}){2,8}\.password$/,
   /** `30`, `5m` */
   numberOrDuration: /^\d{1,3}[smhd]?$/,
+  /** Of a library that is named after tokens: `^9.0.0`, `v1` */
+  version: /^(?:[~^]\d{1,3}\.\d{1,3}\.\d{1,3}|v\d)$/,
   /** `db.shop.svc.cluster.local:5432` */
   service: /\.svc(?:\.cluster\.local)?(?::\d+)?$/,
   /** `-config-file /etc/a.json` */
@@ -38,7 +40,7 @@ const isOrdinarySetting = matcherOf({
   /** In a password store: `bots/shop/registry-token` */
   storePath: /^[-a-z.]+(?:\/[-a-z.]+){2,}$/,
   /** `vpn/auth.txt` */
-  fileName: /^[\w./-]{1,200}\.(?:txt|json|ya?ml|pem|key|conf|cfg|env)$/,
+  fileName: /^[\w./-]{1,200}\.(?:txt|json|ya?ml|pem|key|lic|conf|cfg|env)$/,
   onlyPunctuation: /^\W*$/,
   /** `env{DB_PASSWORD}` */
   lookup: /^[a-z]+\{/,
@@ -96,13 +98,22 @@ function isLogin(name: string, value: string): boolean {
   return NAME_OF_LOGIN.test(name) && !LOOKUP.test(value) && isLiteral(password) && !NAME_OF_SECRET.test(password);
 }
 
+/** `MNEMONIC`, `seed_phrase` */
+const NAME_OF_PHRASE = /(?:mnemonic|seed[-_]?phrase)$/i;
+/** The words that a wallet's keys are made from: `able able able able able able able able able able able able` */
+const WALLET_PHRASE = /^[a-z]{3,8}(?: [a-z]{3,8}){11,23}$/;
+
+/** These say what they are by their form, although they have spaces or a colon. */
+const hasFormOfItsName = (name: string, value: string): boolean =>
+  isLogin(name, value) || (NAME_OF_PHRASE.test(name) && WALLET_PHRASE.test(value));
+
 /** Outside a Secret's own keys most values are configuration, so the name has to suggest a credential. */
 export function isNamedCredential(name: string, value: string): boolean {
   const hint = hintOf(name);
   if (hint === 'plain' || hint === 'none' || !isLiteral(value) || isPublicMaterial(value)) return false;
   // `key: s3AccessKey` names a key, however random it looks.
   if (hint === 'weak' && /[a-z]{3}Key$/.test(value)) return false;
-  if (looksGenerated(value) || isLogin(name, value)) return true;
+  if (looksGenerated(value) || hasFormOfItsName(name, value)) return true;
   // Docker's `auth` is base64 of user:password.
   if (hint === 'weak')
     return COUNTED_WORD.test(value) || USER_AND_PASSWORD.test(Buffer.from(value, 'base64').toString());

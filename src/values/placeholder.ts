@@ -50,6 +50,10 @@ const VARIABLES = {
   angleBrackets: /<[A-Z][A-Z0-9_]{2,80}>/,
   /** `%%env_HOST%%` */
   percents: /%%[A-Za-z]\w{0,100}%%/,
+  /** `(@= data.values.host @)` */
+  ytt: /\(@-?= [^\n]{1,400}?@\)/,
+  /** `<%= File.read("/etc/host") %>` */
+  erb: /<%= [^\n]{1,400}?%>/,
   templated: new RegExp(TEMPLATED),
 };
 

@@ -10,6 +10,7 @@ const configMap = (data) => object('v1', 'ConfigMap', { data });
 const release = (values) => object('helm.toolkit.fluxcd.io/v2', 'HelmRelease', { spec: { values } });
 const application = (helm) => object('argoproj.io/v1alpha1', 'Application', { spec: { sources: [{ helm }] } });
 const CIPHERTEXT = `AgB${'aB3/'.repeat(170)}`;
+const HEX = '4e9a'.repeat(8);
 
 test.each([
   ['env "DB_PASSWORD"', env('DB_PASSWORD', CANARY)],
@@ -42,6 +43,19 @@ test.each([
   ['Helm value "signing_key"', release({ signing_key: 'CHANGEME00000000' })],
   ['key "a.sql"', configMap({ 'a.sql': `INSERT INTO users (name, password) VALUES ('a', '${'e1'.repeat(16)}');\n` })],
   ['key "a.json"', configMap({ 'a.json': `{\n"redis://cache:6379": "${CANARY}"}` })],
+  ['Helm value "credentials.admin"', release({ credentials: { admin: HEX } })],
+  ['Helm value "apiKeys[0]"', release({ apiKeys: [HEX] })],
+  ['Helm value "jwt"', release({ jwt: HEX })],
+  ['Helm value "walletPrivkey"', release({ walletPrivkey: 'feedbeef'.repeat(8) })],
+  ['env "MNEMONIC"', env('MNEMONIC', 'otter bank side '.repeat(4).trim())],
+  [
+    'field "db-password"',
+    object('tekton.dev/v1', 'Task', { spec: { params: [{ name: 'db-password', default: CANARY }] } }),
+  ],
+  [
+    'field "db.password"',
+    object('example.com/v1', 'Form', { questions: [{ variable: 'db.password', default: CANARY }] }),
+  ],
   ['Helm value "restuserkey"', release({ restuserkey: 'admin' })],
   ['env "LOCK_SECRET"', env('LOCK_SECRET', '482913')],
   ['key "init.sh"', configMap({ 'init.sh': `curl -sS -u admin:${CANARY} http://grafana/api/org\n` })],
@@ -92,6 +106,15 @@ test.each([
   release({ token: 'encrypted:k8s!n:ci!k:token', password: 'registry.example.com.password', apiKey: 'YYYYY' }),
   configMap({ 'run.sh': 'docker run -v /etc/passwd:/host/etc/passwd:ro a\n' }),
   release({ credentials: 'kube-system:aws-creds' }),
+  release({ secrets: ['db-login-7f9g2k5m8b'], publicKeys: [HEX], credentials: { clientId: HEX }, jwt: 'enabled' }),
+  release({ mnemonic: 'ask the owner of the wallet', licenseKey: 'license.lic' }),
+  object('tekton.dev/v1', 'Task', { spec: { params: [{ name: 'token-secret', default: 'git-login' }] } }),
+  configMap({
+    'a.yaml': 'password: (@= data.values.password @)\n',
+    'a.yml.erb': 'password: "<%= File.read("/etc/db/password").strip %>"\n',
+    'a.ps1': '$password = Read-Host "Password"\n',
+    'package.json': '{\n"jsonwebtoken": "^9.0.0"}',
+  }),
   workload('Pod', pod({ image: 'example/reset-password:5.2.3', args: ['--sidecar=example/api-token:latest'] })),
   env('API_KEY', 'your-key-here'),
   env('IMAGE_TOKEN', `sha256:${'a1'.repeat(32)}`),
