@@ -11,6 +11,7 @@ import type { Generated } from '../repository/kustomize/generator.ts';
 import type { Located } from '../repository/located.ts';
 import { FileTooLarge } from '../repository/read.ts';
 import type { SettingGroup } from '../repository/settings.ts';
+import { mayBeKeystore } from '../repository/text-files.ts';
 import { STDIN } from '../repository/working-tree.ts';
 import { causeOf } from '../text/problem.ts';
 import type { Path } from '../text/words.ts';
@@ -91,7 +92,11 @@ export function searchText(file: string, source: () => string, recorder: Recorde
     if (!isProgram) recorder.scan.report.notChecked.push({ file, message: causeOf(error) });
     return false;
   }
-  if (text.includes('\0')) return false;
+  if (text.includes('\0')) {
+    const message = 'a keystore, which was not opened; if it holds a private key, replace that and take it out of Git';
+    if (mayBeKeystore(file)) recorder.scan.report.notChecked.push({ file, message, reason: 'keystore' });
+    return false;
+  }
   const hasFound = recorder.watchForValues();
   checkText(file, { text, firstLine: 1 }, recorder);
   return hasFound() || isSopsText(file);

@@ -46,10 +46,10 @@ export async function checkCommits(
   const { report } = await checkTree(tree, now.scope, { isCompared: true, history, given: now.tree.given });
   const ages = new Map(commits.map((commit, index) => [commit, index]));
   const ageOf = ({ commit = '' }: CheckFinding): number => ages.get(commit) ?? 0;
-  const removedSources = report.notChecked.filter(
-    ({ file = '', reason }) => reason === 'other source' && !now.tree.has(file),
+  const removed = report.notChecked.filter(
+    ({ file = '', reason }) => (reason === 'other source' || reason === 'keystore') && !now.tree.has(file),
   );
-  const unread = groupBy([...report.errors, ...removedSources], ({ file }) => file);
+  const unread = groupBy([...report.errors, ...removed], ({ file }) => file);
   return {
     credentials: byCredential(report.findings.toSorted((one, other) => ageOf(one) - ageOf(other))),
     notChecked: [...unread.values()].flatMap((same) => same.slice(0, 1)),

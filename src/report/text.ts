@@ -58,6 +58,7 @@ const PARTLY_READ: Record<NonNullable<Unchecked['reason']>, string> = {
   jsonnet: 'Jsonnet files, of which only the literals were read',
   'other source': 'sources that are not read, such as CUE and packaged charts',
   'other tool': "files that seem to be other tools', with a line that looks like a credential",
+  keystore: 'keystores, which were not opened and may hold private keys',
   dependencies: 'charts whose dependencies are not downloaded; run "helm dependency build"',
 };
 

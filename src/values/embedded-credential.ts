@@ -68,6 +68,16 @@ const SHORT_OPTIONS = {
   registry: /\b(?:docker|podman|registry) login [^\n|;&]{0,200}?-p /,
   /** `login app password ` */
   netrc: /\blogin \S{1,128} password /,
+  /** `cqlsh -u app -p `, `mongosh -u app -p ` */
+  otherDatabase: /\b(?:cqlsh|mongo[a-z]{0,7}|cypher-shell)\b[^\n|;&]{0,200}? -u \S{1,99} -p /,
+  /** `sqlcmd -U sa -P `, `mosquitto_pub -u app -P ` */
+  capitalP: /\b(?:sqlcmd|mosquitto_[ps]ub) (?:[^\n|;&]{0,200}? )?-P /,
+  /** `ldapadd -D cn=admin -w ` */
+  ldap: /\bldap(?:add|search|modify|delete|passwd) (?:[^\n|;&]{0,200}? )?-w /,
+  /** `rabbitmqctl add_user app ` */
+  rabbitMq: /\brabbitmqctl (?:add_user|change_password) \S{1,128} /,
+  /** `mc alias set store http://minio:9000 app `, `mc config host add store http://minio app ` */
+  minio: /\bmc (?:alias set|config host add) \w\S{0,64} \S{1,200} [^\s-]\S{0,128} (?!-)/,
   sshpass: /\bsshpass -p ?/,
   /** ` -passout pass:`, ` -storepass ` */
   keystore: / -(?:pass(?:in|out|word)? pass:|\w{0,4}(?:store|key)pass )/,

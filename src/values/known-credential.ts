@@ -7,7 +7,7 @@ import type { Sighting } from './sighting.ts';
 /** `-----BEGIN RSA PRIVATE KEY-----\n` */
 const PRIVATE_KEY_HEADER = /-----BEGIN [A-Z ]{0,24}PRIVATE KEY(?: BLOCK)?-----(?:\s|\\n){0,64}/;
 /** A header without one of these after it is only talk of a key: `A…`, `Proc-Type`, `Version` */
-const PRIVATE_KEY_BODY = /[\w+/]{24}|Proc-Type|Version/;
+const PRIVATE_KEY_BODY = /[A-Za-z0-9+/]{24}|Proc-Type|Version/;
 
 /** How a private key starts in base64: `LS0tLS1CRUdJTiBQUklWQVRF` */
 const ENCODED_KEY_HEADER = /LS0tLS1CRUdJTiB(?:QUklWQVRF|SU0EgUFJJ|FQyBQUklW|PUEVOU1NI)/;
@@ -69,6 +69,8 @@ const SHAPES = {
   keycloakHash: /"value\\?": ?\\?"[\w+/]{40,200}={0,2}\\?", ?\\?"salt/,
   /** `{SSHA}A…`, `SCRAM-SHA-256$4096:A…`, `pbkdf2_sha256$1000$A…` */
   namedHash: /(?:\{SSHA\d{0,3}\}|(?:SHA-256|pbkdf2[_-]sha256)\$\d{3,7}[:$])[\w+/]{12}/,
+  /** XRootD's keytab, which is a text: ` f:0 k:a…` */
+  keytabEntry: / f:\d k:[0-9a-f]{32}/,
   /** `Bearer a1…` */
   authorizationHeader: /\b(?:Bearer|Basic) (?=[\w.+/=-]{0,64}\d)[\w.+/=-]{16}/,
 };

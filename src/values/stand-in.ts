@@ -87,6 +87,8 @@ const hasRequestPhrase = matcherOf({
   changeMeAndMore: /(?<![a-z])changeme[-_ ][a-z]/i,
   /** `replacemeifneeded`, `setthisvalue` */
   runTogether: /^(?:replaceme|setthis|setme)[a-z]+$/i,
+  /** `passwordPlaceholder` */
+  placeholder: /[a-z]Placeholder$/,
   /** `not-set`, `not used` */
   notSet: /(?<![a-z])not[-_ ](?:set|used|real|needed|required)(?![a-z])/i,
   /** `user_provided`, `auto-generated` */

@@ -77,11 +77,12 @@ describe('--since', () => {
     const { commit, check } = await repository();
     const base = await commit(old);
     await commit({ 'b.yaml': `${manifest('new', { token: 'Ot-ter-41' })} type: Opaque\n`, 'c.cue': 'a: 1' });
-    await commit({ 'b.yaml': null, 'c.cue': null });
+    await commit({ 'b.yaml': null, 'c.cue': null, 'd.p12': '0\0\0' });
+    await commit({ 'd.p12': null });
     expect(await check('--since', base)).toMatchObject({
       status: 1,
       found: ['b.yaml token'],
-      notChecked: [{ file: 'b.yaml' }, { file: 'c.cue' }],
+      notChecked: [{ file: 'b.yaml' }, { file: 'c.cue' }, { file: 'd.p12' }],
     });
   });
 

@@ -247,3 +247,9 @@ test("a template with Terraform's directives is read as one, and is no error", a
   const text = template('ConfigMap', `password: ${CANARY}\n%{ for one in all ~}\n  a: b\n%{ endfor ~}`);
   expect(await checked({ 'a.yaml.tmpl': text })).toMatchObject({ found: [`a.yaml.tmpl:6 ${OUTSIDE}`], failed: [] });
 });
+
+test('a binary keystore is listed as not checked, and a store of trusted certificates is not', async () => {
+  const binary = Buffer.from([0xfe, 0xed, 0xfe, 0xed, 0, 0, 0, 2]);
+  const report = await checked({ 'server.jks': binary, 'truststore.jks': binary, 'logo.dat': binary });
+  expect([report.skipped, report.exitStatus('warn')]).toEqual([['server.jks'], 0]);
+});
