@@ -24,7 +24,7 @@ import { showName, showKey } from '../values/names.ts';
 import { namedKeys } from '../values/naming.ts';
 import { matchesOnlyWhole } from '../values/value-finder.ts';
 import { appliedEvidence } from './applied-evidence.ts';
-import { earlierVersionSteps } from './earlier-versions.ts';
+import { EarlierVersions } from './earlier-versions.ts';
 import { keepersOf, followCopies } from './holders.ts';
 import { type Holder, isAssumed, type RotationQuestion } from './question.ts';
 import { unfollowedSteps, syncSteps, keeperStep, whyUnread, producerSteps, arrivalStep } from './rotation-steps.ts';
@@ -172,12 +172,13 @@ async function rotationIn(
   // Only now, so that no container that started meanwhile seems to start in the future.
   const now = target.cluster.now();
 
+  const earlierVersions = new EarlierVersions(target, question, copySurvey.copies);
   const [above, below]: [Step[], Step[]] = [[], []];
   for (const holder of holders) {
     const of = holder.survey === survey ? undefined : holder.survey.secret;
     const made = holder.isProved ? [] : await producerSteps({ ...target, now }, question, holder);
     above.push(...made.map((step) => ({ ...step, of })));
-    const earlier = await earlierVersionSteps(target, question, holder.survey);
+    const earlier = await earlierVersions.stepsOf(holder.survey);
     below.push(...[...earlier, ...stepsBelow(holder, question, copySurvey, now)].map((step) => ({ ...step, of })));
   }
   const containers = [

@@ -111,6 +111,15 @@ export class Copies {
       .sort((one, other) => Number(other.there.role === 'source') - Number(one.there.role === 'source'));
   }
 
+  /** The names in a namespace that may have links: those of its Secrets, and those that a copy still names. */
+  linkedNamesIn(namespace: string): string[] {
+    const tapped = this.#taps.filter((tap) => isLocal(tap) && tap.store?.namespace === namespace);
+    return [
+      ...this.#namesIn(namespace, () => true),
+      ...tapped.flatMap(({ entry }) => (typeof entry === 'string' ? entry : [])),
+    ];
+  }
+
   /** The objects that send a Secret to a store outside the cluster, or into another Secret. */
   sendersOf(secret: ObjectName, keys?: readonly string[]): Referrer[] {
     const taps = this.#bySecret.get(qualifiedName(secret)) ?? [];

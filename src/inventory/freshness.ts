@@ -126,11 +126,15 @@ function mayHaveStartedOnOldFile(
   { pod, container, reference, keys }: Use,
 ): boolean {
   const changed = changedAt(secret, keys) ?? 0;
-  const hadEarlierValue = container.hasRestarted === true || orderOf(secret.createdAt, changed) === 'before';
+  // A Pod that is older than the Secret has waited for it, unless a container ran with an earlier one of its name.
+  const hadEarlierValue =
+    container.hasRestarted === true ||
+    orderOf(secret.createdAt, changed) === 'before' ||
+    (pod.containers ?? []).some(({ startedAt }) => orderOf(startedAt, secret.createdAt) === 'before');
   return (
     reference.how !== 'env' &&
     hadEarlierValue &&
-    orderOf(pod.createdAt, changed) === 'before' &&
+    (pod.createdAt ?? 0) <= changed &&
     (container.startedAt ?? now) < changed + volumeDelay
   );
 }
@@ -144,9 +148,17 @@ function judgeVolume({ secret, now, volumeDelay }: ReadSecret, { pod, container,
   return { freshness: now < changed + volumeDelay ? 'file pending' : 'file updated' };
 }
 
-/** It could not have started without a key that has since been removed. */
-function hasLostKey(secret: InventoriedSecret, { reference, keys = [] }: Use): boolean {
-  return reference.required === true && reference.keys !== undefined && keys.some((key) => !secret.keys.includes(key));
+/** It could not have started without a key that has since been removed. Nor does the kubelet update a volume that lacks one. */
+function hasLostKey(secret: InventoriedSecret, { reference: { required, keys = [] } }: Use): boolean {
+  return required === true && keys.some((key) => !secret.keys.includes(key));
+}
+
+/**
+ * The kubelet stops watching an immutable Secret, so it never sees one that replaces it. What an init container has
+ * copied for the others stays as it is.
+ */
+function getsUpdates({ immutable }: InventoriedSecret, { reference, container }: Use): boolean {
+  return reference.how === 'volume' && container.state === 'running' && !container.sharesVolume && !immutable;
 }
 
 function judgeStart(read: ReadSecret, use: Use): Judgement {
@@ -158,9 +170,7 @@ function judgeStart(read: ReadSecret, use: Use): Judgement {
   const isLater = orderOf(container.startedAt, changedAt(secret, keys)) === 'after' && !doubt && !lostKey;
   if (isLater && !mayHaveStartedOnOldFile(read, use)) return { freshness: 'current' };
   if (hasLeftNothing(container)) return { freshness: 'passed on' };
-  // The kubelet stops watching an immutable Secret, so it never sees one that replaces it.
-  const isUpdated = reference.how === 'volume' && container.state === 'running' && !secret.immutable;
-  if (isUpdated && !lostKey) return judgeVolume(read, use);
+  if (getsUpdates(secret, use) && !lostKey) return judgeVolume(read, use);
   if (isLater) return { freshness: 'unknown', doubt: 'old file' };
   const startedBy = doubt ? container.reportedAt : container.startedAt;
   return lostKey || orderOf(startedBy, writtenAt(secret, keys)) === 'before'

@@ -29,7 +29,7 @@ export interface ContainerState {
   readonly name: string;
   /** `prepared`: an init container that has done its work. */
   readonly state: 'waiting' | 'running' | 'prepared';
-  /** It is `prepared`, and could write into a volume that the Pod's other containers mount. */
+  /** It is an init container and no sidecar, and can write into a volume that the Pod's other containers mount. */
   readonly sharesVolume?: boolean;
   readonly startedAt?: number;
   readonly hasRestarted?: boolean;

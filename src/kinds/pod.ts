@@ -32,12 +32,13 @@ function statesOf(list: z.output<typeof statuses>, isInit = false): ContainerSta
 /** The kubelet fills these, and no container can write into them. */
 const FILLED_VOLUMES = ['secret', 'configMap', 'projected', 'downwardAPI'];
 
-/** Whether an init container can leave files for the others, as one that renders their configuration does. */
-function sharesVolume(spec: Fields, initContainer: string): boolean {
+/** Whether a container is an init container that can leave files for the others, as one that renders their configuration does. */
+function sharesVolume(spec: Fields, { name, state }: ContainerState): boolean {
   const mountsOf = (container: unknown): readonly unknown[] => listAt(container, 'volumeMounts');
   const nameOf = (named: unknown): string => textAt(named, 'name');
   const all = [...listAt(spec, 'initContainers'), ...listAt(spec, 'containers')];
-  const own = all.find((container) => nameOf(container) === initContainer);
+  const own = listAt(spec, 'initContainers').find((container) => nameOf(container) === name);
+  if (!own || (state === 'running' && textAt(own, 'restartPolicy') === 'Always')) return false;
   const written = mountsOf(own)
     .filter((mount) => fieldsAt(mount).readOnly !== true)
     .map(nameOf);
@@ -102,7 +103,7 @@ export const POD: Kind<Workload> = {
           ...container,
           reportedAt,
           isUnattended,
-          sharesVolume: container.state === 'prepared' && sharesVolume(fieldsAt(object, 'spec'), container.name),
+          sharesVolume: sharesVolume(fieldsAt(object, 'spec'), container),
         }));
     return { ...workload, idle, containers };
   },

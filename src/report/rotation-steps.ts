@@ -60,7 +60,13 @@ export type Step = { readonly verdict: RotationVerdict; readonly of?: ObjectName
   | { readonly type: 'source gone' }
   /** `holder` has the value in its own spec. `pods` run without it. */
   | { readonly type: 'not applied'; readonly holder: QualifiedObject; readonly pods?: readonly string[] }
-  | { readonly type: 'earlier version'; readonly name: string; readonly users: readonly KindAndName[] }
+  /** With `copy`, the users are those of that copy of it. */
+  | {
+      readonly type: 'earlier version';
+      readonly name: string;
+      readonly copy?: ObjectName;
+      readonly users: readonly KindAndName[];
+    }
   | { readonly type: 'absent'; readonly object: QualifiedObject }
   | { readonly type: 'unmarked copy'; readonly secret: ObjectName; readonly keys: readonly string[] }
   | { readonly type: 'old value'; readonly place: ValuePlace }
@@ -116,10 +122,11 @@ function describeKeeper({ keeper, readAt, verdict }: StepOf<'keeper'>): string {
   return `${keeps}, which it took at ${timeOf(readAt)}, ${ORDER_WORDS[order]} the last write.${verdict === 'complete' ? '' : ` ${vouching(keeper)}`}`;
 }
 
-function describeEarlierVersion({ verdict, name, users }: StepOf<'earlier version'>): string {
+function describeEarlierVersion({ verdict, name, copy, users }: StepOf<'earlier version'>): string {
   const readers = listed(users.map((user) => `${showKey(user.kind)} ${showName(user.name)}`));
   const next = verdict === 'complete' ? '' : ` ${vouching({ kind: 'Secret', name: showName(name) })}`;
-  return `Secret ${showName(name)}, which may be an earlier version of it, is still read by ${readers}.${next}`;
+  const through = copy ? `, through its copy ${showObjectName(copy)}` : '';
+  return `Secret ${showName(name)}, which may be an earlier version of it, is still read by ${readers}${through}.${next}`;
 }
 
 function describeContainers({ verdict, running, affected }: StepOf<'containers'>): string {

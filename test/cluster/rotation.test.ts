@@ -358,6 +358,96 @@ onCluster('rotation', () => {
     expect([(await ask('kafka-0')).status, (await ask('kafka-1')).status]).toEqual([0, 0]);
   });
 
+  test('waits for those who read a copy of an earlier version, also once that version is gone', async () => {
+    const [ns, other] = [await the.namespace(), await the.namespace()];
+    const ask = (...flags) => the.ask(['rotation', `${ns}/db-v2`, ...flags]);
+    await the.apply('me', ns, 'db-v1', { data: OLD, annotations: { [`${REFLECTOR}/reflection-allowed`]: 'true' } });
+    await the.apply('me', other, 'db', { data: OLD, annotations: { [`${REFLECTOR}/reflects`]: `${ns}/db-v1` } });
+    await the.running(other, 'old', readingEnv('db'), at(0));
+    await the.apply('me', ns, 'db-v2', { data: NEW });
+    const waits = says(2, `still read by Pod old, through its copy ${other}/db`);
+    expect(await ask()).toMatchObject(waits);
+    await the.call('DELETE', `${the.secrets(ns)}/db-v1`);
+    expect(await ask()).toMatchObject(waits);
+    expect((await ask(`--assume=Secret/${other}/db`)).status).toBe(0);
+    await the.call('DELETE', `${the.pods(other)}/old`);
+    expect((await ask()).status).toBe(0);
+  });
+
+  test('an earlier version still counts after it is restored, and is named after a relabelling', async () => {
+    const ns = await the.namespace();
+    const ask = (name) => the.ask(['rotation', `${ns}/${name}`]);
+    await the.running(ns, 'hashed', readingEnv('app-5g7k8m2bdc'), at(0));
+    await later();
+    for (const name of ['db-v2', 'app-8m2bdc5g7k', 'mail-2']) await the.apply('me', ns, name, { data: NEW });
+    await later();
+    for (const name of ['db-v1', 'app-5g7k8m2bdc', 'db-v3']) await the.apply('me', ns, name, { data: OLD });
+    for (const name of ['db-v1', 'db-v3', 'mail-1']) await the.running(ns, name, readingEnv(name), at(0));
+    expect(await ask('app-8m2bdc5g7k')).toMatchObject(says(2, 'read by Pod hashed'));
+    const { status, stdout } = await ask('db-v2');
+    expect([status, stdout.match(/read by Pod [\w-]+/g)]).toEqual([2, ['read by Pod db-v1']]);
+
+    expect((await ask('mail-2')).status).toBe(2);
+    await the.apply('me', ns, 'mail-2', { data: NEW, labels: { chart: 'b' } });
+    expect((await ask('mail-2')).stdout).toMatch(/Not proved[^]*read by Pod mail-1/);
+  });
+
+  test('a subPath mount may have the old file in a Pod of the same second, and after the Secret was made again', async () => {
+    const [ns, again] = [await the.namespace(), await the.namespace()];
+    const spec = { ...mounted('db', { subPath: 'password' }), initContainers: [app({ name: 'wait' })] };
+    for (const one of [ns, again]) await the.apply('a', one, 'db', { data: OLD });
+    await the.call('POST', the.pods(again), workload('Pod', spec, { namespace: again, name: 'web' }));
+    const initContainerStatuses = [{ name: 'wait', state: { terminated: { startedAt: at(0), exitCode: 0 } } }];
+    await the.call('PATCH', `${the.pods(again)}/web/status`, { status: { initContainerStatuses } });
+    await later();
+    await the.call('POST', the.pods(ns), workload('Pod', spec, { namespace: ns, name: 'web' }));
+    await the.call('DELETE', `${the.secrets(again)}/db`);
+    for (const one of [ns, again]) await the.apply('a', one, 'db', { data: NEW });
+    await later();
+    for (const one of [ns, again]) {
+      await the.setStart(one, 'web', at(0));
+      expect((await rotate(one, '--format=json')).json).toMatchObject({ containers: [{ doubt: 'old file' }] });
+    }
+  });
+
+  test('a volume is not updated while it lacks a key that it lists, whichever key is asked about', async () => {
+    const ns = await the.namespace();
+    const items = ['user', 'password'].map((key) => ({ key, path: key }));
+    await the.apply('a', ns, 'db', { data: { ...OLD, user: 'app' } });
+    await the.running(
+      ns,
+      'web',
+      { ...mounted('db'), volumes: [{ name: 'v', secret: { secretName: 'db', items } }] },
+      at(0),
+    );
+    await the.apply('a', ns, 'db', { data: NEW });
+    await later();
+    expect((await rotate(ns, '--key=password', '--volume-delay=1s', '--format=json')).json).toMatchObject({
+      containers: [{ state: 'behind' }],
+    });
+  });
+
+  test.for([
+    ['an init container that may have copied its file is behind', {}, 1],
+    ['a sidecar gets the new file', { restartPolicy: 'Always' }, 0],
+  ])('while it still runs, %s', async ([, more, status]) => {
+    const ns = await the.namespace();
+    const { containers, volumes } = mounted('db');
+    const spec = {
+      initContainers: [app({ name: 'render', volumeMounts: [...containers[0].volumeMounts, ...shared], ...more })],
+      containers: [app({ volumeMounts: shared })],
+      volumes: [...volumes, { name: 'rendered', emptyDir: {} }],
+    };
+    await the.apply('a', ns, 'db', { data: OLD });
+    await the.call('POST', the.pods(ns), workload('Pod', spec, { namespace: ns, name: 'web' }));
+    const initContainerStatuses = [{ name: 'render', state: { running: { startedAt: at(0) } } }];
+    await the.call('PATCH', `${the.pods(ns)}/web/status`, { status: { initContainerStatuses } });
+    await later();
+    await the.apply('a', ns, 'db', { data: NEW });
+    await later();
+    expect(await rotate(ns, '--volume-delay=1s')).toMatchObject(says(status, 'web/render'));
+  });
+
   const shared = [{ name: 'rendered', mountPath: '/etc/app' }];
   const sidecar = app({ name: 'proxy', restartPolicy: 'Always', volumeMounts: shared });
   test.for([
