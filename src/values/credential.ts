@@ -9,13 +9,16 @@ import { defaultCredentials, embeddedCredentials, sightingsIn } from './embedded
 import { isNamedCredential } from './named-credential.ts';
 import { hasPlaceholder, withoutPlaceholders } from './placeholder.ts';
 import type { Sighting } from './sighting.ts';
-import { isLeftToFillIn } from './stand-in.ts';
+import { isLeftToFillIn, isOnlyLeftToFillIn } from './stand-in.ts';
 
 /** The keys of binary files that hold no credential: `ca.der`, `logo.png`, `truststore.jks` */
 const PUBLIC_BINARY = /\.(?:crt|cer|der|crl|gz|png|jpe?g|ico)$|truststore/i;
 
 /** `true`, `off`, `30` */
 const SWITCH = /^(?:true|false|yes|no|on|off|\d{1,3})$/i;
+
+/** People write a dollar for an s, and name no variable like this: `$uperSecret1`, `$ecret123` */
+const DOLLAR_FOR_LETTER = /^\$(?!pass|pw|secret|token|key)[a-z][A-Za-z]{2,40}\d{1,8}$/;
 
 /** A shorter text has no room for a credential and the syntax around it. */
 const MIN_SEARCHED_LENGTH = 8;
@@ -25,6 +28,7 @@ function isCredentialItself(key: string, text: string): boolean {
   const hint = hintOf(key);
   const isCount = hint === 'mention' && /^\d+$/.test(text);
   if (hint === 'plain' || isCount) return false;
+  if (hint === 'secret' && DOLLAR_FOR_LETTER.test(text)) return true;
   if (!isLiteral(text) || isPublicMaterial(text) || isConfiguration(text)) return false;
   return hint !== 'none' || looksGenerated(text) || isAppPassword(text);
 }
@@ -75,7 +79,8 @@ export function isCredential(key: string, value: Buffer): boolean {
 export function holdsStandIn(key: string, value: Buffer): boolean {
   const text = value.toString().trim();
   const isOfCredential = hintOf(key) === 'secret' || /^secret$/i.test(key);
-  return isOfCredential && isLeftToFillIn(text) && !hasPlaceholder(text);
+  const isStandIn = isOfCredential ? isLeftToFillIn(text) : suggestsCredential(key) && isOnlyLeftToFillIn(text);
+  return isStandIn && !hasPlaceholder(text);
 }
 
 /** Whether a value that is not taken for a credential is also plainly something else. `value: sesame` is neither. */

@@ -109,6 +109,13 @@ export function isLeftToFillIn(value: string): boolean {
   return isBlank(sample) || isShouted(sample) || (value.length < FILE_LENGTH && isRequest(value));
 }
 
+/** `CHANGEME`, `setme`, `replace-me` */
+const BARE_REQUEST = /^(?:change|set|fill|replace)[-_]?(?:me|this)$/i;
+
+/** Whether a value is such a stand-in and can be nothing else, like the name of a Secret or a variable. */
+export const isOnlyLeftToFillIn = (value: string): boolean =>
+  isLeftToFillIn(value) && (BARE_REQUEST.test(value) || isBlank(value.slice(0, SAMPLE_LENGTH)));
+
 const SHAPES = [isSwitchOrEmpty, isReference, isFilePath];
 
 /** Whether a value stands where a credential will go, or sets an option that is named after one. */

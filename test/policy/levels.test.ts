@@ -26,6 +26,11 @@ describe('at admission, strict', () => {
   test.each([
     [{ 'client-secret': 'XXXXXXXX' }, ['client-secret']],
     [{ host: 'db', password: 'setme', token: CANARY }, ['token', 'password']],
+    [
+      { NEXTAUTH_SECRET: 'CHANGEME', 'tls.key': 'xxxx', DB_PASSWORD_PROD: 'setme' },
+      ['NEXTAUTH_SECRET', 'tls.key', 'DB_PASSWORD_PROD'],
+    ],
+    [{ password: '$uperSecret1', token: '$token1' }, ['password']],
     [{ mail: 'qxzv bnrt kwpl hdgs' }, ['mail']],
     [{ mnemonic: 'oak fog lamp tide fern cup moss wool kite rain plum salt' }, ['mnemonic']],
     [
