@@ -18,6 +18,7 @@ import type { Located } from '../repository/located.ts';
 import type { NamedFile } from '../repository/named-file.ts';
 import { meansSecret, objectsIn, usesHelm, withoutTypedCiphertext } from '../repository/objects.ts';
 import { helmValueSettings, isJsonPatch, jsonPatchSettings, objectSettings } from '../repository/settings.ts';
+import { requiredOrigin } from '../rules/required-origin.ts';
 import { type Fields, fieldsAt, isFields } from '../text/fields.ts';
 import { checkGenerated, checkSecret, checkSettings } from './check-values.ts';
 import type { Recorder } from './recorder.ts';
@@ -80,6 +81,12 @@ function checkKnownKind(object: Located<Fields>, recorder: Recorder): void {
   if (choice) recorder.namespaces.push({ file: object.file, name: looseMetadata(object.value).name, choice });
 }
 
+/** An overlay's patch can give an ExternalSecret another store than its file names. */
+function checkBuiltOrigin(object: Located<Fields>, recorder: Recorder): void {
+  const subject = knownSubject(object, recorder.scope);
+  if (subject) recorder.record(subject, object, false, [requiredOrigin]);
+}
+
 function checkObject(object: Located<Fields>, check: DocumentCheck): void {
   const { recorder, mentions } = check;
   const { value, origin } = object;
@@ -95,7 +102,8 @@ function checkObject(object: Located<Fields>, check: DocumentCheck): void {
   if (generator) checkParts(partsOfGenerator(generator), object.file, check);
   else if (!meansSecret(value)) {
     checkSettings(objectSettings(object), kindOf(value), looseMetadata(value), recorder);
-    if (isAppliedAsIs || (origin === 'rendered' && !check.repeatsObjects)) checkKnownKind(typed, recorder);
+    if (check.repeatsObjects) checkBuiltOrigin(typed, recorder);
+    else if (isAppliedAsIs || origin === 'rendered') checkKnownKind(typed, recorder);
   } else if (isAppliedAsIs) checkSecret(typed, true, recorder);
   else checkPartialSecret(typed, recorder);
 }

@@ -4,7 +4,7 @@ import { relative } from 'node:path';
 import type { Setting } from '../kinds/settings.ts';
 import { documentsIn, isManifest, type Unread } from '../repository/documents.ts';
 import { secretsIn } from '../repository/embedded.ts';
-import { fileTypeOf, isWorthParsing, isOtherJson, isSopsText } from '../repository/file-types.ts';
+import { fileTypeOf, isWorthParsing, isOtherJson, isPem, isSopsText } from '../repository/file-types.ts';
 import { chartOfTemplate, filesLoadedBy } from '../repository/helm/charts.ts';
 import { filesNamedBy, filesReadBy, isHelmfile } from '../repository/helm/helmfile.ts';
 import { hasHelmExpression, literalsOfExpressions, UNRENDERED } from '../repository/helm/templates.ts';
@@ -159,7 +159,7 @@ export function checkFile(file: string, source: () => string, isGiven: boolean, 
   }
   if (type === 'jsonnet') checkJsonnet(file, source(), check);
   const isValues = isGiven || standsAsValues(file, check.tree.has);
-  if (type !== 'documents' || (!isValues && isOtherJson(file, source()))) return false;
+  if (type !== 'documents' || isPem(source()) || (!isValues && isOtherJson(file, source()))) return false;
   checkDocuments(file, source(), isValues ? 'all, as values' : 'all', check);
   return true;
 }

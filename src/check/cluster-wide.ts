@@ -31,20 +31,15 @@ export function judgeOffspring(subject: ObjectSubject, policy: Policy): Finding[
   if (!('facts' in subject) || !subject.facts.offspring) return [];
   const { offspring } = subject.facts;
   const { kind, contents, namespaces, selectors } = offspring;
-  // A requirement's pattern stands for the namespaces that it matches.
-  const candidates = [
-    ...namespaces,
-    ...selectors.flatMap((one) => namespacesNamedBy(one) ?? []),
-    ...policy.requiringPatterns,
-  ];
+  // A pattern of the policy stands for the namespaces that it matches.
+  const patterns = [...policy.requiringPatterns, ...policy.modePatterns];
+  const candidates = [...namespaces, ...selectors.flatMap((one) => namespacesNamedBy(one) ?? []), ...patterns];
   return [...new Set(candidates)].flatMap((namespace) => {
     const reach = reachOf(offspring, namespace);
     if (!reach) return [];
     const made = { ...subject, ...contents, kind, metadata: { ...subject.metadata, namespace } };
     return judge(made, policy, [requiredOrigin]).map((found): Finding => {
-      const shown = policy.requiringPatterns.includes(namespace)
-        ? { ...found, namespace: printable(namespace) }
-        : found;
+      const shown = patterns.includes(namespace) ? { ...found, namespace: printable(namespace) } : found;
       const finding = withRemark(shown, { type: 'made by', kind: subject.kind.name, isSure: reach === 'sure' });
       return reach === 'sure' || finding.action === 'record'
         ? finding

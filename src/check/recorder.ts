@@ -43,10 +43,10 @@ export class Recorder {
   }
 
   /** A subject that `isObject` is counted and goes into the inventory. The others are parts of an object, or what could be read of one. */
-  record(subject: ObjectSubject, at: Whereabouts, isObject: boolean): CheckFinding[] {
+  record(subject: ObjectSubject, at: Whereabouts, isObject: boolean, rules = RULES): CheckFinding[] {
     const eachValue = this.isCompared || at.origin === 'hidden' || at.origin === 'rendered';
     const judged = this.#asBuilt(subject, at, isObject)
-      .map((built) => judge(built, this.scope.policy, RULES, eachValue))
+      .map((built) => judge(built, this.scope.policy, rules, eachValue))
       .reduce((one, other) => (isStricter(other, one) ? other : one))
       .concat(judgeOffspring(subject, this.scope.policy));
     const valuesOf = judged.length > 0 ? valueReader(subject) : () => [];

@@ -163,7 +163,7 @@ function getsUpdates({ immutable }: InventoriedSecret, { reference, container }:
 
 function judgeStart(read: ReadSecret, use: Use): Judgement {
   const { secret, now } = read;
-  const { container, reference, keys } = use;
+  const { container, keys } = use;
   if (container.state === 'waiting') return { freshness: 'file pending' };
   const doubt = isClockAhead(container, now) ? 'clock' : undefined;
   const lostKey = hasLostKey(secret, use);

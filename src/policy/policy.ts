@@ -43,6 +43,8 @@ export interface Policy extends Exceptions {
   readonly labelsOf: LabelFinder;
   /** The namespaces of all requirements. */
   readonly requiringPatterns: readonly string[];
+  /** Those of all entries of `namespaceModes`. */
+  readonly modePatterns: readonly string[];
   readonly requirementsIn: (namespace: string) => readonly Requirement[];
   readonly sourceOf: SourceFinder;
   readonly protects: SecretTest;
@@ -70,10 +72,13 @@ function referencesOf(document: PolicyDocument): Pick<Policy, 'referringFields' 
   };
 }
 
+const patternsOf = (entries?: readonly { namespaces: readonly string[] }[] | null): string[] =>
+  (entries ?? []).flatMap(({ namespaces }) => namespaces);
+
 function requirementsOf({ requirements }: PolicyDocument): Pick<Policy, 'requiringPatterns' | 'requirementsIn'> {
   const all = (requirements ?? []).map((entry) => ({ ...entry, appliesIn: anyOf(entry.namespaces) }));
   return {
-    requiringPatterns: all.flatMap(({ namespaces }) => namespaces),
+    requiringPatterns: patternsOf(all),
     requirementsIn: (namespace) => all.filter(({ appliesIn }) => appliesIn(namespace)),
   };
 }
@@ -90,6 +95,7 @@ export function compilePolicy(document: PolicyDocument, bytes: Uint8Array, origi
     digest: createHash('sha256').update(bytes).digest('hex'),
     origin,
     mode,
+    modePatterns: patternsOf(document.namespaceModes),
     entries,
     help: printable(document.help?.replace(/\s+/g, ' ').trim() ?? '') || undefined,
     delegation,

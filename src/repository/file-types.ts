@@ -63,3 +63,6 @@ export function isWorthParsing(source: string): boolean {
   if (MAY_BE_MANIFEST.test(source) || source.includes('\0')) return true;
   return STRUCTURE.test(source) && !source.startsWith('#!/');
 }
+
+/** Whether a file is a key or a certificate, whatever its name. YAML would make one nameless string of it. */
+export const isPem = (source: string): boolean => source.startsWith('-----BEGIN ') && !MAY_BE_MANIFEST.test(source);

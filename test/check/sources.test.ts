@@ -253,3 +253,7 @@ test('a binary keystore is listed as not checked, and a store of trusted certifi
   const report = await checked({ 'server.jks': binary, 'truststore.jks': binary, 'logo.dat': binary });
   expect([report.skipped, report.exitStatus('warn')]).toEqual([['server.jks'], 0]);
 });
+
+test('a private key in a file that is named like YAML is found', async () => {
+  expect((await checked({ 'key.yaml': KEY })).found).toEqual([`key.yaml:1 ${OUTSIDE}`]);
+});

@@ -2,6 +2,7 @@ import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ODD_YAML } from '../check/odd-yaml.ts';
+import { externalSecret } from '../harness/audit.ts';
 import { checked } from '../harness/check.ts';
 import { fakeServer } from '../harness/http.ts';
 import { CANARY, leaksIn } from '../harness/manifests.ts';
@@ -75,6 +76,22 @@ onCluster('check beside', () => {
     });
     expect(report.findings[1].cause).toMatch(/key "token" is generated, not in Git, and will change at every sync/);
     expect(leaksIn(JSON.stringify(report))).toEqual([]);
+  });
+
+  test("kustomize: --render holds an ExternalSecret to the requirements with its overlay's patch, and says so once", async () => {
+    const requirements = [{ namespaces: ['shop'], origins: ['external-secret'], stores: ['ClusterSecretStore/vault'] }];
+    const foundWith = async (written, patched) => {
+      const patch = JSON.stringify([{ op: 'replace', path: '/spec/secretStoreRef/name', value: patched }]);
+      const files = {
+        'base/db.yaml': externalSecret({ secretStoreRef: { kind: 'ClusterSecretStore', name: written } }),
+        'base/kustomization.yaml': { resources: ['db.yaml'] },
+        'prod/kustomization.yaml': { resources: ['../base'], patches: [{ target: { kind: 'ExternalSecret' }, patch }] },
+      };
+      return (await checked(files, { render: true, policy: { requirements } })).found;
+    };
+    expect(await foundWith('vault', 'own')).toEqual([expect.stringMatching(/ required-origin$/)]);
+    expect(await foundWith('own', 'own')).toEqual(['base/db.yaml:1 required-origin']);
+    expect(await foundWith('vault', 'vault')).toEqual([]);
   });
 
   test('helm: --render unpacks a List, gives a line one finding, and points at no line that holds nothing', async () => {

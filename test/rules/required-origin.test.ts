@@ -91,6 +91,15 @@ describe('in check', () => {
     [{ namespaceSelector: { matchExpressions: [{ key: NAME, operator: 'NotIn', values: ['dev'] }] } }, ['deny']],
     [{ namespaceSelector: { matchExpressions: [{ key: NAME, operator: 'NotIn', values: ['shop'] }] } }, []],
     [{ namespaces: ['shop'] }, ['deny'], { mode: 'warn', namespaceModes: [{ namespaces: ['shop'], mode: 'enforce' }] }],
+    [
+      { namespaceSelector: {} },
+      ['warn', 'deny'],
+      {
+        mode: 'warn',
+        namespaceModes: [{ namespaces: ['prod-shop', 'dev'], mode: 'enforce' }],
+        requirements: [{ ...requirement, namespaces: ['prod-*'] }],
+      },
+    ],
     [{ namespaces: ['shop'] }, ['warn'], { namespaceModes: [{ namespaces: ['shop'], mode: 'warn' }] }],
     [{ namespaces: ['shop'] }, [], { allowlist: [{ rules: [RULE], namespaces: ['shop'], reason: 'r' }] }],
     [{ namespaceSelector: {} }, ['deny'], { requirements: [{ ...requirement, namespaces: ['prod-*'] }] }],
