@@ -41,6 +41,8 @@ export function start(program, args, { env, input, ...options } = {}) {
     KUBECONFIG: '',
     KUBERNETES_SERVICE_HOST: '',
     ...(env?.HOME === undefined && program === process.execPath && { HOME: scratch() }),
+    // The program needs none of this machine's own authorities, and reading them slows each of its starts.
+    ...(program === process.execPath && { NODE_EXTRA_CA_CERTS: undefined }),
   };
   const child = spawn(program, args, { ...options, env: { ...process.env, ...isolated, ...env } });
   running.add(child);
