@@ -17,7 +17,7 @@ import { causeOf } from '../text/problem.ts';
 import { instantOf, orderOf } from '../text/time.ts';
 import { qualifiedName } from '../text/words.ts';
 import { isVersionedName, stemOf } from '../values/versioned-name.ts';
-import { isAssumed, type RotationQuestion } from './question.ts';
+import { type Holder, isAssumed, type RotationQuestion } from './question.ts';
 import { whyUnread } from './rotation-steps.ts';
 
 /** The Pods that have not ended, the workloads that will start others, and what keeps a copy. */
@@ -41,15 +41,19 @@ function isLowerVersion(name: string, than: string): boolean {
   return areCounted && name.localeCompare(than, 'en', { numeric: true }) < 0;
 }
 
+const areBareNumbers = (name: string, other: string): boolean => !isVersionedName(name) && !isVersionedName(other);
+
+/** Bare numbers also tell the members of a set apart, as in `kafka-0`. Those are read together. */
+const areReadTogether = (name: string, other: string, readers: readonly Referrer[]): boolean =>
+  areBareNumbers(name, other) && readers.length > 0 && readers.every((one) => namesReadBy(one).includes(other));
+
 /**
- * Whether another name of the same stem is an earlier version. Bare numbers also tell the members of a set apart, as in
- * `kafka-0`. Those are read together, and changed in place. Without a record, a relabelling looks like such a change.
+ * Whether another name of the same stem is an earlier version. A member of a set is changed in place, and without a record,
+ * a relabelling looks like that.
  */
-function isEarlierByName(name: string, readers: readonly Referrer[], secret: InventoriedSecret): boolean | 'perhaps' {
-  if (isVersionedName(name) || isVersionedName(secret.name)) return true;
-  const areReadTogether = readers.length > 0 && readers.every((one) => namesReadBy(one).includes(secret.name));
-  const isLowerNumber = name === stemOf(name) || isLowerVersion(name, secret.name);
-  if (!isLowerNumber || areReadTogether) return false;
+function isEarlierByName(name: string, secret: InventoriedSecret): boolean | 'perhaps' {
+  if (!areBareNumbers(name, secret.name)) return true;
+  if (!isLowerVersion(name === stemOf(name) ? `${name}-0` : name, secret.name)) return false;
   if (secret.record) return orderOf(secret.createdAt, recordedAt(secret)) !== 'before';
   return orderOf(secret.createdAt, writtenAt(secret)) === 'before' ? 'perhaps' : true;
 }
@@ -72,69 +76,77 @@ function isLaterVersion(
 interface Earlier {
   readonly secret: ObjectName;
   readonly successor: ObjectName;
+  /** The keys in question. Undefined for all. */
+  readonly keys?: readonly string[];
   readonly readers: readonly Referrer[];
   /** It may as well be another member of a set, so it is only named. */
   readonly isDoubtful: boolean;
-  readonly exists: boolean;
 }
 
-/** Finds what still reads the earlier versions of the Secrets that hold the present value. Each is told of once. */
+/** Finds what still reads the earlier versions of the Secrets that hold the present value. */
 export class EarlierVersions {
   readonly #target: SurveyTarget;
   readonly #question: RotationQuestion;
   readonly #copies: Copies;
-  readonly #seen: Set<string>;
+  /** The Secrets that have been told of, and whether that was in doubt. */
+  readonly #told = new Map<string, boolean>();
 
   constructor(target: SurveyTarget, question: RotationQuestion, copies: Copies) {
     this.#target = target;
     this.#question = question;
     this.#copies = copies;
-    this.#seen = new Set([qualifiedName(question.secret)]);
+    this.#told.set(qualifiedName(question.secret), false);
   }
 
-  async stepsOf(survey: SecretSurvey): Promise<Step[]> {
+  async stepsOf(holder: Holder): Promise<Step[]> {
     const steps: Step[] = [];
-    for (const earlier of await this.#versionsOf(survey)) {
-      const { secret, readers, exists } = earlier;
-      if (isAssumed(this.#question, SECRET.name, secret)) steps.push(assumedStep(secret));
-      // The search for the old value covers every Secret that still exists.
-      else if (this.#question.oldValue) steps.push(...(exists ? [] : stepsOfReaders(earlier, readers, survey)));
-      else steps.push(...stepsOfReaders(earlier, readers, survey), ...(await this.#stepsOfCopies(secret, earlier)));
-    }
+    for (const earlier of this.#candidatesOf(holder)) steps.push(...(await this.#stepsOfVersion(earlier, holder)));
     return steps;
   }
 
-  async #versionsOf({ inventory, secret }: SecretSurvey): Promise<Earlier[]> {
+  #candidatesOf({ survey: { inventory, secret }, keys }: Holder): Earlier[] {
     const { namespace } = secret;
     const users = usersIn(inventory, namespace);
     const names = new Set([...users.flatMap(namesReadBy), ...this.#copies.linkedNamesIn(namespace)]);
-    const versions: Earlier[] = [];
-    for (const name of [...names].filter((one) => one !== secret.name && stemOf(one) === stemOf(secret.name))) {
+    return [...names].flatMap((name) => {
+      const byName = name !== secret.name && stemOf(name) === stemOf(secret.name) && isEarlierByName(name, secret);
+      if (byName === false) return [];
       const readers = users.filter((user) => namesReadBy(user).includes(name));
-      const byName = isEarlierByName(name, readers, secret);
-      const version = { secret: { namespace, name }, successor: secret, readers, isDoubtful: byName === 'perhaps' };
-      if (byName === false || readers.length + this.#copiesOf(version.secret, secret).length === 0) continue;
-      const stored = await readSecret(this.#target.cluster, version.secret).catch(() => undefined);
-      if (isLaterVersion(name, stored?.metadata.creationTimestamp ?? '', readers, secret)) continue;
-      if (this.#isNew(version.secret)) versions.push({ ...version, exists: stored !== undefined });
-    }
-    return versions;
+      const isDoubtful = byName === 'perhaps';
+      const earlier = { secret: { namespace, name }, successor: secret, keys, readers, isDoubtful };
+      const isUsed = readers.length + this.#copiesOf(earlier.secret, earlier).length > 0;
+      return isUsed && !areReadTogether(name, secret.name, readers) ? [earlier] : [];
+    });
   }
 
-  /** What reads the same entry of a store as the successor does is followed as a copy of that. */
-  #copiesOf(secret: ObjectName, successor: ObjectName): ObjectName[] {
-    const endsOf = (one: ObjectName): Side[] => this.#copies.linksOf(one).map(({ there }) => there);
-    const followed = new Set(endsOf(successor));
-    return endsOf(secret)
-      .filter((end) => end.role === 'reader' && !followed.has(end))
-      .map((end) => end.secret)
+  async #stepsOfVersion(earlier: Earlier, { survey }: Holder): Promise<Step[]> {
+    const { secret, readers } = earlier;
+    const stored = await readSecret(this.#target.cluster, secret).catch(() => undefined);
+    const isLater = isLaterVersion(secret.name, stored?.metadata.creationTimestamp ?? '', readers, survey.secret);
+    if (isLater || !this.#isNews(secret, earlier)) return [];
+    if (isAssumed(this.#question, SECRET.name, secret)) return [assumedStep(secret)];
+    // The search for the old value covers every Secret that still exists.
+    if (this.#question.oldValue) return stored ? [] : stepsOfReaders(earlier, readers, survey);
+    return [...stepsOfReaders(earlier, readers, survey), ...(await this.#stepsOfCopies(secret, earlier))];
+  }
+
+  /** Those that take their values from a Secret, and, for the earlier version itself, from the same entry of a store. */
+  #copiesOf(secret: ObjectName, { secret: version, successor, keys }: Earlier): ObjectName[] {
+    // What reads the same entry as the successor does is followed as a copy of that.
+    const followed = new Set(this.#copies.linksOf(successor).map(({ there }) => there));
+    const isOtherKey = ({ key, isVerbatim }: Side): boolean => isVerbatim && !!key && !!keys && !keys.includes(key);
+    return this.#copies
+      .linksOf(secret)
+      .filter(({ here }) => here.role === 'source' || (secret === version && !isOtherKey(here)))
+      .filter(({ there }) => there.role === 'reader' && !followed.has(there))
+      .map(({ there }) => there.secret)
       .filter((copy) => qualifiedName(copy) !== qualifiedName(successor));
   }
 
   async #stepsOfCopies(of: ObjectName, earlier: Earlier): Promise<Step[]> {
     const steps: Step[] = [];
-    for (const copy of this.#copiesOf(of, earlier.successor)) {
-      if (!this.#isNew(copy)) continue;
+    for (const copy of this.#copiesOf(of, earlier)) {
+      if (!this.#isNews(copy, earlier)) continue;
       if (isAssumed(this.#question, SECRET.name, copy)) steps.push(assumedStep(copy));
       else steps.push(...(await this.#stepsOfCopy(copy, of, earlier)), ...(await this.#stepsOfCopies(copy, earlier)));
     }
@@ -150,17 +162,20 @@ export class EarlierVersions {
       const failure = survey.unread.find(({ judgedKind }) => judgedKind === POD);
       if (failure) return unread(whyUnread(failure));
       const readers = usersIn(survey.inventory, copy.namespace).filter((user) => namesReadBy(user).includes(copy.name));
-      return stepsOfReaders(earlier, readers, survey, copy);
+      const isMember = areReadTogether(earlier.secret.name, earlier.successor.name, readers);
+      return isMember ? [] : stepsOfReaders(earlier, readers, survey, copy);
     } catch (error) {
       return unread(causeOf(error));
     }
   }
 
-  #isNew(secret: ObjectName): boolean {
+  /** Each Secret is told of once, but a doubt never stands in for what is sure. */
+  #isNews(secret: ObjectName, { isDoubtful }: Earlier): boolean {
     const id = qualifiedName(secret);
-    const isNew = !this.#seen.has(id);
-    this.#seen.add(id);
-    return isNew;
+    const wasDoubtful = this.#told.get(id);
+    const isNews = wasDoubtful === undefined || (wasDoubtful && !isDoubtful);
+    if (isNews) this.#told.set(id, isDoubtful);
+    return isNews;
   }
 }
 

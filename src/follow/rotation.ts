@@ -178,7 +178,7 @@ async function rotationIn(
     const of = holder.survey === survey ? undefined : holder.survey.secret;
     const made = holder.isProved ? [] : await producerSteps({ ...target, now }, question, holder);
     above.push(...made.map((step) => ({ ...step, of })));
-    const earlier = await earlierVersions.stepsOf(holder.survey);
+    const earlier = await earlierVersions.stepsOf(holder);
     below.push(...[...earlier, ...stepsBelow(holder, question, copySurvey, now)].map((step) => ({ ...step, of })));
   }
   const containers = [

@@ -8,7 +8,7 @@ import { changedAt, writtenAt } from './changes.ts';
 import type { InventoriedSecret } from './inventoried-secret.ts';
 import type { Inventory } from './inventory.ts';
 import { referenceOfMount, type Referrer } from './referrer.ts';
-import { keysOfReference } from './users.ts';
+import { isRestarted, keysOfReference } from './users.ts';
 
 /**
  * - `current`: it started after the last change.
@@ -50,6 +50,8 @@ export interface ReadSecret extends ReadOptions {
   readonly volumeDelay: number;
   readonly mayBeMadeAgain: boolean;
   readonly producers: readonly Referrer[];
+  /** Whether a chart or a tool replaces a Pod's workload once the Secret has changed. */
+  readonly isReplacedOnChange: (pod: Referrer) => boolean;
 }
 
 const WORST_FIRST: readonly Freshness[] = ['behind', 'unknown', 'file pending', 'file updated', 'passed on', 'current'];
@@ -87,6 +89,17 @@ export function isYoungerThanUsers(inventory: Inventory, secret: InventoriedSecr
 /** Each of a Secret's users asks, and the answer takes a look at all of them. */
 const madeAgain = new WeakMap<InventoriedSecret, boolean>();
 
+const restarted = new WeakMap<InventoriedSecret, Set<string>>();
+
+function isReplacedOnChange(inventory: Inventory, secret: InventoriedSecret, pod: Referrer): boolean {
+  const idOf = (referrer: Referrer): string => Object.values(inventory.topOf(referrer)).join('/');
+  const workloads = remembered(restarted, secret, () => {
+    const users = inventory.usesOf(secret).map(({ referrer }) => referrer);
+    return new Set(users.filter((user) => isRestarted(inventory, user, secret.name)).map(idOf));
+  });
+  return pod.hasChecksum === true || workloads.has(idOf(pod));
+}
+
 /** For an inventory that is complete. */
 export function asRead(
   inventory: Inventory,
@@ -101,6 +114,7 @@ export function asRead(
     volumeDelay,
     mayBeMadeAgain: secret.immutable && remembered(madeAgain, secret, () => isYoungerThanUsers(inventory, secret)),
     producers: inventory.producersOf(secret),
+    isReplacedOnChange: (pod) => isReplacedOnChange(inventory, secret, pod),
   };
 }
 
@@ -120,23 +134,20 @@ interface Use {
   readonly keys?: readonly string[];
 }
 
+/** A Pod that is older than the Secret has waited for it, unless a container ran with an earlier one of its name. */
+function hasRunBefore({ createdAt: madeAt }: InventoriedSecret, { pod, container }: Use): boolean {
+  const starts = (pod.containers ?? []).map(({ startedAt }) => startedAt);
+  return [...starts, container.hasRestarted ? pod.createdAt : undefined].some((at) => orderOf(at, madeAt) === 'before');
+}
+
 /** A volume belongs to the Pod, so a container that starts in an older Pod gets the file as it then is. */
-function mayHaveStartedOnOldFile(
-  { secret, now, volumeDelay }: ReadSecret,
-  { pod, container, reference, keys }: Use,
-): boolean {
-  const changed = changedAt(secret, keys) ?? 0;
-  // A Pod that is older than the Secret has waited for it, unless a container ran with an earlier one of its name.
-  const hadEarlierValue =
-    container.hasRestarted === true ||
-    orderOf(secret.createdAt, changed) === 'before' ||
-    (pod.containers ?? []).some(({ startedAt }) => orderOf(startedAt, secret.createdAt) === 'before');
-  return (
-    reference.how !== 'env' &&
-    hadEarlierValue &&
-    (pod.createdAt ?? 0) <= changed &&
-    (container.startedAt ?? now) < changed + volumeDelay
-  );
+function mayHaveStartedOnOldFile({ secret, now, volumeDelay, isReplacedOnChange }: ReadSecret, use: Use): boolean {
+  const { pod, container, reference, keys } = use;
+  const [changed, created] = [changedAt(secret, keys) ?? 0, pod.createdAt ?? 0];
+  if (reference.how === 'env' || (container.startedAt ?? now) >= changed + volumeDelay) return false;
+  const hadEarlierValue = orderOf(secret.createdAt, changed) === 'before' || hasRunBefore(secret, use);
+  // Times are whole seconds. Within one, only what made the Pod can tell which came first.
+  return hadEarlierValue && (created < changed || (created === changed && !isReplacedOnChange(pod)));
 }
 
 function judgeVolume({ secret, now, volumeDelay }: ReadSecret, { pod, container, keys }: Use): Judgement {

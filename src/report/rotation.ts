@@ -160,7 +160,7 @@ function doubtAdviceOf({ containers }: Rotation): string[] {
     ],
     [
       has('old file'),
-      'A container started soon after the change in an older Pod, whose volume may still have had the old file. Replace the Pod.',
+      'A container started soon after the change, in a Pod whose volume may have been filled before it. Replace the Pod.',
     ],
     [
       has('unattended'),

@@ -374,6 +374,42 @@ onCluster('rotation', () => {
     expect((await ask()).status).toBe(0);
   });
 
+  test("a doubt about a source's earlier number does not hide its copy's, and a set is read together through copies", async () => {
+    const [ns, other] = [await the.namespace(), await the.namespace()];
+    async function mirrored(name, data) {
+      await the.apply('me', ns, name, { data, annotations: { [`${REFLECTOR}/reflection-allowed`]: 'true' } });
+      await the.apply('me', other, name, { data, annotations: { [`${REFLECTOR}/reflects`]: `${ns}/${name}` } });
+    }
+    await the.apply('me', ns, 'db-2', { data: NEW });
+    for (const name of ['db-1', 'shard-1', 'shard-2']) await mirrored(name, OLD);
+    await later();
+    await mirrored('db-2', NEW);
+    const env = ['shard-1', 'shard-2', 'db-1'].map((name, index) => ({ ...fromKey(name), name: `V${index}` }));
+    await the.running(other, 'web', { containers: [app({ env })] }, at(0));
+    expect(await the.ask(['rotation', `${ns}/db-2`])).toMatchObject(says(2, 'still read by Pod web'));
+    expect((await the.ask(['rotation', `${ns}/shard-2`])).status).toBe(0);
+  });
+
+  test("what reads an earlier version's entry of a store counts for the key in question, and no further", async () => {
+    const ns = await the.namespace();
+    const readers = {
+      'db-v1': { password: 'db-v1', dsn: 'sentry' },
+      report: { password: 'db-v1', smtp: 'smtp' },
+      billing: { dsn: 'sentry' },
+      mail: { smtp: 'smtp' },
+    };
+    for (const [name, entries] of Object.entries(readers)) {
+      const data = Object.entries(entries).map(([secretKey, key]) => ({ secretKey, remoteRef: { key } }));
+      const spec = { secretStoreRef: { name: 'vault' }, data };
+      await cluster.put(objectOf('external-secrets.io/v1', 'ExternalSecret', ns, name, { spec }));
+      await the.apply('me', ns, name, { data: entries });
+      if (name !== 'db-v1') await the.running(ns, name, readingEnv(name, data[0].secretKey), at(0));
+    }
+    await the.apply('me', ns, 'db-v2', { data: NEW });
+    const { status, stdout } = await the.ask(['rotation', `${ns}/db-v2`, '--key=password']);
+    expect([status, stdout.match(/read by Pod \w+/g)]).toEqual([2, ['read by Pod report']]);
+  });
+
   test('an earlier version still counts after it is restored, and is named after a relabelling', async () => {
     const ns = await the.namespace();
     const ask = (name) => the.ask(['rotation', `${ns}/${name}`]);
@@ -408,6 +444,25 @@ onCluster('rotation', () => {
       await the.setStart(one, 'web', at(0));
       expect((await rotate(one, '--format=json')).json).toMatchObject({ containers: [{ doubt: 'old file' }] });
     }
+  });
+
+  test('a subPath mount is current in a Pod that came with the Secret, or that its change has brought', async () => {
+    const ns = await the.namespace();
+    const spec = mounted('db', { subPath: 'password' });
+    const create = (name, metadata) =>
+      the.call('POST', the.pods(ns), workload('Pod', spec, { namespace: ns, name, ...metadata }));
+    await the.apply('a', ns, 'db', { data: OLD });
+    await create('first');
+    await later();
+    await the.setStart(ns, 'first', at(0), 1);
+    expect((await rotate(ns)).status).toBe(0);
+
+    await the.call('DELETE', `${the.pods(ns)}/first`);
+    await the.apply('a', ns, 'db', { data: NEW });
+    await create('second', { annotations: { 'checksum/secret': 'b' } });
+    await later();
+    await the.setStart(ns, 'second', at(0));
+    expect((await rotate(ns)).status).toBe(0);
   });
 
   test('a volume is not updated while it lacks a key that it lists, whichever key is asked about', async () => {
