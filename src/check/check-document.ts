@@ -84,7 +84,7 @@ function checkKnownKind(object: Located<Fields>, recorder: Recorder): void {
 /** An overlay's patch can give an ExternalSecret another store than its file names. */
 function checkBuiltOrigin(object: Located<Fields>, recorder: Recorder): void {
   const subject = knownSubject(object, recorder.scope);
-  if (subject) recorder.record(subject, object, false, [requiredOrigin]);
+  if (subject) recorder.record(subject, { ...object, definedIn: object.file }, false, [requiredOrigin]);
 }
 
 function checkObject(object: Located<Fields>, check: DocumentCheck): void {

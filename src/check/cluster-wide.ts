@@ -15,6 +15,8 @@ import type { ObjectSubject } from '../rules/subject.ts';
 import { printable } from '../text/words.ts';
 import type { Offspring } from '../tools/tool.ts';
 
+type ToolSubject = Extract<ObjectSubject, { facts: unknown }>;
+
 const hasName = (selector: LabelSelector, namespace: string): boolean =>
   namespacesNamedBy(selector)?.includes(namespace) ?? true;
 
@@ -26,24 +28,32 @@ function reachOf({ namespaces, selectors }: Offspring, namespace: string): 'sure
   return selectors.some((one) => !selectsByNameOnly(one) && hasName(one, namespace)) ? 'possible' : undefined;
 }
 
+/** A pattern of the policy stands for the namespaces that it matches. */
+function judgeIn(namespace: string, offspring: Offspring, subject: ToolSubject, policy: Policy): Finding[] {
+  const reach = reachOf(offspring, namespace);
+  if (!reach) return [];
+  const { kind, contents } = offspring;
+  const made = { ...subject, ...contents, kind, metadata: { ...subject.metadata, namespace } };
+  return judge(made, policy, [requiredOrigin]).map((found): Finding => {
+    const shown = namespace.includes('*') ? { ...found, namespace: printable(namespace) } : found;
+    const finding = withRemark(shown, { type: 'made by', kind: subject.kind.name, isSure: reach === 'sure' });
+    return reach === 'sure' || finding.action === 'record' ? finding : { ...finding, action: 'warn', wouldDeny: false };
+  });
+}
+
+const isDenial = ({ action, allowlisted }: Finding): boolean => action === 'deny' && allowlisted === undefined;
+
 /** The findings about what the object makes, in each namespace. */
 export function judgeOffspring(subject: ObjectSubject, policy: Policy): Finding[] {
   if (!('facts' in subject) || !subject.facts.offspring) return [];
   const { offspring } = subject.facts;
-  const { kind, contents, namespaces, selectors } = offspring;
-  // A pattern of the policy stands for the namespaces that it matches.
-  const patterns = [...policy.requiringPatterns, ...policy.modePatterns];
-  const candidates = [...namespaces, ...selectors.flatMap((one) => namespacesNamedBy(one) ?? []), ...patterns];
-  return [...new Set(candidates)].flatMap((namespace) => {
-    const reach = reachOf(offspring, namespace);
-    if (!reach) return [];
-    const made = { ...subject, ...contents, kind, metadata: { ...subject.metadata, namespace } };
-    return judge(made, policy, [requiredOrigin]).map((found): Finding => {
-      const shown = patterns.includes(namespace) ? { ...found, namespace: printable(namespace) } : found;
-      const finding = withRemark(shown, { type: 'made by', kind: subject.kind.name, isSure: reach === 'sure' });
-      return reach === 'sure' || finding.action === 'record'
-        ? finding
-        : { ...finding, action: 'warn', wouldDeny: false };
-    });
-  });
+  const { requiringPatterns, modePatterns } = policy;
+  const judgeEach = (namespaces: readonly string[]): Finding[] =>
+    [...new Set(namespaces)].flatMap((namespace) => judgeIn(namespace, offspring, subject, policy));
+  const named = [...offspring.namespaces, ...offspring.selectors.flatMap((one) => namespacesNamedBy(one) ?? [])];
+  const findings = judgeEach([...named, ...requiringPatterns]);
+  if (findings.some(isDenial)) return findings;
+  // A part of a requirement's namespaces may be enforced: `prod-*-shop` is both `prod-*` and `*-shop`.
+  const parts = modePatterns.flatMap((mode) => [mode, ...requiringPatterns.map((one) => one.replace('*', () => mode))]);
+  return [...findings, ...judgeEach(parts).filter(isDenial).slice(0, 1)];
 }

@@ -1,5 +1,5 @@
 import { dirname } from 'node:path';
-import { isNamedKustomization } from '../inventory/kustomize-builds.ts';
+import { isNamedKustomization, type KustomizeBuilds } from '../inventory/kustomize-builds.ts';
 import { type LabelChoice, type LabelFinder, tighteningOf } from '../policy/enforcement.ts';
 import { exceptionsOfFiles } from '../policy/gathered-exceptions.ts';
 import { type Policy, withExceptions, withLabels } from '../policy/policy.ts';
@@ -7,7 +7,14 @@ import { addTo } from '../text/groups.ts';
 import type { Recorder } from './recorder.ts';
 import type { Scope } from './subjects.ts';
 
-type BuiltInto = (file: string) => string[];
+type BuiltInto = (file: string, isUnplaced?: boolean) => string[];
+
+/** `isUnplaced`: the object names no namespace, so Argo CD's destination counts as well. */
+function appliedTo(builds: KustomizeBuilds, file: string, isUnplaced = false): string[] {
+  const { namespaces, appliers } = builds.routeOf(isNamedKustomization(file) ? dirname(file) : file);
+  const defaults = isUnplaced && namespaces.includes('') ? appliers.map((one) => one.defaultNamespace) : [];
+  return [...new Set([...namespaces, ...defaults])];
+}
 
 /** The names that a Namespace, or the namespace of an object, has in the builds of its file. */
 function builtNames(name: string, file: string, builtInto: BuiltInto): string[] {
@@ -42,10 +49,8 @@ export function scopeAfter(recorder: Recorder): Scope | undefined {
   const followsAppliers = scope.policy.requiringPatterns.length > 0 && builds.hasAppliers;
   const hasNews = exceptions.length + namespaces.length > 0 || builds.setsNamespaces || followsAppliers;
   if (!scope.policy.variesByNamespace || !hasNews) return undefined;
-  const builtInto: BuiltInto = (file) =>
-    followsAppliers
-      ? [...builds.routeOf(isNamedKustomization(file) ? dirname(file) : file).namespaces]
-      : builds.namespacesOf(file);
+  const builtInto: BuiltInto = (file, isUnplaced) =>
+    followsAppliers ? appliedTo(builds, file, isUnplaced) : builds.namespacesOf(file);
   const policy = withLabels(withExceptionsOf(recorder, builtInto), labelsOf(recorder, builtInto));
   return { ...scope, builtInto, policy };
 }

@@ -85,14 +85,12 @@ export class Recorder {
   }
 
   /** The subject in each namespace that kustomize builds it into. A Secret inside another object keeps its own. */
-  #asBuilt(
-    subject: ObjectSubject,
-    { file, definedIn = file, origin }: Whereabouts,
-    isObject: boolean,
-  ): ObjectSubject[] {
+  #asBuilt(subject: ObjectSubject, { file, definedIn, origin }: Whereabouts, isObject: boolean): ObjectSubject[] {
     const isEmbedded = subject.type === 'write' && !isObject && subject.builtName === undefined;
-    const stays = isEmbedded || subject.kind.scope === 'Cluster' || origin === 'rendered';
-    const namespaces = stays ? [] : (this.scope.builtInto?.(definedIn) ?? []);
+    const stays = isEmbedded || subject.kind.scope === 'Cluster' || (origin === 'rendered' && definedIn === undefined);
+    const namespaces = stays
+      ? []
+      : (this.scope.builtInto?.(definedIn ?? file, subject.metadata.namespace === '') ?? []);
     if (namespaces.length === 0) return [subject];
     return namespaces.map((namespace) => movedTo(namespace || subject.metadata.namespace, subject));
   }

@@ -21,7 +21,7 @@ export interface Scope {
   readonly policyFolder?: string;
   readonly namespace?: string;
   /** The namespaces that kustomize builds a file's objects into. */
-  readonly builtInto?: (file: string) => readonly string[];
+  readonly builtInto?: (file: string, isUnplaced: boolean) => readonly string[];
   readonly actor: Actor;
   readonly now: number;
   /** For --live: takes each credential that a finding is about, by its fingerprint. */

@@ -118,16 +118,17 @@ export class KustomizeBuilds {
     return [...new Set(this.#buildsOf(resolve(path)).map(({ namespace }) => namespace))];
   }
 
-  /** `counts` leaves some appliers out. */
+  /** Of a file, or of a kustomization's folder. `counts` leaves some appliers out. */
   routeOf(file: string, counts: (applier: Applier) => boolean = () => true): Route {
     const overlays = this.#overlaysOf(file);
-    const through = new Set([...overlays.map(({ folder }) => folder), ...this.#plainFoldersAbove(file)]);
+    const own = this.#byFolder.get(resolve(file)) ?? [];
+    const through = new Set([...overlays.concat(own).map(({ folder }) => folder), ...this.#plainFoldersAbove(file)]);
     const appliers = [...through].flatMap((folder) => this.#appliers.get(folder) ?? []).filter(counts);
     const moving = appliers.filter(({ namespace }) => namespace !== '');
     // A build that one applier moves may stay where it is for another.
     const isMoved = (folders: readonly string[]): boolean => {
-      const own = appliers.filter(({ folder }) => folders.includes(folder));
-      return own.length > 0 && own.every((applier) => moving.includes(applier) && !applier.mayBeForeign);
+      const theirs = appliers.filter(({ folder }) => folders.includes(folder));
+      return theirs.length > 0 && theirs.every((applier) => moving.includes(applier) && !applier.mayBeForeign);
     };
     const builds = this.#buildsOf(resolve(file));
     const staying =

@@ -5,7 +5,7 @@ import { ODD_YAML } from '../check/odd-yaml.ts';
 import { externalSecret } from '../harness/audit.ts';
 import { checked } from '../harness/check.ts';
 import { fakeServer } from '../harness/http.ts';
-import { CANARY, leaksIn } from '../harness/manifests.ts';
+import { CANARY, kustomization, leaksIn } from '../harness/manifests.ts';
 import { must, run, scratch, scratchFile } from '../harness/processes.ts';
 import { secretgate } from '../harness/secretgate.ts';
 import { onCluster } from '../harness/suite.ts';
@@ -80,10 +80,14 @@ onCluster('check beside', () => {
 
   test("kustomize: --render holds an ExternalSecret to the requirements with its overlay's patch, and says so once", async () => {
     const requirements = [{ namespaces: ['shop'], origins: ['external-secret'], stores: ['ClusterSecretStore/vault'] }];
-    const foundWith = async (written, patched) => {
+    const foundWith = async (written, patched, { namespace = 'shop', targetNamespace } = {}) => {
       const patch = JSON.stringify([{ op: 'replace', path: '/spec/secretStoreRef/name', value: patched }]);
       const files = {
-        'base/db.yaml': externalSecret({ secretStoreRef: { kind: 'ClusterSecretStore', name: written } }),
+        'flux.yaml': kustomization('flux-system', 'prod', { path: './prod', targetNamespace }),
+        'base/db.yaml': {
+          ...externalSecret({ secretStoreRef: { kind: 'ClusterSecretStore', name: written } }),
+          metadata: { namespace, name: 'db' },
+        },
         'base/kustomization.yaml': { resources: ['db.yaml'] },
         'prod/kustomization.yaml': { resources: ['../base'], patches: [{ target: { kind: 'ExternalSecret' }, patch }] },
       };
@@ -92,6 +96,8 @@ onCluster('check beside', () => {
     expect(await foundWith('vault', 'own')).toEqual([expect.stringMatching(/ required-origin$/)]);
     expect(await foundWith('own', 'own')).toEqual(['base/db.yaml:1 required-origin']);
     expect(await foundWith('vault', 'vault')).toEqual([]);
+    expect(await foundWith('vault', 'own', { namespace: 'dev', targetNamespace: 'shop' })).toHaveLength(1);
+    expect(await foundWith('vault', 'own', { targetNamespace: 'dev' })).toEqual([]);
   });
 
   test('helm: --render unpacks a List, gives a line one finding, and points at no line that holds nothing', async () => {

@@ -100,6 +100,23 @@ describe('in check', () => {
         requirements: [{ ...requirement, namespaces: ['prod-*'] }],
       },
     ],
+    [
+      { namespaceSelector: {} },
+      ['warn', 'deny'],
+      {
+        mode: 'warn',
+        namespaceModes: [{ namespaces: ['*-shop', '*-mail'], mode: 'enforce' }],
+        requirements: [{ ...requirement, namespaces: ['prod-*'] }],
+      },
+    ],
+    [
+      { namespaceSelector: {} },
+      ['deny'],
+      {
+        namespaceModes: [{ namespaces: ['a-*', 'b-*'], mode: 'warn' }],
+        requirements: [{ ...requirement, namespaces: ['*'] }],
+      },
+    ],
     [{ namespaces: ['shop'] }, ['warn'], { namespaceModes: [{ namespaces: ['shop'], mode: 'warn' }] }],
     [{ namespaces: ['shop'] }, [], { allowlist: [{ rules: [RULE], namespaces: ['shop'], reason: 'r' }] }],
     [{ namespaceSelector: {} }, ['deny'], { requirements: [{ ...requirement, namespaces: ['prod-*'] }] }],
@@ -120,6 +137,15 @@ describe('in check', () => {
       'app/a.yaml': { ...sealed, metadata: { name: 'db' } },
     };
     expect(await found(files)).toHaveLength(1);
+  });
+
+  test.each([
+    [{ name: 'db' }, 1],
+    [{ name: 'db', namespace: 'dev' }, 0],
+  ])("Argo CD's destination counts for an object that names no namespace: %j", async (metadata, amount) => {
+    const spec = { source: { path: 'app' }, destination: { namespace: 'shop' } };
+    const argo = objectOf('argoproj.io/v1alpha1', 'Application', 'argocd', 'app', { spec });
+    expect(await found({ 'argo.yaml': argo, 'app/a.yaml': { ...sealed, metadata } })).toHaveLength(amount);
   });
 
   test('what kustomize builds into the namespace counts', async () => {
