@@ -1,4 +1,4 @@
-import { type Fields, fieldsAt, isFields } from '../text/fields.ts';
+import { type Fields, fieldsAt, isFields, textAt } from '../text/fields.ts';
 import { type Path, wordList } from '../text/words.ts';
 import { looksGenerated } from '../values/appearance.ts';
 import { hintOf, suggestsCredential } from '../values/credential-name.ts';
@@ -79,12 +79,21 @@ function* helmValuesIn(values: unknown, path: Path, key: string, isOwn: IsOwn): 
   for (const setting of settingsIn(values, path, key, 'Helm value', isOwn)) yield { valuesAt: path.length, ...setting };
 }
 
+/** `db-password`, `DB_PASS` */
+const NAME_OF_PASSWORD = /pass(?:word|wd|phrase)?$/i;
+
 /** In `{name: PASSWORD, value: x}`, `{type: password, value: x}` and `{variable: password, default: x}` one field names another. */
 function pairIn(fields: Fields): { name: string; field: string } | undefined {
-  const name = fields.name ?? fields.key ?? (fields.type === 'password' ? fields.type : fields.variable);
-  if (typeof name !== 'string') return undefined;
-  const field = 'value' in fields || !suggestsCredential(name) ? 'value' : 'default';
-  return field in fields && typeof fields[field] !== 'object' ? { name, field } : undefined;
+  const field = 'value' in fields ? 'value' : 'default';
+  const variable = field === 'default' ? fields.variable : undefined;
+  const name = fields.name ?? fields.key ?? (fields.type === 'password' ? fields.type : variable);
+  if (typeof name !== 'string' || !(field in fields) || typeof fields[field] === 'object') return undefined;
+  // The default of a parameter such as `webhook-secret` is as a rule the name of a Secret.
+  const counts =
+    field === 'value' ||
+    NAME_OF_PASSWORD.test(name) ||
+    (suggestsCredential(name) && looksGenerated(textAt(fields, field)));
+  return counts ? { name, field } : undefined;
 }
 
 function* settingsOfFields(fields: Fields, path: Path, noun: Setting['noun'], isOwn: IsOwn): Generator<Setting> {
@@ -155,16 +164,14 @@ export function* settingsOfObject(object: Fields, isOwn: IsOwn = () => true): Ge
   yield* settingsOfFields(object, [], 'field', isOwn);
 }
 
-/** `apiKeys`, `passwords`, `credentials` */
-const NAME_OF_GROUP = /(?:keys|tokens|passwords|secrets|credentials)$/i;
-/** The name of a Secret may end in a hash: `db-7f9g2k5m8b` */
-const NAME_WITH_HASH = /^[a-z][-a-z0-9.]{0,250}-[a-z0-9]{5,12}$/;
+/** The name of a Secret may end in a hash, and an address is public: `db-7f9g2k5m8b`, `0xA…` */
+const RANDOM_NAME = /^(?:[a-z][-a-z0-9.]{0,250}-[a-z0-9]{5,12}|0x[0-9A-Fa-f]{40})$/;
 
 /** In `tokens: {ci: x}` and `apiKeys: [x]` only the group has a telling name, so the value has to look the part. */
 function isCredentialOfGroup({ key, value, path }: Setting): boolean {
   const group = String(path.at(-2));
-  if (!NAME_OF_GROUP.test(group) || hintOf(group) === 'plain' || hintOf(key) !== 'none') return false;
-  return looksGenerated(value) && !NAME_WITH_HASH.test(value);
+  if (!group.endsWith('s') || !looksGenerated(value) || RANDOM_NAME.test(value)) return false;
+  return ['secret', 'ambiguous'].includes(hintOf(group.slice(0, -1))) && hintOf(key) === 'none';
 }
 
 export function credentialsOf(setting: Setting): FoundCredential[] {

@@ -64,5 +64,11 @@ export function isWorthParsing(source: string): boolean {
   return STRUCTURE.test(source) && !source.startsWith('#!/');
 }
 
+/** The start of a PEM block, outside any YAML value: `-----BEGIN ` */
+const PEM_AT_MARGIN = /^-----BEGIN /m;
+
 /** Whether a file is a key or a certificate, whatever its name. YAML would make one nameless string of it. */
-export const isPem = (source: string): boolean => source.startsWith('-----BEGIN ') && !MAY_BE_MANIFEST.test(source);
+export function isPem(source: string): boolean {
+  const start = source.search(PEM_AT_MARGIN);
+  return start !== -1 && !STRUCTURE.test(source.slice(0, start)) && !MAY_BE_MANIFEST.test(source);
+}

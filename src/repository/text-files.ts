@@ -30,11 +30,12 @@ const isNotDeployed = matcherOf({
   generated: /(?:-lock|\.lock|schema)\.json$/,
 });
 
-/** `server.p12`, `http.keytab`, `tls.key` */
-const KEYSTORE = /\.(?:jks|jceks|keystore|p12|pfx|keytab|kdbx|key)$/i;
+/** `server.p12`, `http.keytab`, `key.der` */
+const KEYSTORE = /(?:\.(?:jks|jceks|keystore|p12|pfx|keytab|kdbx|key)|key\.der)$/i;
 
 /** Whether a binary file is named like one that holds private keys. */
-export const mayBeKeystore = (path: string): boolean => KEYSTORE.test(path) && !/trust/i.test(basename(path));
+export const mayBeKeystore = (path: string): boolean =>
+  KEYSTORE.test(path.replace(COPY_SUFFIX, '')) && !/trust[-_]?store/i.test(basename(path));
 
 export function isSearchedAsText(path: string): boolean {
   const extension = extname(basename(path).replace(COPY_SUFFIX, '')).slice(1).toLowerCase();

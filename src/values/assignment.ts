@@ -22,7 +22,7 @@ const BARE_VALUE = /([^\s,;&?"']{1,1024})/;
 const VALUE = either([QUOTED_VALUE, BARE_VALUE], 'y');
 
 /** In these languages text is always in quotes: `seed.mjs`, `sync.py` */
-const PROGRAM_NAME = /\.(?:[cm]?[jt]s|py|rb|go|java|groovy|php|lua|pl|ps1|jsonnet|libsonnet)$/;
+const PROGRAM_NAME = /\.(?:[cm]?[jt]s|py|rb|go|java|groovy|php|lua|pl|jsonnet|libsonnet)$/;
 /** `#!/usr/bin/env python3` */
 const PROGRAM_START = /^#![^\n]{0,40}(?:python|node|ruby|perl)/;
 
@@ -124,7 +124,8 @@ function bareCredential(left: RegExpExecArray, bare: string, isProgram: boolean)
   const value = bare.replace(CLOSING_BRACKETS, '');
   // In a program only a connection string, such as "host=db password=sesame1", has a value without quotes of its own.
   const isCode = isProgram && (operator !== '=' || gap !== '' || IDENTIFIER.test(value));
-  if (isCode || isExpression(bare)) return undefined;
+  // PowerShell's `$password = Read-Host` runs a command.
+  if (isCode || written.startsWith('$') || isExpression(bare)) return undefined;
   const before = input.slice(Math.max(0, index - CONTEXT_LENGTH), index);
   const after = input.slice(offset + value.length, offset + value.length + CONTEXT_LENGTH);
   if (!isBareCredential({ name, operator, gap, value, before, after })) return undefined;

@@ -75,15 +75,15 @@ const SHORT_OPTIONS = {
   /** `ldapadd -D cn=admin -w ` */
   ldap: /\bldap(?:add|search|modify|delete|passwd) (?:[^\n|;&]{0,200}? )?-w /,
   /** `rabbitmqctl add_user app ` */
-  rabbitMq: /\brabbitmqctl (?:add_user|change_password) \S{1,128} /,
+  rabbitMq: /(?<!echo ["'])\brabbitmqctl (?:add_user|change_password) [^\s(`]{1,128} /,
   /** `mc alias set store http://minio:9000 app `, `mc config host add store http://minio app ` */
-  minio: /\bmc (?:alias set|config host add) \w\S{0,64} \S{1,200} [^\s-]\S{0,128} (?!-)/,
+  minio: /\bmc (?:alias set|config host add) \w{1,64} [^\s(`]{1,200} [^\s(`]{1,128} /,
   sshpass: /\bsshpass -p ?/,
   /** ` -passout pass:`, ` -storepass ` */
   keystore: / -(?:pass(?:in|out|word)? pass:|\w{0,4}(?:store|key)pass )/,
 };
-/** `sesame`, `'sesame'` */
-const OPTION_VALUE = /["']?([^\s"';\\]{1,256})/;
+/** Not the next option, a redirection, a command, an argument or a port: `sesame`, `'sesame'` */
+const OPTION_VALUE = /["']?(?!--|[<>|`]|\$\d|\d{2,5}:\d)([^\s"';\\]{1,256})/;
 const SHORT_OPTION_PASSWORD = sequence([either(Object.values(SHORT_OPTIONS)), OPTION_VALUE], 'g');
 /** Redis, and others whose settings have no operator: `requirepass sesame` */
 const DIRECTIVE = /^[ \t]{0,40}(\w{2,40}) +"?([^\s"=:{(][^\s";]{0,256})"?;?\r?$/gm;

@@ -4,7 +4,7 @@ import { isLiteral, isPublicMaterial, looksGenerated } from './appearance.ts';
 import { hintOf } from './credential-name.ts';
 
 /** `https://`, `git+ssh://` */
-const URL_START = /^[a-z+]+:\/\//;
+const URL_START = /^[a-z][a-z0-9+]*:\/\//;
 
 /** Whether a value is the name of an object, a key or a file, or is an address. */
 const isNameLike = matcherOf({

@@ -50,10 +50,10 @@ const VARIABLES = {
   angleBrackets: /<[A-Z][A-Z0-9_]{2,80}>/,
   /** `%%env_HOST%%` */
   percents: /%%[A-Za-z]\w{0,100}%%/,
-  /** `(@= data.values.host @)` */
-  ytt: /\(@-?= [^\n]{1,400}?@\)/,
-  /** `<%= File.read("/etc/host") %>` */
-  erb: /<%= [^\n]{1,400}?%>/,
+  /** With no literal to fall back on: `(@= data.values.host @)` */
+  ytt: /\(@-?= [^"'\n]{1,400}?@\)/,
+  /** With no literal but the name of a file or a variable: `<%= File.read("/etc/host").strip %>`, `<%= ENV['HOST'] %>` */
+  erb: /<%= [\w.:]{1,80}(?:[([]["'][\w./-]{1,200}["'][)\]])?[^"'\n%]{0,200}%>/,
   templated: new RegExp(TEMPLATED),
 };
 

@@ -250,10 +250,16 @@ test("a template with Terraform's directives is read as one, and is no error", a
 
 test('a binary keystore is listed as not checked, and a store of trusted certificates is not', async () => {
   const binary = Buffer.from([0xfe, 0xed, 0xfe, 0xed, 0, 0, 0, 2]);
-  const report = await checked({ 'server.jks': binary, 'truststore.jks': binary, 'logo.dat': binary });
-  expect([report.skipped, report.exitStatus('warn')]).toEqual([['server.jks'], 0]);
+  const report = await checked({
+    'server.jks': binary,
+    'zero-trust.p12.bak': binary,
+    'truststore.jks': binary,
+    'logo.dat': binary,
+  });
+  expect([report.skipped, report.exitStatus('warn')]).toEqual([['server.jks', 'zero-trust.p12.bak'], 0]);
 });
 
 test('a private key in a file that is named like YAML is found', async () => {
-  expect((await checked({ 'key.yaml': KEY })).found).toEqual([`key.yaml:1 ${OUTSIDE}`]);
+  const { found } = await checked({ 'a.yaml': KEY, 'b.yaml': `---\n# Ours\n\n${KEY}` });
+  expect(found).toEqual([`a.yaml:1 ${OUTSIDE}`, `b.yaml:4 ${OUTSIDE}`]);
 });
