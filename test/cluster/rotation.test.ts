@@ -13,7 +13,7 @@ import {
   readingEnv,
 } from '../harness/following.ts';
 import { CANARY, kustomization, objectOf, ownerReference, workload } from '../harness/manifests.ts';
-import { scratchFile } from '../harness/processes.ts';
+import { scratchFile, until } from '../harness/processes.ts';
 import { onCluster } from '../harness/suite.ts';
 
 const REFLECTOR = 'reflector.v1.k8s.emberstack.com';
@@ -446,23 +446,41 @@ onCluster('rotation', () => {
     }
   });
 
-  test('a subPath mount is current in a Pod that came with the Secret, or that its change has brought', async () => {
+  test('a subPath mount is current in a Pod that came with the Secret', async () => {
     const ns = await the.namespace();
     const spec = mounted('db', { subPath: 'password' });
-    const create = (name, metadata) =>
-      the.call('POST', the.pods(ns), workload('Pod', spec, { namespace: ns, name, ...metadata }));
     await the.apply('a', ns, 'db', { data: OLD });
-    await create('first');
+    await the.call('POST', the.pods(ns), workload('Pod', spec, { namespace: ns }));
     await later();
-    await the.setStart(ns, 'first', at(0), 1);
+    await the.setStart(ns, 'web', at(0), 1);
     expect((await rotate(ns)).status).toBe(0);
+  });
 
-    await the.call('DELETE', `${the.pods(ns)}/first`);
-    await the.apply('a', ns, 'db', { data: NEW });
-    await create('second', { annotations: { 'checksum/secret': 'b' } });
+  test.concurrent.for([
+    ['a checksum', { ofPod: { 'checksum/secret': 'b' } }, true],
+    ['Reloader', { ofOwner: { 'secret.reloader.stakater.com/reload': 'db' } }, true],
+    ['Reloader for another Secret', { ofOwner: { 'secret.reloader.stakater.com/reload': 'mail' } }, false],
+    ['nothing', {}, false],
+  ])('a subPath mount in a Pod of the very second of the change, restarted by %s', async ([, marks, isCurrent]) => {
+    const spec = mounted('db', { subPath: 'password' });
+    const ns = await until('a change and a Pod within one second', async () => {
+      const namespace = await the.namespace();
+      const owner = await the.call(
+        'POST',
+        `/apis/apps/v1/namespaces/${namespace}/statefulsets`,
+        workload('StatefulSet', spec, { namespace, annotations: marks.ofOwner }),
+      );
+      await the.apply('a', namespace, 'db', { data: OLD });
+      await later();
+      const changed = await the.apply('a', namespace, 'db', { data: NEW });
+      const metadata = { namespace, annotations: marks.ofPod, ownerReferences: [ownerReference(owner)] };
+      const pod = await the.call('POST', the.pods(namespace), workload('Pod', spec, metadata));
+      return pod.metadata.creationTimestamp === changed.metadata.managedFields[0].time && namespace;
+    });
     await later();
-    await the.setStart(ns, 'second', at(0));
-    expect((await rotate(ns)).status).toBe(0);
+    await the.setStart(ns, 'web', at(0));
+    const { status, json } = await rotate(ns, '--format=json');
+    expect([status === 0, json.containers[0].doubt]).toEqual([isCurrent, isCurrent ? undefined : 'old file']);
   });
 
   test('a volume is not updated while it lacks a key that it lists, whichever key is asked about', async () => {
