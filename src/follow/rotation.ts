@@ -1,18 +1,16 @@
 // Whether the old value of a Secret may be revoked: each link from the provider to the containers has to be seen.
 
 import { changedAt } from '../inventory/changes.ts';
-import { type Freshness, type Reading, asRead, isYoungerThanUsers, readingsOf } from '../inventory/freshness.ts';
+import { isYoungerThanUsers } from '../inventory/freshness.ts';
 import type { InventoriedSecret } from '../inventory/inventoried-secret.ts';
 import type { Referrer } from '../inventory/referrer.ts';
-import { restartCommandOf } from '../inventory/restart-command.ts';
 import { timeOrNull } from '../inventory/rows.ts';
 import { type User, type UserUse, usersOf } from '../inventory/users.ts';
 import type { ValuePlace } from '../inventory/value-place.ts';
 import { POD } from '../kinds/pod.ts';
-import { REPLICA_SET } from '../kinds/replica-set.ts';
 import { SECRET } from '../kinds/secret.ts';
 import type { Step, QualifiedObject, RotationVerdict } from '../report/rotation-steps.ts';
-import type { ContainerRow, Unproved, Rotation, Rotations } from '../report/rotation.ts';
+import type { Unproved, Rotation, Rotations } from '../report/rotation.ts';
 import { askEach, failuresOf, type NamedCluster } from '../survey/clusters.ts';
 import { type CopySurvey, surveyCopies } from '../survey/copies.ts';
 import { NoSuchSecret } from '../survey/secrets.ts';
@@ -20,60 +18,16 @@ import { type SecretSurvey, surveyContainers } from '../survey/survey.ts';
 import type { SurveyTarget } from '../survey/sweep.ts';
 import { Problem } from '../text/problem.ts';
 import { qualifiedName } from '../text/words.ts';
-import { showName, showKey } from '../values/names.ts';
+import { showName } from '../values/names.ts';
 import { namedKeys } from '../values/naming.ts';
 import { matchesOnlyWhole } from '../values/value-finder.ts';
 import { appliedEvidence } from './applied-evidence.ts';
+import { containersOf, containerSteps } from './containers.ts';
 import { EarlierVersions } from './earlier-versions.ts';
 import { keepersOf, followCopies } from './holders.ts';
 import { type Holder, isAssumed, type RotationQuestion } from './question.ts';
 import { unfollowedSteps, syncSteps, keeperStep, whyUnread, producerSteps, arrivalStep } from './rotation-steps.ts';
 import { valueEvidence, NO_VALUE_EVIDENCE, presentValuesOf } from './value-evidence.ts';
-
-function containerRow(
-  { inventory, secret }: Pick<SecretSurvey, 'inventory' | 'secret'>,
-  { pod, container, how, startedAt, freshness, doubt }: Reading,
-  contextFlag: string | undefined,
-): ContainerRow {
-  const top = inventory.topOf(pod);
-  // The CSI driver makes each new ReplicaSet an owner, which is one more write after the containers have started.
-  const onePod = secret.owners.some(({ kind }) => kind === REPLICA_SET.name);
-  const needsRestart =
-    (freshness === 'behind' || freshness === 'unknown') && doubt !== 'made again' && doubt !== 'unattended';
-  return {
-    namespace: secret.namespace,
-    secret: showName(secret.name),
-    workload: { kind: showKey(top.kind), name: showName(top.name) },
-    pod: pod.metadata.name,
-    container,
-    how,
-    startedAt: timeOrNull(startedAt),
-    state: freshness,
-    doubt,
-    restart: needsRestart ? restartCommandOf(inventory, pod, { contextFlag, onePod }) : undefined,
-  };
-}
-
-function containersOf(
-  survey: Pick<SecretSurvey, 'inventory' | 'secret'>,
-  keys: Holder['keys'],
-  now: number,
-  { contextFlag, volumeDelay }: RotationQuestion,
-): ContainerRow[] {
-  const read = asRead(survey.inventory, survey.secret, now, { keys, volumeDelay });
-  return survey.inventory.pods
-    .flatMap((pod) => readingsOf(pod, read))
-    .map((reading) => containerRow(survey, reading, contextFlag));
-}
-
-function containerSteps(rows: readonly ContainerRow[]): Step[] {
-  const countOf = (wanted: Freshness): number => rows.filter(({ state }) => state === wanted).length;
-  const [running, pending] = [rows.length - countOf('passed on'), countOf('file pending')];
-  const verdict = (['behind', 'unknown'] as const).find((state) => countOf(state) > 0);
-  const steps: Step[] = verdict ? [{ type: 'containers', verdict, running, affected: countOf(verdict) }] : [];
-  if (pending > 0) steps.push({ type: 'files pending', verdict: 'behind', running, affected: pending });
-  return steps.length > 0 ? steps : [{ type: 'containers', verdict: 'complete', running, affected: 0 }];
-}
 
 /** The steps that stand between a Secret and its containers. */
 function stepsBelow(holder: Holder, question: RotationQuestion, copySurvey: CopySurvey, now: number): Step[] {
@@ -113,7 +67,7 @@ function unprovedOf(
   { copies }: CopySurvey,
   { since, keys, oldValue }: RotationQuestion,
   remnants: readonly ValuePlace[],
-): Unproved {
+): Omit<Unproved, 'hasUnreadNode'> {
   const secrets = holders.map(({ survey }) => survey.secret);
   const producers = holders.flatMap(({ survey }) => survey.inventory.producersOf(survey.secret));
   const [own] = secrets;
@@ -181,12 +135,11 @@ async function rotationIn(
     const earlier = await earlierVersions.stepsOf(holder);
     below.push(...[...earlier, ...stepsBelow(holder, question, copySurvey, now)].map((step) => ({ ...step, of })));
   }
-  const containers = [
-    ...holders.flatMap((holder) => containersOf(holder.survey, holder.keys, now, question)),
-    ...[...evidence.configMaps, ...applied.configMaps].flatMap((one) =>
-      containersOf(one, one.keys, now, question).map((row) => ({ ...row, secret: undefined, configMap: row.secret })),
-    ),
+  const sources = [
+    ...holders.map((holder) => ({ ...holder.survey, keys: holder.keys })),
+    ...[...evidence.configMaps, ...applied.configMaps].map((one) => ({ ...one, isConfigMap: true })),
   ];
+  const { containers, hasUnreadNode } = await containersOf(target.cluster, sources, now, question);
   const hasAllPods = !below.some(({ type }) => type === 'pods unreadable');
   const steps = [
     ...above,
@@ -205,7 +158,7 @@ async function rotationIn(
     arrival: survey ? arrivalOf(steps, question) : null,
     steps,
     containers,
-    unproved: unprovedOf(holders, copySurvey, question, evidence.remnants),
+    unproved: { ...unprovedOf(holders, copySurvey, question, evidence.remnants), hasUnreadNode },
     notes: [
       ...new Set([
         ...holders.flatMap((holder) => holder.survey.report.notes),

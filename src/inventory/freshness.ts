@@ -31,9 +31,11 @@ export interface Reading {
    * - `clock`: its node's clock is ahead.
    * - `made again`: the node may still have an earlier Secret of this name.
    * - `old file`: it started after the change, but perhaps before its Pod's volume was updated.
-   * - `unattended`: no kubelet updates its Pod's volume.
+   * - `unattended`: no kubelet brings its Pod the new value.
+   * - `node unread`: its Pod is not ready, and only the Node would show whether a kubelet attends to it.
+   * - `cut off`: it started after the change, but perhaps while its node could not hear of that.
    */
-  readonly doubt?: 'clock' | 'made again' | 'old file' | 'unattended';
+  readonly doubt?: 'clock' | 'made again' | 'old file' | 'unattended' | 'node unread' | 'cut off';
 }
 
 export interface ReadOptions {
@@ -41,6 +43,8 @@ export interface ReadOptions {
   readonly keys?: readonly string[];
   /** The longest that a kubelet takes to update a volume. */
   readonly volumeDelay?: number;
+  /** For the nodes that were read, since when each has been ready. */
+  readonly nodes?: ReadonlyMap<string, number>;
 }
 
 /** A Secret whose readers are sought. */
@@ -61,6 +65,9 @@ const VOLUME_DELAY = 2 * MINUTE;
 
 /** A node whose clock is right reports a start after it has happened. */
 const MAX_CLOCK_LEAD = 10 * SECOND;
+
+/** After a reboot, containers start a little before their node says that it is ready. */
+const MAX_LEAD_ON_NODE = 30 * SECOND;
 
 /** A Secret that a controller makes can come some time after the workload that was applied with it. */
 const FIRST_SYNC = 10 * MINUTE;
@@ -105,13 +112,14 @@ export function asRead(
   inventory: Inventory,
   secret: InventoriedSecret,
   now: number,
-  { keys, volumeDelay = VOLUME_DELAY }: ReadOptions = {},
+  { keys, volumeDelay = VOLUME_DELAY, nodes }: ReadOptions = {},
 ): ReadSecret {
   return {
     secret,
     now,
     keys,
     volumeDelay,
+    nodes,
     mayBeMadeAgain: secret.immutable && remembered(madeAgain, secret, () => isYoungerThanUsers(inventory, secret)),
     producers: inventory.producersOf(secret),
     isReplacedOnChange: (pod) => isReplacedOnChange(inventory, secret, pod),
@@ -150,13 +158,28 @@ function mayHaveStartedOnOldFile({ secret, now, volumeDelay, isReplacedOnChange 
   return hadEarlierValue && (created < changed || (created === changed && !isReplacedOnChange(pod)));
 }
 
-function judgeVolume({ secret, now, volumeDelay }: ReadSecret, { pod, container, keys }: Use): Judgement {
+/** A kubelet that has lost the API server restarts containers with what it remembers, and reports that once it is back. */
+function mayHaveStartedCutOff({ secret, nodes }: ReadSecret, { pod, container, keys }: Use): boolean {
+  const readySince = nodes?.get(pod.node ?? '') ?? Infinity;
+  const isBackSinceStart = readySince < Infinity && (container.startedAt ?? 0) < readySince - MAX_LEAD_ON_NODE;
+  return isBackSinceStart && orderOf(pod.createdAt, changedAt(secret, keys)) === 'before';
+}
+
+function doubtOfLaterStart(read: ReadSecret, use: Use): Reading['doubt'] {
+  if (mayHaveStartedOnOldFile(read, use)) return 'old file';
+  return mayHaveStartedCutOff(read, use) ? 'cut off' : undefined;
+}
+
+function judgeVolume({ secret, now, volumeDelay, nodes }: ReadSecret, { pod, container, keys }: Use): Judgement {
   // The Secret that it mounted is gone. If that one was immutable, the kubelet does not look again.
   const hasOutlived = [pod.createdAt, container.startedAt].every((at) => orderOf(at, secret.createdAt) === 'before');
   if (hasOutlived) return { freshness: 'unknown' };
-  if (container.isUnattended) return { freshness: 'unknown', doubt: 'unattended' };
-  const changed = changedAt(secret, keys) ?? writtenAt(secret, keys) ?? 0;
-  return { freshness: now < changed + volumeDelay ? 'file pending' : 'file updated' };
+  const readySince = nodes?.get(pod.node ?? '');
+  if (container.attendance === 'none' || readySince === Infinity) return { freshness: 'unknown', doubt: 'unattended' };
+  if (container.attendance === 'not shown' && readySince === undefined)
+    return { freshness: 'unknown', doubt: 'node unread' };
+  const knownSince = Math.max(changedAt(secret, keys) ?? writtenAt(secret, keys) ?? 0, readySince ?? 0);
+  return { freshness: now < knownSince + volumeDelay ? 'file pending' : 'file updated' };
 }
 
 /** It could not have started without a key that has since been removed. Nor does the kubelet update a volume that lacks one. */
@@ -175,18 +198,26 @@ function getsUpdates({ immutable }: InventoriedSecret, { reference, container }:
 function judgeStart(read: ReadSecret, use: Use): Judgement {
   const { secret, now } = read;
   const { container, keys } = use;
-  if (container.state === 'waiting') return { freshness: 'file pending' };
   const doubt = isClockAhead(container, now) ? 'clock' : undefined;
   const lostKey = hasLostKey(secret, use);
   const isLater = orderOf(container.startedAt, changedAt(secret, keys)) === 'after' && !doubt && !lostKey;
-  if (isLater && !mayHaveStartedOnOldFile(read, use)) return { freshness: 'current' };
+  const laterDoubt = isLater ? doubtOfLaterStart(read, use) : undefined;
+  if (isLater && !laterDoubt) return { freshness: 'current' };
   if (hasLeftNothing(container)) return { freshness: 'passed on' };
   if (getsUpdates(secret, use) && !lostKey) return judgeVolume(read, use);
-  if (isLater) return { freshness: 'unknown', doubt: 'old file' };
+  if (laterDoubt) return { freshness: 'unknown', doubt: laterDoubt };
   const startedBy = doubt ? container.reportedAt : container.startedAt;
   return lostKey || orderOf(startedBy, writtenAt(secret, keys)) === 'before'
     ? { freshness: 'behind' }
     : { freshness: 'unknown', doubt };
+}
+
+/** One that has not started matters only if it would get the old value now, or may have started unseen. */
+function judgeWaiting(read: ReadSecret, use: Use): Judgement | undefined {
+  const { pod, keys } = use;
+  const isOlder = orderOf(pod.createdAt, changedAt(read.secret, keys)) === 'before';
+  if (isOlder && read.nodes?.get(pod.node ?? '') === Infinity) return { freshness: 'unknown', doubt: 'unattended' };
+  return mayHaveStartedOnOldFile(read, use) ? { freshness: 'file pending' } : undefined;
 }
 
 function judgeIfMadeAgain(pod: Referrer, container: ContainerState, { createdAt }: InventoriedSecret): Judgement {
@@ -223,9 +254,9 @@ export function readingsOf(pod: Referrer, read: ReadSecret): Reading[] {
         const keys = own?.filter((key) => read.keys?.includes(key) ?? true) ?? read.keys;
         if (keys?.length === 0) return [];
         const use = { pod, container: state, reference, keys };
-        // One that has not started matters only if it would get the old file now.
-        if (state.state === 'waiting' && !mayHaveStartedOnOldFile(read, use)) return [];
-        const judgement = read.mayBeMadeAgain ? judgeIfMadeAgain(pod, state, secret) : judgeStart(read, use);
+        const ordinary = state.state === 'waiting' ? judgeWaiting(read, use) : judgeStart(read, use);
+        if (!ordinary) return [];
+        const judgement = read.mayBeMadeAgain ? judgeIfMadeAgain(pod, state, secret) : ordinary;
         return [
           {
             pod,

@@ -30,6 +30,7 @@ export interface Referrer extends ToolFacts {
   readonly restartTests?: readonly RestartTest[];
   readonly mounts?: readonly ProvidedMount[];
   readonly containers?: readonly ContainerState[];
+  readonly node?: string;
 }
 
 /** One reference to a Secret, with the object that makes it. */
@@ -56,7 +57,7 @@ const isChecksumOfSecret = ([annotation, sum]: readonly [string, string]): boole
   /checksum/i.test(annotation) && ABOUT_SECRET.test(annotation) && !SUMS_OF_NOTHING.has(sum);
 
 function workloadFacts(kind: KindName, metadata: Metadata, workload: Workload): Partial<Referrer> {
-  const { idle, held, containers } = workload;
+  const { idle, held, containers, node } = workload;
   const starts = !idle && !metadata.ownerReferences.some((owner) => kindAmong(WORKLOAD_KINDS, owner));
   const longRunning = starts && LONG_RUNNING.some((one) => one === kind);
   const restartTests = longRunning
@@ -65,7 +66,7 @@ function workloadFacts(kind: KindName, metadata: Metadata, workload: Workload): 
   const mounts =
     workload.driverMounts.length > 0 ? TOOLS.flatMap((tool) => tool.mountsOf?.(workload) ?? []) : undefined;
   const hasChecksum = [...workload.templateAnnotations].some(isChecksumOfSecret);
-  return { idle, held, hasChecksum, containers, starts, longRunning, restartTests, mounts };
+  return { idle, held, hasChecksum, containers, node, starts, longRunning, restartTests, mounts };
 }
 
 function factsOf(kind: KindName, metadata: Metadata, contents: KnownContents | undefined): Partial<Referrer> {

@@ -16,6 +16,7 @@ export interface Workload extends Contents {
   readonly driverMounts: readonly DriverMount[];
   /** Only a Pod has these. */
   readonly containers?: readonly ContainerState[];
+  readonly node?: string;
 }
 
 export interface DriverMount {
@@ -33,8 +34,12 @@ export interface ContainerState {
   readonly sharesVolume?: boolean;
   readonly startedAt?: number;
   readonly hasRestarted?: boolean;
-  /** Its Pod is being deleted, or its node has stopped answering. No kubelet updates its volumes. */
-  readonly isUnattended?: boolean;
+  /**
+   * What its Pod shows of whether a kubelet updates its volumes.
+   * - `none`: the Pod is being deleted, or the control plane has marked it as on a lost node.
+   * - `not shown`: it is unready for a reason of its own, and so would not be marked.
+   */
+  readonly attendance?: 'none' | 'not shown';
   /** When the API server last took in the status, by its own clock. */
   readonly reportedAt?: number;
 }

@@ -61,15 +61,17 @@ function lastStatusWrite(pod: unknown): number | undefined {
   );
 }
 
-/** Of a lost node's Pods the control plane sets only the condition Ready, which is otherwise ContainersReady and the gates. */
-function isOnLostNode(pod: unknown): boolean {
+function attendanceOf(pod: unknown): ContainerState['attendance'] {
   const statusOf = (type: string): string =>
     textAt(
       listAt(pod, 'status', 'conditions').find((condition) => textAt(condition, 'type') === type),
       'status',
     );
+  if (textAt(pod, 'metadata', 'deletionTimestamp') !== '') return 'none';
+  if (statusOf('Ready') !== 'False') return undefined;
+  // Of a lost node's Pods the control plane sets only the condition Ready, which is otherwise ContainersReady and the gates.
   const gates = listAt(pod, 'spec', 'readinessGates').map((gate) => textAt(gate, 'conditionType'));
-  return statusOf('Ready') === 'False' && ['ContainersReady', ...gates].every((type) => statusOf(type) === 'True');
+  return ['ContainersReady', ...gates].every((type) => statusOf(type) === 'True') ? 'none' : 'not shown';
 }
 
 function containersOf(status: z.output<typeof podStatus>, { references, driverMounts }: Workload): ContainerState[] {
@@ -96,15 +98,15 @@ export const POD: Kind<Workload> = {
     const status = parseAs(podStatus, fieldsAt(object, 'status'), 'Pod', ['status']);
     const idle = status.phase === 'Succeeded' || status.phase === 'Failed';
     const reportedAt = lastStatusWrite(object);
-    const isUnattended = textAt(object, 'metadata', 'deletionTimestamp') !== '' || isOnLostNode(object);
+    const attendance = attendanceOf(object);
     const containers = idle
       ? []
       : containersOf(status, workload).map((container) => ({
           ...container,
           reportedAt,
-          isUnattended,
+          attendance,
           sharesVolume: sharesVolume(fieldsAt(object, 'spec'), container),
         }));
-    return { ...workload, idle, containers };
+    return { ...workload, idle, containers, node: textAt(object, 'spec', 'nodeName') };
   },
 };

@@ -37,6 +37,8 @@ export interface Unproved {
   /** Present if that was sought. */
   readonly oldValue?: { readonly matchesOnlyWhole: boolean; readonly remnants: readonly ValuePlace[] };
   readonly mayBeMadeAgain: boolean;
+  /** A Pod is older than the change, and its Node could not be read. */
+  readonly hasUnreadNode: boolean;
   readonly hasKeepers: boolean;
   readonly hasMountedProvider: boolean;
   /** The field manager that writes it, if that is no known tool's. */
@@ -123,6 +125,10 @@ function notProvedOf({ secret, containers, arrival, unproved, steps }: Rotation)
         unproved.namesakes.length > 0,
         `These read the same entry from what seems to be another store, and were not followed: ${titles(unproved.namesakes)}.`,
       ],
+      [
+        unproved.hasUnreadNode,
+        'Nodes could not be listed. One that is or was cut off may have started a container with the old value.',
+      ],
       [unproved.hasKeepers, 'What Flux applies is followed where it has the value as it is. A hash of it is not.'],
       [unproved.hasMountedProvider, 'The CSI driver updates mounted files only if its rotation is turned on.'],
       [
@@ -164,7 +170,15 @@ function doubtAdviceOf({ containers }: Rotation): string[] {
     ],
     [
       has('unattended'),
-      'A Pod is being deleted, or its node does not answer, so nothing updates its volume. Wait until it is gone or ready.',
+      'A Pod is being deleted, or its node does not answer, so nothing brings it the new value. Wait until it is gone or its node is ready.',
+    ],
+    [
+      has('node unread'),
+      'A Pod is not ready, and its Node could not be listed, so nothing shows that a kubelet updates its volume. Replace the Pod, or ask with that right.',
+    ],
+    [
+      has('cut off'),
+      'A container started again before its node last became ready, perhaps with the value that the node remembered. Replace the Pod.',
     ],
   );
 }

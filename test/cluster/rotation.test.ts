@@ -580,6 +580,49 @@ onCluster('rotation', () => {
     });
   });
 
+  test('a Pod that is older than the change counts only if its node is seen to have been in touch', async () => {
+    const ns = await the.namespace();
+    const nodes = { steady: ['True', at(-3600)], lost: ['Unknown', at(-60)], back: ['True', at(0)] };
+    for (const [name, [status, lastTransitionTime]] of Object.entries(nodes))
+      await the.call('POST', '/api/v1/nodes', {
+        metadata: { name },
+        status: { conditions: [{ type: 'Ready', status, lastTransitionTime }] },
+      });
+    await the.apply('a', ns, 'db', { data: OLD });
+    const conditions = ['Ready', 'ContainersReady'].flatMap((type) => condition(type, 'False').conditions);
+    for (const nodeName of [...Object.keys(nodes), 'gone']) {
+      await the.running(ns, nodeName, { ...mounted('db'), nodeName }, at(0));
+      await the.call('PATCH', `${the.pods(ns)}/${nodeName}/status`, { status: { conditions } });
+    }
+    for (const nodeName of ['steady', 'lost'])
+      await cluster.put(
+        workload('Pod', { ...readingEnv('db'), nodeName }, { namespace: ns, name: `${nodeName}-idle` }),
+      );
+    await the.running(ns, 'restarted', { ...readingEnv('db'), nodeName: 'back' }, at(0));
+    await later();
+    await the.apply('a', ns, 'db', { data: NEW });
+    await later();
+    await the.setStart(ns, 'restarted', at(0), 1);
+
+    const ask = async (kubeconfig) =>
+      (await the.ask(['rotation', `${ns}/db`, '--format=json', '--volume-delay=1s'], kubeconfig)).json;
+    const states = ({ containers }) => Object.fromEntries(containers.map((one) => [one.pod, one.doubt ?? one.state]));
+    const always = { steady: 'file updated', lost: 'unattended', gone: 'unattended', 'lost-idle': 'unattended' };
+    expect(states(await ask())).toEqual({ ...always, back: 'file updated', restarted: 'current' });
+
+    const returned = [{ type: 'Ready', status: 'True', lastTransitionTime: at(60) }];
+    await the.call('PATCH', '/api/v1/nodes/back/status', { status: { conditions: returned } });
+    expect(states(await ask())).toEqual({ ...always, back: 'file pending', restarted: 'cut off' });
+
+    const ofTeam = await ask(await the.teamOf(ns));
+    const unread = Object.fromEntries(['steady', 'lost', 'back', 'gone'].map((pod) => [pod, 'node unread']));
+    expect(states(ofTeam)).toEqual({ ...unread, restarted: 'current' });
+    expect(ofTeam).toMatchObject({
+      verdict: 'unknown',
+      notProved: expect.arrayContaining([expect.stringContaining('Nodes could not be listed')]),
+    });
+  });
+
   test('a container that needs a key which has been removed is behind', async () => {
     const ns = await the.namespace();
     await the.apply('a', ns, 'db', { data: { user: 'app' } });

@@ -207,23 +207,27 @@ test('rotation gives no yes for a volume on a node that has stopped answering', 
     spec: { unschedulable: true },
     status: { conditions: [ready('Ready')] },
   };
-  await putValue('far', 'old');
+  const pods = { 'lost-ready': true, 'lost-unready': false };
+  for (const name of Object.keys(pods)) await putValue(name, 'old');
   await cluster.put(
     { apiVersion: 'v1', kind: 'Node', ...node },
-    podOf('lost', { ...mounted('far'), nodeName: namespace }),
+    ...Object.keys(pods).map((name) => podOf(name, { ...mounted(name), nodeName: namespace })),
   );
-  const status = {
-    phase: 'Running',
-    conditions: ['Ready', 'ContainersReady'].map((type) => ({ type, status: 'True' })),
-    containerStatuses: [{ name: 'app', image: 'app', ready: true, state: { running: { startedAt: at(0) } } }],
-  };
-  await kubectl('patch', 'pod', 'lost', '--subresource=status', '-p', JSON.stringify({ status }));
-  await putValue('far', 'new');
+  for (const [name, isReady] of Object.entries(pods)) {
+    const status = {
+      phase: 'Running',
+      conditions: ['Ready', 'ContainersReady'].map((type) => ({ type, status: isReady ? 'True' : 'False' })),
+      containerStatuses: [{ name: 'app', image: 'app', ready: isReady, state: { running: { startedAt: at(0) } } }],
+    };
+    await kubectl('patch', 'pod', name, '--subresource=status', '-p', JSON.stringify({ status }));
+    await putValue(name, 'new');
+  }
   // A cluster may give a node as long as ten minutes.
-  await expect
-    .poll(() => said('far', '--volume-delay=0'), { timeout: 780_000, interval: 5000 })
-    .toMatchObject({ status: 2, app: 'unknown' });
-  await kubectl('delete', 'pod', 'lost', '--force');
+  for (const name of Object.keys(pods))
+    await expect
+      .poll(() => said(name, '--volume-delay=0'), { timeout: 780_000, interval: 5000 })
+      .toMatchObject({ status: 2, app: 'unknown' });
+  await kubectl('delete', 'pod', ...Object.keys(pods), '--force');
   await kubectl('delete', 'node', namespace);
 });
 
