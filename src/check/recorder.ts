@@ -2,6 +2,7 @@ import type { SecretException } from '../kinds/secret-exception.ts';
 import type { LabelChoice } from '../policy/enforcement.ts';
 import { type Finding, withRemark } from '../policy/finding.ts';
 import { judge } from '../policy/judge.ts';
+import type { Policy } from '../policy/policy.ts';
 import { RULES } from '../rules/index.ts';
 import type { ObjectSubject } from '../rules/subject.ts';
 import type { Report } from '../scan/report.ts';
@@ -10,6 +11,7 @@ import { fingerprintOf } from '../values/fingerprint.ts';
 import { mayNameSecret } from '../values/named-credential.ts';
 import { judgeOffspring } from './cluster-wide.ts';
 import { type ReadValue, valueReader } from './found-values.ts';
+import { settleStores, type StoreReader } from './patched-stores.ts';
 import { placed, type Tracer, type Whereabouts } from './placing.ts';
 import { type CheckFinding, withoutRepeats } from './sameness.ts';
 import type { Scope } from './subjects.ts';
@@ -22,12 +24,15 @@ export class Recorder {
   readonly exceptions: { readonly file: string; readonly exception: SecretException }[] = [];
   /** The Namespaces among them whose labels choose something. */
   readonly namespaces: { readonly file: string; readonly name: string; readonly choice: LabelChoice }[] = [];
+  /** The absolute folders of the kustomizations whose output has been judged. */
+  readonly built = new Set<string>();
   /** Set while a version from history is judged. */
   commit?: string;
   /** Set while renderings are judged. */
   trace?: Tracer;
   /** Findings will be compared across commits, so none is about more than one value. */
   readonly isCompared: boolean;
+  readonly #storeReaders: StoreReader[] = [];
   #findingsWithKeys = 0;
 
   constructor(scope: Scope, isCompared: boolean) {
@@ -45,7 +50,8 @@ export class Recorder {
   /** A subject that `isObject` is counted and goes into the inventory. The others are parts of an object, or what could be read of one. */
   record(subject: ObjectSubject, at: Whereabouts, isObject: boolean, rules = RULES): CheckFinding[] {
     const eachValue = this.isCompared || at.origin === 'hidden' || at.origin === 'rendered';
-    const judged = this.#asBuilt(subject, at, isObject)
+    const asBuilt = this.#asBuilt(subject, at, isObject);
+    const judged = asBuilt
       .map((built) => judge(built, this.scope.policy, rules, eachValue))
       .reduce((one, other) => (isStricter(other, one) ? other : one))
       .concat(judgeOffspring(subject, this.scope.policy));
@@ -62,6 +68,8 @@ export class Recorder {
       }));
     });
     this.#findingsWithKeys += findings.filter(({ keys }) => keys).length;
+    if (at.origin === 'as written' && asBuilt.some((built) => needsStore(built, this.scope.policy)))
+      this.#storeReaders.push({ file: at.file, kind: subject.kind, metadata: subject.metadata, findings });
     if (isObject) this.scan.add(subject, findings, at);
     else this.scan.addPart(findings);
     return findings;
@@ -74,9 +82,11 @@ export class Recorder {
   /** Runs the second pass, unless the objects are versions that never stood side by side. Then says each thing once. */
   finish(areVersions: boolean): Report {
     const { scan } = this;
-    if (areVersions) scan.report.add(scan.takeFindings());
-    const report = scan.finish();
     const { inventory } = scan;
+    const { superseded, notChecked } = settleStores(this.#storeReaders, inventory.builds, this.built);
+    if (areVersions) scan.report.add(scan.takeFindings());
+    const report = scan.finish(superseded);
+    for (const unchecked of notChecked) report.notChecked.push(unchecked);
     const names = new Set([...inventory.secretNames()].map(fingerprintOf));
     const isName = ({ asName }: CheckFinding): boolean => asName !== undefined && names.has(asName);
     const all: CheckFinding[] = [...report.findings.splice(0), ...report.allowlisted.splice(0)];
@@ -94,6 +104,11 @@ export class Recorder {
     if (namespaces.length === 0) return [subject];
     return namespaces.map((namespace) => movedTo(namespace || subject.metadata.namespace, subject));
   }
+}
+
+function needsStore(subject: ObjectSubject, policy: Policy): boolean {
+  if (!('facts' in subject) || !subject.facts.sources) return false;
+  return policy.requirementsIn(subject.metadata.namespace).some(({ stores }) => stores);
 }
 
 /** The fingerprint of a setting's value, if that could as well be the name of a Secret. */

@@ -1,4 +1,4 @@
-import { dirname, relative } from 'node:path';
+import { dirname, relative, resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { secretSchema } from '../kinds/secret.ts';
 import { wellFormedSecret } from '../repository/embedded.ts';
@@ -127,6 +127,7 @@ export async function checkRenderings(check: TreeCheck): Promise<void> {
       const rendered = checkRendering(rendering, search, check);
       report.sawManifest = true;
       if (rendering.by === 'helm') settleTemplates(folder, rendered, check);
+      else recorder.built.add(resolve(folder));
     } catch (error) {
       templates.delete(folder);
       const list = error instanceof MissingProgram ? report.errors : report.notChecked;

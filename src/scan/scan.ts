@@ -74,16 +74,18 @@ export class Scan {
   }
 
   /** The second pass. Findings come in the order of their objects, whichever pass made them. */
-  finish(): Report {
+  finish(withdrawn: ReadonlySet<ReportedFinding> = new Set()): Report {
     const { report, policy } = this;
+    const between = (start: number, end?: number): ReportedFinding[] =>
+      this.#findings.slice(start, end).filter((finding) => !withdrawn.has(finding));
     let next = 0;
     for (const { subject, file, lines, position } of this.#deferred) {
-      report.add(this.#findings.slice(next, position));
+      report.add(between(next, position));
       next = position;
       const findings = judge(subject, policy);
       report.add(findings.map((finding) => ({ ...finding, file, line: lines?.get(finding.path) })));
     }
-    report.add(this.#findings.slice(next));
+    report.add(between(next));
     return report;
   }
 

@@ -6,6 +6,7 @@ export interface Unchecked {
   readonly commit?: string;
   readonly resource?: string;
   /** Set if it is nothing wrong, and only of a kind that is not read in full. */
-  readonly reason?: 'chart' | 'template' | 'jsonnet' | 'other source' | 'other tool' | 'keystore' | 'dependencies';
+  readonly reason?:
+    'chart' | 'template' | 'jsonnet' | 'other source' | 'other tool' | 'keystore' | 'dependencies' | 'patched';
   readonly message: string;
 }

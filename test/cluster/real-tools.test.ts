@@ -80,10 +80,10 @@ onCluster('check beside', () => {
 
   test("kustomize: --render holds an ExternalSecret to the requirements with its overlay's patch, and says so once", async () => {
     const requirements = [{ namespaces: ['shop'], origins: ['external-secret'], stores: ['ClusterSecretStore/vault'] }];
-    const foundWith = async (written, patched, { namespace = 'shop', targetNamespace } = {}) => {
+    const foundWith = async (written, patched, { namespace = 'shop', targetNamespace, path = './prod' } = {}) => {
       const patch = JSON.stringify([{ op: 'replace', path: '/spec/secretStoreRef/name', value: patched }]);
       const files = {
-        'flux.yaml': kustomization('flux-system', 'prod', { path: './prod', targetNamespace }),
+        'flux.yaml': kustomization('flux-system', 'prod', { path, targetNamespace }),
         'base/db.yaml': {
           ...externalSecret({ secretStoreRef: { kind: 'ClusterSecretStore', name: written } }),
           metadata: { namespace, name: 'db' },
@@ -94,7 +94,9 @@ onCluster('check beside', () => {
       return (await checked(files, { render: true, policy: { requirements } })).found;
     };
     expect(await foundWith('vault', 'own')).toEqual([expect.stringMatching(/ required-origin$/)]);
-    expect(await foundWith('own', 'own')).toEqual(['base/db.yaml:1 required-origin']);
+    expect(await foundWith('own', 'own')).toEqual(['prod/kustomization.yaml required-origin']);
+    expect(await foundWith('own', 'vault')).toEqual([]);
+    expect(await foundWith('own', 'vault', { path: './base' })).toEqual(['base/db.yaml:1 required-origin']);
     expect(await foundWith('vault', 'vault')).toEqual([]);
     expect(await foundWith('vault', 'own', { namespace: 'dev', targetNamespace: 'shop' })).toHaveLength(1);
     expect(await foundWith('vault', 'own', { targetNamespace: 'dev' })).toEqual([]);

@@ -148,6 +148,20 @@ describe('in check', () => {
     expect(await found({ 'argo.yaml': argo, 'app/a.yaml': { ...sealed, metadata } })).toHaveLength(amount);
   });
 
+  test('a store that a patch may change is listed as not checked, where a requirement names stores', async () => {
+    const patches = [{ target: { kind: 'ExternalSecret' }, patch: '[]' }];
+    const base = { 'app/a.yaml': externalSecret({}), 'app/kustomization.yaml': { resources: ['a.yaml'] } };
+    const listed = async (more, requirements = policy.requirements) =>
+      (await checked({ ...base, ...more }, { policy: { requirements } })).notChecked.map(({ message }) => message);
+    const overlay = { 'prod/kustomization.yaml': { resources: ['../app'], patches } };
+    expect(await listed({})).toEqual([]);
+    expect(await listed(overlay)).toEqual([expect.stringContaining('--render')]);
+    expect(await listed(overlay, [{ namespaces: ['shop'], origins: ['external-secret'] }])).toEqual([]);
+    expect(await listed({ 'flux.yaml': kustomization('flux-system', 'app', { path: './app', patches }) })).toEqual([
+      expect.stringContaining('Flux or Argo CD patches it'),
+    ]);
+  });
+
   test('what kustomize builds into the namespace counts', async () => {
     const overlay = {
       namespace: 'shop',
