@@ -48,7 +48,7 @@ const PLAIN_ENDINGS = new Set(
   db domain issuer audience scope scopes header prefix suffix version algorithm format policy ref arn fingerprint checksum digest
   sha256 hosts crt cert ca pub recipient tenant env var variable field property claim attribute selector label pattern
   regex store source location description template command class role group level image tag kind duration validity lifespan
-  strategy resource resources volume mount`),
+  strategy resource resources volume mount mechanism mechanisms scheme protocol driver alg`),
 );
 const PLAIN_WORDS = new Set(wordList('public existing publishable max min'));
 

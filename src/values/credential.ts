@@ -2,6 +2,7 @@
 
 import { isUtf8 } from 'node:buffer';
 import { lineFinder } from '../text/lines.ts';
+import { wordList } from '../text/words.ts';
 import { isAppPassword, isConfiguration, isLiteral, isPublicMaterial, looksGenerated } from './appearance.ts';
 import { hintOf, mentionsCredential, suggestsCredential } from './credential-name.ts';
 import { withDefaults } from './defaults.ts';
@@ -9,7 +10,7 @@ import { defaultCredentials, embeddedCredentials, sightingsIn } from './embedded
 import { isNamedCredential } from './named-credential.ts';
 import { hasPlaceholder, withoutPlaceholders } from './placeholder.ts';
 import type { Sighting } from './sighting.ts';
-import { isLeftToFillIn, isOnlyLeftToFillIn } from './stand-in.ts';
+import { isLeftToFillIn, isOnlyLeftToFillIn, withStandInsFilled } from './stand-in.ts';
 
 /** The keys of binary files that hold no credential: `ca.der`, `logo.png`, `truststore.jks` */
 const PUBLIC_BINARY = /\.(?:crt|cer|der|crl|gz|png|jpe?g|ico)$|truststore/i;
@@ -20,6 +21,13 @@ const SWITCH = /^(?:true|false|yes|no|on|off|\d{1,3})$/i;
 /** People write a dollar for an s, and name no variable like this: `$uperSecret1`, `$ecret123` */
 const DOLLAR_FOR_LETTER = /^\$(?!pass|pw|secret|token|key)[a-z][A-Za-z]{2,40}\d{1,8}$/;
 
+/** What a setting such as `SASL_AUTH` or `SECRET_MANAGER` chooses from. Names of databases are left out: they serve as passwords. */
+const METHODS = new Set(
+  wordList(`plain login scram-sha-1 scram-sha-256 scram-sha-512 cram-md5 md5 gssapi kerberos oauthbearer oauth oauth2 oidc
+    openid saml ldap basic bearer digest jwt iam mtls tls ssl x509 trust anonymous enabled disabled required optional
+    auto internal external db database file env memory local vault kubernetes k8s aws gcp azure kms hs256 hs512 rs256 es256`),
+);
+
 /** A shorter text has no room for a credential and the syntax around it. */
 const MIN_SEARCHED_LENGTH = 8;
 
@@ -27,7 +35,8 @@ const MIN_SEARCHED_LENGTH = 8;
 function isCredentialItself(key: string, text: string): boolean {
   const hint = hintOf(key);
   const isCount = hint === 'mention' && /^\d+$/.test(text);
-  if (hint === 'plain' || isCount) return false;
+  const isMethod = (hint === 'mention' || hint === 'weak') && METHODS.has(text.toLowerCase());
+  if (hint === 'plain' || isCount || isMethod) return false;
   if (hint === 'secret' && DOLLAR_FOR_LETTER.test(text)) return true;
   if (!isLiteral(text) || isPublicMaterial(text) || isConfiguration(text)) return false;
   return hint !== 'none' || looksGenerated(text) || isAppPassword(text);
@@ -75,12 +84,18 @@ export function isCredential(key: string, value: Buffer): boolean {
   return hasAny(sightingsIn(key, withoutPlaceholders(text))) || hasAny(defaultCredentials(written));
 }
 
-/** Whether a credential's key holds a stand-in. Once that is deployed, it is the credential, and one that anybody can guess. */
+/**
+ * Whether a value that is no credential has a stand-in where one belongs, as all of it or inside a URL or a file. Once
+ * that is deployed, it is the credential, and one that anybody can guess.
+ */
 export function holdsStandIn(key: string, value: Buffer): boolean {
   const text = value.toString().trim();
   const isOfCredential = hintOf(key) === 'secret' || /^secret$/i.test(key);
   const isStandIn = isOfCredential ? isLeftToFillIn(text) : suggestsCredential(key) && isOnlyLeftToFillIn(text);
-  return isStandIn && !hasPlaceholder(text);
+  if (isStandIn) return !hasPlaceholder(text);
+  const written = withoutPlaceholders(text);
+  const filled = withStandInsFilled(written);
+  return filled !== written && hasAny(sightingsIn(key, filled));
 }
 
 /** Whether a value that is not taken for a credential is also plainly something else. `value: sesame` is neither. */

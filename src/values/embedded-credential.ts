@@ -10,6 +10,7 @@ import { defaultsIn } from './defaults.ts';
 import { knownCredentialsIn } from './known-credential.ts';
 import { isNamedCredential } from './named-credential.ts';
 import { distinct, type Sighting, sightingIn } from './sighting.ts';
+import { walletPhrasesIn } from './wallet-phrase.ts';
 
 /** A pattern finds the candidates, and a function gives the credential in each, if it is one. */
 interface Search {
@@ -227,6 +228,7 @@ function* bySyntax(key: string, text: string): Generator<Sighting> {
 export function* sightingsIn(key: string, text: string): Generator<Sighting> {
   for (const sighting of bySyntax(key, text)) if (!isExample(sighting, text)) yield sighting;
   yield* knownCredentialsIn(text);
+  yield* walletPhrasesIn(text);
 }
 
 /** Each credential in a text once, in order, and with the name that its line gives it if it has no other. */

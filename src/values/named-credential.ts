@@ -2,6 +2,7 @@
 import { matcherOf } from '../text/regex.ts';
 import { isLiteral, isPublicMaterial, looksGenerated } from './appearance.ts';
 import { hintOf } from './credential-name.ts';
+import { hasFormOfWalletPhrase } from './wallet-phrase.ts';
 
 /** `https://`, `git+ssh://` */
 const URL_START = /^[a-z][a-z0-9+]*:\/\//;
@@ -100,12 +101,10 @@ function isLogin(name: string, value: string): boolean {
 
 /** `MNEMONIC`, `seed_phrase` */
 const NAME_OF_PHRASE = /(?:mnemonic|seed[-_]?phrase)$/i;
-/** The words that a wallet's keys are made from: `able able able able able able able able able able able able` */
-const WALLET_PHRASE = /^[a-z]{3,8}(?: [a-z]{3,8}){11,23}$/;
 
 /** These say what they are by their form, although they have spaces or a colon. */
 const hasFormOfItsName = (name: string, value: string): boolean =>
-  isLogin(name, value) || (NAME_OF_PHRASE.test(name) && WALLET_PHRASE.test(value));
+  isLogin(name, value) || (NAME_OF_PHRASE.test(name) && hasFormOfWalletPhrase(value));
 
 /** Outside a Secret's own keys most values are configuration, so the name has to suggest a credential. */
 export function isNamedCredential(name: string, value: string): boolean {

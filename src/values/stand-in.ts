@@ -116,6 +116,15 @@ const BARE_REQUEST = /^(?:change|set|fill|replace)[-_]?(?:me|this)$/i;
 export const isOnlyLeftToFillIn = (value: string): boolean =>
   isLeftToFillIn(value) && (BARE_REQUEST.test(value) || isBlank(value.slice(0, SAMPLE_LENGTH)));
 
+/** `REPLACE_ME`, `<your password>` */
+const WORD_OR_BLANK = /<your[^<>\n]{0,80}>|[\w-]{3,80}/gi;
+/** `DB_PASSWORD` is shouted too, but inside a text it is the name of something. */
+const isRequestInText = (word: string): boolean => isBlank(word) || isRequest(word) || BARE_REQUEST.test(word);
+
+/** A text as it would be once somebody has put a password in the place of each such stand-in. */
+export const withStandInsFilled = (text: string): string =>
+  text.replace(WORD_OR_BLANK, (word) => (isLeftToFillIn(word) && isRequestInText(word) ? 'Sesame9' : word));
+
 const SHAPES = [isSwitchOrEmpty, isReference, isFilePath];
 
 /** Whether a value stands where a credential will go, or sets an option that is named after one. */

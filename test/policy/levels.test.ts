@@ -9,6 +9,8 @@ import { findingOf } from '../harness/reviews.ts';
 
 const strict = { level: 'strict' };
 const INLINE = 'gitops-inline-data';
+/** The phrase of a wallet whose seed is all zeros. */
+const PHRASE = `${'abandon '.repeat(11)}about`;
 const byArgo = (data, namespace = 'shop') => ({ object: secret(namespace, 'db', { data }), ...WRITERS.argo });
 const credential = byArgo({ password: CANARY });
 
@@ -31,6 +33,28 @@ describe('at admission, strict', () => {
       ['NEXTAUTH_SECRET', 'tls.key', 'DB_PASSWORD_PROD'],
     ],
     [{ password: '$uperSecret1', token: '$token1' }, ['password']],
+    [
+      {
+        url: 'postgres://app:setme@db/shop',
+        'app.ini': 'port = 80\npassword = REPLACE_ME\n',
+        dsn: 'host=db password=XXXX',
+      },
+      ['url', 'app.ini', 'dsn'],
+    ],
+    [
+      {
+        url: 'postgres://app:${PASSWORD}@REPLACE_ME/shop',
+        'app.yaml': '# password: setme\nhost: your-host\ntoken_env: DB_PASSWORD\noverride: true\n',
+      },
+      undefined,
+    ],
+    [{ wallet: PHRASE, 'node.toml': `port = 80\nwords = "${PHRASE}"\n` }, ['wallet', 'node.toml']],
+    [{ tags: PHRASE.replace('about', 'above'), motd: 'and '.repeat(12).trim() }, undefined],
+    [{ SASL_AUTH: 'SCRAM-SHA-512', SECRET_MANAGER: 'db', TOKEN_SIGNING_ALG: 'PS384' }, undefined],
+    [
+      { REDIS_AUTH: 'redis', DB_PASSWORD: 'db', PASSWORD_MANAGER: 'hunter' },
+      ['REDIS_AUTH', 'DB_PASSWORD', 'PASSWORD_MANAGER'],
+    ],
     [{ mail: 'qxzv bnrt kwpl hdgs' }, ['mail']],
     [{ mnemonic: 'oak fog lamp tide fern cup moss wool kite rain plum salt' }, ['mnemonic']],
     [
