@@ -15,6 +15,7 @@ import { checkFile, type TreeCheck } from './check-file.ts';
 import { addsToOwnReading, checkNamed } from './check-named.ts';
 import { FILE_KIND, searchText } from './check-values.ts';
 import { scopeAfter } from './informed-scope.ts';
+import { checkPackage } from './packages.ts';
 import { Recorder } from './recorder.ts';
 import { circumstancesOf, looseMetadata, type Scope } from './subjects.ts';
 import { WantedFiles } from './wanted.ts';
@@ -32,6 +33,8 @@ export interface TreeOptions {
   readonly history?: { readonly named: readonly NamedFile[] };
   /** The files that were asked for by name. */
   readonly given?: ReadonlySet<string>;
+  /** The tree is the inside of a packaged chart. */
+  readonly isPacked?: boolean;
   /** Runs once all files have been read. */
   readonly afterFiles?: (check: TreeCheck) => Promise<void>;
 }
@@ -77,10 +80,15 @@ class TreeChecker implements TreeCheck {
     const { files, has } = this.tree;
     const isGiven = (path: string): boolean => this.#options.given?.has(path) ?? false;
     const ofKnownType = files.filter((path) => isGiven(path) || fileTypeOf(path, has) !== undefined);
-    await this.#judgeEach(ofKnownType, ({ path }, source) => {
-      if (checkFile(path, source, isGiven(path), this)) this.#read.add(resolve(path));
-      return this.#read.has(resolve(path)) || isSopsText(path);
-    });
+    const packages = new Set(ofKnownType.filter((path) => fileTypeOf(path, has) === 'package'));
+    await this.#judgeEach(
+      ofKnownType.filter((path) => !packages.has(path)),
+      ({ path }, source) => {
+        if (checkFile(path, source, isGiven(path), this)) this.#read.add(resolve(path));
+        return this.#read.has(resolve(path)) || isSopsText(path);
+      },
+    );
+    for (const path of packages) await this.#readPackage(path);
     // A file that is named may name others.
     for (let named = this.wanted.takeNew(this.tree); named.size > 0; named = this.wanted.takeNew(this.tree))
       await this.#readNamed(named);
@@ -90,6 +98,18 @@ class TreeChecker implements TreeCheck {
     await this.#judgeEach(files.filter(isText).filter(isLeft), ({ path }, source) =>
       searchText(path, source, this.recorder),
     );
+  }
+
+  async #readPackage(file: string): Promise<void> {
+    const { scope, scan, isCompared } = this.recorder;
+    this.#read.add(resolve(file));
+    // Helm unpacks a chart's dependencies as it packs it, so this is rare, and could go on for ever.
+    if (this.#options.isPacked)
+      scan.report.notChecked.push({ file, message: 'a package inside a package', reason: 'other source' });
+    else
+      await checkPackage(file, this, async (tree) => {
+        return (await checkTree(tree, scope, { isCompared, isPacked: true })).report;
+      });
   }
 
   async #readNamed(named: ReadonlyMap<string, readonly NamedFile[]>): Promise<void> {

@@ -47,6 +47,8 @@ export function candidatesIn({ documents }: ManifestFile, findings: readonly Rep
 }
 
 export function adviceFor({ rule, kind, file = '' }: ReportedFinding, tree: Tree): string {
+  if (!tree.has(file))
+    return 'it stands inside a packaged chart; take it out of the chart that this was made from, and pack that again';
   if (kind === 'File')
     return 'it stands in the text of a file; if that is a copy, delete it, or else put the value into a Secret and run fix again';
   if (rule === plaintextOutsideSecret.id)

@@ -71,6 +71,7 @@ class Fixer {
   async fixFile(path: string, findings: readonly ReportedFinding[]): Promise<void> {
     const { tree, target } = this.#request;
     const isManifest =
+      tree.has(path) &&
       chartOfTemplate(path, tree.has) === undefined &&
       /\.(?:ya?ml|json)$/i.test(path) &&
       findings.some(({ kind }) => kind === SECRET.name);

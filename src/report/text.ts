@@ -56,7 +56,7 @@ const PARTLY_READ: Record<NonNullable<Unchecked['reason']>, string> = {
   chart: 'charts, of which only the literal parts were read; pass --render to check their output',
   template: 'unrendered templates, of which only the literal parts were read',
   jsonnet: 'Jsonnet files, of which only the literals were read',
-  'other source': 'sources that are not read, such as CUE and packaged charts',
+  'other source': 'sources that are not read, such as CUE',
   'other tool': "files that seem to be other tools', with a line that looks like a credential",
   keystore: 'keystores, which were not opened and may hold private keys',
   dependencies: 'charts whose dependencies are not downloaded; run "helm dependency build"',

@@ -7,9 +7,10 @@ import type { Tree } from './tree.ts';
 /**
  * - `documents`: YAML or JSON, or a template of that.
  * - `encrypted`: only looked at for whether SOPS has encrypted it.
+ * - `package`: a chart that Helm has packed into one file.
  * - `unread source`: it makes manifests in a way that is not read, and is listed as not checked.
  */
-export type FileType = 'documents' | 'jsonnet' | 'encrypted' | 'unread source';
+export type FileType = 'documents' | 'jsonnet' | 'encrypted' | 'package' | 'unread source';
 
 const isNamedAsDocuments = matcherOf({
   /** `secret.yaml`, `secret.json` */
@@ -42,7 +43,8 @@ export function fileTypeOf(path: string, has: Tree['has']): FileType | undefined
   if (isNamedAsDocuments(name)) return 'documents';
   if (JSONNET.test(name)) return 'jsonnet';
   if (ENCRYPTED.test(name)) return 'encrypted';
-  if (OTHER_LANGUAGE.test(name) || PACKAGED_CHART.test(path)) return 'unread source';
+  if (PACKAGED_CHART.test(path)) return 'package';
+  if (OTHER_LANGUAGE.test(name)) return 'unread source';
   return !NOTES.test(name) && chartOfTemplate(path, has) !== undefined ? 'documents' : undefined;
 }
 

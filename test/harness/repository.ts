@@ -20,7 +20,11 @@ export async function repository() {
     for (const [name, content] of Object.entries(files)) {
       mkdirSync(dirname(join(cwd, name)), { recursive: true });
       if (content === null) rmSync(join(cwd, name));
-      else writeFileSync(join(cwd, name), typeof content === 'string' ? content : JSON.stringify(content));
+      else
+        writeFileSync(
+          join(cwd, name),
+          typeof content === 'string' || Buffer.isBuffer(content) ? content : JSON.stringify(content),
+        );
     }
   }
   return {

@@ -26,20 +26,24 @@ export function chartOfTemplate(file: string, has: Tree['has']): string | undefi
 const FILES_CALL = /\.Files\.(?:Get\w{0,6}|Glob|Lines)\b/;
 /** ` "tls.key"`, ` (printf "%s.pem"` */
 const SPELT_PATH = /(?:[ (]{1,4}(?:printf )?"([^"\n]{1,200})")?/;
-const LOADS_FILES = sequence([FILES_CALL, SPELT_PATH], 'g');
+/** The key that gets the file as its value: `  password: {{ ` */
+const KEY_BEFORE = /(?:^ {1,80}([\w.-]{1,253}): ["']?\{\{-? ?\$?)?/;
+const LOADS_FILES = sequence([KEY_BEFORE, FILES_CALL, SPELT_PATH], 'gm');
 const PRINTF_VERB = /%[sdv]/g;
 
 export const definesSecret = (template: string): boolean => /^kind: *["']?Secret\b/m.test(template);
 
 /** The files that one document of a template loads. Where a name is worked out, that may be any of the chart's. */
 export function filesLoadedBy(template: string, file: string, chart: string): NamedFile[] {
-  const paths = [...template.matchAll(LOADS_FILES)].map(([, path]) => path?.replace(PRINTF_VERB, '*'));
+  const loads = [...template.matchAll(LOADS_FILES)];
   // Inside a range over a Glob, Get takes the paths that this found.
-  const spelt = paths.filter((path) => path !== undefined);
+  const spelt = loads.flatMap(([, key, path]) =>
+    path === undefined ? [] : { key, path: path.replace(PRINTF_VERB, '*') },
+  );
   const isInSecret = definesSecret(template) && spelt.length > 0;
-  return (spelt.length === 0 && paths.length > 0 ? ['**'] : spelt).map((path) => ({
+  return (spelt.length === 0 && loads.length > 0 ? [{ key: undefined, path: '**' }] : spelt).map(({ key, path }) => ({
     path: join(chart, path),
-    use: { as: 'text', isInSecret },
+    use: { as: 'text', isInSecret, key },
     file,
     line: undefined,
     isGuess: true,
