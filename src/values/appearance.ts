@@ -32,8 +32,8 @@ const CHARACTERS_PER_CHANGE = 6;
 
 /** No spaces, dots or colons, so no sentence, host name or address: `a1B2…` */
 const UNBROKEN_RUN = /^[\w+/=!@#$%^&*~-]{16,}$/;
-/** `123e4567-e89b-12d3-a456-426614174000` */
-const UUID = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
+/** Also as Grafana marks a query: `123e4567-e89b-12d3-a456-426614174000`, `Q-123e4567-e89b-12d3-a456-426614174000-0` */
+const UUID = /^(?:Q-)?[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}(?:-\d)?$/i;
 /** `aB`, `a1`, `B2`, `3c`. A capital before a small letter is how words start, and does not count. */
 const CHANGE_OF_CLASS = /[a-z][A-Z\d]|[A-Z]\d|\d[A-Za-z]/g;
 

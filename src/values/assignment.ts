@@ -3,6 +3,7 @@
 
 import { either, matcherOf, matchesIn, sequence } from '../text/regex.ts';
 import { wordList } from '../text/words.ts';
+import { isLiteral } from './appearance.ts';
 import { hintOf, suggestsCredential } from './credential-name.ts';
 import { isNamedCredential } from './named-credential.ts';
 import { type Sighting, sightingIn } from './sighting.ts';
@@ -12,7 +13,7 @@ const START_OF_NAME = /(?<![\w.$!-])(?<!type=["']|did:)/;
 /** `password`, `$password =`, `"token"`, `['smtp_password']`, `\"token\"` */
 const NAME = /(?:\$(?=\w{1,64} ?=))?([\w.-]{1,64})(?:\\?["']\]?)?/;
 /** ` = `, `: `, ` => `, ` := `, but no comparison */
-const OPERATOR = /[ \t]{0,64}(=>|:=|:|=(?![=~]))([ \t]{0,64})/;
+const OPERATOR = /[ \t]{0,64}(=>|:=|:(?!\+)|=(?![=~]))([ \t]{0,64})/;
 const LEFT_SIDE = sequence([START_OF_NAME, NAME, OPERATOR], 'g');
 
 /** `"open sesame"`, `'open sesame'`, `\"open sesame\"` */
@@ -47,8 +48,9 @@ const isCodeBetweenStrings = matcherOf({
 
 /** Whether a value without quotes is source code, which reads a credential from somewhere else. */
 const isExpression = matcherOf({
-  /** `os.getenv(`, `env[` */
-  callOrIndex: /^[\w.]+[([]/,
+  /** `os.getenv(`, `env[`, `user+str(` */
+  callOrIndex: /^[\w.]+(?:\+[a-z_]+)?[([]/,
+  sqlCase: /^CASE$/,
   /** `settings.db_password` */
   property: /^[a-z_]\w*(?:\.[A-Za-z_]\w*)+$/,
   subshellOrEscape: /^[`(\\]/,
@@ -83,7 +85,7 @@ const STATUS_WORDS = new Set(
 
 function isProse({ operator, value, before, after }: BareAssignment): boolean {
   if (operator === ':' && STATUS_WORDS.has(value.toLowerCase())) return true;
-  if (/^ [A-Za-z]/.test(after)) return operator === ':' || /^[A-Z][a-z]+$/.test(value);
+  if (/^ -?[A-Za-z]/.test(after)) return operator === ':' || /^[A-Z][a-z]+$/.test(value);
   return operator === ':' && SENTENCE_BEFORE.test(before) && !/\d/.test(value);
 }
 
@@ -125,7 +127,9 @@ function bareCredential(left: RegExpExecArray, bare: string, isProgram: boolean)
   // In a program only a connection string, such as "host=db password=sesame1", has a value without quotes of its own.
   const isCode = isProgram && (operator !== '=' || gap !== '' || IDENTIFIER.test(value));
   // PowerShell's `$password = Read-Host` runs a command.
-  if (isCode || written.startsWith('$') || isExpression(bare)) return undefined;
+  // A closing quote may be escaped.
+  const isBlank = !isLiteral(bare.replace(/\\$/, ''));
+  if (isCode || isBlank || written.startsWith('$') || isExpression(bare)) return undefined;
   const before = input.slice(Math.max(0, index - CONTEXT_LENGTH), index);
   const after = input.slice(offset + value.length, offset + value.length + CONTEXT_LENGTH);
   if (!isBareCredential({ name, operator, gap, value, before, after })) return undefined;

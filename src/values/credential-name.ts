@@ -18,6 +18,7 @@ const MAX_NAME_READ = 200;
 /** How the name of a credential ends, once its words are run together. */
 const SECRET_ENDINGS = wordList(`passwd password passphrase passcode token mnemonic seedphrase
   clientsecret appsecret apisecret jwtsecret cookiesecret sessionsecret sharedsecret webhooksecret signingsecret
+  consumersecret applicationcredentialsecret
   apikey privatekey privkey secretaccesskey licensekey signingkey encryptionkey masterkey accountkey secretkey appkey
   sharedkey passhash pwhash csrfkey blockkey hmackey jwtkey cookiekey sessionkey fernetkey cryptkey cryptokey aeskey gossipkey sensitivepropskey
   authkey adminkey restuserkey erlangcookie bindpw rootpw masterauth dbpass adminpass rootpass userpass keypass storepass`);
@@ -46,17 +47,21 @@ const PLAIN_ENDINGS = new Set(
   port path file dir type mode method provider engine backend enabled disabled required ttl timeout expiry expires expiration
   lifetime interval seconds minutes hours days ms length size count limit budget region zone bucket namespace project database
   db domain issuer audience scope scopes header prefix suffix version algorithm format policy ref arn fingerprint checksum digest
-  sha256 hosts crt cert ca pub recipient tenant env var variable field property claim attribute selector label pattern
+  sha256 hosts crt cert ca pub pubkey publickey recipient tenant env var variable field property claim attribute selector label pattern
   regex store source location description template command class role group level image tag kind duration validity lifespan
   strategy resource resources volume mount mechanism mechanisms scheme protocol driver alg`),
 );
-const PLAIN_WORDS = new Set(wordList('public existing publishable max min'));
+const PLAIN_WORDS = new Set(wordList('public existing publishable max min automount'));
 
 /** Endings whose last word misleads. */
 const EXCEPTIONS: readonly (readonly [ending: string, hint: NameHint])[] = [
   // etcd's only tell clusters apart, and choose a kind of token.
   ['initialclustertoken', 'plain'],
   ['etcdauthtoken', 'plain'],
+  // These are sent to every browser.
+  ['sentrykey', 'plain'],
+  ['sitekey', 'plain'],
+  ['tagmanagerauth', 'plain'],
   ['passworddb', 'weak'],
   ['passworddatabase', 'weak'],
   // The password of a Vault AppRole.
@@ -98,7 +103,7 @@ export function hintOf(name: string): NameHint {
   if (AMBIGUOUS_ENDINGS.has(last) || last.endsWith('secret')) return 'ambiguous';
   if (MENTIONED_WORDS.some((word) => joined.includes(word))) return 'mention';
   if (words.some((word) => SECRET_WORDS.has(word))) return 'mention';
-  return WEAK_ENDINGS.has(last) ? 'weak' : 'none';
+  return WEAK_ENDINGS.has(last) || last.endsWith('key') ? 'weak' : 'none';
 }
 
 const TELLING = [...SECRET_ENDINGS, ...SECRET_WORDS, ...MENTIONED_WORDS, ...AMBIGUOUS_ENDINGS, ...WEAK_ENDINGS];

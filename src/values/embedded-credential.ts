@@ -2,7 +2,7 @@
 // Every quantifier that could be retried is bounded, so that a large value takes linear time.
 
 import { either, matcherOf, matchesIn, sequence } from '../text/regex.ts';
-import { wordList } from '../text/words.ts';
+import { unquoted, wordList } from '../text/words.ts';
 import { isLiteral, looksGenerated } from './appearance.ts';
 import { assignedCredentialsIn } from './assignment.ts';
 import { hintOf } from './credential-name.ts';
@@ -20,8 +20,8 @@ interface Search {
 
 /** Go's form of a MySQL address: `app:sesame@tcp(db:3306)/shop` */
 const DSN_PASSWORD = /(?<![^\s"'=])[\w.-]{1,128}(?=:[^\s@]{1,256}@tcp\():([^\s@/]{1,256})@/g;
-/** `://app:` */
-const URL_USER = /:\/\/[^\s:/@]{0,128}:/;
+/** With a bracket or a backslash it is a pattern, or the syntax of a URL: `://app:` */
+const URL_USER = /:\/\/[^\s:/@[\\]{0,128}(?<!\(\?):/;
 /** A password in base64 may have a slash that nobody has escaped. A port and a path are none: `sesame@`, `open/sesame@` */
 const PASSWORD_BEFORE_HOST = /([^\s@/]{1,256}|(?!(?:\d{1,5}|port)\/)[A-Za-z0-9+/]{8,256}={0,2})@/;
 const URL_PASSWORD = sequence([URL_USER, PASSWORD_BEFORE_HOST], 'g');
@@ -106,7 +106,7 @@ const VARIABLE_WITH_DEFAULT = sequence([READ_OF_VARIABLE, DEFAULT_ARGUMENT], 'g'
 function literalPassword(match: RegExpExecArray): Sighting | undefined {
   const [, password = ''] = match;
   const isFormatField = password.startsWith('{') && password.endsWith('}');
-  return isLiteral(password) && !isFormatField ? sightingIn(match, password) : undefined;
+  return isLiteral(unquoted(password)) && !isFormatField ? sightingIn(match, password) : undefined;
 }
 
 function curlPassword(match: RegExpExecArray): Sighting | undefined {
@@ -151,8 +151,9 @@ const USER_LIST_EXTENSION = /\.(?:properties|txt|conf|list|acl|csv)$/i;
 /** `users`, `.htpasswd`, `mqtt-passwords` */
 const USER_LIST_NAME = /(?:^|[-_.])(?:users|userlist|accounts|htpasswd|passwd|passwords|pgpass)$/i;
 
-/** Whether a key names a file with a user and a password on each line. */
-const isUserList = (key: string): boolean => USER_LIST_NAME.test(key.replace(USER_LIST_EXTENSION, ''));
+/** Whether a text has a user and a password on each line, by its key. One with a call in it is a program. */
+const isUserList = (key: string, text: string): boolean =>
+  USER_LIST_NAME.test(key.replace(USER_LIST_EXTENSION, '')) && !/= ?\w{1,64}\(["']/.test(text);
 
 /** The forms of such a line. Each captures the password. */
 const USER_LINES = {
@@ -188,6 +189,8 @@ const opensComment = matcherOf({
   /** `; url = `, `-- url`, ` * url`, `<!-- url` */
   atStart: /^[ \t]*(?:;|-- |\/?\* |<!--)/,
 });
+/** What follows is sought, and not used: `grep -v "` */
+const SEARCH_COMMAND = /\bgrep (?:-\w{1,9} ){0,4}["'][^"']{0,80}$/;
 /** `://user:password`, `://oauth2:token` */
 const SAMPLE_LOGIN = /:\/\/(?:user(?:name)?:pass(?:word)?|\w{0,40}:token)$/;
 /** A Service's name, and so no sample: `@db:5432`, `@db.shop.svc` */
@@ -207,7 +210,7 @@ function isExample({ text: found, offset }: Sighting, text: string): boolean {
   const start = startOfLine(text, offset);
   const after = text.slice(offset + found.length, offset + found.length + MAX_LOOK_BACK);
   const isSample = SAMPLE_LOGIN.test(start + found) && !HOST_IN_CLUSTER.test(after);
-  return isSample || (opensComment(start) && !looksGenerated(found));
+  return isSample || ((opensComment(start) || SEARCH_COMMAND.test(start)) && !looksGenerated(found));
 }
 
 /** Every syntax has one of these. Most values are one name or one path, and have none. */
@@ -215,7 +218,7 @@ const PUNCTUATION = /[\s:=<]/;
 
 function* bySyntax(key: string, text: string): Generator<Sighting> {
   if (!PUNCTUATION.test(text)) return;
-  for (const { pattern, credentialIn } of isUserList(key) ? [...SEARCHES, USER_LIST_SEARCH] : SEARCHES) {
+  for (const { pattern, credentialIn } of isUserList(key, text) ? [...SEARCHES, USER_LIST_SEARCH] : SEARCHES) {
     for (const match of matchesIn(text, pattern)) {
       const sighting = credentialIn(match);
       if (sighting) yield sighting;
@@ -234,7 +237,7 @@ export function* sightingsIn(key: string, text: string): Generator<Sighting> {
 /** Each credential in a text once, in order, and with the name that its line gives it if it has no other. */
 export function embeddedCredentials(key: string, text: string): Sighting[] {
   // In a list of users, what starts a line is a part of the login.
-  if (isUserList(key)) return distinct(sightingsIn(key, text));
+  if (isUserList(key, text)) return distinct(sightingsIn(key, text));
   return distinct(sightingsIn(key, text)).map((sighting) => ({
     ...sighting,
     setting: sighting.setting ?? LINE_NAME.exec(startOfLine(text, sighting.offset))?.[1],

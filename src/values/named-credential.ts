@@ -30,8 +30,10 @@ const isOrdinarySetting = matcherOf({
   mount: /^\/[\w./-]{1,200}:r[ow]$/,
   /** `registry.example.com.password` */
   property: /^[a-z]+(?:\.\w{1,40}){2,8}\.password$/,
-  /** `30`, `5m` */
-  numberOrDuration: /^\d{1,3}[smhd]?$/,
+  /** `30`, `5m`, `0.25`, `1e-6` */
+  numberOrDuration: /^\d{1,3}(?:\.\d{1,12})?(?:[smhd]|e-\d{1,2})?$/,
+  /** `enabled`, `true.` */
+  switch: /^(?:(?:en|dis)abled|true|false)\W{0,3}$/i,
   /** Of a library that is named after tokens: `^9.0.0`, `v1` */
   version: /^(?:[~^]\d{1,3}\.\d{1,3}\.\d{1,3}|v\d)$/,
   /** `db.shop.svc.cluster.local:5432` */
@@ -51,6 +53,9 @@ const isOrdinarySetting = matcherOf({
 
 /** These look like names, but no Secret or key is called so: `hunter123`, `730518`, `admin`, `changeme` */
 const WEAK_PASSWORD = /^(?:[a-z]{28,}|[a-z]*\d{3,}|[a-z]*admin|changeme|supersecret\w*)$/;
+
+/** No Secret can have a name with a capital: `SomeSharedSecret` */
+const CAPITALISED_WORDS = /^(?:[A-Z][a-z]{1,20}){3,12}$/;
 
 /** `minio123` */
 const COUNTED_WORD = /^[A-Za-z]+123\d*!?$/;
@@ -83,7 +88,7 @@ export const mayNameSecret = (name: string, value: string): boolean =>
 
 /** Under a name that may refer to a Secret or a key: whether the value is rather a password. */
 function isNoName(name: string, value: string): boolean {
-  if (value === 'secret') return /secret$/i.test(name);
+  if (value === 'secret' || CAPITALISED_WORDS.test(value)) return /secret$/i.test(name);
   return WEAK_PASSWORD.test(value) || (!isNameLike(value) && TYPED_PASSWORD.test(value));
 }
 
@@ -106,6 +111,19 @@ const NAME_OF_PHRASE = /(?:mnemonic|seed[-_]?phrase)$/i;
 const hasFormOfItsName = (name: string, value: string): boolean =>
   isLogin(name, value) || (NAME_OF_PHRASE.test(name) && hasFormOfWalletPhrase(value));
 
+/** `minutesToExpireToken`, `TTL_OF_TOKEN` */
+const NAME_OF_TIME = /seconds|minutes|expir|ttl|timeout|lifetime/i;
+/** Git's `signingkey` takes the address that a key belongs to: `dev@example.com` */
+const MAIL_ADDRESS = /^[a-z][\w.-]{0,63}@[-a-z.]{1,200}\.[a-z]{2,6}$/;
+
+/** Whether a value is what the rest of its name asks for, although that ends like a credential's. */
+function fitsOtherMeaning(name: string, value: string): boolean {
+  if (NAME_OF_TIME.test(name) && /^\d+$/.test(value)) return true;
+  // Vault names the key of a key service so.
+  if (name === 'crypto_key') return isNameLike(value);
+  return /key$/i.test(name) && MAIL_ADDRESS.test(value);
+}
+
 /** Outside a Secret's own keys most values are configuration, so the name has to suggest a credential. */
 export function isNamedCredential(name: string, value: string): boolean {
   const hint = hintOf(name);
@@ -116,7 +134,7 @@ export function isNamedCredential(name: string, value: string): boolean {
   // Docker's `auth` is base64 of user:password.
   if (hint === 'weak')
     return COUNTED_WORD.test(value) || USER_AND_PASSWORD.test(Buffer.from(value, 'base64').toString());
-  if (hint === 'mention' || isOrdinarySetting(value)) return false;
+  if (hint === 'mention' || isOrdinarySetting(value) || fitsOtherMeaning(name, value)) return false;
   if (hint === 'ambiguous') return isNoName(name, value);
   return !namesKey(name, value) && !(mayNameSecret(name, value) && NAME_OF_SECRET.test(value));
 }

@@ -22,12 +22,14 @@ const isSwitchOrEmpty = matcherOf({
 
 /** Whether a value refers to a variable, in the syntax of some tool. */
 const isReference = matcherOf({
-  /** `${A`, `$(A`, `$__env`, `{{ a`, `{% a`, `%(a`, `#{a` */
-  opening: /^(?:\$[{(]|\$__|\{[{%]|%[A-Z_]{0,20}[({]|#\{)/,
+  /** `${A`, `$(A`, `$__env`, `{{ a`, `{% a`, `%(a`, `#{a`, `{env:A` */
+  opening: /^(?:\$[{(]|\$__|\{[{%]|%[A-Z_]{0,20}[({]|#\{|\{(?:env|file)[:.])/,
+  /** A shell puts a command's output between backticks. */
+  command: /^`\w/,
   /** `$password`, `$oidc:clientSecret` */
   dollar: /^\\?\$\$?[A-Za-z_][\w.-]*(?::[\w.-]+)?\\?$/,
   /** `!secret db`, `!Ref Password` */
-  yamlTag: /^!(?:env|secret|vault|Ref)\b/,
+  yamlTag: /^!(?:env|env_var|file|secret|vault|Ref)\b/,
   /** `@@PASSWORD@@`, `%PASSWORD%`, `##DB-PASSWORD##` */
   enclosed: /^(?:@@\w+@@|%\w+%|##[\w-]+##)$/,
   /** Concourse: `((db.password))` */
@@ -49,15 +51,17 @@ const isBlank = matcherOf({
   inBrackets: /^(?:<.{1,120}>|\[[A-Za-z_ -]{1,80}\]|\{\w{1,80}\})$/,
   /** `xxx`, `*****`, `...`, `-` */
   masked: /^(?:x{3,}|y{4,}|z{4,}|\*{3,}|\.{3}|-+)$/i,
+  /** Cut short or starred out for a reader: `eyJhbGci...`, `on_9B****0v`, `***MASKED***` */
+  abridged: /^[\w+/=-]{1,200}\.{3}$|^[\w-]{0,40}\*{3}[\w*-]{0,80}$/,
   /** `__PASSWORD__` */
   inUnderscores: /^_{2}\w+_{2}$/,
 });
 
 const isShouted = matcherOf({
-  /** `MY_SECRET_KEY` */
-  nameOfVariable: /^[A-Z]{2,}\d{0,2}(?:[-_][A-Z]+\d{0,2})+$/,
+  /** `MY_SECRET_KEY`, `S3_KEY` */
+  nameOfVariable: /^(?:[A-Z]{2,}\d{0,2}|S3|K8S)(?:[-_][A-Z]+\d{0,2})+$/,
   /** With digits after it, it is a default that gets used: `CHANGEME`, `CHANGE_THIS!` */
-  request: /^CHANGE[-_]?(?:ME|IT|THIS)(?!\d).*$/,
+  request: /^CHANGE[-_]?(?:ME|IT|THIS)(?!\d).*$|^REPLACE[A-Z]+$/,
   /** `PASSWORD` */
   noun: /^(?:SECRET|PASSWORD|TOKEN|MISSING|REQUIRED|EMPTY|FOO|BAR)$/,
 });
@@ -91,6 +95,10 @@ const hasRequestPhrase = matcherOf({
   placeholder: /[a-z]Placeholder$/,
   /** `not-set`, `not used` */
   notSet: /(?<![a-z])not[-_ ](?:set|used|real|needed|required)(?![a-z])/i,
+  /** `do-not-use`, `sk-noauth`, `no-key-required` */
+  ofNoUse: /(?<![a-z])(?:do[-_ ]not[-_ ]use|no[-_ ]?(?:auth|key))(?![a-z])/i,
+  /** `from-env`, `from_file` */
+  fromPlace: /^from[-_ ](?:env|file|secret|vault)$/i,
   /** `user_provided`, `auto-generated` */
   fromElsewhere: /(?<![a-z])(?:user|auto)[-_ ]?(?:provided|supplied|generated)(?![a-z])/i,
   /** `token-here`, `it goes here` */

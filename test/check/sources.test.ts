@@ -119,6 +119,11 @@ test.each([
     'a.jsonnet:3 plaintext-in-git',
   ],
   [
+    "the default of a Jsonnet function's parameter, before a local",
+    { 'a.jsonnet': `function(\n  DB_PASSWORD='${CANARY}',\n)\nlocal a = 1;\n{}` },
+    `a.jsonnet:2 ${OUTSIDE}`,
+  ],
+  [
     'a file that Jsonnet imports',
     { 'a.jsonnet': "{ config: importstr 'app.ini' }", 'app.ini': `password = ${CANARY}\n` },
     `app.ini:1 ${OUTSIDE}`,

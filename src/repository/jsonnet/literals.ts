@@ -51,9 +51,21 @@ function listOf(items: readonly Node[], offset: number): Node {
   return { value: items.map(({ value }) => value), offset, parts: new Map(items.entries()) };
 }
 
+const isLocal = (term: Term | undefined): boolean => term?.type === 'word' && term.value === 'local';
+
+/** A local can open any expression, as in `function(a='x') local b = 'y'`. What stands before it is a clause of its own. */
+function splitAtLocals(clause: readonly Term[]): Term[][] {
+  const clauses: Term[][] = [[]];
+  for (const term of clause) {
+    if (isLocal(term)) clauses.push([]);
+    clauses.at(-1)?.push(term);
+  }
+  return clauses.filter((terms) => terms.length > 0);
+}
+
 /** The name that a clause starts with, as in `password: x`, `local password = x` and `f(a):: x`, and the rest. */
 function headOf(clause: readonly Term[]): { name?: string; rest: readonly Term[] } {
-  const start = clause.findLastIndex((term, index) => index < 3 && term.type === 'word' && term.value === 'local') + 1;
+  const start = isLocal(clause[0]) ? 1 : 0;
   const [first, second] = clause.slice(start);
   const at = start + (isGroup(second, '(') ? 2 : 1);
   const operator = clause[at];
@@ -106,7 +118,7 @@ export const isUnnamed = (key: PropertyKey): boolean => typeof key !== 'string' 
 /** A clause's value is its first part. The others are given the same name in mappings of their own. */
 function fieldsOf({ clauses, offset }: Group): Node {
   const parts = new Map<string, Node>();
-  for (const clause of clauses) {
+  for (const clause of clauses.flatMap(splitAtLocals)) {
     const { name, rest } = headOf(clause);
     // By docsonnet's convention, such a field holds only the manual of another.
     if (name?.startsWith('#')) continue;
