@@ -1,25 +1,28 @@
-import pLimit from 'p-limit';
-import { listAt, textAt } from '../text/fields.ts';
-import { instantOf } from '../text/time.ts';
-import type { Cluster } from './client.ts';
+import { type Readiness, readinessOf } from '../kinds/readiness.ts';
+import { textAt } from '../text/fields.ts';
+import { type Cluster, hasStatus } from './client.ts';
+import { itemsOf } from './list.ts';
 import { pathTo } from './paths.ts';
 
-const NODES_AT_ONCE = 8;
+const NODES = pathTo({ apiVersion: 'v1', plural: 'nodes' });
 
-function readySince(node: unknown): number {
-  const ready = listAt(node, 'status', 'conditions').find((condition) => textAt(condition, 'type') === 'Ready');
-  return textAt(ready, 'status') === 'True' ? (instantOf(textAt(ready, 'lastTransitionTime')) ?? 0) : Infinity;
-}
+/** For more than these, one list of all is the smaller load. */
+const MAX_READ_SINGLY = 10;
 
-/** Since when each node has been ready, and Infinity for one that is not or is gone. One that cannot be read is left out. */
-export async function readyTimesOf(cluster: Cluster, names: Iterable<string>): Promise<Map<string, number>> {
-  const times = new Map<string, number>();
-  const inTurn = pLimit(NODES_AT_ONCE);
-  async function read(name: string): Promise<void> {
-    const query = { fieldSelector: `metadata.name=${name}` };
-    const answer = await cluster.call(pathTo({ apiVersion: 'v1', plural: 'nodes' }), { query }).catch(() => undefined);
-    if (answer) times.set(name, readySince(listAt(answer.body, 'items')[0]));
+/** The state of each of some nodes, where one that is gone is not ready. Undefined without the right to list them. */
+export async function readNodes(
+  cluster: Cluster,
+  names: readonly string[],
+): Promise<Map<string, Readiness> | undefined> {
+  const states = new Map(names.map((name) => [name, readinessOf(undefined)]));
+  const selectors = states.size > MAX_READ_SINGLY ? [''] : [...states.keys()].map((name) => `metadata.name=${name}`);
+  try {
+    for (const fieldSelector of selectors)
+      for await (const node of itemsOf(cluster, NODES, { query: { fieldSelector } }))
+        states.set(textAt(node, 'metadata', 'name'), readinessOf(node));
+  } catch (error) {
+    if (hasStatus(error, 403)) return undefined;
+    throw error;
   }
-  await Promise.all([...names].map((name) => inTurn(read, name)));
-  return times;
+  return states;
 }

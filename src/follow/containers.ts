@@ -1,9 +1,10 @@
 // The last link of a rotation: what each container has of the value.
 
-import { readyTimesOf } from '../cluster/nodes.ts';
+import { readNodes } from '../cluster/nodes.ts';
 import type { Cluster } from '../cluster/client.ts';
 import { changedAt } from '../inventory/changes.ts';
-import { asRead, type Freshness, type Reading, readingsOf } from '../inventory/freshness.ts';
+import { type Freshness, type Reading, readingsOf } from '../inventory/freshness.ts';
+import { asRead } from '../inventory/read-secret.ts';
 import { restartCommandOf } from '../inventory/restart-command.ts';
 import { timeOrNull } from '../inventory/rows.ts';
 import { REPLICA_SET } from '../kinds/replica-set.ts';
@@ -55,16 +56,16 @@ export async function containersOf(
   cluster: Cluster,
   sources: readonly Source[],
   now: number,
-  { contextFlag, volumeDelay }: RotationQuestion,
+  { contextFlag, volumeDelay, since }: RotationQuestion,
 ): Promise<{ containers: ContainerRow[]; hasUnreadNode: boolean }> {
-  const names = new Set(sources.flatMap(nodesOfOlderPods));
-  const nodes = await readyTimesOf(cluster, names);
+  const nodes = await readNodes(cluster, sources.flatMap(nodesOfOlderPods));
+  const options = { volumeDelay, nodes, wasRotated: since !== undefined };
   const containers = sources.flatMap((source) => {
-    const read = asRead(source.inventory, source.secret, now, { keys: source.keys, volumeDelay, nodes });
+    const read = asRead(source.inventory, source.secret, now, { ...options, keys: source.keys });
     const readings = source.inventory.pods.flatMap((pod) => readingsOf(pod, read));
     return readings.map((reading) => containerRow(source, reading, contextFlag));
   });
-  return { containers, hasUnreadNode: nodes.size < names.size };
+  return { containers, hasUnreadNode: nodes === undefined };
 }
 
 export function containerSteps(rows: readonly ContainerRow[]): Step[] {

@@ -11,6 +11,7 @@ import type { ObjectName } from '../kinds/metadata.ts';
 import { POD } from '../kinds/pod.ts';
 import { SECRET } from '../kinds/secret.ts';
 import type { Step } from '../report/rotation-steps.ts';
+import type { CopySurvey } from '../survey/copies.ts';
 import { type SecretSurvey, surveyContainers } from '../survey/survey.ts';
 import type { SurveyTarget } from '../survey/sweep.ts';
 import { causeOf } from '../text/problem.ts';
@@ -18,7 +19,7 @@ import { instantOf, orderOf } from '../text/time.ts';
 import { qualifiedName } from '../text/words.ts';
 import { isVersionedName, stemOf } from '../values/versioned-name.ts';
 import { type Holder, isAssumed, type RotationQuestion } from './question.ts';
-import { whyUnread } from './rotation-steps.ts';
+import { unfollowedSteps, whyUnread } from './rotation-steps.ts';
 
 /** The Pods that have not ended, the workloads that will start others, and what keeps a copy. */
 const holdsUp = ({ kind, idle, starts, keeps }: Referrer): boolean =>
@@ -36,9 +37,10 @@ const usersIn = (inventory: Inventory, namespace: string): Referrer[] =>
 /** A version that is no hash: `-2`, `-v1.2`, `-2026-01` */
 const COUNTED = /^[.-]v?\d[\d.-]*$/;
 
+/** A name without a version is the lowest. */
 function isLowerVersion(name: string, than: string): boolean {
-  const areCounted = [name, than].every((one) => COUNTED.test(one.slice(stemOf(one).length)));
-  return areCounted && name.localeCompare(than, 'en', { numeric: true }) < 0;
+  const [one = '', other = ''] = [name, than].map((each) => each.slice(stemOf(each).length) || '-0');
+  return COUNTED.test(one) && COUNTED.test(other) && one.localeCompare(other, 'en', { numeric: true }) < 0;
 }
 
 const areBareNumbers = (name: string, other: string): boolean => !isVersionedName(name) && !isVersionedName(other);
@@ -53,12 +55,12 @@ const areReadTogether = (name: string, other: string, readers: readonly Referrer
  */
 function isEarlierByName(name: string, secret: InventoriedSecret): boolean | 'perhaps' {
   if (!areBareNumbers(name, secret.name)) return true;
-  if (!isLowerVersion(name === stemOf(name) ? `${name}-0` : name, secret.name)) return false;
+  if (!isLowerVersion(name, secret.name)) return false;
   if (secret.record) return orderOf(secret.createdAt, recordedAt(secret)) !== 'before';
   return orderOf(secret.createdAt, writtenAt(secret)) === 'before' ? 'perhaps' : true;
 }
 
-/** One that was made later may have been restored. Its number shows that, or a Pod that named it before. */
+/** A restored version is young too. So a later one also needs a higher number, and no Pod that named it before. */
 function isLaterVersion(
   name: string,
   madeAt: string,
@@ -69,7 +71,7 @@ function isLaterVersion(
     (one) => one.kind === POD && orderOf(one.createdAt, secret.createdAt) === 'before',
   );
   return (
-    orderOf(instantOf(madeAt), secret.createdAt) === 'after' && !isLowerVersion(name, secret.name) && !wasReadBefore
+    orderOf(instantOf(madeAt), secret.createdAt) === 'after' && isLowerVersion(secret.name, name) && !wasReadBefore
   );
 }
 
@@ -87,14 +89,16 @@ interface Earlier {
 export class EarlierVersions {
   readonly #target: SurveyTarget;
   readonly #question: RotationQuestion;
+  readonly #copySurvey: CopySurvey;
   readonly #copies: Copies;
   /** The Secrets that have been told of, and whether that was in doubt. */
   readonly #told = new Map<string, boolean>();
 
-  constructor(target: SurveyTarget, question: RotationQuestion, copies: Copies) {
+  constructor(target: SurveyTarget, question: RotationQuestion, copySurvey: CopySurvey) {
     this.#target = target;
     this.#question = question;
-    this.#copies = copies;
+    this.#copySurvey = copySurvey;
+    this.#copies = copySurvey.copies;
     this.#told.set(qualifiedName(question.secret), false);
   }
 
@@ -114,7 +118,8 @@ export class EarlierVersions {
       const readers = users.filter((user) => namesReadBy(user).includes(name));
       const isDoubtful = byName === 'perhaps';
       const earlier = { secret: { namespace, name }, successor: secret, keys, readers, isDoubtful };
-      const isUsed = readers.length + this.#copiesOf(earlier.secret, earlier).length > 0;
+      const isUsed =
+        readers.length + this.#copiesOf(earlier.secret, earlier).length + this.#unfollowed(earlier).length > 0;
       return isUsed && !areReadTogether(name, secret.name, readers) ? [earlier] : [];
     });
   }
@@ -127,7 +132,17 @@ export class EarlierVersions {
     if (isAssumed(this.#question, SECRET.name, secret)) return [assumedStep(secret)];
     // The search for the old value covers every Secret that still exists.
     if (this.#question.oldValue) return stored ? [] : stepsOfReaders(earlier, readers, survey);
-    return [...stepsOfReaders(earlier, readers, survey), ...(await this.#stepsOfCopies(secret, earlier))];
+    const ofCopies = await this.#stepsOfCopies(secret, earlier);
+    return [...stepsOfReaders(earlier, readers, survey), ...this.#unfollowed(earlier), ...ofCopies];
+  }
+
+  /** About the copies that its marks announce, and that cannot be seen. */
+  #unfollowed({ secret, keys, isDoubtful }: Earlier): Step[] {
+    const listed = this.#copies.listed(secret);
+    if (!listed || isDoubtful) return [];
+    return unfollowedSteps(this.#question, listed, keys, this.#copySurvey)
+      .filter(({ type }) => type !== 'source gone')
+      .map((step) => ({ ...step, of: secret }));
   }
 
   /** Those that take their values from a Secret, and, for the earlier version itself, from the same entry of a store. */

@@ -2,6 +2,7 @@
 
 import { recordedAt, changedAt, writtenAt } from '../inventory/changes.ts';
 import type { InventoriedSecret } from '../inventory/inventoried-secret.ts';
+import type { Marked } from '../inventory/marked-copies.ts';
 import { producerKindOf } from '../inventory/origin.ts';
 import type { Referrer } from '../inventory/referrer.ts';
 import type { KindAndName, ObjectName } from '../kinds/metadata.ts';
@@ -170,7 +171,8 @@ export function keeperStep(keeper: Referrer, question: RotationQuestion, { surve
 /** Steps for the copies that a Secret's marks announce, and that could not be followed. */
 export function unfollowedSteps(
   question: RotationQuestion,
-  { survey: { secret }, keys }: Holder,
+  secret: Marked,
+  keys: Holder['keys'],
   { copies, unread }: CopySurvey,
 ): Step[] {
   const { allowsCopyIn, isPushedCopy, unfollowedCopier: tool } = secret.marks;

@@ -1,8 +1,8 @@
 // Whether the old value of a Secret may be revoked: each link from the provider to the containers has to be seen.
 
 import { changedAt } from '../inventory/changes.ts';
-import { isYoungerThanUsers } from '../inventory/freshness.ts';
 import type { InventoriedSecret } from '../inventory/inventoried-secret.ts';
+import { isYoungerThanUsers } from '../inventory/read-secret.ts';
 import type { Referrer } from '../inventory/referrer.ts';
 import { timeOrNull } from '../inventory/rows.ts';
 import { type User, type UserUse, usersOf } from '../inventory/users.ts';
@@ -35,7 +35,7 @@ function stepsBelow(holder: Holder, question: RotationQuestion, copySurvey: Copy
   const after = { time: changedAt(survey.secret, keys), event: 'Secret' } as const;
   const failure = survey.unread.find(({ judgedKind }) => judgedKind === POD);
   return [
-    ...unfollowedSteps(question, holder, copySurvey),
+    ...unfollowedSteps(question, survey.secret, keys, copySurvey),
     ...copySurvey.copies.sendersOf(survey.secret, keys).flatMap((sender) => syncSteps(sender, question, now, after)),
     ...keepersOf(holder).map((keeper) => keeperStep(keeper, question, holder)),
     ...(failure ? [{ type: 'pods unreadable', verdict: 'unknown', cause: whyUnread(failure) } as const] : []),
@@ -126,14 +126,14 @@ async function rotationIn(
   // Only now, so that no container that started meanwhile seems to start in the future.
   const now = target.cluster.now();
 
-  const earlierVersions = new EarlierVersions(target, question, copySurvey.copies);
+  const earlierVersions = new EarlierVersions(target, question, copySurvey);
   const [above, below]: [Step[], Step[]] = [[], []];
   for (const holder of holders) {
     const of = holder.survey === survey ? undefined : holder.survey.secret;
     const made = holder.isProved ? [] : await producerSteps({ ...target, now }, question, holder);
     above.push(...made.map((step) => ({ ...step, of })));
     const earlier = await earlierVersions.stepsOf(holder);
-    below.push(...[...earlier, ...stepsBelow(holder, question, copySurvey, now)].map((step) => ({ ...step, of })));
+    below.push(...[...earlier, ...stepsBelow(holder, question, copySurvey, now)].map((step) => ({ of, ...step })));
   }
   const sources = [
     ...holders.map((holder) => ({ ...holder.survey, keys: holder.keys })),

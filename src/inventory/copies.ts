@@ -111,6 +111,10 @@ export class Copies {
       .sort((one, other) => Number(other.there.role === 'source') - Number(one.there.role === 'source'));
   }
 
+  listed({ namespace, name }: ObjectName): ListedSecret | undefined {
+    return this.#byNamespace.get(namespace)?.find((secret) => secret.name === name);
+  }
+
   /** The names in a namespace that may have links: those of its Secrets, and those that a copy still names. */
   linkedNamesIn(namespace: string): string[] {
     const tapped = this.#taps.filter((tap) => isLocal(tap) && tap.store?.namespace === namespace);

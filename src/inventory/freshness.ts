@@ -1,14 +1,13 @@
 import type { How, Reference } from '../kinds/kind.ts';
 import type { ContainerState } from '../kinds/pod-template.ts';
-import { POD } from '../kinds/pod.ts';
-import { remembered } from '../text/groups.ts';
-import { MINUTE, orderOf, SECOND } from '../text/time.ts';
+import type { Readiness } from '../kinds/readiness.ts';
+import { orderOf, SECOND } from '../text/time.ts';
 import { isVersionedName } from '../values/versioned-name.ts';
 import { changedAt, writtenAt } from './changes.ts';
 import type { InventoriedSecret } from './inventoried-secret.ts';
-import type { Inventory } from './inventory.ts';
+import type { ReadSecret } from './read-secret.ts';
 import { referenceOfMount, type Referrer } from './referrer.ts';
-import { isRestarted, keysOfReference } from './users.ts';
+import { keysOfReference } from './users.ts';
 
 /**
  * - `current`: it started after the last change.
@@ -38,93 +37,10 @@ export interface Reading {
   readonly doubt?: 'clock' | 'made again' | 'old file' | 'unattended' | 'node unread' | 'cut off';
 }
 
-export interface ReadOptions {
-  /** Only these keys matter. */
-  readonly keys?: readonly string[];
-  /** The longest that a kubelet takes to update a volume. */
-  readonly volumeDelay?: number;
-  /** For the nodes that were read, since when each has been ready. */
-  readonly nodes?: ReadonlyMap<string, number>;
-}
-
-/** A Secret whose readers are sought. */
-export interface ReadSecret extends ReadOptions {
-  readonly secret: InventoriedSecret;
-  readonly now: number;
-  readonly volumeDelay: number;
-  readonly mayBeMadeAgain: boolean;
-  readonly producers: readonly Referrer[];
-  /** Whether a chart or a tool replaces a Pod's workload once the Secret has changed. */
-  readonly isReplacedOnChange: (pod: Referrer) => boolean;
-}
-
 const WORST_FIRST: readonly Freshness[] = ['behind', 'unknown', 'file pending', 'file updated', 'passed on', 'current'];
-
-/** By default the kubelet goes over a Pod's volumes every 60 to 90 seconds. */
-const VOLUME_DELAY = 2 * MINUTE;
 
 /** A node whose clock is right reports a start after it has happened. */
 const MAX_CLOCK_LEAD = 10 * SECOND;
-
-/** After a reboot, containers start a little before their node says that it is ready. */
-const MAX_LEAD_ON_NODE = 30 * SECOND;
-
-/** A Secret that a controller makes can come some time after the workload that was applied with it. */
-const FIRST_SYNC = 10 * MINUTE;
-
-/** The kinds whose Pod template never changes, so that they have named a Secret for as long as they exist. */
-const FIXED_KINDS = new Set(['Pod', 'ReplicaSet', 'Job', 'ControllerRevision']);
-
-/**
- * The kubelet keeps one copy of a Secret for its node, and never refreshes an immutable one while any Pod there refers to it.
- * So after it has been deleted and made again, even a new Pod can get the old value. What named it before it was made shows that.
- */
-export function isYoungerThanUsers(inventory: Inventory, secret: InventoriedSecret): boolean {
-  const { createdAt, name } = secret;
-  if (createdAt === undefined) return false;
-  const hasWaited = ({ hasRestarted, startedAt = 0 }: ContainerState): boolean =>
-    !hasRestarted && startedAt >= createdAt;
-  // A versioned name is likelier to be new, and to have been waited for.
-  const mayHaveWaited = ({ kind, containers = [], createdAt: since = 0 }: Referrer): boolean =>
-    isVersionedName(name) && createdAt - since < FIRST_SYNC && (kind !== POD || containers.every(hasWaited));
-  return inventory
-    .usesOf(secret)
-    .filter(({ referrer, reference }) => FIXED_KINDS.has(referrer.kind.name) && !reference.anywhere)
-    .some(({ referrer }) => orderOf(referrer.createdAt, createdAt) === 'before' && !mayHaveWaited(referrer));
-}
-
-/** Each of a Secret's users asks, and the answer takes a look at all of them. */
-const madeAgain = new WeakMap<InventoriedSecret, boolean>();
-
-const restarted = new WeakMap<InventoriedSecret, Set<string>>();
-
-function isReplacedOnChange(inventory: Inventory, secret: InventoriedSecret, pod: Referrer): boolean {
-  const idOf = (referrer: Referrer): string => Object.values(inventory.topOf(referrer)).join('/');
-  const workloads = remembered(restarted, secret, () => {
-    const users = inventory.usesOf(secret).map(({ referrer }) => referrer);
-    return new Set(users.filter((user) => isRestarted(inventory, user, secret.name)).map(idOf));
-  });
-  return pod.hasChecksum === true || workloads.has(idOf(pod));
-}
-
-/** For an inventory that is complete. */
-export function asRead(
-  inventory: Inventory,
-  secret: InventoriedSecret,
-  now: number,
-  { keys, volumeDelay = VOLUME_DELAY, nodes }: ReadOptions = {},
-): ReadSecret {
-  return {
-    secret,
-    now,
-    keys,
-    volumeDelay,
-    nodes,
-    mayBeMadeAgain: secret.immutable && remembered(madeAgain, secret, () => isYoungerThanUsers(inventory, secret)),
-    producers: inventory.producersOf(secret),
-    isReplacedOnChange: (pod) => isReplacedOnChange(inventory, secret, pod),
-  };
-}
 
 function isClockAhead({ startedAt, reportedAt = Infinity }: ContainerState, now: number): boolean {
   return orderOf(startedAt, now) === 'after' || (startedAt ?? 0) - reportedAt > MAX_CLOCK_LEAD;
@@ -148,21 +64,34 @@ function hasRunBefore({ createdAt: madeAt }: InventoriedSecret, { pod, container
   return [...starts, container.hasRestarted ? pod.createdAt : undefined].some((at) => orderOf(at, madeAt) === 'before');
 }
 
+const nodeOf = ({ nodes }: ReadSecret, { pod }: Use): Readiness | undefined => nodes?.get(pod.node ?? '');
+
+const isOlderThanChange = ({ secret }: ReadSecret, { pod, keys }: Use): boolean =>
+  orderOf(pod.createdAt, changedAt(secret, keys)) === 'before';
+
+/** When the node of an older Pod came back, if that was after the change. Its kubelet may not have heard of that before. */
+function returnOfNode(read: ReadSecret, use: Use): number | undefined {
+  const { isReady, since = 0 } = nodeOf(read, use) ?? {};
+  const isBack = isReady && since > (changedAt(read.secret, use.keys) ?? 0);
+  return isBack && isOlderThanChange(read, use) ? since : undefined;
+}
+
 /** A volume belongs to the Pod, so a container that starts in an older Pod gets the file as it then is. */
-function mayHaveStartedOnOldFile({ secret, now, volumeDelay, isReplacedOnChange }: ReadSecret, use: Use): boolean {
+function mayHaveStartedOnOldFile(read: ReadSecret, use: Use): boolean {
+  const { secret, now, volumeDelay, isReplacedOnChange, wasRotated } = read;
   const { pod, container, reference, keys } = use;
   const [changed, created] = [changedAt(secret, keys) ?? 0, pod.createdAt ?? 0];
   if (reference.how === 'env' || (container.startedAt ?? now) >= changed + volumeDelay) return false;
-  const hadEarlierValue = orderOf(secret.createdAt, changed) === 'before' || hasRunBefore(secret, use);
+  const wasMadeAgain = hasRunBefore(secret, use) || (wasRotated === true && !isVersionedName(secret.name));
+  const hadEarlierValue = orderOf(secret.createdAt, changed) === 'before' || wasMadeAgain;
   // Times are whole seconds. Within one, only what made the Pod can tell which came first.
   return hadEarlierValue && (created < changed || (created === changed && !isReplacedOnChange(pod)));
 }
 
-/** A kubelet that has lost the API server restarts containers with what it remembers, and reports that once it is back. */
-function mayHaveStartedCutOff({ secret, nodes }: ReadSecret, { pod, container, keys }: Use): boolean {
-  const readySince = nodes?.get(pod.node ?? '') ?? Infinity;
-  const isBackSinceStart = readySince < Infinity && (container.startedAt ?? 0) < readySince - MAX_LEAD_ON_NODE;
-  return isBackSinceStart && orderOf(pod.createdAt, changedAt(secret, keys)) === 'before';
+/** A kubelet that has lost the API server restarts containers with what it remembers, until it has caught up. */
+function mayHaveStartedCutOff(read: ReadSecret, use: Use): boolean {
+  const { startedAt = read.now, followsReboot } = use.container;
+  return !followsReboot && startedAt < (returnOfNode(read, use) ?? -Infinity) + read.volumeDelay;
 }
 
 function doubtOfLaterStart(read: ReadSecret, use: Use): Reading['doubt'] {
@@ -170,15 +99,17 @@ function doubtOfLaterStart(read: ReadSecret, use: Use): Reading['doubt'] {
   return mayHaveStartedCutOff(read, use) ? 'cut off' : undefined;
 }
 
-function judgeVolume({ secret, now, volumeDelay, nodes }: ReadSecret, { pod, container, keys }: Use): Judgement {
+function judgeVolume(read: ReadSecret, use: Use): Judgement {
+  const { secret, now, volumeDelay } = read;
+  const { pod, container, keys } = use;
   // The Secret that it mounted is gone. If that one was immutable, the kubelet does not look again.
   const hasOutlived = [pod.createdAt, container.startedAt].every((at) => orderOf(at, secret.createdAt) === 'before');
   if (hasOutlived) return { freshness: 'unknown' };
-  const readySince = nodes?.get(pod.node ?? '');
-  if (container.attendance === 'none' || readySince === Infinity) return { freshness: 'unknown', doubt: 'unattended' };
-  if (container.attendance === 'not shown' && readySince === undefined)
-    return { freshness: 'unknown', doubt: 'node unread' };
-  const knownSince = Math.max(changedAt(secret, keys) ?? writtenAt(secret, keys) ?? 0, readySince ?? 0);
+  const node = nodeOf(read, use);
+  if (container.attendance === 'none' || node?.isReady === false) return { freshness: 'unknown', doubt: 'unattended' };
+  if (container.attendance === 'not shown' && !node) return { freshness: 'unknown', doubt: 'node unread' };
+  const inTouchSince = node?.since ?? container.podReadyAt ?? 0;
+  const knownSince = Math.max(changedAt(secret, keys) ?? writtenAt(secret, keys) ?? 0, inTouchSince);
   return { freshness: now < knownSince + volumeDelay ? 'file pending' : 'file updated' };
 }
 
@@ -195,12 +126,20 @@ function getsUpdates({ immutable }: InventoriedSecret, { reference, container }:
   return reference.how === 'volume' && container.state === 'running' && !container.sharesVolume && !immutable;
 }
 
+/** A version that was never changed has had no other value, so however quickly a Pod that came with it starts, it has this one. */
+function cameWithVersion(secret: InventoriedSecret, { pod, reference, keys }: Use): boolean {
+  const { createdAt = Infinity, name } = secret;
+  const isUnchanged = changedAt(secret, keys) === createdAt;
+  return isVersionedName(name) && isUnchanged && reference.required === true && (pod.createdAt ?? 0) >= createdAt;
+}
+
 function judgeStart(read: ReadSecret, use: Use): Judgement {
   const { secret, now } = read;
   const { container, keys } = use;
   const doubt = isClockAhead(container, now) ? 'clock' : undefined;
   const lostKey = hasLostKey(secret, use);
-  const isLater = orderOf(container.startedAt, changedAt(secret, keys)) === 'after' && !doubt && !lostKey;
+  const startedLater = orderOf(container.startedAt, changedAt(secret, keys)) === 'after' && !doubt;
+  const isLater = (startedLater || cameWithVersion(secret, use)) && !lostKey;
   const laterDoubt = isLater ? doubtOfLaterStart(read, use) : undefined;
   if (isLater && !laterDoubt) return { freshness: 'current' };
   if (hasLeftNothing(container)) return { freshness: 'passed on' };
@@ -214,10 +153,9 @@ function judgeStart(read: ReadSecret, use: Use): Judgement {
 
 /** One that has not started matters only if it would get the old value now, or may have started unseen. */
 function judgeWaiting(read: ReadSecret, use: Use): Judgement | undefined {
-  const { pod, keys } = use;
-  const isOlder = orderOf(pod.createdAt, changedAt(read.secret, keys)) === 'before';
-  if (isOlder && read.nodes?.get(pod.node ?? '') === Infinity) return { freshness: 'unknown', doubt: 'unattended' };
-  return mayHaveStartedOnOldFile(read, use) ? { freshness: 'file pending' } : undefined;
+  if (isOlderThanChange(read, use) && nodeOf(read, use)?.isReady === false)
+    return { freshness: 'unknown', doubt: 'unattended' };
+  return doubtOfLaterStart(read, use) && { freshness: 'file pending' };
 }
 
 function judgeIfMadeAgain(pod: Referrer, container: ContainerState, { createdAt }: InventoriedSecret): Judgement {
@@ -254,9 +192,9 @@ export function readingsOf(pod: Referrer, read: ReadSecret): Reading[] {
         const keys = own?.filter((key) => read.keys?.includes(key) ?? true) ?? read.keys;
         if (keys?.length === 0) return [];
         const use = { pod, container: state, reference, keys };
-        const ordinary = state.state === 'waiting' ? judgeWaiting(read, use) : judgeStart(read, use);
-        if (!ordinary) return [];
-        const judgement = read.mayBeMadeAgain ? judgeIfMadeAgain(pod, state, secret) : ordinary;
+        const judge = state.state === 'waiting' ? judgeWaiting : judgeStart;
+        const judgement = read.mayBeMadeAgain ? judgeIfMadeAgain(pod, state, secret) : judge(read, use);
+        if (!judgement) return [];
         return [
           {
             pod,

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import * as z from 'zod';
 import { type Fields, fieldsAt, isFields } from '../text/fields.ts';
 import type { Path } from '../text/words.ts';
@@ -34,12 +35,16 @@ export interface ContainerState {
   readonly sharesVolume?: boolean;
   readonly startedAt?: number;
   readonly hasRestarted?: boolean;
+  /** The runtime lost its last run, as it does when the node reboots. The kubelet then remembers nothing. */
+  readonly followsReboot?: boolean;
   /**
    * What its Pod shows of whether a kubelet updates its volumes.
    * - `none`: the Pod is being deleted, or the control plane has marked it as on a lost node.
    * - `not shown`: it is unready for a reason of its own, and so would not be marked.
    */
   readonly attendance?: 'none' | 'not shown';
+  /** When its Pod last became ready or unready. */
+  readonly podReadyAt?: number;
   /** When the API server last took in the status, by its own clock. */
   readonly reportedAt?: number;
 }
@@ -113,7 +118,11 @@ function usesIn(
     ...envFrom.flatMap(({ secretRef }, index) => placed(useOf('env', secretRef), 'envFrom', index)),
     ...volumeMounts.flatMap(({ name, subPath, subPathExpr }, index) => {
       const mounted = volumes.find((candidate) => candidate.name === name);
-      return placed(usesOfMount(mounted, subPath, subPath !== '' || subPathExpr !== ''), 'volumeMounts', index);
+      return placed(
+        usesOfMount(mounted, subPath && posix.join(subPath, '.'), subPath !== '' || subPathExpr !== ''),
+        'volumeMounts',
+        index,
+      );
     }),
   ];
 }

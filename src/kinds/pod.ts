@@ -3,6 +3,7 @@ import { type Fields, fieldsAt, listAt, textAt } from '../text/fields.ts';
 import { instantOf } from '../text/time.ts';
 import type { Kind } from './kind.ts';
 import { type ContainerState, parseWorkload, type Workload } from './pod-template.ts';
+import { readinessOf } from './readiness.ts';
 import { listOf, parseAs, text } from './shape.ts';
 
 const started = z.object({ startedAt: text }).nullish();
@@ -11,6 +12,7 @@ const statuses = listOf(
     name: text,
     restartCount: z.number().nullish(),
     state: z.object({ running: started, terminated: started }).nullish(),
+    lastState: z.object({ terminated: z.object({ reason: text }).nullish() }).nullish(),
   }),
 );
 const podStatus = z.object({
@@ -20,12 +22,17 @@ const podStatus = z.object({
   ephemeralContainerStatuses: statuses,
 });
 
+/** What containerd, and the kubelet itself, give as the reason for a container that they found gone. */
+const LOST_RUNS = ['Unknown', 'ContainerStatusUnknown'];
+
 function statesOf(list: z.output<typeof statuses>, isInit = false): ContainerState[] {
-  return list.flatMap(({ name, state, restartCount }): ContainerState[] => {
+  return list.flatMap(({ name, state, lastState, restartCount }): ContainerState[] => {
     const run = state?.running ?? (isInit ? state?.terminated : undefined);
-    if (!run) return [];
+    const hasRestarted = Boolean(restartCount);
+    if (!run) return hasRestarted ? [{ name, state: 'waiting', hasRestarted }] : [];
+    const followsReboot = LOST_RUNS.includes(lastState?.terminated?.reason ?? '');
     const startedAt = instantOf(run.startedAt);
-    return [{ name, state: state?.running ? 'running' : 'prepared', startedAt, hasRestarted: Boolean(restartCount) }];
+    return [{ name, state: state?.running ? 'running' : 'prepared', startedAt, hasRestarted, followsReboot }];
   });
 }
 
@@ -98,13 +105,14 @@ export const POD: Kind<Workload> = {
     const status = parseAs(podStatus, fieldsAt(object, 'status'), 'Pod', ['status']);
     const idle = status.phase === 'Succeeded' || status.phase === 'Failed';
     const reportedAt = lastStatusWrite(object);
-    const attendance = attendanceOf(object);
+    const [attendance, podReadyAt] = [attendanceOf(object), readinessOf(object).since];
     const containers = idle
       ? []
       : containersOf(status, workload).map((container) => ({
           ...container,
           reportedAt,
           attendance,
+          podReadyAt,
           sharesVolume: sharesVolume(fieldsAt(object, 'spec'), container),
         }));
     return { ...workload, idle, containers, node: textAt(object, 'spec', 'nodeName') };

@@ -178,7 +178,7 @@ function doubtAdviceOf({ containers }: Rotation): string[] {
     ],
     [
       has('cut off'),
-      'A container started again before its node last became ready, perhaps with the value that the node remembered. Replace the Pod.',
+      'A container started again before its node was back and had caught up, perhaps with the value that the node remembered. Replace the Pod.',
     ],
   );
 }

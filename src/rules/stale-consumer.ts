@@ -1,4 +1,5 @@
-import { asRead, readingsOf } from '../inventory/freshness.ts';
+import { readingsOf } from '../inventory/freshness.ts';
+import { asRead } from '../inventory/read-secret.ts';
 import { NEW_NAME_ADVICE, restartCommandOf } from '../inventory/restart-command.ts';
 import { timeOf } from '../text/time.ts';
 import { count } from '../text/words.ts';

@@ -124,16 +124,22 @@ function fitsOtherMeaning(name: string, value: string): boolean {
   return /key$/i.test(name) && MAIL_ADDRESS.test(value);
 }
 
+function looksLikeCredential(value: string): boolean {
+  // `key: s3AccessKey` names a key, however random it looks.
+  if (/[a-z]{3}Key$/.test(value)) return false;
+  // Docker's `auth` is base64 of user:password.
+  return (
+    looksGenerated(value) || COUNTED_WORD.test(value) || USER_AND_PASSWORD.test(Buffer.from(value, 'base64').toString())
+  );
+}
+
 /** Outside a Secret's own keys most values are configuration, so the name has to suggest a credential. */
 export function isNamedCredential(name: string, value: string): boolean {
   const hint = hintOf(name);
   if (hint === 'plain' || hint === 'none' || !isLiteral(value) || isPublicMaterial(value)) return false;
-  // `key: s3AccessKey` names a key, however random it looks.
-  if (hint === 'weak' && /[a-z]{3}Key$/.test(value)) return false;
-  if (looksGenerated(value) || hasFormOfItsName(name, value)) return true;
-  // Docker's `auth` is base64 of user:password.
-  if (hint === 'weak')
-    return COUNTED_WORD.test(value) || USER_AND_PASSWORD.test(Buffer.from(value, 'base64').toString());
+  if (hasFormOfItsName(name, value)) return true;
+  if (hint === 'weak') return looksLikeCredential(value);
+  if (looksGenerated(value)) return true;
   if (hint === 'mention' || isOrdinarySetting(value) || fitsOtherMeaning(name, value)) return false;
   if (hint === 'ambiguous') return isNoName(name, value);
   return !namesKey(name, value) && !(mayNameSecret(name, value) && NAME_OF_SECRET.test(value));

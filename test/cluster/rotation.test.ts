@@ -428,6 +428,29 @@ onCluster('rotation', () => {
     expect((await ask('mail-2')).stdout).toMatch(/Not proved[^]*read by Pod mail-1/);
   });
 
+  test('a name that was made later counts as earlier, unless it has a higher number', async () => {
+    const ns = await the.namespace();
+    const successors = { db: 'db-v2', 'app-5g7k8m2bdc': 'app-8m2bdc5g7k' };
+    for (const name of Object.values(successors)) await the.apply('me', ns, name, { data: NEW });
+    await later();
+    for (const [name, successor] of Object.entries(successors)) {
+      await the.apply('me', ns, name, { data: OLD });
+      await the.running(ns, name, readingEnv(name), at(0));
+      expect(await the.ask(['rotation', `${ns}/${successor}`])).toMatchObject(says(2, `read by Pod ${name}`));
+    }
+  });
+
+  test('cannot tell if an earlier version is marked for copies that cannot be seen', async () => {
+    const ns = await the.namespace();
+    await the.apply('me', ns, 'db-v1', { data: OLD, labels: { 'generate.kyverno.io/clone-source': '' } });
+    await the.apply('me', ns, 'mail-v1', { data: OLD, annotations: { [`${REFLECTOR}/reflection-allowed`]: 'true' } });
+    for (const name of ['db-v2', 'mail-v2']) await the.apply('me', ns, name, { data: NEW });
+    expect(await the.ask(['rotation', `${ns}/db-v2`])).toMatchObject(says(2, `For ${ns}/db-v1: It is marked`));
+    expect((await the.ask(['rotation', `${ns}/db-v2`, '--assume=Secret/db-v1'])).status).toBe(0);
+    const mail = ['rotation', `${ns}/mail-v2`];
+    expect([(await the.ask(mail)).status, (await the.ask(mail, await the.teamOf(ns))).status]).toEqual([0, 2]);
+  });
+
   test('a subPath mount may have the old file in a Pod of the same second, and after the Secret was made again', async () => {
     const [ns, again] = [await the.namespace(), await the.namespace()];
     const spec = { ...mounted('db', { subPath: 'password' }), initContainers: [app({ name: 'wait' })] };
@@ -580,47 +603,111 @@ onCluster('rotation', () => {
     });
   });
 
-  test('a Pod that is older than the change counts only if its node is seen to have been in touch', async () => {
-    const ns = await the.namespace();
-    const nodes = { steady: ['True', at(-3600)], lost: ['Unknown', at(-60)], back: ['True', at(0)] };
-    for (const [name, [status, lastTransitionTime]] of Object.entries(nodes))
-      await the.call('POST', '/api/v1/nodes', {
-        metadata: { name },
-        status: { conditions: [{ type: 'Ready', status, lastTransitionTime }] },
-      });
-    await the.apply('a', ns, 'db', { data: OLD });
-    const conditions = ['Ready', 'ContainersReady'].flatMap((type) => condition(type, 'False').conditions);
-    for (const nodeName of [...Object.keys(nodes), 'gone']) {
-      await the.running(ns, nodeName, { ...mounted('db'), nodeName }, at(0));
-      await the.call('PATCH', `${the.pods(ns)}/${nodeName}/status`, { status: { conditions } });
-    }
-    for (const nodeName of ['steady', 'lost'])
+  describe('a Pod that is older than the change', () => {
+    const readyAs = (status, lastTransitionTime) => ({ conditions: [{ type: 'Ready', status, lastTransitionTime }] });
+    const addNode = (name, status) =>
+      the.call('POST', '/api/v1/nodes', { metadata: { name }, status: readyAs(status, at(-3600)) });
+    const ask = async (ns, delay, kubeconfig) =>
+      (await the.ask(['rotation', `${ns}/db`, '--format=json', `--volume-delay=${delay}`], kubeconfig)).json;
+    const states = ({ containers }) => Object.fromEntries(containers.map((one) => [one.pod, one.doubt ?? one.state]));
+
+    test.each([0, 10])('counts only if its node is seen to be ready, among %d more nodes', async (more) => {
+      const ns = await the.namespace();
+      const steady = Array.from({ length: more + 1 }, (_, index) => `steady-${index}`);
+      const conditions = ['Ready', 'ContainersReady'].flatMap((type) => condition(type, 'False').conditions);
+      await the.apply('a', ns, 'db', { data: OLD });
+      for (const name of [...steady, 'lost', 'gone']) {
+        if (name !== 'gone') await addNode(`${ns}-${name}`, name === 'lost' ? 'Unknown' : 'True');
+        await the.running(ns, name, { ...mounted('db'), nodeName: `${ns}-${name}` }, at(0));
+        await the.call('PATCH', `${the.pods(ns)}/${name}/status`, { status: { conditions } });
+      }
       await cluster.put(
-        workload('Pod', { ...readingEnv('db'), nodeName }, { namespace: ns, name: `${nodeName}-idle` }),
+        workload('Pod', { ...readingEnv('db'), nodeName: `${ns}-lost` }, { namespace: ns, name: 'idle' }),
       );
-    await the.running(ns, 'restarted', { ...readingEnv('db'), nodeName: 'back' }, at(0));
+      await later();
+      await the.apply('a', ns, 'db', { data: NEW });
+      await later();
+
+      const each = (pods, state) => Object.fromEntries(pods.map((pod) => [pod, state]));
+      expect(states(await ask(ns, '1s'))).toEqual({
+        ...each(steady, 'file updated'),
+        ...each(['lost', 'gone', 'idle'], 'unattended'),
+      });
+      const ofTeam = await ask(ns, '1s', await the.teamOf(ns));
+      expect(states(ofTeam)).toEqual(each([...steady, 'lost', 'gone'], 'node unread'));
+      expect(ofTeam.notProved).toContainEqual(expect.stringContaining('Nodes could not be listed'));
+    });
+
+    test('has to wait anew when its node comes back, and what started until then is in doubt', async () => {
+      const ns = await the.namespace();
+      const team = await the.teamOf(ns);
+      const [env, sub] = [readingEnv('db'), mounted('db', { subPath: 'password' })];
+      await addNode(ns, 'True');
+      await the.apply('a', ns, 'db', { data: OLD });
+      for (const [name, spec] of Object.entries({ plain: mounted('db'), env, sub, rebooted: env, crashing: sub }))
+        await the.running(ns, name, { ...spec, nodeName: ns }, at(0));
+      await later();
+      await the.apply('a', ns, 'db', { data: NEW });
+      await later();
+      const report = (name, state, lastState) =>
+        the.call('PATCH', `${the.pods(ns)}/${name}/status`, {
+          status: { containerStatuses: [{ name: 'app', image: 'app', restartCount: 1, state, lastState }] },
+        });
+      const running = { running: { startedAt: at(0) } };
+      for (const name of ['env', 'sub']) await report(name, running);
+      await report('rebooted', running, { terminated: { reason: 'Unknown', exitCode: 255 } });
+      await report('crashing', { waiting: { reason: 'CrashLoopBackOff' } });
+      expect(await ask(ns, '1s')).toMatchObject({ verdict: 'complete' });
+
+      // A node's clock may be ahead, which keeps this test from depending on its own speed.
+      const status = readyAs('True', at(60));
+      for (const path of [`/api/v1/nodes/${ns}`, `${the.pods(ns)}/plain`])
+        await the.call('PATCH', `${path}/status`, { status });
+      expect(states(await ask(ns, '1s'))).toEqual({
+        plain: 'file pending',
+        env: 'cut off',
+        sub: 'cut off',
+        rebooted: 'current',
+        crashing: 'file pending',
+      });
+      expect(states(await ask(ns, '1s', team))).toMatchObject({ plain: 'file pending' });
+    });
+  });
+
+  test('a Pod that came with a new name is current however quickly it starts', async () => {
+    const ns = await the.namespace();
+    for (const name of ['db-h2t6m9c4kf', 'mail']) {
+      const { metadata } = await the.apply('a', ns, name, { data: NEW });
+      await the.running(ns, name, readingEnv(name), metadata.creationTimestamp);
+    }
+    expect((await the.ask(['rotation', `${ns}/db-h2t6m9c4kf`])).status).toBe(0);
+    expect((await the.ask(['rotation', `${ns}/mail`])).status).toBe(2);
+  });
+
+  test('a container between two runs may get the value of a Secret that was deleted', async () => {
+    const ns = await the.namespace();
+    const containerStatuses = [{ name: 'app', image: 'app', restartCount: 3, state: { waiting: {} } }];
+    const specs = { sealed: readingEnv('sealed'), db: mounted('db', { subPath: './password' }) };
+    for (const [name, spec] of Object.entries(specs)) {
+      await cluster.put(workload('Pod', spec, { namespace: ns, name }));
+      await the.call('PATCH', `${the.pods(ns)}/${name}/status`, { status: { phase: 'Running', containerStatuses } });
+    }
+    await later();
+    await the.apply('a', ns, 'sealed', { data: NEW, immutable: true });
+    await the.apply('a', ns, 'db', { data: NEW });
+    expect(await the.ask(['rotation', `${ns}/sealed`])).toMatchObject(says(1, 'a new name'));
+    expect(await rotate(ns, '--key=password')).toMatchObject(says(1, 'file pending'));
+  });
+
+  test('with --since, a Secret that is younger than its Pod was made again, and a subPath mount may have the old file', async () => {
+    const ns = await the.namespace();
+    const since = at(0);
+    await cluster.put(workload('Pod', mounted('db', { subPath: 'password' }), { namespace: ns, name: 'web' }));
     await later();
     await the.apply('a', ns, 'db', { data: NEW });
     await later();
-    await the.setStart(ns, 'restarted', at(0), 1);
-
-    const ask = async (kubeconfig) =>
-      (await the.ask(['rotation', `${ns}/db`, '--format=json', '--volume-delay=1s'], kubeconfig)).json;
-    const states = ({ containers }) => Object.fromEntries(containers.map((one) => [one.pod, one.doubt ?? one.state]));
-    const always = { steady: 'file updated', lost: 'unattended', gone: 'unattended', 'lost-idle': 'unattended' };
-    expect(states(await ask())).toEqual({ ...always, back: 'file updated', restarted: 'current' });
-
-    const returned = [{ type: 'Ready', status: 'True', lastTransitionTime: at(60) }];
-    await the.call('PATCH', '/api/v1/nodes/back/status', { status: { conditions: returned } });
-    expect(states(await ask())).toEqual({ ...always, back: 'file pending', restarted: 'cut off' });
-
-    const ofTeam = await ask(await the.teamOf(ns));
-    const unread = Object.fromEntries(['steady', 'lost', 'back', 'gone'].map((pod) => [pod, 'node unread']));
-    expect(states(ofTeam)).toEqual({ ...unread, restarted: 'current' });
-    expect(ofTeam).toMatchObject({
-      verdict: 'unknown',
-      notProved: expect.arrayContaining([expect.stringContaining('Nodes could not be listed')]),
-    });
+    await the.setStart(ns, 'web', at(0));
+    expect([await statusOf(ns), await statusOf(ns, `--since=${since}`)]).toEqual([0, 2]);
   });
 
   test('a container that needs a key which has been removed is behind', async () => {

@@ -1,0 +1,13 @@
+import { listAt, textAt } from '../text/fields.ts';
+import { instantOf } from '../text/time.ts';
+
+/** The condition Ready of a Node or a Pod. */
+export interface Readiness {
+  readonly isReady: boolean;
+  readonly since: number;
+}
+
+export function readinessOf(object: unknown): Readiness {
+  const ready = listAt(object, 'status', 'conditions').find((condition) => textAt(condition, 'type') === 'Ready');
+  return { isReady: textAt(ready, 'status') === 'True', since: instantOf(textAt(ready, 'lastTransitionTime')) ?? 0 };
+}
