@@ -33,7 +33,9 @@ export interface TreeOptions {
   readonly history?: { readonly named: readonly NamedFile[] };
   /** The files that were asked for by name. */
   readonly given?: ReadonlySet<string>;
-  /** The tree is the inside of a packaged chart. */
+  /** Says which files are the same in all the trees that are compared. An archive among them is not opened. */
+  readonly isUnchanged?: (path: string) => boolean;
+  /** The tree is the inside of an archive. */
   readonly isPacked?: boolean;
   /** Runs once all files have been read. */
   readonly afterFiles?: (check: TreeCheck) => Promise<void>;
@@ -105,8 +107,8 @@ class TreeChecker implements TreeCheck {
     this.#read.add(resolve(file));
     // Helm unpacks a chart's dependencies as it packs it, so this is rare, and could go on for ever.
     if (this.#options.isPacked)
-      scan.report.notChecked.push({ file, message: 'a package inside a package', reason: 'other source' });
-    else
+      scan.report.notChecked.push({ file, message: 'an archive inside an archive, which was not opened' });
+    else if (!this.#options.isUnchanged?.(file))
       await checkPackage(file, this, async (tree) => {
         return (await checkTree(tree, scope, { isCompared, isPacked: true })).report;
       });

@@ -8,7 +8,7 @@ import { Problem } from '../text/problem.ts';
 import { checkTree } from './check-tree.ts';
 import { checkHistory } from './history.ts';
 import { checkRenderings } from './render.ts';
-import { checkSince } from './since.ts';
+import { checkSince, revisionOf } from './since.ts';
 import type { Scope } from './subjects.ts';
 
 export interface CheckOptions extends Selection {
@@ -37,8 +37,10 @@ export async function checkPaths(options: CheckOptions, scope: Scope): Promise<R
   const { since, history, render } = options;
   const repository = since !== undefined || history ? repositoryOf(options) : undefined;
   const tree = new WorkingTree(options, options.stdin);
+  const revision = repository && since !== undefined ? revisionOf(since, repository, tree) : undefined;
   const now = await checkTree(tree, scope, {
     given: tree.given,
+    isUnchanged: revision?.isUnchanged,
     isCompared: repository !== undefined || scope.credentials !== undefined,
     afterFiles: render ? checkRenderings : undefined,
   });
@@ -46,5 +48,5 @@ export async function checkPaths(options: CheckOptions, scope: Scope): Promise<R
   now.report.notChecked.unshift(...tree.notChecked);
   if (!repository) return now.report;
   const present = { ...now, tree, repository };
-  return since === undefined ? checkHistory(present) : checkSince(since, present, scope);
+  return revision ? checkSince(revision, present, scope) : checkHistory(present);
 }

@@ -1,4 +1,5 @@
 import { withRemark } from '../policy/finding.ts';
+import { fileTypeOf } from '../repository/file-types.ts';
 import type { Repository } from '../repository/git/repository.ts';
 import { treeOfChanges } from '../repository/git/stored-tree.ts';
 import type { NamedFile } from '../repository/named-file.ts';
@@ -46,9 +47,9 @@ export async function checkCommits(
   const { report } = await checkTree(tree, now.scope, { isCompared: true, history, given: now.tree.given });
   const ages = new Map(commits.map((commit, index) => [commit, index]));
   const ageOf = ({ commit = '' }: CheckFinding): number => ages.get(commit) ?? 0;
-  const removed = report.notChecked.filter(
-    ({ file = '', reason }) => (reason === 'other source' || reason === 'keystore') && !now.tree.has(file),
-  );
+  const isUnopened = (file: string, reason: Unchecked['reason']): boolean =>
+    reason === 'other source' || reason === 'keystore' || (!reason && fileTypeOf(file, tree.has) === 'package');
+  const removed = report.notChecked.filter(({ file = '', reason }) => isUnopened(file, reason) && !now.tree.has(file));
   const unread = groupBy([...report.errors, ...removed], ({ file }) => file);
   return {
     credentials: byCredential(report.findings.toSorted((one, other) => ageOf(one) - ageOf(other))),

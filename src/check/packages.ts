@@ -1,6 +1,9 @@
 // A packaged chart is checked like a repository of its own, so that nothing in it bears on the files around it.
 
-import { treeOfPackage } from '../repository/helm/package.ts';
+import { basename } from 'node:path';
+import { withRemark } from '../policy/finding.ts';
+import { CHART_FILE } from '../repository/helm/charts.ts';
+import { treeOfPackage } from '../repository/package.ts';
 import type { FileVersion, Tree } from '../repository/tree.ts';
 import type { Report } from '../scan/report.ts';
 import { causeOf } from '../text/problem.ts';
@@ -12,11 +15,25 @@ const TEMPLATES =
 /** Nobody mends a file inside a package, so one that is broken is only listed. */
 function takeOver(inner: Report, { path, commit }: FileVersion, { recorder }: TreeCheck): void {
   const { report } = recorder.scan;
-  recorder.scan.addPart([...inner.findings, ...inner.allowlisted].map((finding) => ({ ...finding, commit })));
-  report.sawManifest = true;
+  recorder.scan.addPart(
+    [...inner.findings, ...inner.allowlisted].map((finding) => ({
+      ...withRemark(finding, { type: 'packed' }),
+      commit,
+    })),
+  );
+  report.sawManifest ||= inner.sawManifest;
   if (inner.notChecked.some(({ reason }) => reason === 'chart'))
-    report.notChecked.push({ file: path, message: TEMPLATES, reason: 'template' });
+    report.notChecked.push({ file: path, message: TEMPLATES, reason: 'package' });
   for (const one of [...inner.errors, ...inner.notChecked]) if (one.reason !== 'chart') report.notChecked.push(one);
+}
+
+async function opened({ path, bytes }: FileVersion, { tree, recorder }: TreeCheck): Promise<Tree | undefined> {
+  try {
+    return await treeOfPackage(path, bytes(), tree);
+  } catch (error) {
+    recorder.scan.report.notChecked.push({ file: path, message: `an archive that was not opened: ${causeOf(error)}` });
+    return undefined;
+  }
 }
 
 /** Judges each version of a package. `check` gives the report on a tree. */
@@ -28,12 +45,9 @@ export async function checkPackage(
   const versions: FileVersion[] = [];
   await outer.tree.read([file], (version) => versions.push(version));
   for (const version of versions) {
-    try {
-      const tree = await treeOfPackage(file, version.bytes(), outer.tree);
-      if (tree) takeOver(await check(tree), version, outer);
-    } catch (error) {
-      const message = `named like a packaged chart, and not opened: ${causeOf(error)}`;
-      outer.recorder.scan.report.notChecked.push({ file, message, reason: 'other source' });
-    }
+    const tree = await opened(version, outer);
+    if (!tree) continue;
+    outer.recorder.scan.report.sawManifest ||= tree.files.some((path) => basename(path) === CHART_FILE);
+    takeOver(await check(tree), version, outer);
   }
 }

@@ -1,6 +1,7 @@
 import { dirname, relative, resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { secretSchema } from '../kinds/secret.ts';
+import { isWithin } from '../repository/disk.ts';
 import { wellFormedSecret } from '../repository/embedded.ts';
 import { definesSecret } from '../repository/helm/charts.ts';
 import type { Located } from '../repository/located.ts';
@@ -25,7 +26,7 @@ import { type DocumentCheck, checkDocument } from './check-document.ts';
 import type { TreeCheck } from './check-file.ts';
 import type { Tracer } from './placing.ts';
 import type { Recorder } from './recorder.ts';
-import type { CheckFinding } from './sameness.ts';
+import type { CheckFinding, FoundValue } from './sameness.ts';
 import { secretSubject } from './subjects.ts';
 
 const RENDERINGS_AT_ONCE = 4;
@@ -39,7 +40,10 @@ function tracer(findings: readonly CheckFinding[], search: SourceSearch): Tracer
   return ({ key, part }, fingerprint, { file: template, sources = [] }) => {
     const [values = template] = sources;
     const files = [...new Set([values, template, ...sources])];
-    const known = files.flatMap((file) => reported.get(fingerprint)?.find((value) => value.file === file) ?? []).at(0);
+    // A source may be a packaged dependency.
+    const foundIn = (file: string): FoundValue | undefined =>
+      reported.get(fingerprint)?.find((value) => isWithin(value.file, file));
+    const known = files.flatMap((file) => foundIn(file) ?? []).at(0);
     if (known) return { file: known.file, line: known.line };
     return search.besideKey(files, part.setting ?? key, part.text) ?? search.anywhere(files, part.text);
   };

@@ -1,6 +1,8 @@
 import { realPathOf } from '../repository/disk.ts';
+import type { Repository } from '../repository/git/repository.ts';
 import { foldersUpFrom } from '../repository/git/root.ts';
 import { StoredTree, treeAt } from '../repository/git/stored-tree.ts';
+import type { WorkingTree } from '../repository/working-tree.ts';
 import type { Report } from '../scan/report.ts';
 import { Problem } from '../text/problem.ts';
 import type { Unchecked } from '../text/unchecked.ts';
@@ -28,17 +30,32 @@ function oldnessBy({ report, tree, unchanged }: Base, now: Present): (unchecked:
   return (unchecked) => before.has(idOf(unchecked)) && !touched.has(realPathOf(unchecked.file ?? ''));
 }
 
+/** The revision that the present is compared with. */
+export interface Revision {
+  readonly commit: string;
+  /** If the revision has moved on, what it has dropped since this branch left it is not new here. So there may be two. */
+  readonly trees: readonly ReturnType<typeof treeAt>[];
+  readonly isUnchanged: (path: string) => boolean;
+}
+
+export function revisionOf(name: string, repository: Repository, working: WorkingTree): Revision {
+  const commit = repository.commitOf(name);
+  if (commit === undefined) throw new Problem(`Git knows no revision ${quote(name)}; fetch it first`);
+  const commits = new Set([commit, repository.mergeBase(commit) ?? commit]);
+  const trees = [...commits].map((one) => treeAt(repository, one, working));
+  return { commit, trees, isUnchanged: (path) => trees.every(({ unchanged }) => unchanged.has(realPathOf(path))) };
+}
+
 /** What is new since a revision: in the files now, or in a commit between and removed again. */
-export async function checkSince(revision: string, now: Present, scope: Scope): Promise<Report> {
+export async function checkSince(
+  { commit, trees, isUnchanged }: Revision,
+  now: Present,
+  scope: Scope,
+): Promise<Report> {
   const { repository } = now;
-  const commit = repository.commitOf(revision);
-  if (commit === undefined) throw new Problem(`Git knows no revision ${quote(revision)}; fetch it first`);
-  // If the revision has moved on, what it has dropped since this branch left it is not new here.
+  const options = { isCompared: true, given: now.tree.given, isUnchanged };
   const bases: Base[] = [];
-  for (const one of new Set([commit, repository.mergeBase(commit) ?? commit])) {
-    const stored = treeAt(repository, one, now.tree);
-    bases.push({ ...stored, ...(await checkTree(stored.tree, scope, { isCompared: true, given: now.tree.given })) });
-  }
+  for (const stored of trees) bases.push({ ...stored, ...(await checkTree(stored.tree, scope, options)) });
   const head = repository.commitOf('HEAD') ?? commit;
   const between = await checkCommits([head, `^${commit}`], now, bases);
 

@@ -1,6 +1,7 @@
 // Which of the findings are about a Secret that can be converted, and what to say of the others.
 import { isNamedKustomization } from '../inventory/kustomize-builds.ts';
 import { SECRET } from '../kinds/secret.ts';
+import { remarkOf } from '../policy/finding.ts';
 import { fileTypeOf } from '../repository/file-types.ts';
 import { chartOfTemplate } from '../repository/helm/charts.ts';
 import { meansSecret, usesHelm } from '../repository/objects.ts';
@@ -46,9 +47,10 @@ export function candidatesIn({ documents }: ManifestFile, findings: readonly Rep
   });
 }
 
-export function adviceFor({ rule, kind, file = '' }: ReportedFinding, tree: Tree): string {
-  if (!tree.has(file))
-    return 'it stands inside a packaged chart; take it out of the chart that this was made from, and pack that again';
+export function adviceFor(finding: ReportedFinding, tree: Tree): string {
+  const { rule, kind, file = '' } = finding;
+  if (remarkOf(finding, 'packed'))
+    return 'it stands inside an archive; take it out of what that was made from, and pack it again';
   if (kind === 'File')
     return 'it stands in the text of a file; if that is a copy, delete it, or else put the value into a Secret and run fix again';
   if (rule === plaintextOutsideSecret.id)

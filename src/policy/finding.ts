@@ -27,6 +27,8 @@ export type Remark =
   | { readonly type: 'made by'; readonly kind: string; readonly isSure: boolean }
   /** It was rendered, and no file spells its value out. */
   | { readonly type: 'untraced' }
+  /** Its file is inside an archive. */
+  | { readonly type: 'packed' }
   /** It stands in a file where Kubernetes would not read it. */
   | { readonly type: 'hidden' }
   /** Where the clusters hold its credential. Only the caller of `check --live` ever sees this. */

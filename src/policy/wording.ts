@@ -95,6 +95,7 @@ const FIXED_REMARKS = {
   'not selected': 'The webhook would not refuse it, as its namespaceSelector or objectSelector leaves it out.',
   'withheld name': 'A name is withheld if it looks like a value, or is not a valid one, as when a template makes it.',
   untraced: 'It is in the rendered output, and no file spells it out.',
+  packed: 'It is inside an archive: change what that was made from, and pack it again.',
   hidden: 'A repeated key, or a missing "---", hides this from Kubernetes, but it is in Git.',
 };
 

@@ -54,6 +54,7 @@ export function textOf(
 
 const PARTLY_READ: Record<NonNullable<Unchecked['reason']>, string> = {
   chart: 'charts, of which only the literal parts were read; pass --render to check their output',
+  package: 'packaged charts, of whose templates only the literal parts were read',
   template: 'unrendered templates, of which only the literal parts were read',
   jsonnet: 'Jsonnet files, of which only the literals were read',
   'other source': 'sources that are not read, such as CUE',

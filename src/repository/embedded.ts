@@ -109,9 +109,8 @@ export function secretsIn(located: Located, depth = 0): EmbeddedSecret[] {
   return found;
 }
 
-/** Whether a setting's text has a Secret in it. `secretsIn` finds that, so the text is not judged as a setting too. */
-export const holdsSecretText = ({ value }: Setting): boolean =>
-  MENTIONS_SECRET.test(value) && MENTIONS_DATA.test(value);
+/** Whether a setting's text may have a Secret in it, which `secretsIn` finds if the text is YAML. */
+export const mentionsSecret = ({ value }: Setting): boolean => MENTIONS_SECRET.test(value) && MENTIONS_DATA.test(value);
 
 /** A last-applied annotation repeats the values of the object that it is on. Only those that differ are worth a finding. */
 export function withoutCopiedValues(secret: EmbeddedSecret, outer: unknown): EmbeddedSecret {

@@ -7,7 +7,7 @@ import type { Tree } from './tree.ts';
 /**
  * - `documents`: YAML or JSON, or a template of that.
  * - `encrypted`: only looked at for whether SOPS has encrypted it.
- * - `package`: a chart that Helm has packed into one file.
+ * - `package`: an archive, such as Helm makes of a chart.
  * - `unread source`: it makes manifests in a way that is not read, and is listed as not checked.
  */
 export type FileType = 'documents' | 'jsonnet' | 'encrypted' | 'package' | 'unread source';
@@ -32,8 +32,8 @@ export const isSopsText = (path: string): boolean => /\.(?:env|ini)$/i.test(path
 
 /** CUE, Dhall, KCL, Nickel and Pkl: `app.cue` */
 const OTHER_LANGUAGE = /\.(?:cue|dhall|k|ncl|pkl)$/i;
-/** `shop/charts/redis.tgz`, `redis-1.0.0.tgz` */
-const PACKAGED_CHART = /(?:\bcharts[/\\]|-v?\d{1,4}\.\d{1,4}\.)[^/\\]{1,255}\.tgz$/;
+/** `redis-1.0.0.tgz`, `manifests.tar.gz` */
+const PACKAGE = /\.(?:tgz|tar\.gz)$/i;
 /** Helm renders every other file among a chart's templates. */
 const NOTES = /^NOTES\.txt$|\.md$/i;
 
@@ -43,7 +43,7 @@ export function fileTypeOf(path: string, has: Tree['has']): FileType | undefined
   if (isNamedAsDocuments(name)) return 'documents';
   if (JSONNET.test(name)) return 'jsonnet';
   if (ENCRYPTED.test(name)) return 'encrypted';
-  if (PACKAGED_CHART.test(path)) return 'package';
+  if (PACKAGE.test(name)) return 'package';
   if (OTHER_LANGUAGE.test(name)) return 'unread source';
   return !NOTES.test(name) && chartOfTemplate(path, has) !== undefined ? 'documents' : undefined;
 }

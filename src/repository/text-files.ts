@@ -25,6 +25,8 @@ const isNotDeployed = matcherOf({
   translations: /(?:^|[/\\])(?:locales?|i18n|lang|translations)[/\\]/,
   /** `messages_de.properties` */
   bundle: /\bmessages(?:_\w{1,9})?\.properties$/,
+  /** `LICENSES/notices` */
+  licences: /(?:^|[/\\])(?:LICEN[CS]ES?|NOTICES?)(?:[/\\]|\.txt$|$)/,
   chartNotes: /\bNOTES\.txt$/,
   /** `package-lock.json`, `values.schema.json` */
   generated: /(?:-lock|\.lock|schema)\.json$/,

@@ -1,4 +1,4 @@
-import { createReadStream, statSync } from 'node:fs';
+import { createReadStream } from 'node:fs';
 import { dirname } from 'node:path';
 import { remembered } from '../text/groups.ts';
 import { causeOf, Problem } from '../text/problem.ts';
@@ -83,7 +83,7 @@ export class WorkingTree implements Tree {
 
   /** A given path may be one, as in `<(helm template ...)`. */
   #isPipe(path: string): boolean {
-    return path === STDIN || (this.given.has(path) && statSync(path, { throwIfNoEntry: false })?.isFile() === false);
+    return path === STDIN || (this.given.has(path) && exists(path) && !isFile(path));
   }
 
   async #fromPipe(path: string): Promise<FileVersion['bytes']> {

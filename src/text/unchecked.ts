@@ -7,6 +7,14 @@ export interface Unchecked {
   readonly resource?: string;
   /** Set if it is nothing wrong, and only of a kind that is not read in full. */
   readonly reason?:
-    'chart' | 'template' | 'jsonnet' | 'other source' | 'other tool' | 'keystore' | 'dependencies' | 'patched';
+    | 'chart'
+    | 'package'
+    | 'template'
+    | 'jsonnet'
+    | 'other source'
+    | 'other tool'
+    | 'keystore'
+    | 'dependencies'
+    | 'patched';
   readonly message: string;
 }

@@ -15,8 +15,8 @@ export const isPublicMaterial = matcherOf({
   pem: /^-----BEGIN (?:CERTIFICATE|[A-Z ]{0,8}PUBLIC KEY)/,
   /** The first line of a certificate, in base64: `LS0tLS1CRUdJTiBDRVJU` */
   encodedCertificate: /^LS0tLS1CRUdJTiBDRVJU/,
-  /** `ssh-ed25519 AAAA`, `ecdsa-sha2-nistp256 AAAA` */
-  sshPublicKey: /^(?:ssh-(?:rsa|ed25519) |ecdsa-sha2-)/,
+  /** `ssh-ed25519 AAAA`, `ecdsa-sha2-nistp256 AAAA`, `AAAAC3NzaC1l` */
+  sshPublicKey: /^(?:ssh-(?:rsa|ed25519) |ecdsa-sha2-|AAAA(?:[BC]3NzaC1|E2VjZHNh))/,
   /** `age1q…` */
   ageRecipient: /^age1[a-z0-9]{50}/,
   /** What kubeseal has encrypted: `AgBa…` */
@@ -37,10 +37,14 @@ const UUID = /^(?:Q-)?[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}(?:-\d)?$/i;
 /** `aB`, `a1`, `B2`, `3c`. A capital before a small letter is how words start, and does not count. */
 const CHANGE_OF_CLASS = /[a-z][A-Z\d]|[A-Z]\d|\d[A-Za-z]/g;
 
+/** Random bytes, in base64 or as a seed in base32: `aB1…==`, `SA2…` */
+const ENCODED_BYTES = /^(?:(?=.*[a-z])(?=.*\d)[A-Za-z0-9+/]{22,86}={1,2}|S[A-D][A-Z2-7]{54})$/;
+
 /** One run of characters that no person would have typed, and no host name, path or UUID. */
 export function looksGenerated(value: string): boolean {
   const sample = value.slice(0, SAMPLE_LENGTH);
   if (!UNBROKEN_RUN.test(sample) || UUID.test(sample) || !/\d/.test(sample)) return false;
+  if (ENCODED_BYTES.test(sample)) return true;
   const changes = sample.match(CHANGE_OF_CLASS)?.length ?? 0;
   return changes >= sample.length / CHARACTERS_PER_CHANGE;
 }

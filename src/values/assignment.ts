@@ -7,13 +7,14 @@ import { isLiteral } from './appearance.ts';
 import { hintOf, suggestsCredential } from './credential-name.ts';
 import { isNamedCredential } from './named-credential.ts';
 import { type Sighting, sightingIn } from './sighting.ts';
+import { isRandomAfterDollar } from './stand-in.ts';
 
 /** No name starts inside a word or a variable, in a list of ciphers, in a public identifier, or in a style sheet's selector: `a` */
 const START_OF_NAME = /(?<![\w.$!-])(?<!type=["']|did:)/;
 /** `password`, `$password =`, `"token"`, `['smtp_password']`, `\"token\"` */
 const NAME = /(?:\$(?=\w{1,64} ?=))?([\w.-]{1,64})(?:\\?["']\]?)?/;
 /** ` = `, `: `, ` => `, ` := `, but no comparison */
-const OPERATOR = /[ \t]{0,64}(=>|:=|:(?!\+)|=(?![=~]))([ \t]{0,64})/;
+const OPERATOR = /[ \t]{0,64}(=>|:=|:|=(?![=~]))([ \t]{0,64})/;
 const LEFT_SIDE = sequence([START_OF_NAME, NAME, OPERATOR], 'g');
 
 /** `"open sesame"`, `'open sesame'`, `\"open sesame\"` */
@@ -41,7 +42,7 @@ const isCodeBetweenStrings = matcherOf({
   endsInSpace: /\s$/,
   hasExpansion: /\$[({]/,
   /** `$user`, `Bearer $token`, `app:$password` */
-  hasVariable: /(?:^|[\s:=/._\\-])\$\w/,
+  hasVariable: /(?:^'?|[\s:=/._\\-])\$\w/,
   /** `pass$SUFFIX` */
   hasShoutedVariable: /\$[A-Z_]{3,80}\b/,
 });
@@ -85,7 +86,9 @@ const STATUS_WORDS = new Set(
 
 function isProse({ operator, value, before, after }: BareAssignment): boolean {
   if (operator === ':' && STATUS_WORDS.has(value.toLowerCase())) return true;
-  if (/^ -?[A-Za-z]/.test(after)) return operator === ':' || /^[A-Z][a-z]+$/.test(value);
+  // A command that fetches it, in an instruction: `Password: kubectl -n`
+  if (operator === ':' && after.startsWith(' -') && /^[a-z]+$/.test(value)) return true;
+  if (/^ [A-Za-z]/.test(after)) return operator === ':' || /^[A-Z][a-z]+$/.test(value);
   return operator === ':' && SENTENCE_BEFORE.test(before) && !/\d/.test(value);
 }
 
@@ -99,9 +102,12 @@ function isVariable({ name, operator, gap, value, after }: BareAssignment): bool
 /** `1.2`, `v5.2.3-alpine`, `latest` */
 const IMAGE_TAG = /^(?:v?\d{1,4}\.\d[\w.-]*|latest|stable)(?:@|$)/;
 
+/** `3fa9c1d` */
+const COMMIT = /^(?:[0-9a-f]{7,12}|[0-9a-f]{40})$/;
+
 /** An image can be named after what it handles, as in `registry/self-service-password:5.2`. */
-const isImage = ({ operator, gap, value }: BareAssignment): boolean =>
-  operator === ':' && gap === '' && IMAGE_TAG.test(value);
+const isImage = ({ operator, gap, value, before }: BareAssignment): boolean =>
+  operator === ':' && gap === '' && (IMAGE_TAG.test(value) || (/\w\/$/.test(before) && COMMIT.test(value)));
 
 function isBareCredential(assignment: BareAssignment): boolean {
   const { name, gap, value } = assignment;
@@ -113,12 +119,17 @@ function isBareCredential(assignment: BareAssignment): boolean {
 function quotedCredential(name: string, value: RegExpExecArray): Sighting | undefined {
   const [, doubleQuoted, singleQuoted, escaped = ''] = value;
   const quoted = doubleQuoted ?? singleQuoted ?? escaped;
-  return !isCodeBetweenStrings(quoted) && isNamedCredential(name, quoted) ? sightingIn(value, quoted, name) : undefined;
+  const isText = isRandomAfterDollar(quoted) || !isCodeBetweenStrings(quoted);
+  return isText && isNamedCredential(name, quoted) ? sightingIn(value, quoted, name) : undefined;
 }
 
 const START_OF_LINE = /(?:^|\n)$/;
 /** On a line of its own, as in an env file, a value goes on past a separator: `,sesame` */
 const REST_OF_LINE = /[,;&?][^\s=]{1,1024}(?=\r?\n|$)/y;
+
+/** A closing quote may follow, escaped. */
+const isSpeltOut = (bare: string): boolean =>
+  isLiteral(bare.replace(/\\$/, '')) && (!isExpression(bare) || isRandomAfterDollar(bare));
 
 function bareCredential(left: RegExpExecArray, bare: string, isProgram: boolean): Sighting | undefined {
   const { 0: written, 1: name = '', 2: operator = '', 3: gap = '', index, input } = left;
@@ -127,9 +138,7 @@ function bareCredential(left: RegExpExecArray, bare: string, isProgram: boolean)
   // In a program only a connection string, such as "host=db password=sesame1", has a value without quotes of its own.
   const isCode = isProgram && (operator !== '=' || gap !== '' || IDENTIFIER.test(value));
   // PowerShell's `$password = Read-Host` runs a command.
-  // A closing quote may be escaped.
-  const isBlank = !isLiteral(bare.replace(/\\$/, ''));
-  if (isCode || isBlank || written.startsWith('$') || isExpression(bare)) return undefined;
+  if (isCode || written.startsWith('$') || !isSpeltOut(bare)) return undefined;
   const before = input.slice(Math.max(0, index - CONTEXT_LENGTH), index);
   const after = input.slice(offset + value.length, offset + value.length + CONTEXT_LENGTH);
   if (!isBareCredential({ name, operator, gap, value, before, after })) return undefined;

@@ -103,7 +103,7 @@ export function hintOf(name: string): NameHint {
   if (AMBIGUOUS_ENDINGS.has(last) || last.endsWith('secret')) return 'ambiguous';
   if (MENTIONED_WORDS.some((word) => joined.includes(word))) return 'mention';
   if (words.some((word) => SECRET_WORDS.has(word))) return 'mention';
-  return WEAK_ENDINGS.has(last) || last.endsWith('key') ? 'weak' : 'none';
+  return WEAK_ENDINGS.has(last) || /(?:key|salt)$/.test(last) ? 'weak' : 'none';
 }
 
 const TELLING = [...SECRET_ENDINGS, ...SECRET_WORDS, ...MENTIONED_WORDS, ...AMBIGUOUS_ENDINGS, ...WEAK_ENDINGS];

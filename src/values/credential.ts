@@ -2,7 +2,7 @@
 
 import { isUtf8 } from 'node:buffer';
 import { lineFinder } from '../text/lines.ts';
-import { wordList } from '../text/words.ts';
+import { unquoted, wordList } from '../text/words.ts';
 import { isAppPassword, isConfiguration, isLiteral, isPublicMaterial, looksGenerated } from './appearance.ts';
 import { hintOf, mentionsCredential, suggestsCredential } from './credential-name.ts';
 import { withDefaults } from './defaults.ts';
@@ -23,7 +23,7 @@ const DOLLAR_FOR_LETTER = /^\$(?!pass|pw|secret|token|key)[a-z][A-Za-z]{2,40}\d{
 
 /** What a setting such as `SASL_AUTH` or `SECRET_MANAGER` chooses from. Names of databases are left out: they serve as passwords. */
 const METHODS = new Set(
-  wordList(`plain login scram-sha-1 scram-sha-256 scram-sha-512 cram-md5 md5 gssapi kerberos oauthbearer oauth oauth2 oidc
+  wordList(`plain login scram-sha-1 scram-sha-256 scram-sha-512 cram-md5 md5 gssapi kerberos oauthbearer oauth oauth2 oidc starttls cookie header
     openid saml ldap basic bearer digest jwt iam mtls tls ssl x509 trust anonymous enabled disabled required optional
     auto internal external db database file env memory local vault kubernetes k8s aws gcp azure kms hs256 hs512 rs256 es256`),
 );
@@ -31,14 +31,24 @@ const METHODS = new Set(
 /** A shorter text has no room for a credential and the syntax around it. */
 const MIN_SEARCHED_LENGTH = 8;
 
+/** `DB_PASSWORD_PROD` only mentions a credential, and still holds one. */
+const choosesMethod = (key: string, text: string): boolean =>
+  ['mention', 'weak'].includes(hintOf(key)) && !/pass/i.test(key) && METHODS.has(unquoted(text).toLowerCase());
+
+const hasRandomPart = (text: string): boolean => text.split(/[\s"',?&=:.[\]{}<>]/).some(looksGenerated);
+
+/** `API_KEYS` with a list or a mapping of them, in JSON. */
+const isGroupOfCredentials = (key: string, text: string): boolean =>
+  key.toLowerCase().endsWith('s') && hintOf(key.slice(0, -1)) === 'secret' && hasRandomPart(text);
+
 /** Whether all of a Secret's value is one credential, as opposed to having one somewhere inside. */
 function isCredentialItself(key: string, text: string): boolean {
   const hint = hintOf(key);
   const isCount = hint === 'mention' && /^\d+$/.test(text);
-  const isMethod = (hint === 'mention' || hint === 'weak') && METHODS.has(text.toLowerCase());
-  if (hint === 'plain' || isCount || isMethod) return false;
+  if (hint === 'plain' || isCount || choosesMethod(key, text)) return false;
   if (hint === 'secret' && DOLLAR_FOR_LETTER.test(text)) return true;
-  if (!isLiteral(text) || isPublicMaterial(text) || isConfiguration(text)) return false;
+  if (!isLiteral(text) || isPublicMaterial(text)) return false;
+  if (isConfiguration(text)) return isGroupOfCredentials(key, text);
   return hint !== 'none' || looksGenerated(text) || isAppPassword(text);
 }
 
@@ -98,11 +108,16 @@ export function holdsStandIn(key: string, value: Buffer): boolean {
   return filled !== written && hasAny(sightingsIn(key, filled));
 }
 
+/** `password`, `api_key` */
+const TALK_OF_CREDENTIAL = /pass|pwd|secret|token|credential|(?:api|private|access)[-_]?key/i;
+
 /** Whether a value that is not taken for a credential is also plainly something else. `value: sesame` is neither. */
 export function isEvidentlyPlain(key: string, value: Buffer): boolean {
   const text = value.toString().trim();
-  if (text === '' || !isUtf8(value) || isPublicMaterial(text) || isConfiguration(text) || SWITCH.test(text))
-    return true;
+  if (text === '' || !isUtf8(value) || isPublicMaterial(text) || SWITCH.test(text)) return true;
+  if (holdsStandIn(key, value)) return false;
+  // In a file, a credential may stand in a way that is not known.
+  if (isConfiguration(text)) return !TALK_OF_CREDENTIAL.test(`${key} ${text}`) && !hasRandomPart(text);
   if (hintOf(key) !== 'plain') return false;
   // A client's id looks random, and is none. An address with a random part may well be one.
   const isSuspect = mentionsCredential(key) || text.includes('://');

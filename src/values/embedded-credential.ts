@@ -18,10 +18,10 @@ interface Search {
   readonly credentialIn: (match: RegExpExecArray) => Sighting | undefined;
 }
 
-/** Go's form of a MySQL address: `app:sesame@tcp(db:3306)/shop` */
-const DSN_PASSWORD = /(?<![^\s"'=])[\w.-]{1,128}(?=:[^\s@]{1,256}@tcp\():([^\s@/]{1,256})@/g;
-/** With a bracket or a backslash it is a pattern, or the syntax of a URL: `://app:` */
-const URL_USER = /:\/\/[^\s:/@[\\]{0,128}(?<!\(\?):/;
+/** Go's form of a MySQL address: `app:sesame@tcp(db:3306)/shop`, `app:sesame@(db)/` */
+const DSN_PASSWORD = /(?<![^\s"'=])[\w.-]{1,128}:([^\s@/]{1,256})@(?=(?:tcp|unix)?\()/g;
+/** With a bracket it is a pattern, or the syntax of a URL: `://app:` */
+const URL_USER = /:\/\/[^\s:/@[]{0,128}(?<!\(\?):/;
 /** A password in base64 may have a slash that nobody has escaped. A port and a path are none: `sesame@`, `open/sesame@` */
 const PASSWORD_BEFORE_HOST = /([^\s@/]{1,256}|(?!(?:\d{1,5}|port)\/)[A-Za-z0-9+/]{8,256}={0,2})@/;
 const URL_PASSWORD = sequence([URL_USER, PASSWORD_BEFORE_HOST], 'g');
@@ -96,6 +96,20 @@ const NAMING_FIELD = /\b(?:name|key|type)"? ?: ?["']?([\w.-]{1,64})["']?,?/;
 const VALUE_FIELD = /\s{1,80}"?value"? ?: ?["']?([^\s"',]{1,1024})/;
 const NAME_AND_VALUE = sequence([NAMING_FIELD, VALUE_FIELD], 'g');
 
+/** `password:`, `"api_keys" =` */
+const OUTER_NAME = /(?<![\w.$-])([\w.-]{3,64})\\?["']? ?[:=]/;
+const WAYS_INWARD = {
+  /** ` >-\n  `, `\n  - ` */
+  nextLine: /(?: [>|][-+]?)? ?\r?\n[ \t]{0,80}(?:- )?/,
+  /** ` [`, ` [\n  ` */
+  list: / ?\[\s{0,80}/,
+  /** ` {"type": "a", "value": ` */
+  mapping: / ?\{[^{}]{0,200}?"(?:value|[Pp]lain)": ?/,
+};
+/** All of a line or a string: `sesame-sesame`, `"sesame-sesame"` */
+const INNER_VALUE = /["']?([^\s"',:[\]]{12,1024})(?=["'\r\n]|$)/;
+const VALUE_FURTHER_IN = sequence([OUTER_NAME, either(Object.values(WAYS_INWARD)), INNER_VALUE], 'g');
+
 /** `os.getenv('DB_PASSWORD', `, `environ.get("TOKEN",` */
 const READ_OF_VARIABLE = /(?:[Ee]nv\w{0,9}|environ\.get)\(["'](\w{1,64})["'], ?/;
 /** `'sesame'` */
@@ -117,6 +131,14 @@ function curlPassword(match: RegExpExecArray): Sighting | undefined {
 function namedValue(match: RegExpExecArray): Sighting | undefined {
   const [, name = '', value = ''] = match;
   return isNamedCredential(name, value) ? sightingIn(match, value, name) : undefined;
+}
+
+/** Much else stands below a name, so the value has to look the part. Names of Secrets and public keys stand in lists too. */
+function valueFurtherIn(match: RegExpExecArray): Sighting | undefined {
+  const [, name = '', value = ''] = match;
+  const one = name.replace(/(?<=key|token|word)s$/i, '');
+  const counts = hintOf(one) === 'secret' && looksGenerated(value) && isNamedCredential(one, value);
+  return counts ? sightingIn(match, value, name) : undefined;
 }
 
 /** A manual speaks of "the --password option". */
@@ -143,6 +165,7 @@ const SEARCHES: readonly Search[] = [
   { pattern: DIRECTIVE, credentialIn: (match) => (DIRECTIVES.has(match[1] ?? '') ? namedValue(match) : undefined) },
   { pattern: XML_ELEMENT, credentialIn: namedValue },
   { pattern: NAME_AND_VALUE, credentialIn: namedValue },
+  { pattern: VALUE_FURTHER_IN, credentialIn: valueFurtherIn },
   { pattern: VARIABLE_WITH_DEFAULT, credentialIn: namedValue },
 ];
 
@@ -205,12 +228,20 @@ function startOfLine(text: string, offset: number): string {
   return lineBreak === -1 && offset > MAX_LOOK_BACK ? '' : before.slice(lineBreak + 1);
 }
 
+/** Small letters, capitals and a digit, and no word that a sample would have: `Tr0ub4dor&3` */
+const WELL_CHOSEN = /^(?=.*[a-z])(?=.*[A-Z])(?=.*\d)\S{9,80}$/;
+/** `MyP4ssword1` */
+const WORD_OF_SAMPLE = /p[a4@]ss|s[e3]cr[e3]t|example|change|test|admin|token|key|123/i;
+
+const looksReal = (found: string): boolean =>
+  looksGenerated(found) || (WELL_CHOSEN.test(found) && !WORD_OF_SAMPLE.test(found));
+
 /** What is commented out is mostly an example, so there it has to look real. */
 function isExample({ text: found, offset }: Sighting, text: string): boolean {
   const start = startOfLine(text, offset);
   const after = text.slice(offset + found.length, offset + found.length + MAX_LOOK_BACK);
   const isSample = SAMPLE_LOGIN.test(start + found) && !HOST_IN_CLUSTER.test(after);
-  return isSample || ((opensComment(start) || SEARCH_COMMAND.test(start)) && !looksGenerated(found));
+  return isSample || ((opensComment(start) || SEARCH_COMMAND.test(start)) && !looksReal(found));
 }
 
 /** Every syntax has one of these. Most values are one name or one path, and have none. */

@@ -59,12 +59,14 @@ const SHAPES = {
   ...UNMISTAKABLE_SHAPES,
   /** `eyJa….eyJa…` */
   jsonWebToken: /\beyJ[\w-]{8,512}\.eyJ[\w-]{8}/,
-  /** The private part of a JSON Web Key: `"d": "a…` */
-  jsonWebKey: /"d\\?": ?\\?"[\w-]{43}/,
+  /** The private or shared part of a JSON Web Key: `"d": "a…`, `"k": "a…` */
+  jsonWebKey: /"[dk]\\?": ?\\?"[\w-]{43}/,
   /** `$apr1$salt$a…`, `$2y$10$a…` */
   cryptHash: /\$(?:apr1|2[aby]|[156]|argon2i?d?)\$[^\s$]{1,64}\$\S{12}/,
   /** `admin:{SHA}A…=` */
   htpasswdHash: /:\{SHA\}[\w+/]{27}=/,
+  /** `admin:{PLAIN}sesame` */
+  htpasswdPlain: /:\{PLAIN\}\w/,
   /** A user's password in a Keycloak realm: `"value":"A…==","salt"` */
   keycloakHash: /"value\\?": ?\\?"[\w+/]{40,200}={0,2}\\?", ?\\?"salt/,
   /** `{SSHA}A…`, `SCRAM-SHA-256$4096:A…`, `pbkdf2_sha256$1000$A…` */

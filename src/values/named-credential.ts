@@ -1,5 +1,6 @@
 // Whether a name and its value, outside the keys of a Secret, are a credential.
 import { matcherOf } from '../text/regex.ts';
+import { wordList } from '../text/words.ts';
 import { isLiteral, isPublicMaterial, looksGenerated } from './appearance.ts';
 import { hintOf } from './credential-name.ts';
 import { hasFormOfWalletPhrase } from './wallet-phrase.ts';
@@ -30,8 +31,14 @@ const isOrdinarySetting = matcherOf({
   mount: /^\/[\w./-]{1,200}:r[ow]$/,
   /** `registry.example.com.password` */
   property: /^[a-z]+(?:\.\w{1,40}){2,8}\.password$/,
-  /** `30`, `5m`, `0.25`, `1e-6` */
-  numberOrDuration: /^\d{1,3}(?:\.\d{1,12})?(?:[smhd]|e-\d{1,2})?$/,
+  /** `Authenticator.client_secret` */
+  attribute: /^[A-Z][A-Za-z]{1,60}\.[a-z]{1,20}_(?:secret|password|token|key)$/,
+  /** `30`, `5m` */
+  numberOrDuration: /^\d{1,3}[smhd]?$/,
+  /** `0.25`, `1e-6` */
+  fraction: /^\d(?:\.\d{1,12})?(?:e-\d{1,2})?$/,
+  /** `connect.sid` */
+  nameOfCookie: /^[a-z]{1,40}\.sid$/,
   /** `enabled`, `true.` */
   switch: /^(?:(?:en|dis)abled|true|false)\W{0,3}$/i,
   /** Of a library that is named after tokens: `^9.0.0`, `v1` */
@@ -70,6 +77,7 @@ const lettersOf = (text: string): string => text.toLowerCase().replace(/[^a-z]/g
 
 /** `clientSecret: client-secret` and `secretKey: admin-password` say under which key of a Secret the credential is. */
 function namesKey(name: string, value: string): boolean {
+  if (/^[a-z]\w*Key$/.test(name) && name === `${value}Key`) return true;
   if (!isNameLike(value) || hintOf(value) === 'none' || /\d/.test(value)) return false;
   if (/key$/i.test(name)) return !/^[a-z]+$/.test(value) || lettersOf(name).endsWith(value);
   // People really do use these as passwords.
@@ -88,7 +96,8 @@ export const mayNameSecret = (name: string, value: string): boolean =>
 
 /** Under a name that may refer to a Secret or a key: whether the value is rather a password. */
 function isNoName(name: string, value: string): boolean {
-  if (value === 'secret' || CAPITALISED_WORDS.test(value)) return /secret$/i.test(name);
+  if (value === 'secret') return /secret$/i.test(name);
+  if (CAPITALISED_WORDS.test(value)) return /secret$/i.test(name) && !/tls|ssl|pull/i.test(name);
   return WEAK_PASSWORD.test(value) || (!isNameLike(value) && TYPED_PASSWORD.test(value));
 }
 
@@ -107,12 +116,25 @@ function isLogin(name: string, value: string): boolean {
 /** `MNEMONIC`, `seed_phrase` */
 const NAME_OF_PHRASE = /(?:mnemonic|seed[-_]?phrase)$/i;
 
+/** `otter bank side` */
+const SMALL_WORDS = /^[a-z]{3,12}(?: [a-z]{3,12}){2,7}$/;
+const WORDS_OF_SENTENCES = new Set(
+  wordList(`the your you for and not with from this that are was will must has see ask set use enter leave please here
+    password passphrase secret user admin empty blank change wrong invalid incorrect required missing new old`),
+);
+
+/** Words that make no sentence, such as a hint or a label would be. */
+const isPassphrase = (name: string, value: string): boolean =>
+  /pass(?:word|phrase)$/i.test(name) &&
+  SMALL_WORDS.test(value) &&
+  !value.split(' ').some((word) => WORDS_OF_SENTENCES.has(word));
+
 /** These say what they are by their form, although they have spaces or a colon. */
 const hasFormOfItsName = (name: string, value: string): boolean =>
-  isLogin(name, value) || (NAME_OF_PHRASE.test(name) && hasFormOfWalletPhrase(value));
+  isLogin(name, value) || isPassphrase(name, value) || (NAME_OF_PHRASE.test(name) && hasFormOfWalletPhrase(value));
 
 /** `minutesToExpireToken`, `TTL_OF_TOKEN` */
-const NAME_OF_TIME = /seconds|minutes|expir|ttl|timeout|lifetime/i;
+const NAME_OF_TIME = /seconds|minutes|expir|timeout|lifetime|(?<![a-z])ttl/i;
 /** Git's `signingkey` takes the address that a key belongs to: `dev@example.com` */
 const MAIL_ADDRESS = /^[a-z][\w.-]{0,63}@[-a-z.]{1,200}\.[a-z]{2,6}$/;
 
@@ -121,7 +143,7 @@ function fitsOtherMeaning(name: string, value: string): boolean {
   if (NAME_OF_TIME.test(name) && /^\d+$/.test(value)) return true;
   // Vault names the key of a key service so.
   if (name === 'crypto_key') return isNameLike(value);
-  return /key$/i.test(name) && MAIL_ADDRESS.test(value);
+  return name === 'signingkey' && MAIL_ADDRESS.test(value);
 }
 
 function looksLikeCredential(value: string): boolean {

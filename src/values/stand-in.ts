@@ -1,4 +1,4 @@
-import { matcherOf } from '../text/regex.ts';
+import { either, matcherOf } from '../text/regex.ts';
 import { wordList } from '../text/words.ts';
 
 /** The start of a long value is enough to tell its shape. */
@@ -24,8 +24,7 @@ const isSwitchOrEmpty = matcherOf({
 const isReference = matcherOf({
   /** `${A`, `$(A`, `$__env`, `{{ a`, `{% a`, `%(a`, `#{a`, `{env:A` */
   opening: /^(?:\$[{(]|\$__|\{[{%]|%[A-Z_]{0,20}[({]|#\{|\{(?:env|file)[:.])/,
-  /** A shell puts a command's output between backticks. */
-  command: /^`\w/,
+  commandInBackticks: /^`[a-z]+(?: |`?$)/,
   /** `$password`, `$oidc:clientSecret` */
   dollar: /^\\?\$\$?[A-Za-z_][\w.-]*(?::[\w.-]+)?\\?$/,
   /** `!secret db`, `!Ref Password` */
@@ -41,6 +40,8 @@ const isReference = matcherOf({
   ofEnvironment: /^[a-z.]{2,20}[./][A-Z]+(?:_[A-Z0-9]+)+$/,
   /** Spinnaker: `encrypted:k8s!n:db!k:password` */
   inStore: /^encrypted(?:File)?:[-\w]{2,30}!/,
+  /** `@secret/redis/password` */
+  atPath: /^@[a-z]{2,20}(?:\/[\w.-]+){2,8}$/,
   /** `urn:k8s:secret:db:password` */
   urn: /^urn:[\w:.-]+$/,
 });
@@ -51,15 +52,19 @@ const isBlank = matcherOf({
   inBrackets: /^(?:<.{1,120}>|\[[A-Za-z_ -]{1,80}\]|\{\w{1,80}\})$/,
   /** `xxx`, `*****`, `...`, `-` */
   masked: /^(?:x{3,}|y{4,}|z{4,}|\*{3,}|\.{3}|-+)$/i,
-  /** Cut short or starred out for a reader: `eyJhbGci...`, `on_9B****0v`, `***MASKED***` */
-  abridged: /^[\w+/=-]{1,200}\.{3}$|^[\w-]{0,40}\*{3}[\w*-]{0,80}$/,
+  /** A token or a key that is cut short for a reader: `eyJhbGci...`, `LS0tLS1CRUdJTi...` */
+  cutShort: /^(?:eyJ|LS0t|[\w+/-]{16})[\w+/=-]{0,200}\.{3}$/,
+  /** `on_9B****0v`, `***MASKED***` */
+  starredOut: /^(?:[\w-]{1,40}\*{4,40}[\w-]{0,40}|\*{3}\w{1,20}\*{3})$/,
   /** `__PASSWORD__` */
   inUnderscores: /^_{2}\w+_{2}$/,
 });
 
+/** `MY_SECRET_KEY`, `S3_KEY` */
+const NAME_OF_VARIABLE = /^(?:[A-Z]{2,}\d{0,2}|S3|K8S)(?:[-_][A-Z]+\d{0,2})+$/;
+
 const isShouted = matcherOf({
-  /** `MY_SECRET_KEY`, `S3_KEY` */
-  nameOfVariable: /^(?:[A-Z]{2,}\d{0,2}|S3|K8S)(?:[-_][A-Z]+\d{0,2})+$/,
+  nameOfVariable: NAME_OF_VARIABLE,
   /** With digits after it, it is a default that gets used: `CHANGEME`, `CHANGE_THIS!` */
   request: /^CHANGE[-_]?(?:ME|IT|THIS)(?!\d).*$|^REPLACE[A-Z]+$/,
   /** `PASSWORD` */
@@ -75,8 +80,8 @@ const isFilePath = (value: string): boolean => FILE_PATH.test(value) && !RANDOM_
 
 /** A bare `changeme` is not here: it is a default that really gets used. */
 const REQUEST_WORDS = new Set(
-  wordList(`your placeholder redacted todo tbd fixme dummy fake insert replace replaced replaceme overridden override
-    overwritten patched unused unset notset undefined`),
+  wordList(`your placeholder redact redacted todo tbd fixme dummy fake insert replace replaced replaceme overridden override
+    overwritten patched unused unset notset undefined notdefined`),
 );
 
 /** Each stands as words of its own, with no letter before or after. */
@@ -94,9 +99,9 @@ const hasRequestPhrase = matcherOf({
   /** `passwordPlaceholder` */
   placeholder: /[a-z]Placeholder$/,
   /** `not-set`, `not used` */
-  notSet: /(?<![a-z])not[-_ ](?:set|used|real|needed|required)(?![a-z])/i,
+  notSet: /(?<![a-z])not[-_ ](?:set|used|real|needed|required|applicable)(?![a-z])/i,
   /** `do-not-use`, `sk-noauth`, `no-key-required` */
-  ofNoUse: /(?<![a-z])(?:do[-_ ]not[-_ ]use|no[-_ ]?(?:auth|key))(?![a-z])/i,
+  ofNoUse: /^(?:sk-)?(?:do[-_ ]not[-_ ]use|no[-_ ]?(?:auth|key)(?:-required)?)$/i,
   /** `from-env`, `from_file` */
   fromPlace: /^from[-_ ](?:env|file|secret|vault)$/i,
   /** `user_provided`, `auto-generated` */
@@ -124,19 +129,37 @@ const BARE_REQUEST = /^(?:change|set|fill|replace)[-_]?(?:me|this)$/i;
 export const isOnlyLeftToFillIn = (value: string): boolean =>
   isLeftToFillIn(value) && (BARE_REQUEST.test(value) || isBlank(value.slice(0, SAMPLE_LENGTH)));
 
-/** `REPLACE_ME`, `<your password>` */
-const WORD_OR_BLANK = /<your[^<>\n]{0,80}>|[\w-]{3,80}/gi;
-/** `DB_PASSWORD` is shouted too, but inside a text it is the name of something. */
-const isRequestInText = (word: string): boolean => isBlank(word) || isRequest(word) || BARE_REQUEST.test(word);
+const CANDIDATES = {
+  /** `<your password>` */
+  blank: /<your[^<>\n]{0,80}>/,
+  /** `"change me"` */
+  phrase: /(?<=["'])[a-z]{1,20}(?: [a-z]{1,20}){1,4}(?=["'])/,
+  /** Not the name of a setting: `REPLACE_ME` */
+  word: /(?<![\w-])[\w-]{3,80}(?![\w-]|["']? ?[:=])/,
+};
+const CANDIDATE = either(Object.values(CANDIDATES), 'gi');
 
-/** A text as it would be once somebody has put a password in the place of each such stand-in. */
-export const withStandInsFilled = (text: string): string =>
-  text.replace(WORD_OR_BLANK, (word) => (isLeftToFillIn(word) && isRequestInText(word) ? 'Sesame9' : word));
+/** It passes for a password under any name that may hold one. */
+const ANY_PASSWORD = 'Sesame9';
+
+/** A text as it would be once somebody has put a password in the place of each stand-in. */
+export function withStandInsFilled(text: string): string {
+  return text.replace(CANDIDATE, (found) => {
+    // In a file, `DB_PASSWORD` as a rule says where a value is.
+    const isName = NAME_OF_VARIABLE.test(found) && !isRequest(found);
+    return isLeftToFillIn(found) && !isName ? ANY_PASSWORD : found;
+  });
+}
+
+/** A generated password may start with a dollar, and no variable is named so: `$k8Tq2mVx7` */
+const RANDOM_AFTER_DOLLAR = /^\$(?=\w*[a-z])(?=\w*[A-Z])(?:[A-Za-z]{1,9}\d{1,9}){3}\w{0,200}$/;
+
+export const isRandomAfterDollar = (value: string): boolean => RANDOM_AFTER_DOLLAR.test(value.slice(0, SAMPLE_LENGTH));
 
 const SHAPES = [isSwitchOrEmpty, isReference, isFilePath];
 
 /** Whether a value stands where a credential will go, or sets an option that is named after one. */
 export function isStandIn(value: string): boolean {
   const sample = value.slice(0, SAMPLE_LENGTH);
-  return SHAPES.some((hasShape) => hasShape(sample)) || isLeftToFillIn(value);
+  return (SHAPES.some((hasShape) => hasShape(sample)) && !isRandomAfterDollar(value)) || isLeftToFillIn(value);
 }

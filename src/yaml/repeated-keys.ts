@@ -1,5 +1,6 @@
 // Kubernetes sees only the last value of a repeated key. The earlier ones are in the file all the same.
 import { isFields } from '../text/fields.ts';
+import { groupBy } from '../text/groups.ts';
 import type { Entry, Layout } from './layout.ts';
 
 export const MAX_REPEATS = 16;
@@ -43,21 +44,25 @@ function lastOfEachKey(list: readonly Entry[]): Entry[] {
   return [...new Map(list.map((entry) => [entry.key, entry])).values()];
 }
 
-/** `value` as it would be if the nth run of each repeating mapping came last. What does not change is shared. */
-function withRun(value: unknown, nth: number, layout: Layout): unknown {
+/** The nth entry of each key that has a later one. */
+function nthHidden(list: readonly Entry[], nth: number): Entry[] {
+  return [...groupBy(list, ({ key }) => key).values()].flatMap((same) => same.slice(0, -1)[nth] ?? []);
+}
+
+/** `value` as it would be if the nth value of each repeated key came last. What does not change is shared. */
+function withNth(value: unknown, nth: number, layout: Layout): unknown {
   const all = entriesOf(value, layout);
-  const hiddenRuns = isFields(value) && layout.repeating.has(value) ? runsOf(all).slice(0, -1) : [];
-  const run = hiddenRuns[nth];
-  const list = run ? lastOfEachKey([...all, ...run]) : all;
-  const inner = list.map((entry) => ({ ...entry, value: withRun(entry.value, nth, layout) }));
-  const changed = run !== undefined || inner.some((entry, index) => !Object.is(entry.value, list[index]?.value));
+  const hidden = isFields(value) && layout.repeating.has(value) ? nthHidden(all, nth) : [];
+  const list = hidden.length > 0 ? lastOfEachKey([...all, ...hidden]) : all;
+  const inner = list.map((entry) => ({ ...entry, value: withNth(entry.value, nth, layout) }));
+  const changed = hidden.length > 0 || inner.some((entry, index) => !Object.is(entry.value, list[index]?.value));
   return changed ? assemble(inner, Array.isArray(value), layout) : value;
 }
 
 function earlierVersions(document: unknown, layout: Layout, tooMany: () => Error): unknown[] {
   const versions: unknown[] = [];
   for (let nth = 0; nth <= MAX_REPEATS; nth++) {
-    const version = withRun(document, nth, layout);
+    const version = withNth(document, nth, layout);
     if (version === document) return versions;
     versions.push(version);
   }

@@ -141,3 +141,9 @@ test('millions of empty documents or env lines fit in a small heap', async () =>
   const { stdout } = await secretgate(['check'], { cwd, env: { NODE_OPTIONS: '--max-old-space-size=200' } });
   expect(stdout).toMatch(/5000006: deny[^]*a.env: more than the limit of 100,000 lines/);
 });
+
+test('a file in which many keys are each there twice is read, with the earlier values', async () => {
+  const twice = Array.from({ length: 40 }, (_, index) => `a${index}: 1\n`.repeat(2)).join('');
+  const report = await checked({ 'values.yaml': `${twice}password: ${CANARY}\npassword: ''\n` });
+  expect(report).toMatchObject({ found: ['values.yaml:81 plaintext-outside-secret'], failed: [] });
+});

@@ -4,6 +4,7 @@ import { pack } from 'tar-stream';
 import { expect, test } from 'vitest';
 import { checked } from '../harness/check.ts';
 import { CANARY, leaksIn } from '../harness/manifests.ts';
+import { scratch } from '../harness/processes.ts';
 import { manifest, repository } from '../harness/repository.ts';
 import { secretgate } from '../harness/secretgate.ts';
 
@@ -55,15 +56,26 @@ test.each([
   ['is cut off', async () => (await packed({ 'db/values.yaml': VALUES })).subarray(0, 60), 'no whole tar file'],
   ['is no tar file', () => gzipSync(VALUES.repeat(99)), 'no whole tar file'],
   ['is too large', () => gzipSync(Buffer.alloc(101 * 1024 * 1024)), 'the limit of 100 MiB'],
-  ['holds another', async () => packed({ 'db/charts/a.tgz': await packed({}) }), 'inside a package'],
+  ['holds another', async () => packed({ 'db/charts/a.tgz': await packed({}) }), 'inside an archive'],
 ])('a package that %s is listed as not checked', async (_, make, cause) => {
   const { notChecked } = await checked({ [PACKAGE]: await make() });
-  expect(notChecked).toMatchObject([{ reason: 'other source', message: expect.stringContaining(cause) }]);
+  expect(notChecked).toMatchObject([{ message: expect.stringContaining(cause) }]);
 });
 
-test('an archive that holds no chart is left alone', async () => {
-  const report = await checked({ 'app-1.0.0.tgz': await archive({ 'package/values.yaml': VALUES }) });
-  expect(report).toMatchObject({ found: [], skipped: [] });
+test.each(['shop.tgz', 'shop-1.0.tgz', 'manifests.tar.gz'])(
+  '%s is opened, with or without a chart in it',
+  async (name) => {
+    const report = await checked({ [name]: await archive({ 'db.yaml': manifest('db', { password: CANARY }) }) });
+    expect(report.found).toEqual([`${name}/db.yaml:6 gitops-string-data`]);
+  },
+);
+
+test('an archive that cannot be opened gives no clean exit alone, and a path inside one is refused in words', async () => {
+  expect((await checked({ [PACKAGE]: 'version https://git-lfs.example.com/spec/v1' })).exitStatus('warn')).toBe(2);
+  const cwd = scratch({ [PACKAGE]: await packed({ 'db/values.yaml': VALUES }) });
+  const { status, output } = await secretgate(['check', `${PACKAGE}/db/values.yaml`], { cwd });
+  expect([status, output]).toEqual([2, expect.stringContaining('not a folder')]);
+  expect(output).not.toContain('bug');
 });
 
 test('--since knows a credential again in the next version of a package, and finds one that was packed and removed', async () => {
@@ -81,5 +93,5 @@ test('--since knows a credential again in the next version of a package, and fin
   ]);
 
   const { output } = await secretgate(['fix', '.', '--to=external-secret', '--store=SecretStore/vault'], { cwd });
-  expect([output, leaksIn(output)]).toEqual([expect.stringContaining('inside a packaged chart'), []]);
+  expect([output, leaksIn(output)]).toEqual([expect.stringContaining('inside an archive'), []]);
 });

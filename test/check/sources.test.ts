@@ -142,6 +142,8 @@ test('what is computed is no credential', async () => {
       'password: {{ index $old.data (.Values.existingKey | default "password") }}',
     ),
     '.github/workflows/helmfile-apply.yaml': 'permissions: { id-token: write }\njobs: {}\n',
+    'c/Chart.yaml': 'name: c',
+    'c/templates/a.yaml': 'secretKeyRef:\n  key: {{ default "password" .Values.DB_SECRET_KEY }}\n',
     'a.gotmpl': 'password: {{ requiredEnv "PASSWORD" }}\ntoken: ref+vault://shop#/token\n',
     'a.jsonnet': "function(password) { password: password, token: std.extVar('token'), secret: '%s' % password }",
   });
@@ -149,10 +151,10 @@ test('what is computed is no credential', async () => {
 });
 
 test('a source of manifests that is not read, or only in part, is listed with its reason', async () => {
-  const { notChecked, skipped } = await checked({ 'a.cue': 'a: 1', 'b.jsonnet': '{}', 'charts/c-1.0.0.tgz': 'x' });
+  const { notChecked, skipped } = await checked({ 'a.cue': 'a: 1', 'b.jsonnet': '{}' });
   expect([skipped, notChecked.map(({ reason }) => reason)]).toEqual([
-    ['a.cue', 'b.jsonnet', 'charts/c-1.0.0.tgz'],
-    ['other source', 'jsonnet', 'other source'],
+    ['a.cue', 'b.jsonnet'],
+    ['other source', 'jsonnet'],
   ]);
 });
 

@@ -55,6 +55,9 @@ describe('at admission, strict', () => {
       { REDIS_AUTH: 'redis', DB_PASSWORD: 'db', PASSWORD_MANAGER: 'hunter' },
       ['REDIS_AUTH', 'DB_PASSWORD', 'PASSWORD_MANAGER'],
     ],
+    [{ SECRET_MANAGER: '"db"', SMTP_AUTH: 'STARTTLS', DB_PASSWORD_PROD: 'database' }, ['DB_PASSWORD_PROD']],
+    [{ url: 'amqp://app:CHANGEIT@queue', file: 'a: b\npassword: "change me"\n' }, ['url', 'file']],
+    [{ args: `--wallet ${PHRASE}`, API_KEYS: `["${'4e9a'.repeat(8)}"]`, TOKENS: '{"limit": 5}' }, ['args', 'API_KEYS']],
     [{ mail: 'qxzv bnrt kwpl hdgs' }, ['mail']],
     [{ mnemonic: 'oak fog lamp tide fern cup moss wool kite rain plum salt' }, ['mnemonic']],
     [

@@ -105,10 +105,15 @@ function literalsOfAction(action: string): { key: string; value: string }[] {
   ];
 }
 
+/** What an action gives here is the name of a key or an object: `  key: `, `  secretName: "` */
+const NAMES_SOMETHING = /\s(?:key|name|secretName): ["']?$/;
+const MAX_LOOK_BACK = 20;
+
 /** The literals inside a template's expressions, each under the name of its Helm value, variable or function. */
 export function* literalsOfExpressions(template: string): Generator<{ key: string; value: string; offset: number }> {
   for (const { 0: action, index: offset } of template.matchAll(ACTION))
-    if (!isComment(action)) for (const literal of literalsOfAction(action)) yield { ...literal, offset };
+    if (!isComment(action) && !NAMES_SOMETHING.test(template.slice(Math.max(0, offset - MAX_LOOK_BACK), offset)))
+      for (const literal of literalsOfAction(action)) yield { ...literal, offset };
 }
 
 /** What follows an action that has no text after it on its line: ` \n`, `{{ end }}` */

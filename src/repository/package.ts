@@ -1,14 +1,13 @@
-// A packaged chart, as a tree of files. Each goes by the package's path, followed by its own inside it.
-import { basename, join, resolve } from 'node:path';
+// A packaged chart or another archive, as a tree of files. Each goes by the package's path, followed by its own inside it.
+import { join, resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { gunzipSync } from 'node:zlib';
 import { extract } from 'tar-stream';
-import { groupBy } from '../../text/groups.ts';
-import { errorCode, Problem } from '../../text/problem.ts';
-import { isWithin } from '../disk.ts';
-import { fileTooLarge, MAX_FILE_BYTES } from '../read.ts';
-import type { Tree } from '../tree.ts';
-import { CHART_FILE } from './charts.ts';
+import { groupBy } from '../text/groups.ts';
+import { errorCode, Problem } from '../text/problem.ts';
+import { isWithin } from './disk.ts';
+import { fileTooLarge, MAX_FILE_BYTES } from './read.ts';
+import type { Tree } from './tree.ts';
 
 /** Helm's own limit. */
 const MAX_UNPACKED_BYTES = 100 * 1024 * 1024;
@@ -35,10 +34,9 @@ async function filesIn(file: string, packed: Buffer): Promise<PackedFile[]> {
   return files;
 }
 
-/** Undefined for an archive that holds no chart, such as a package of npm. */
-export async function treeOfPackage(file: string, packed: Buffer, outer: Tree): Promise<Tree | undefined> {
+/** Throws a Problem if it cannot be unpacked. */
+export async function treeOfPackage(file: string, packed: Buffer, outer: Tree): Promise<Tree> {
   const all = await filesIn(file, packed);
-  if (!all.some(({ path }) => basename(path) === CHART_FILE)) return undefined;
   const byPath = groupBy(all, ({ path }) => resolve(path));
   const files = [...new Set(all.map(({ path }) => path))].filter((path) => !outer.isExcluded(path)).sort();
   return {
