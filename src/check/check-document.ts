@@ -97,7 +97,7 @@ function checkObject(object: Located<Fields>, check: DocumentCheck): void {
   const typed = mentions.ciphertext ? { ...object, value: fieldsAt(withoutTypedCiphertext(value)) } : object;
 
   if (String(value.kind).startsWith('Application')) valuesOfApplication(object, check.root).forEach(check.want);
-  if (isAppliedAsIs) recorder.scan.inventory.builds.noteAppliers(appliersIn(value, check.root));
+  if (isAppliedAsIs) recorder.scan.inventory.builds.noteAppliers(appliersIn(value, object.file, check.root));
   const generator = pluginGeneratorIn(object);
   if (generator) checkParts(partsOfGenerator(generator), object.file, check);
   else if (!meansSecret(value)) {

@@ -1,52 +1,82 @@
 // A patch can give an ExternalSecret another store than its file names, for better or for worse.
 
+import { resolve } from 'node:path';
 import { type KustomizeBuilds, mayPatch, type Route } from '../inventory/kustomize-builds.ts';
+import type { Policy } from '../policy/policy.ts';
 import { requiredOrigin } from '../rules/required-origin.ts';
 import type { ObjectSubject } from '../rules/subject.ts';
+import { addTo } from '../text/groups.ts';
 import type { Unchecked } from '../text/unchecked.ts';
+import { showPath } from '../text/words.ts';
 import type { CheckFinding } from './sameness.ts';
 
-/** An object as its file has it, in a namespace whose requirement names stores. */
-export interface StoreReader extends Pick<ObjectSubject, 'kind' | 'metadata'> {
+/** An object of a tool, or a patch of one, as its file has it. */
+interface Written {
   readonly file: string;
+  readonly kind: string;
+  readonly name: string;
   readonly findings: readonly CheckFinding[];
 }
 
-export interface SettledStores {
-  /** The findings about a store as it is written, where only what is built reaches the cluster. */
-  readonly superseded: ReadonlySet<CheckFinding>;
-  readonly notChecked: readonly Unchecked[];
-}
-
-const BY_OVERLAY = 'an overlay patches it, perhaps with another store; --render checks what is built';
-const BY_APPLIER = 'Flux or Argo CD patches it, perhaps with another store; only "secretgate audit" sees the result';
-
 const isAboutStore = ({ rule, variant }: CheckFinding): boolean => rule === requiredOrigin.id && variant === 'store';
 
-/** Whether all that is applied of a file has been built. Flux or Argo CD may also apply a base by itself. */
-function isBuilt({ overlays, appliers }: Route, builds: KustomizeBuilds, built: ReadonlySet<string>): boolean {
-  const isApplied = (folder: string): boolean => appliers.some((applier) => applier.folder === folder);
-  return overlays.every(({ folder }) => built.has(folder) || !(builds.isRoot(folder) || isApplied(folder)));
+function needsStore(subject: ObjectSubject, policy: Policy): boolean {
+  if (!('facts' in subject)) return false;
+  const { sources = [], offspring } = subject.facts;
+  if (!offspring && sources.length === 0) return false;
+  const namespaces = offspring ? policy.requiringPatterns : [subject.metadata.namespace];
+  return namespaces.some((namespace) => policy.requirementsIn(namespace).some(({ stores }) => stores));
 }
 
-/** `built`: the absolute folders of the kustomizations whose output has been judged. */
-export function settleStores(
-  readers: readonly StoreReader[],
-  builds: KustomizeBuilds,
-  built: ReadonlySet<string>,
-): SettledStores {
-  const superseded = new Set<CheckFinding>();
-  const notChecked: Unchecked[] = [];
-  for (const { file, kind, metadata, findings } of readers) {
-    const route = builds.routeOf(file);
-    const isPatchedOn = (part: Partial<Route>): boolean => mayPatch({ ...route, ...part }, kind.name, metadata.name);
-    const isTarget = isPatchedOn({ appliers: [] });
-    const isCovered = isBuilt(route, builds, built);
-    // A patch in a file of its own names its object itself, and is judged like one.
-    const hasPatch = isTarget || route.overlays.some(({ patchFiles }) => patchFiles.length > 0);
-    if (hasPatch && isCovered) for (const finding of findings.filter(isAboutStore)) superseded.add(finding);
-    if (isTarget && !isCovered) notChecked.push({ file, message: BY_OVERLAY, reason: 'patched' });
-    if (isPatchedOn({ overlays: [] })) notChecked.push({ file, message: BY_APPLIER, reason: 'patched' });
+/** Keeps the objects whose store a requirement names, until it is known what patches them and what was built. */
+export class PatchedStores {
+  /** The absolute folders of the kustomizations whose output has been judged. */
+  readonly built = new Set<string>();
+  readonly #readers: Written[] = [];
+  /** By absolute path. */
+  readonly #byFile = new Map<string, Written[]>();
+
+  /** `asBuilt`: the object in each namespace that it ends in. */
+  note(asBuilt: readonly ObjectSubject[], file: string, findings: readonly CheckFinding[], policy: Policy): void {
+    const [subject] = asBuilt;
+    if (!subject || !('facts' in subject) || policy.requiringPatterns.length === 0) return;
+    const written = { file, kind: subject.kind.name, name: subject.metadata.name, findings };
+    addTo(this.#byFile, resolve(file), written);
+    if (asBuilt.some((one) => needsStore(one, policy))) this.#readers.push(written);
   }
-  return { superseded, notChecked };
+
+  /** `superseded`: the findings about a store as it is written, where only what was built reaches the cluster. */
+  settle(builds: KustomizeBuilds): { superseded: Set<CheckFinding>; notChecked: Unchecked[] } {
+    const superseded = new Set<CheckFinding>();
+    const notChecked: Unchecked[] = [];
+    for (const reader of this.#readers) {
+      const route = builds.routeOf(reader.file);
+      const { inBuild, onApply } = this.#patchersOf(reader, route);
+      const list = (files: readonly string[], advice: string): void => {
+        const message = `it may give ${showPath(reader.file)} another store; ${advice}`;
+        for (const file of files) if (file !== reader.file) notChecked.push({ file, message, reason: 'patched' });
+      };
+      if (route.overlays.some(({ folder }) => builds.isRoot(folder) && !this.built.has(folder)))
+        list(inBuild, '--render checks what is built');
+      else if (inBuild.length > 0 && !route.isAppliedAsIs)
+        for (const finding of reader.findings.filter(isAboutStore)) superseded.add(finding);
+      list(onApply, 'only "secretgate audit" sees what Flux or Argo CD has patched');
+    }
+    return { superseded, notChecked };
+  }
+
+  /** The files that may patch an object: in a build of kustomize, and as Flux or Argo CD applies that. */
+  #patchersOf({ kind, name }: Written, { overlays, appliers }: Route): Record<'inBuild' | 'onApply', string[]> {
+    // Once it has a prefix, a patch may know it by that name.
+    const known = overlays.some(({ renames }) => renames) ? undefined : name;
+    const patchFiles = overlays
+      .flatMap((overlay) => overlay.patchFiles.flatMap((file) => this.#byFile.get(file) ?? []))
+      .filter((patch) => patch.kind === kind && patch.name === (known ?? patch.name));
+    const patching = overlays.filter(
+      (one) => one.transforms || mayPatch({ overlays: [one], appliers: [] }, kind, known),
+    );
+    const applying = appliers.filter((one) => mayPatch({ overlays: [], appliers: [one] }, kind, known));
+    const filesOf = (all: readonly { file: string }[]): string[] => [...new Set(all.map(({ file }) => file))];
+    return { inBuild: filesOf([...patching, ...patchFiles]), onApply: filesOf(applying) };
+  }
 }

@@ -2,7 +2,6 @@ import type { SecretException } from '../kinds/secret-exception.ts';
 import type { LabelChoice } from '../policy/enforcement.ts';
 import { type Finding, withRemark } from '../policy/finding.ts';
 import { judge } from '../policy/judge.ts';
-import type { Policy } from '../policy/policy.ts';
 import { RULES } from '../rules/index.ts';
 import type { ObjectSubject } from '../rules/subject.ts';
 import type { Report } from '../scan/report.ts';
@@ -11,7 +10,7 @@ import { fingerprintOf } from '../values/fingerprint.ts';
 import { mayNameSecret } from '../values/named-credential.ts';
 import { judgeOffspring } from './cluster-wide.ts';
 import { type ReadValue, valueReader } from './found-values.ts';
-import { settleStores, type StoreReader } from './patched-stores.ts';
+import { PatchedStores } from './patched-stores.ts';
 import { placed, type Tracer, type Whereabouts } from './placing.ts';
 import { type CheckFinding, withoutRepeats } from './sameness.ts';
 import type { Scope } from './subjects.ts';
@@ -24,15 +23,13 @@ export class Recorder {
   readonly exceptions: { readonly file: string; readonly exception: SecretException }[] = [];
   /** The Namespaces among them whose labels choose something. */
   readonly namespaces: { readonly file: string; readonly name: string; readonly choice: LabelChoice }[] = [];
-  /** The absolute folders of the kustomizations whose output has been judged. */
-  readonly built = new Set<string>();
+  readonly stores = new PatchedStores();
   /** Set while a version from history is judged. */
   commit?: string;
   /** Set while renderings are judged. */
   trace?: Tracer;
   /** Findings will be compared across commits, so none is about more than one value. */
   readonly isCompared: boolean;
-  readonly #storeReaders: StoreReader[] = [];
   #findingsWithKeys = 0;
 
   constructor(scope: Scope, isCompared: boolean) {
@@ -68,8 +65,7 @@ export class Recorder {
       }));
     });
     this.#findingsWithKeys += findings.filter(({ keys }) => keys).length;
-    if (at.origin === 'as written' && asBuilt.some((built) => needsStore(built, this.scope.policy)))
-      this.#storeReaders.push({ file: at.file, kind: subject.kind, metadata: subject.metadata, findings });
+    if (at.origin === 'as written') this.stores.note(asBuilt, at.file, findings, this.scope.policy);
     if (isObject) this.scan.add(subject, findings, at);
     else this.scan.addPart(findings);
     return findings;
@@ -83,7 +79,7 @@ export class Recorder {
   finish(areVersions: boolean): Report {
     const { scan } = this;
     const { inventory } = scan;
-    const { superseded, notChecked } = settleStores(this.#storeReaders, inventory.builds, this.built);
+    const { superseded, notChecked } = this.stores.settle(inventory.builds);
     if (areVersions) scan.report.add(scan.takeFindings());
     const report = scan.finish(superseded);
     for (const unchecked of notChecked) report.notChecked.push(unchecked);
@@ -104,11 +100,6 @@ export class Recorder {
     if (namespaces.length === 0) return [subject];
     return namespaces.map((namespace) => movedTo(namespace || subject.metadata.namespace, subject));
   }
-}
-
-function needsStore(subject: ObjectSubject, policy: Policy): boolean {
-  if (!('facts' in subject) || !subject.facts.sources) return false;
-  return policy.requirementsIn(subject.metadata.namespace).some(({ stores }) => stores);
 }
 
 /** The fingerprint of a setting's value, if that could as well be the name of a Secret. */

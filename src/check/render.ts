@@ -131,7 +131,7 @@ export async function checkRenderings(check: TreeCheck): Promise<void> {
       const rendered = checkRendering(rendering, search, check);
       report.sawManifest = true;
       if (rendering.by === 'helm') settleTemplates(folder, rendered, check);
-      else recorder.built.add(resolve(folder));
+      else recorder.stores.built.add(resolve(folder));
     } catch (error) {
       templates.delete(folder);
       const list = error instanceof MissingProgram ? report.errors : report.notChecked;

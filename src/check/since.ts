@@ -30,6 +30,17 @@ function oldnessBy({ report, tree, unchanged }: Base, now: Present): (unchecked:
   return (unchecked) => before.has(idOf(unchecked)) && !touched.has(realPathOf(unchecked.file ?? ''));
 }
 
+/** Without its patch, an object may be back on a store that it was denied for all along. */
+function removedPatches(before: Report, now: Report): Unchecked[] {
+  const filesOf = ({ notChecked }: Report): Set<string | undefined> =>
+    new Set(notChecked.filter(({ reason }) => reason === 'patched').map(({ file }) => file));
+  const remaining = filesOf(now);
+  const message = 'a patch that may have chosen a store is gone; --render checks what is built';
+  return [...filesOf(before)]
+    .filter((file) => !remaining.has(file))
+    .map((file) => ({ file, message, reason: 'patched' }));
+}
+
 /** The revision that the present is compared with. */
 export interface Revision {
   readonly commit: string;
@@ -71,6 +82,7 @@ export async function checkSince(
   const oldnesses = bases.map((base) => oldnessBy(base, now));
   const isNew = (unchecked: Unchecked): boolean => !oldnesses.some((isOld) => isOld(unchecked));
   report.errors.push(...now.report.errors.filter(isNew));
-  report.notChecked.push(...now.report.notChecked.filter(isNew), ...between.notChecked);
+  const removed = bases.slice(-1).flatMap((base) => removedPatches(base.report, now.report));
+  report.notChecked.push(...now.report.notChecked.filter(isNew), ...removed, ...between.notChecked);
   return report;
 }

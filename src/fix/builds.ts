@@ -23,7 +23,9 @@ export async function buildsOf(tree: Tree): Promise<KustomizeBuilds> {
       if ('reason' in document) continue;
       const kustomization = kustomizationIn({ ...document, file });
       if (kustomization) builds.note(folderOf(kustomization, file));
-      else for (const { value } of objectsIn({ ...document, file })) builds.noteAppliers(appliersIn(value, tree.root));
+      else
+        for (const { value } of objectsIn({ ...document, file }))
+          builds.noteAppliers(appliersIn(value, file, tree.root));
     }
   });
   return builds;

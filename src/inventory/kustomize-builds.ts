@@ -21,7 +21,7 @@ export interface OverlayChanges {
   readonly renames: boolean;
   readonly targets: readonly PatchTarget[];
   readonly patchFiles: readonly string[];
-  /** It runs transformers, whose effect is not known. */
+  /** It runs transformers, or replacements from a file, whose effect is not known. */
   readonly transforms: boolean;
   /** The keys of the labels and annotations that it gives every object. */
   readonly adds: readonly string[];
@@ -29,6 +29,10 @@ export interface OverlayChanges {
 
 /** What a kustomization says of names. Its paths are absolute. */
 export interface KustomizeFolder extends OverlayChanges {
+  /** As it is shown. */
+  readonly file: string;
+  /** The folders of those whose changes go for all that it builds. */
+  readonly components: readonly string[];
   readonly folder: string;
   readonly namespace: string;
   /** The files and folders that it builds from. */
@@ -38,6 +42,7 @@ export interface KustomizeFolder extends OverlayChanges {
 
 /** A Flux Kustomization or an Argo CD Application, and the absolute folder that it applies. */
 export interface Applier extends KindAndName, OverlayChanges {
+  readonly file: string;
   readonly folder: string;
   /** It names the root, which may as well be that of another repository. */
   readonly mayBeForeign: boolean;
@@ -53,11 +58,13 @@ export interface Applier extends KindAndName, OverlayChanges {
 export interface Route {
   readonly overlays: readonly KustomizeFolder[];
   readonly appliers: readonly Applier[];
+  /** An applier takes it from a folder without a kustomization, whatever overlays make of it too. */
+  readonly isAppliedAsIs: boolean;
   /** One for each way. An empty one leaves an object where it says. */
   readonly namespaces: readonly string[];
 }
 
-/** A kustomization that no other includes, and the namespace that the way up to it imposes. */
+/** A kustomization that is built by itself, and the namespace that the way up to it imposes. */
 interface Build {
   readonly root: KustomizeFolder;
   readonly namespace: string;
@@ -89,9 +96,10 @@ export class KustomizeBuilds {
     for (const path of kustomization.includes) addTo(this.#parents, path, kustomization);
   }
 
-  /** Whether a folder has a kustomization that no other includes. */
+  /** Whether a folder has a kustomization that is built by itself: no other includes it, or Flux or Argo CD applies it. */
   isRoot(folder: string): boolean {
-    return this.#byFolder.has(resolve(folder)) && !this.#parents.has(resolve(folder));
+    const path = resolve(folder);
+    return this.#byFolder.has(path) && (!this.#parents.has(path) || this.#appliers.has(path));
   }
 
   /** Whether any generator makes, or merges into, a Secret of this name. */
@@ -120,7 +128,7 @@ export class KustomizeBuilds {
 
   /** Of a file, or of a kustomization's folder. `counts` leaves some appliers out. */
   routeOf(file: string, counts: (applier: Applier) => boolean = () => true): Route {
-    const overlays = this.#overlaysOf(file);
+    const overlays = this.#withComponents(this.#overlaysOf(file));
     const own = this.#byFolder.get(resolve(file)) ?? [];
     const through = new Set([...overlays.concat(own).map(({ folder }) => folder), ...this.#plainFoldersAbove(file)]);
     const appliers = [...through].flatMap((folder) => this.#appliers.get(folder) ?? []).filter(counts);
@@ -130,18 +138,39 @@ export class KustomizeBuilds {
       const theirs = appliers.filter(({ folder }) => folders.includes(folder));
       return theirs.length > 0 && theirs.every((applier) => moving.includes(applier) && !applier.mayBeForeign);
     };
-    const builds = this.#buildsOf(resolve(file));
-    const staying =
-      builds.length > 0
-        ? builds.filter(({ root }) => !isMoved([root.folder, ...this.#plainFoldersAbove(root.folder)]))
-        : [{ namespace: '' }].filter(() => !isMoved([...through]));
-    return { overlays, appliers, namespaces: [...new Set([...moving, ...staying].map(({ namespace }) => namespace))] };
+    const alone = [own].flat().filter(({ folder }) => this.isRoot(folder));
+    const builds = [...this.#buildsOf(resolve(file)), ...alone.map((root) => ({ root, namespace: '' }))];
+    const folders = this.#foldersBelowKustomization(file);
+    const isAppliedAsIs = appliers.some(({ folder }) => folders.includes(folder));
+    const staying = [
+      ...builds.filter(({ root }) => !isMoved([root.folder, ...this.#plainFoldersAbove(root.folder)])),
+      ...((builds.length === 0 && !isMoved([...through])) || (isAppliedAsIs && !isMoved(folders))
+        ? [{ namespace: '' }]
+        : []),
+    ];
+    const namespaces = [...new Set([...moving, ...staying].map(({ namespace }) => namespace))];
+    return { overlays, appliers, isAppliedAsIs, namespaces };
+  }
+
+  /** The folders above a file, up to the first that has a kustomization. None for a kustomization's own folder. */
+  #foldersBelowKustomization(file: string): string[] {
+    const folders: string[] = [];
+    for (let path = resolve(file); !this.#byFolder.has(path) && dirname(path) !== path; path = dirname(path))
+      if (!this.#byFolder.has(dirname(path))) folders.push(dirname(path));
+    return folders;
   }
 
   /** Without a kustomization of its own, a folder is applied with all that is in it. */
   *#plainFoldersAbove(path: string): Generator<string> {
     for (let inner = resolve(path); dirname(inner) !== inner; inner = dirname(inner))
       if (!this.#byFolder.has(dirname(inner))) yield dirname(inner);
+  }
+
+  #withComponents(overlays: readonly KustomizeFolder[]): KustomizeFolder[] {
+    const all = new Set(overlays);
+    for (const { components } of all)
+      for (const component of components.flatMap((path) => this.#byFolder.get(path) ?? [])) all.add(component);
+    return [...all];
   }
 
   /** Each kustomization that a file is built through. */
@@ -170,11 +199,10 @@ export class KustomizeBuilds {
   /** `inner` is the namespace that the way up has imposed so far. An outer kustomization's overrides it. */
   #buildsOf(path: string, inner = '', seen = new Set<string>()): Build[] {
     return (this.#parents.get(path) ?? []).flatMap((parent) => {
-      const namespace = parent.namespace || inner;
+      const namespace = this.#withComponents([parent]).find((one) => one.namespace !== '')?.namespace ?? inner;
       if (!isFirstVisit(seen, parent, namespace)) return [];
-      return this.#parents.has(parent.folder)
-        ? this.#buildsOf(parent.folder, namespace, seen)
-        : [{ root: parent, namespace }];
+      const outer = this.#buildsOf(parent.folder, namespace, seen);
+      return this.isRoot(parent.folder) ? [{ root: parent, namespace }, ...outer] : outer;
     });
   }
 
@@ -197,11 +225,11 @@ export class KustomizeBuilds {
   }
 }
 
-/** Whether a patch or a replacement on a route may be about an object. kustomize takes the name for a pattern. */
+/** Whether a patch or a replacement on a route may be about an object, of any name if none is given. kustomize takes a target's for a pattern. */
 export function mayPatch(
-  { overlays, appliers }: Route,
+  { overlays, appliers }: Pick<Route, 'overlays' | 'appliers'>,
   kind: string,
-  name: string,
+  name: string | undefined,
   labels?: Metadata['labels'],
 ): boolean {
   const all = [...overlays, ...appliers];
@@ -209,7 +237,7 @@ export function mayPatch(
     !labels || labels.has(label) || all.some(({ adds }) => adds.includes(label));
   const isAbout = (target: PatchTarget): boolean =>
     [kind, ''].includes(target.kind) &&
-    (target.name === '' || anyGoPattern(target.name)(name)) &&
+    (target.name === '' || name === undefined || anyGoPattern(target.name)(name)) &&
     target.labels.every(mayHave);
   return all.some(({ targets }) => targets.some(isAbout));
 }

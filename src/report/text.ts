@@ -61,7 +61,7 @@ const PARTLY_READ: Record<NonNullable<Unchecked['reason']>, string> = {
   'other tool': "files that seem to be other tools', with a line that looks like a credential",
   keystore: 'keystores, which were not opened and may hold private keys',
   dependencies: 'charts whose dependencies are not downloaded; run "helm dependency build"',
-  patched: 'ExternalSecrets that a patch may give another store than their requirement names',
+  patched: 'patches that may give an ExternalSecret another store than its requirement names',
 };
 
 /** A line for each kind, with its number. */

@@ -14,6 +14,7 @@ import {
 } from '../inventory/requirements.ts';
 import { IS_HELM_RELEASE } from '../kinds/secret.ts';
 import { namedKeys } from '../values/naming.ts';
+import { isComposed } from '../values/placeholder.ts';
 import { GITOPS_SELECTORS, writerOf } from './gitops-writer.ts';
 import { aboutKeys, admissionRule, type AdmissionViolation } from './rule.ts';
 
@@ -47,6 +48,15 @@ function aboutGap(gap: OriginFault | OriginDoubt): AdmissionViolation {
     atMost: 'warn',
   };
 }
+
+const STORE_FILLED_IN: AdmissionViolation = {
+  variant: 'store filled in',
+  cause: 'its store is not proved: the name is filled in later.',
+  fix: 'Spell the name out, or see what it became with "secretgate audit".',
+  atMost: 'warn',
+  offlineOnly: true,
+  brief: '',
+};
 
 const IS_REQUIRED = and(
   slot('requiresOrigins'),
@@ -92,7 +102,11 @@ add an allowlist entry with "groups". Each use of it is logged and gets an Event
         // An audit reports the Secret instead.
         if (subject.place === 'audit' || !subject.references.some(({ how }) => how === 'produces')) return [];
         const origin = originFrom(subject.kind, subject.metadata.name);
-        return faultsOfProducer(origin, subject.facts.sources, requirements).map(aboutGap);
+        const { sources, flows = [] } = subject.facts;
+        const isFilledIn = flows.some(({ store }) => isComposed(store?.name ?? ''));
+        return faultsOfProducer(origin, sources, requirements).map((fault) =>
+          fault.type === 'store' && isFilledIn ? STORE_FILLED_IN : aboutGap(fault),
+        );
       }
     }
   },

@@ -96,7 +96,7 @@ onCluster('check beside', () => {
     expect(await foundWith('vault', 'own')).toEqual([expect.stringMatching(/ required-origin$/)]);
     expect(await foundWith('own', 'own')).toEqual(['prod/kustomization.yaml required-origin']);
     expect(await foundWith('own', 'vault')).toEqual([]);
-    expect(await foundWith('own', 'vault', { path: './base' })).toEqual(['base/db.yaml:1 required-origin']);
+    expect(await foundWith('own', 'vault', { path: './base' })).toEqual(['base/kustomization.yaml required-origin']);
     expect(await foundWith('vault', 'vault')).toEqual([]);
     expect(await foundWith('vault', 'own', { namespace: 'dev', targetNamespace: 'shop' })).toHaveLength(1);
     expect(await foundWith('vault', 'own', { targetNamespace: 'dev' })).toEqual([]);

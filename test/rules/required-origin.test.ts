@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { audited, ESO, externalSecret, storedSecret, wrote } from '../harness/audit.ts';
+import { repository } from '../harness/repository.ts';
 import { checked } from '../harness/check.ts';
 import { WRITERS } from '../harness/kubectl.ts';
 import { CANARY, kustomization, objectOf, secret } from '../harness/manifests.ts';
@@ -148,18 +149,87 @@ describe('in check', () => {
     expect(await found({ 'argo.yaml': argo, 'app/a.yaml': { ...sealed, metadata } })).toHaveLength(amount);
   });
 
-  test('a store that a patch may change is listed as not checked, where a requirement names stores', async () => {
+  describe('a store that a patch may change', () => {
     const patches = [{ target: { kind: 'ExternalSecret' }, patch: '[]' }];
     const base = { 'app/a.yaml': externalSecret({}), 'app/kustomization.yaml': { resources: ['a.yaml'] } };
-    const listed = async (more, requirements = policy.requirements) =>
-      (await checked({ ...base, ...more }, { policy: { requirements } })).notChecked.map(({ message }) => message);
-    const overlay = { 'prod/kustomization.yaml': { resources: ['../app'], patches } };
-    expect(await listed({})).toEqual([]);
-    expect(await listed(overlay)).toEqual([expect.stringContaining('--render')]);
-    expect(await listed(overlay, [{ namespaces: ['shop'], origins: ['external-secret'] }])).toEqual([]);
-    expect(await listed({ 'flux.yaml': kustomization('flux-system', 'app', { path: './app', patches }) })).toEqual([
-      expect.stringContaining('Flux or Argo CD patches it'),
-    ]);
+    const overlay = (fields) => ({ 'prod/kustomization.yaml': { resources: ['../app'], ...fields } });
+    const patchOf = (kind) => ({
+      ...overlay({ patches: [{ path: 'p.yaml' }] }),
+      'prod/p.yaml': objectOf('external-secrets.io/v1', kind, 'shop', 'db', {
+        spec: { secretStoreRef: { name: 'a' } },
+      }),
+    });
+    const OVERLAY = ['prod/kustomization.yaml'];
+    test.each([
+      ['nothing', {}, []],
+      ['a target', overlay({ patches }), OVERLAY],
+      ['a target of another name', overlay({ patches: [{ target: { name: 'p-db' } }] }), []],
+      ['a target with its prefix', overlay({ namePrefix: 'p-', patches: [{ target: { name: 'p-db' } }] }), OVERLAY],
+      ['a patch file', patchOf('ExternalSecret'), ['prod/p.yaml']],
+      ['a patch file for another kind', patchOf('PushSecret'), []],
+      ['transformers', overlay({ transformers: ['t.yaml'] }), OVERLAY],
+      ['replacements from a file', overlay({ replacements: [{ path: 'r.yaml' }] }), OVERLAY],
+      [
+        'a component',
+        { ...overlay({ components: ['../c'] }), 'c/kustomization.yaml': { kind: 'Component', patches } },
+        ['c/kustomization.yaml'],
+      ],
+      ['Flux', { 'flux.yaml': kustomization('flux-system', 'app', { path: './app', patches }) }, ['flux.yaml']],
+    ])('by %s', async (_, more, listed) => {
+      expect((await checked({ ...base, ...more }, { policy })).skipped).toEqual(listed);
+    });
+
+    test('is not listed where no requirement names stores', async () => {
+      const requirements = [{ namespaces: ['shop'], origins: ['external-secret'] }];
+      expect((await checked({ ...base, ...overlay({ patches }) }, { policy: { requirements } })).skipped).toEqual([]);
+    });
+
+    test('is listed by --since once the patch changes or goes', async () => {
+      const { commit, write, check } = await repository();
+      await commit({ ...base, ...overlay({ patches }), '.secretgate.yaml': policy });
+      const listed = async () => (await check('--since=HEAD')).notChecked.map(({ file }) => file);
+      expect(await listed()).toEqual([]);
+      write(overlay({ patches: [{ ...patches[0], patch: '[{}]' }] }));
+      expect(await listed()).toEqual(OVERLAY);
+      write(overlay({}));
+      expect(await listed()).toEqual(OVERLAY);
+    });
+  });
+
+  test('a store whose name is filled in later is not proved', async () => {
+    const files = { 'a.yaml': externalSecret({ secretStoreRef: { kind: 'ClusterSecretStore', name: '${STORE}' } }) };
+    expect(await found(files)).toMatchObject([{ action: 'warn' }]);
+  });
+
+  test.each([
+    ['Flux applies it', { 'flux.yaml': kustomization('flux-system', 'app', { path: './app' }) }, 1],
+    ['nothing else does', {}, 0],
+  ])('a base that an overlay moves elsewhere counts in its own namespace if %s', async (_, more, amount) => {
+    const files = {
+      'app/a.yaml': { ...sealed, metadata: { name: 'db' } },
+      'app/kustomization.yaml': { namespace: 'shop', resources: ['a.yaml'] },
+      'dev/kustomization.yaml': { namespace: 'dev', resources: ['../app'] },
+    };
+    expect(await found({ ...files, ...more })).toHaveLength(amount);
+  });
+
+  test('a file that an overlay moves elsewhere counts where Argo CD applies its folder', async () => {
+    const spec = { source: { path: 'app' }, destination: { namespace: 'shop' } };
+    const files = {
+      'argo.yaml': objectOf('argoproj.io/v1alpha1', 'Application', 'argocd', 'app', { spec }),
+      'app/a.yaml': { ...sealed, metadata: { name: 'db' } },
+      'dev/kustomization.yaml': { namespace: 'dev', resources: ['../app/a.yaml'] },
+    };
+    expect(await found(files)).toHaveLength(1);
+  });
+
+  test("a component's namespace counts", async () => {
+    const files = {
+      'app/a.yaml': { ...sealed, metadata: { name: 'db' } },
+      'app/kustomization.yaml': { resources: ['a.yaml'], components: ['../c'] },
+      'c/kustomization.yaml': { kind: 'Component', namespace: 'shop' },
+    };
+    expect(await found(files)).toHaveLength(1);
   });
 
   test('what kustomize builds into the namespace counts', async () => {

@@ -8,10 +8,10 @@ import { showName } from '../../values/names.ts';
 import { changesOfOverlay } from './changes.ts';
 
 /** What an object says of the folders that it applies. `root` is that of the repository. */
-export function appliersIn(object: Fields, root: string): Applier[] {
+export function appliersIn(object: Fields, file: string, root: string): Applier[] {
   if (!kindAmong([FLUX_KUSTOMIZATION, APPLICATION], object)) return [];
   const spec = fieldsAt(object, 'spec');
-  const title = { kind: String(object.kind), name: showName(textAt(object, 'metadata', 'name')) };
+  const title = { file, kind: String(object.kind), name: showName(textAt(object, 'metadata', 'name')) };
   if (kindAmong([FLUX_KUSTOMIZATION], object)) {
     const [folder, namespace] = [resolve(root, `./${textAt(spec, 'path')}`), textAt(spec, 'targetNamespace')];
     return [

@@ -48,6 +48,8 @@ export function changesOfOverlay(fields: Fields): OverlayChanges {
       ...strategic.filter((text) => !text.includes('\n')),
       ...patches.map((patch) => textAt(patch, 'path')),
     ].filter(Boolean),
-    transforms: listAt(fields, 'transformers').length > 0,
+    transforms:
+      listAt(fields, 'transformers').length > 0 ||
+      listAt(fields, 'replacements').some((one) => textAt(one, 'path') !== ''),
   };
 }
