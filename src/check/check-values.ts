@@ -71,9 +71,9 @@ export const FILE_KIND = unlistedKind('File', 'Cluster');
 /** Searches a text whose structure is not known: a file that a template loads, or what could not be parsed of one. */
 export function checkText(file: string, { text, firstLine }: DocumentText, recorder: Recorder): void {
   const lineOf: Located['lineOf'] = (_path, inText = 1) => firstLine + inText - 1;
-  // All of `password.txt` may be one credential.
+  // All of `password.txt` or `signing.secret` may be one credential.
   const key = file === STDIN ? 'stdin' : basename(file);
-  const meaning = basename(key, '.txt');
+  const meaning = key.endsWith('.secret') ? 'password' : basename(key, '.txt');
   const settings: Setting[] = [{ noun: 'file', key, meaning, value: text.trimEnd(), path: [] }];
   const located = { value: undefined, file, origin: 'literal parts', isLoose: true, lineOf } as const;
   checkSettings([{ located, settings }], FILE_KIND, looseMetadata({}), recorder);

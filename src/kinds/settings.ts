@@ -167,10 +167,15 @@ export function* settingsOfObject(object: Fields, isOwn: IsOwn = () => true): Ge
 /** The name of a Secret may end in a hash, and an address is public: `db-7f9g2k5m8b`, `0xA…` */
 const RANDOM_NAME = /^(?:[a-z][-a-z0-9.]{0,250}-[a-z0-9]{5,12}|0x[0-9A-Fa-f]{40})$/;
 
+/** `sesame123` */
+const LETTERS_AND_DIGITS = /^(?=.*[A-Za-z])(?=.*\d)[\w!@#]{6,80}$/;
+
 /** In `tokens: {ci: x}` and `apiKeys: [x]` only the group has a telling name, so the value has to look the part. */
 function isCredentialOfGroup({ key, value, path }: Setting): boolean {
   const group = String(path.at(-2));
-  if (!group.endsWith('s') || !looksGenerated(value) || RANDOM_NAME.test(value)) return false;
+  if (!group.endsWith('s') || RANDOM_NAME.test(value)) return false;
+  const isTyped = /passwords$/i.test(group) && LETTERS_AND_DIGITS.test(value);
+  if (!isTyped && !looksGenerated(value)) return false;
   return ['secret', 'ambiguous'].includes(hintOf(group.slice(0, -1))) && hintOf(key) === 'none';
 }
 

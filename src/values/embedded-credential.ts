@@ -93,8 +93,13 @@ const DIRECTIVES = new Set(wordList('requirepass masterauth bindpw rootpw auth_p
 /** `name: DB_PASSWORD`, `"type": "password",` */
 const NAMING_FIELD = /\b(?:name|key|type)"? ?: ?["']?([\w.-]{1,64})["']?,?/;
 /** ` value: sesame`, `"value": "sesame"` */
-const VALUE_FIELD = /\s{1,80}"?value"? ?: ?["']?([^\s"',]{1,1024})/;
+const VALUE_FIELD = /\s{0,80}"?value"? ?: ?["']?([^\s"',]{1,1024})/;
 const NAME_AND_VALUE = sequence([NAMING_FIELD, VALUE_FIELD], 'g');
+
+/** Hadoop's form: `<name>db.password</name> <value>sesame<` */
+const XML_PROPERTY = /<name>([\w.-]{1,128})<\/name>\s{0,80}<value>([^<\n]{1,1024})</g;
+/** `<property name="password" value="sesame"` */
+const XML_ATTRIBUTES = /\s(?:name|key)="([\w.:-]{1,128})"\s{1,80}value="([^"\n]{1,1024})"/g;
 
 /** `password:`, `"api_keys" =` */
 const OUTER_NAME = /(?<![\w.$-])([\w.-]{3,64})\\?["']? ?[:=]/;
@@ -164,6 +169,8 @@ const SEARCHES: readonly Search[] = [
   },
   { pattern: DIRECTIVE, credentialIn: (match) => (DIRECTIVES.has(match[1] ?? '') ? namedValue(match) : undefined) },
   { pattern: XML_ELEMENT, credentialIn: namedValue },
+  { pattern: XML_PROPERTY, credentialIn: namedValue },
+  { pattern: XML_ATTRIBUTES, credentialIn: namedValue },
   { pattern: NAME_AND_VALUE, credentialIn: namedValue },
   { pattern: VALUE_FURTHER_IN, credentialIn: valueFurtherIn },
   { pattern: VARIABLE_WITH_DEFAULT, credentialIn: namedValue },

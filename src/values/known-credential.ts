@@ -7,7 +7,7 @@ import type { Sighting } from './sighting.ts';
 /** `-----BEGIN RSA PRIVATE KEY-----\n` */
 const PRIVATE_KEY_HEADER = /-----BEGIN [A-Z ]{0,24}PRIVATE KEY(?: BLOCK)?-----(?:\s|\\n){0,64}/;
 /** A header without one of these after it is only talk of a key: `A…`, `Proc-Type`, `Version` */
-const PRIVATE_KEY_BODY = /[A-Za-z0-9+/]{24}|Proc-Type|Version/;
+const PRIVATE_KEY_BODY = /(?![xX]{8})[A-Za-z0-9+/]{24}|Proc-Type|Version/;
 
 /** How a private key starts in base64: `LS0tLS1CRUdJTiBQUklWQVRF` */
 const ENCODED_KEY_HEADER = /LS0tLS1CRUdJTiB(?:QUklWQVRF|SU0EgUFJJ|FQyBQUklW|PUEVOU1NI)/;

@@ -53,9 +53,13 @@ const isBlank = matcherOf({
   /** `xxx`, `*****`, `...`, `-` */
   masked: /^(?:x{3,}|y{4,}|z{4,}|\*{3,}|\.{3}|-+)$/i,
   /** A token or a key that is cut short for a reader: `eyJhbGci...`, `LS0tLS1CRUdJTi...` */
-  cutShort: /^(?:eyJ|LS0t|[\w+/-]{16})[\w+/=-]{0,200}\.{3}$/,
+  cutShort: /^(?:eyJ|LS0t|[\w+/-]{16})[\w+/=.-]{0,200}\.{3}$/,
   /** `on_9B****0v`, `***MASKED***` */
   starredOut: /^(?:[\w-]{1,40}\*{4,40}[\w-]{0,40}|\*{3}\w{1,20}\*{3})$/,
+  /** `xxSECRETxx`, `base64encodedxxxxxxxx==` */
+  partlyMasked: /^x{2,9}[A-Z_]{3,40}x{2,9}$|^[\w-]{0,60}(?:x{8}|X{8})[\w=-]{0,99}$/,
+  /** `-----BEGIN PRIVATE KEY-----\nXXXXXXXX`, `-----BEGIN PRIVATE KEY-----\n<your key>` */
+  emptyKey: /^-----BEGIN [A-Z ]{1,40}-----\s{1,80}(?:[xX]{8}|<|\.{3})/,
   /** `__PASSWORD__` */
   inUnderscores: /^_{2}\w+_{2}$/,
 });
@@ -96,6 +100,8 @@ const hasRequestPhrase = matcherOf({
   changeMeAndMore: /(?<![a-z])changeme[-_ ][a-z]/i,
   /** `replacemeifneeded`, `setthisvalue` */
   runTogether: /^(?:replaceme|setthis|setme)[a-z]+$/i,
+  /** `yourpassword`, `yourApiKey` */
+  yours: /^your[a-z]+$/i,
   /** `passwordPlaceholder` */
   placeholder: /[a-z]Placeholder$/,
   /** `not-set`, `not used` */

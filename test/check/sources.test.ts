@@ -123,6 +123,7 @@ test.each([
     { 'a.jsonnet': `function(\n  DB_PASSWORD='${CANARY}',\n)\nlocal a = 1;\n{}` },
     `a.jsonnet:2 ${OUTSIDE}`,
   ],
+  ['a file that is named as one', { 'signing.secret': 'otterbank' }, `signing.secret:1 ${OUTSIDE}`],
   [
     'a file that Jsonnet imports',
     { 'a.jsonnet': "{ config: importstr 'app.ini' }", 'app.ini': `password = ${CANARY}\n` },
@@ -143,6 +144,7 @@ test('what is computed is no credential', async () => {
     ),
     '.github/workflows/helmfile-apply.yaml': 'permissions: { id-token: write }\njobs: {}\n',
     'c/Chart.yaml': 'name: c',
+    'c/templates/b.yaml': '{{ if and .Values.password (eq (.Values.mode | default "bundled") "a") }}{{ end }}',
     'c/templates/a.yaml': 'secretKeyRef:\n  key: {{ default "password" .Values.DB_SECRET_KEY }}\n',
     'a.gotmpl': 'password: {{ requiredEnv "PASSWORD" }}\ntoken: ref+vault://shop#/token\n',
     'a.jsonnet': "function(password) { password: password, token: std.extVar('token'), secret: '%s' % password }",

@@ -82,24 +82,38 @@ const INNERMOST_PARENTHESES = /\([^()]*\)/g;
 /** All that may stand around an expression whose result is the action's: `{{- b64enc (` */
 const ONLY_ENCODERS = /^\{\{-?(?:[\s(]|b64enc|quote|toString)*$/;
 
-/** The literal that an action falls back on. `isResult`: it is put in, and not handed to a function such as `index`. */
-function defaultIn(action: string): { literal: string; isResult: boolean } | undefined {
+interface Fallback {
+  readonly literal: string;
+  /** It is put in, and not handed to a function such as `index`. */
+  readonly isResult: boolean;
+  /** The name of the value that it stands in for. */
+  readonly of?: string;
+}
+
+const blanked = (text: string): string => text.replace(INNERMOST_PARENTHESES, ({ length }) => ' '.repeat(length));
+
+/** The literal that an action falls back on. */
+function defaultIn(action: string): Fallback | undefined {
   const match = DEFAULT.exec(action);
   if (!match) return undefined;
   // Twice, for what is nested. Any parenthesis that is left is still open.
-  const before = action.slice(0, match.index).replace(INNERMOST_PARENTHESES, '').replace(INNERMOST_PARENTHESES, '');
+  const before = blanked(blanked(action.slice(0, match.index)));
   const open = before.lastIndexOf('(');
-  return { literal: match.slice(1).join(''), isResult: open === -1 || ONLY_ENCODERS.test(before.slice(0, open)) };
+  return {
+    literal: match.slice(1).join(''),
+    isResult: open === -1 || ONLY_ENCODERS.test(before.slice(0, open)),
+    of: (VALUE_READ.exec(action.slice(open + 1)) ?? VALUE_READ.exec(action))?.[1],
+  };
 }
 
 function literalsOfAction(action: string): { key: string; value: string }[] {
-  const [fallback, read] = [defaultIn(action), VALUE_READ.exec(action)?.[1]];
+  const fallback = defaultIn(action);
   const [, variable, assigned] = ASSIGNED_TEXT.exec(action) ?? [];
   const [, format] = FORMAT.exec(action) ?? [];
   const raw = IN_BACKQUOTES.exec(action)?.[0].slice(1, -1);
   return [
     ...(raw === undefined ? [] : [{ key: 'text', value: raw }]),
-    ...(fallback && read !== undefined ? [{ key: read, value: fallback.literal }] : []),
+    ...(fallback?.of !== undefined ? [{ key: fallback.of, value: fallback.literal }] : []),
     ...(variable !== undefined && assigned !== undefined ? [{ key: variable, value: assigned }] : []),
     ...(format === undefined ? [] : [{ key: 'printf', value: format.replace(/%[a-z]/g, TEMPLATED) }]),
   ];
