@@ -9,7 +9,7 @@ const NODES = pathTo({ apiVersion: 'v1', plural: 'nodes' });
 /** For more than these, one list of all is the smaller load. */
 const MAX_READ_SINGLY = 10;
 
-/** The state of each of some nodes, where one that is gone is not ready. Undefined without the right to list them. */
+/** The state of at least some nodes, where one that is gone is not ready. Undefined without the right to list them. */
 export async function readNodes(
   cluster: Cluster,
   names: readonly string[],

@@ -18,6 +18,7 @@ import type { Holder, RotationQuestion } from './question.ts';
 /** A Secret or ConfigMap that has the value, and the keys that have it. */
 interface Source extends Pick<SecretSurvey, 'inventory' | 'secret'>, Pick<Holder, 'keys'> {
   readonly isConfigMap?: boolean;
+  readonly isAsked?: boolean;
 }
 
 function containerRow(
@@ -59,9 +60,13 @@ export async function containersOf(
   { contextFlag, volumeDelay, since }: RotationQuestion,
 ): Promise<{ containers: ContainerRow[]; hasUnreadNode: boolean }> {
   const nodes = await readNodes(cluster, sources.flatMap(nodesOfOlderPods));
-  const options = { volumeDelay, nodes, wasRotated: since !== undefined };
+  const options = { volumeDelay, nodes, since };
   const containers = sources.flatMap((source) => {
-    const read = asRead(source.inventory, source.secret, now, { ...options, keys: source.keys });
+    const read = asRead(source.inventory, source.secret, now, {
+      ...options,
+      keys: source.keys,
+      isAsked: source.isAsked,
+    });
     const readings = source.inventory.pods.flatMap((pod) => readingsOf(pod, read));
     return readings.map((reading) => containerRow(source, reading, contextFlag));
   });

@@ -34,8 +34,8 @@ const namesReadBy = ({ references }: Referrer): string[] =>
 const usersIn = (inventory: Inventory, namespace: string): Referrer[] =>
   inventory.referrers().filter((referrer) => referrer.metadata.namespace === namespace && isInUse(referrer));
 
-/** A version that is no hash: `-2`, `-v1.2`, `-2026-01` */
-const COUNTED = /^[.-]v?\d[\d.-]*$/;
+/** A version that is no hash: `-2`, `-v1.2`, `-2026-01`, `-rev4`, `-2026-q1` */
+const COUNTED = /^[.-](?:v|r|(?:ver|version|rev|gen|build)-?)?\d[\d.-]*(?:[qhw]\d\d?)?$/;
 
 /** A name without a version is the lowest. */
 function isLowerVersion(name: string, than: string): boolean {

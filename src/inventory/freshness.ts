@@ -2,10 +2,10 @@ import type { How, Reference } from '../kinds/kind.ts';
 import type { ContainerState } from '../kinds/pod-template.ts';
 import type { Readiness } from '../kinds/readiness.ts';
 import { orderOf, SECOND } from '../text/time.ts';
-import { isVersionedName } from '../values/versioned-name.ts';
+import { isVersionedName, stemOf } from '../values/versioned-name.ts';
 import { changedAt, writtenAt } from './changes.ts';
 import type { InventoriedSecret } from './inventoried-secret.ts';
-import type { ReadSecret } from './read-secret.ts';
+import { mayBeAwaitedBy, type ReadSecret } from './read-secret.ts';
 import { referenceOfMount, type Referrer } from './referrer.ts';
 import { keysOfReference } from './users.ts';
 
@@ -71,18 +71,27 @@ const isOlderThanChange = ({ secret }: ReadSecret, { pod, keys }: Use): boolean 
 
 /** When the node of an older Pod came back, if that was after the change. Its kubelet may not have heard of that before. */
 function returnOfNode(read: ReadSecret, use: Use): number | undefined {
-  const { isReady, since = 0 } = nodeOf(read, use) ?? {};
-  const isBack = isReady && since > (changedAt(read.secret, use.keys) ?? 0);
+  const { isReady, since = 0, createdAt = 0 } = nodeOf(read, use) ?? {};
+  const changed = changedAt(read.secret, use.keys) ?? 0;
+  // One that joined after the change has never had the old value.
+  const isBack = isReady && since > changed && createdAt <= changed;
   return isBack && isOlderThanChange(read, use) ? since : undefined;
+}
+
+/** The caller says that there was an earlier value, and the Pod is older than the Secret that has the present one. */
+function isSaidMadeAgain({ secret, since, isAsked }: ReadSecret, { pod }: Use): boolean {
+  if (since === undefined || orderOf(pod.createdAt, secret.createdAt) !== 'before') return false;
+  // A copy, or the next version of a name, may well be the first of its name, which a Pod has waited for.
+  return (isAsked === true && stemOf(secret.name) === secret.name) || orderOf(pod.createdAt, since) === 'before';
 }
 
 /** A volume belongs to the Pod, so a container that starts in an older Pod gets the file as it then is. */
 function mayHaveStartedOnOldFile(read: ReadSecret, use: Use): boolean {
-  const { secret, now, volumeDelay, isReplacedOnChange, wasRotated } = read;
+  const { secret, now, volumeDelay, isReplacedOnChange } = read;
   const { pod, container, reference, keys } = use;
   const [changed, created] = [changedAt(secret, keys) ?? 0, pod.createdAt ?? 0];
   if (reference.how === 'env' || (container.startedAt ?? now) >= changed + volumeDelay) return false;
-  const wasMadeAgain = hasRunBefore(secret, use) || (wasRotated === true && !isVersionedName(secret.name));
+  const wasMadeAgain = hasRunBefore(secret, use) || isSaidMadeAgain(read, use);
   const hadEarlierValue = orderOf(secret.createdAt, changed) === 'before' || wasMadeAgain;
   // Times are whole seconds. Within one, only what made the Pod can tell which came first.
   return hadEarlierValue && (created < changed || (created === changed && !isReplacedOnChange(pod)));
@@ -91,7 +100,8 @@ function mayHaveStartedOnOldFile(read: ReadSecret, use: Use): boolean {
 /** A kubelet that has lost the API server restarts containers with what it remembers, until it has caught up. */
 function mayHaveStartedCutOff(read: ReadSecret, use: Use): boolean {
   const { startedAt = read.now, followsReboot } = use.container;
-  return !followsReboot && startedAt < (returnOfNode(read, use) ?? -Infinity) + read.volumeDelay;
+  const returnedAt = returnOfNode(read, use);
+  return returnedAt !== undefined && !followsReboot && startedAt < returnedAt + read.volumeDelay;
 }
 
 function doubtOfLaterStart(read: ReadSecret, use: Use): Reading['doubt'] {
@@ -158,10 +168,12 @@ function judgeWaiting(read: ReadSecret, use: Use): Judgement | undefined {
   return doubtOfLaterStart(read, use) && { freshness: 'file pending' };
 }
 
-function judgeIfMadeAgain(pod: Referrer, container: ContainerState, { createdAt }: InventoriedSecret): Judgement {
+function judgeIfMadeAgain(pod: Referrer, container: ContainerState, secret: InventoriedSecret): Judgement {
+  const { createdAt } = secret;
   if (hasLeftNothing(container)) return { freshness: 'passed on' };
   const isOlder = orderOf(pod.createdAt, createdAt) === 'before';
-  const ranBefore = container.hasRestarted === true || orderOf(container.startedAt, createdAt) === 'before';
+  const restartedSince = container.hasRestarted === true && !mayBeAwaitedBy(pod, secret);
+  const ranBefore = restartedSince || orderOf(container.startedAt, createdAt) === 'before';
   return { freshness: isOlder && ranBefore ? 'behind' : 'unknown', doubt: 'made again' };
 }
 

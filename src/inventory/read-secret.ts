@@ -18,8 +18,10 @@ export interface ReadOptions {
   readonly volumeDelay?: number;
   /** Those that were read. */
   readonly nodes?: ReadonlyMap<string, Readiness>;
-  /** The caller says that there was an earlier value. */
-  readonly wasRotated?: boolean;
+  /** When the caller says that the value was changed. */
+  readonly since?: number;
+  /** It is the Secret that the caller asks about, and no copy of that. */
+  readonly isAsked?: boolean;
 }
 
 /** A Secret whose readers are sought. */
@@ -42,18 +44,23 @@ const FIRST_SYNC = 10 * MINUTE;
 /** The kinds whose Pod template never changes, so that they have named a Secret for as long as they exist. */
 const FIXED_KINDS = new Set(['Pod', 'ReplicaSet', 'Job', 'ControllerRevision']);
 
+/** A versioned name is likelier to be new than made again, if it came soon after what names it. */
+export const mayBeAwaitedBy = (
+  { createdAt: since = 0 }: Referrer,
+  { name, createdAt = 0 }: InventoriedSecret,
+): boolean => isVersionedName(name) && createdAt - since < FIRST_SYNC;
+
 /**
  * The kubelet keeps one copy of a Secret for its node, and never refreshes an immutable one while any Pod there refers to it.
  * So after it has been deleted and made again, even a new Pod can get the old value. What named it before it was made shows that.
  */
 export function isYoungerThanUsers(inventory: Inventory, secret: InventoriedSecret): boolean {
-  const { createdAt, name } = secret;
+  const { createdAt } = secret;
   if (createdAt === undefined) return false;
   const hasWaited = ({ hasRestarted, startedAt = 0 }: ContainerState): boolean =>
     !hasRestarted && startedAt >= createdAt;
-  // A versioned name is likelier to be new, and to have been waited for.
-  const mayHaveWaited = ({ kind, containers = [], createdAt: since = 0 }: Referrer): boolean =>
-    isVersionedName(name) && createdAt - since < FIRST_SYNC && (kind !== POD || containers.every(hasWaited));
+  const mayHaveWaited = (user: Referrer): boolean =>
+    mayBeAwaitedBy(user, secret) && (user.kind !== POD || (user.containers ?? []).every(hasWaited));
   return inventory
     .usesOf(secret)
     .filter(({ referrer, reference }) => FIXED_KINDS.has(referrer.kind.name) && !reference.anywhere)
@@ -79,15 +86,13 @@ export function asRead(
   inventory: Inventory,
   secret: InventoriedSecret,
   now: number,
-  { keys, volumeDelay = VOLUME_DELAY, nodes, wasRotated }: ReadOptions = {},
+  { volumeDelay = VOLUME_DELAY, ...options }: ReadOptions = {},
 ): ReadSecret {
   return {
     secret,
     now,
-    keys,
+    ...options,
     volumeDelay,
-    nodes,
-    wasRotated,
     mayBeMadeAgain: secret.immutable && remembered(madeAgain, secret, () => isYoungerThanUsers(inventory, secret)),
     producers: inventory.producersOf(secret),
     isReplacedOnChange: (pod) => isReplacedOnChange(inventory, secret, pod),

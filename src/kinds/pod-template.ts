@@ -35,7 +35,7 @@ export interface ContainerState {
   readonly sharesVolume?: boolean;
   readonly startedAt?: number;
   readonly hasRestarted?: boolean;
-  /** The runtime lost its last run, as it does when the node reboots. The kubelet then remembers nothing. */
+  /** The runtime lost the last run of a container of its Pod, as it does when the node reboots. The kubelet then remembers nothing. */
   readonly followsReboot?: boolean;
   /**
    * What its Pod shows of whether a kubelet updates its volumes.

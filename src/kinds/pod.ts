@@ -106,15 +106,16 @@ export const POD: Kind<Workload> = {
     const idle = status.phase === 'Succeeded' || status.phase === 'Failed';
     const reportedAt = lastStatusWrite(object);
     const [attendance, podReadyAt] = [attendanceOf(object), readinessOf(object).since];
-    const containers = idle
-      ? []
-      : containersOf(status, workload).map((container) => ({
-          ...container,
-          reportedAt,
-          attendance,
-          podReadyAt,
-          sharesVolume: sharesVolume(fieldsAt(object, 'spec'), container),
-        }));
+    const states = idle ? [] : containersOf(status, workload);
+    const followsReboot = states.some((container) => container.followsReboot);
+    const containers = states.map((container) => ({
+      ...container,
+      followsReboot,
+      reportedAt,
+      attendance,
+      podReadyAt,
+      sharesVolume: sharesVolume(fieldsAt(object, 'spec'), container),
+    }));
     return { ...workload, idle, containers, node: textAt(object, 'spec', 'nodeName') };
   },
 };

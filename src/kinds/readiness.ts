@@ -5,9 +5,14 @@ import { instantOf } from '../text/time.ts';
 export interface Readiness {
   readonly isReady: boolean;
   readonly since: number;
+  readonly createdAt?: number;
 }
 
 export function readinessOf(object: unknown): Readiness {
   const ready = listAt(object, 'status', 'conditions').find((condition) => textAt(condition, 'type') === 'Ready');
-  return { isReady: textAt(ready, 'status') === 'True', since: instantOf(textAt(ready, 'lastTransitionTime')) ?? 0 };
+  return {
+    isReady: textAt(ready, 'status') === 'True',
+    since: instantOf(textAt(ready, 'lastTransitionTime')) ?? 0,
+    createdAt: instantOf(textAt(object, 'metadata', 'creationTimestamp')),
+  };
 }

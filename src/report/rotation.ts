@@ -158,7 +158,7 @@ function doubtAdviceOf({ containers }: Rotation): string[] {
   return where(
     [
       has('made again'),
-      `The immutable Secret is younger than what uses it, so it may have been made again. A node then keeps the old value, even for new Pods. ${NEW_NAME_ADVICE}`,
+      `The immutable Secret is younger than what uses it, so it may have been made again. A node then keeps the old value, even for new Pods. ${NEW_NAME_ADVICE} If this name is new, replace the Pods that waited for it.`,
     ],
     [
       has('clock'),
@@ -178,7 +178,7 @@ function doubtAdviceOf({ containers }: Rotation): string[] {
     ],
     [
       has('cut off'),
-      'A container started again before its node was back and had caught up, perhaps with the value that the node remembered. Replace the Pod.',
+      'A container started again before its node was back and had caught up, perhaps with the value that the node remembered. Replace the Pod, once the node has been ready for two minutes.',
     ],
   );
 }

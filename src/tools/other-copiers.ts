@@ -1,4 +1,4 @@
-// Tools whose marks show that a Secret is copied or is a copy, and whose copies are not followed.
+// Tools whose marks show that a Secret is copied or is a copy, and whose copies cannot all be followed.
 
 import type { Metadata } from '../kinds/metadata.ts';
 import { anyOf } from '../text/pattern.ts';
@@ -14,6 +14,8 @@ const MARKS = Object.entries({
 });
 
 function readMarks({ labels, annotations }: Metadata): Marks {
+  const [namespace, name] = ['namespace', 'name'].map((part) => labels.get(`generate.kyverno.io/source-${part}`));
+  if (namespace && name) return { copyOf: { namespace, name } };
   const keys = [...labels.keys(), ...annotations.keys()];
   return { unfollowedCopier: MARKS.find(([, isMark]) => keys.some(isMark))?.[0] };
 }

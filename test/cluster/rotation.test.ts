@@ -451,6 +451,15 @@ onCluster('rotation', () => {
     expect([(await the.ask(mail)).status, (await the.ask(mail, await the.teamOf(ns))).status]).toEqual([0, 2]);
   });
 
+  test("waits for Kyverno's clone of an earlier version that has been pruned", async () => {
+    const [ns, other] = [await the.namespace(), await the.namespace()];
+    const labels = { 'generate.kyverno.io/source-namespace': ns, 'generate.kyverno.io/source-name': 'db-v1' };
+    await the.apply('kyverno', other, 'db', { data: OLD, labels });
+    await the.running(other, 'web', readingEnv('db'), at(0));
+    await the.apply('me', ns, 'db-v2', { data: NEW });
+    expect(await the.ask(['rotation', `${ns}/db-v2`])).toMatchObject(says(2, `through its copy ${other}/db`));
+  });
+
   test('a subPath mount may have the old file in a Pod of the same second, and after the Secret was made again', async () => {
     const [ns, again] = [await the.namespace(), await the.namespace()];
     const spec = { ...mounted('db', { subPath: 'password' }), initContainers: [app({ name: 'wait' })] };
@@ -672,6 +681,17 @@ onCluster('rotation', () => {
       });
       expect(states(await ask(ns, '1s', team))).toMatchObject({ plain: 'file pending' });
     });
+
+    test('is current on a node that joined after the change', async () => {
+      const ns = await the.namespace();
+      await cluster.put(workload('Pod', { ...readingEnv('db'), nodeName: ns }, { namespace: ns, name: 'web' }));
+      await later();
+      await the.apply('a', ns, 'db', { data: NEW });
+      await later();
+      await the.call('POST', '/api/v1/nodes', { metadata: { name: ns }, status: readyAs('True', at(0)) });
+      await the.setStart(ns, 'web', at(0));
+      expect(await statusOf(ns)).toBe(0);
+    });
   });
 
   test('a Pod that came with a new name is current however quickly it starts', async () => {
@@ -699,15 +719,30 @@ onCluster('rotation', () => {
     expect(await rotate(ns, '--key=password')).toMatchObject(says(1, 'file pending'));
   });
 
-  test('with --since, a Secret that is younger than its Pod was made again, and a subPath mount may have the old file', async () => {
+  test('with --since, a Secret that is younger than its Pod was made again, unless it may be the first of its name', async () => {
     const ns = await the.namespace();
-    const since = at(0);
-    await cluster.put(workload('Pod', mounted('db', { subPath: 'password' }), { namespace: ns, name: 'web' }));
+    const [longAgo, created] = [at(-60), ['db', 'mail-2']];
+    for (const name of created)
+      await cluster.put(workload('Pod', mounted(name, { subPath: 'password' }), { namespace: ns, name }));
     await later();
-    await the.apply('a', ns, 'db', { data: NEW });
+    const afterPods = at(0);
     await later();
-    await the.setStart(ns, 'web', at(0));
-    expect([await statusOf(ns), await statusOf(ns, `--since=${since}`)]).toEqual([0, 2]);
+    for (const name of created) await the.apply('a', ns, name, { data: NEW });
+    await later();
+    for (const name of created) await the.setStart(ns, name, at(0));
+    const mail = async (since) => (await the.ask(['rotation', `${ns}/mail-2`, `--since=${since}`])).status;
+    expect([await statusOf(ns), await statusOf(ns, `--since=${longAgo}`)]).toEqual([0, 2]);
+    expect([await mail(longAgo), await mail(afterPods)]).toEqual([0, 2]);
+  });
+
+  test('a restart does not show that a new immutable version had an earlier value', async () => {
+    const ns = await the.namespace();
+    await cluster.put(workload('Pod', readingEnv('db-v2'), { namespace: ns, name: 'web' }));
+    await later();
+    await the.apply('a', ns, 'db-v2', { data: NEW, immutable: true });
+    await later();
+    await the.setStart(ns, 'web', at(0), 1);
+    expect(await the.ask(['rotation', `${ns}/db-v2`])).toMatchObject(says(2, 'replace the Pods that waited'));
   });
 
   test('a container that needs a key which has been removed is behind', async () => {
