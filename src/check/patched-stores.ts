@@ -1,7 +1,13 @@
 // A patch can give an ExternalSecret another store than its file names, for better or for worse.
 
-import { resolve } from 'node:path';
-import { type KustomizeBuilds, mayPatch, type Route } from '../inventory/kustomize-builds.ts';
+import { dirname, join, resolve } from 'node:path';
+import {
+  type Applier,
+  type KustomizeBuilds,
+  type KustomizeFolder,
+  mayBeAbout,
+  type Route,
+} from '../inventory/kustomize-builds.ts';
 import type { Policy } from '../policy/policy.ts';
 import { requiredOrigin } from '../rules/required-origin.ts';
 import type { ObjectSubject } from '../rules/subject.ts';
@@ -18,7 +24,8 @@ interface Written {
   readonly findings: readonly CheckFinding[];
 }
 
-const isAboutStore = ({ rule, variant }: CheckFinding): boolean => rule === requiredOrigin.id && variant === 'store';
+export const isAboutStore = ({ rule, variant }: CheckFinding): boolean =>
+  rule === requiredOrigin.id && Boolean(variant?.startsWith('store'));
 
 function needsStore(subject: ObjectSubject, policy: Policy): boolean {
   if (!('facts' in subject)) return false;
@@ -66,17 +73,22 @@ export class PatchedStores {
   }
 
   /** The files that may patch an object: in a build of kustomize, and as Flux or Argo CD applies that. */
-  #patchersOf({ kind, name }: Written, { overlays, appliers }: Route): Record<'inBuild' | 'onApply', string[]> {
+  #patchersOf({ kind, name }: Written, route: Route): Record<'inBuild' | 'onApply', string[]> {
     // Once it has a prefix, a patch may know it by that name.
-    const known = overlays.some(({ renames }) => renames) ? undefined : name;
-    const patchFiles = overlays
-      .flatMap((overlay) => overlay.patchFiles.flatMap((file) => this.#byFile.get(file) ?? []))
-      .filter((patch) => patch.kind === kind && patch.name === (known ?? patch.name));
-    const patching = overlays.filter(
-      (one) => one.transforms || mayPatch({ overlays: [one], appliers: [] }, kind, known),
-    );
-    const applying = appliers.filter((one) => mayPatch({ overlays: [], appliers: [one] }, kind, known));
-    const filesOf = (all: readonly { file: string }[]): string[] => [...new Set(all.map(({ file }) => file))];
-    return { inBuild: filesOf([...patching, ...patchFiles]), onApply: filesOf(applying) };
+    const known = route.overlays.some(({ renames }) => renames) ? undefined : name;
+    const filesOf = (patcher: KustomizeFolder | Applier): string[] => [
+      ...(patcher.transforms ? [patcher.file] : []),
+      ...patcher.targets
+        .filter((target) => mayBeAbout(target, kind, known))
+        .map(({ path }) => (path === undefined ? patcher.file : join(dirname(patcher.file), path))),
+      ...patcher.patchFiles
+        .flatMap((file) => this.#byFile.get(file) ?? [])
+        .filter((patch) => patch.kind === kind && patch.name === (known ?? patch.name))
+        .map(({ file }) => file),
+    ];
+    return {
+      inBuild: [...new Set(route.overlays.flatMap(filesOf))],
+      onApply: [...new Set([...route.appliers, ...route.appliedComponents].flatMap(filesOf))],
+    };
   }
 }

@@ -14,6 +14,7 @@ import { PatchedStores } from './patched-stores.ts';
 import { placed, type Tracer, type Whereabouts } from './placing.ts';
 import { type CheckFinding, withoutRepeats } from './sameness.ts';
 import type { Scope } from './subjects.ts';
+import { movedTo, unplacedIn } from './unplaced.ts';
 
 /** Judges subjects, and keeps their findings. Files, renderings and commits all come this way. */
 export class Recorder {
@@ -66,6 +67,8 @@ export class Recorder {
     });
     this.#findingsWithKeys += findings.filter(({ keys }) => keys).length;
     if (at.origin === 'as written') this.stores.note(asBuilt, at.file, findings, this.scope.policy);
+    if (isObject && at.origin === 'as written')
+      this.scan.report.notChecked.push(...unplacedIn(at.file, asBuilt, this.scope.policy));
     if (isObject) this.scan.add(subject, findings, at);
     else this.scan.addPart(findings);
     return findings;
@@ -106,10 +109,6 @@ export class Recorder {
 function nameAmong([value]: readonly ReadValue[]): string | undefined {
   const isName = value && mayNameSecret(value.part.setting ?? value.key, value.part.text);
   return isName ? fingerprintOf(value.part.text) : undefined;
-}
-
-function movedTo<Moved extends ObjectSubject>(namespace: string, subject: Moved): Moved {
-  return { ...subject, metadata: { ...subject.metadata, namespace } };
 }
 
 /** Whether one build of an object has more denials than another; if equally many, more warnings; and so on. */

@@ -9,6 +9,7 @@ import type { Unchecked } from '../text/unchecked.ts';
 import { quote } from '../text/words.ts';
 import { type CheckedTree, checkTree } from './check-tree.ts';
 import { type Present, checkCommits, byCredential, onlyInPast, reportLike } from './history.ts';
+import { isAboutStore } from './patched-stores.ts';
 import { type CheckFinding, newAmong } from './sameness.ts';
 import type { Scope } from './subjects.ts';
 
@@ -32,6 +33,7 @@ function oldnessBy({ report, tree, unchanged }: Base, now: Present): (unchecked:
 
 /** Without its patch, an object may be back on a store that it was denied for all along. */
 function removedPatches(before: Report, now: Report): Unchecked[] {
+  if (!now.findings.some(isAboutStore)) return [];
   const filesOf = ({ notChecked }: Report): Set<string | undefined> =>
     new Set(notChecked.filter(({ reason }) => reason === 'patched').map(({ file }) => file));
   const remaining = filesOf(now);

@@ -13,6 +13,8 @@ export interface GeneratedName extends ObjectName {
 export interface PatchTarget extends KindAndName {
   /** The keys of labels that an object must have. */
   readonly labels: readonly string[];
+  /** The file of its patch, as it is named, if it has one of its own. */
+  readonly path?: string;
 }
 
 /** What a kustomization, a Flux Kustomization or an Argo CD Application does to the objects that it takes in. */
@@ -21,6 +23,8 @@ export interface OverlayChanges {
   readonly renames: boolean;
   readonly targets: readonly PatchTarget[];
   readonly patchFiles: readonly string[];
+  /** The folders of those whose changes go for all that it builds. */
+  readonly components: readonly string[];
   /** It runs transformers, or replacements from a file, whose effect is not known. */
   readonly transforms: boolean;
   /** The keys of the labels and annotations that it gives every object. */
@@ -31,8 +35,6 @@ export interface OverlayChanges {
 export interface KustomizeFolder extends OverlayChanges {
   /** As it is shown. */
   readonly file: string;
-  /** The folders of those whose changes go for all that it builds. */
-  readonly components: readonly string[];
   readonly folder: string;
   readonly namespace: string;
   /** The files and folders that it builds from. */
@@ -58,6 +60,8 @@ export interface Applier extends KindAndName, OverlayChanges {
 export interface Route {
   readonly overlays: readonly KustomizeFolder[];
   readonly appliers: readonly Applier[];
+  /** Those that an applier adds. */
+  readonly appliedComponents: readonly KustomizeFolder[];
   /** An applier takes it from a folder without a kustomization, whatever overlays make of it too. */
   readonly isAppliedAsIs: boolean;
   /** One for each way. An empty one leaves an object where it says. */
@@ -99,7 +103,12 @@ export class KustomizeBuilds {
   /** Whether a folder has a kustomization that is built by itself: no other includes it, or Flux or Argo CD applies it. */
   isRoot(folder: string): boolean {
     const path = resolve(folder);
-    return this.#byFolder.has(path) && (!this.#parents.has(path) || this.#appliers.has(path));
+    if (!this.#byFolder.has(path)) return false;
+    if (!this.#parents.has(path) || this.#appliers.has(path)) return true;
+    // Flux builds each kustomization that it finds below a plain folder.
+    return this.#plainFoldersAround(path)
+      .flatMap((above) => this.#appliers.get(above) ?? [])
+      .some(({ kind, mayBeForeign }) => kind === 'Kustomization' && !mayBeForeign);
   }
 
   /** Whether any generator makes, or merges into, a Secret of this name. */
@@ -129,7 +138,7 @@ export class KustomizeBuilds {
   /** Of a file, or of a kustomization's folder. `counts` leaves some appliers out. */
   routeOf(file: string, counts: (applier: Applier) => boolean = () => true): Route {
     const overlays = this.#withComponents(this.#overlaysOf(file));
-    const own = this.#byFolder.get(resolve(file)) ?? [];
+    const own = [resolve(file)].flatMap((path) => this.#byFolder.get(path) ?? []);
     const through = new Set([...overlays.concat(own).map(({ folder }) => folder), ...this.#plainFoldersAbove(file)]);
     const appliers = [...through].flatMap((folder) => this.#appliers.get(folder) ?? []).filter(counts);
     const moving = appliers.filter(({ namespace }) => namespace !== '');
@@ -138,9 +147,9 @@ export class KustomizeBuilds {
       const theirs = appliers.filter(({ folder }) => folders.includes(folder));
       return theirs.length > 0 && theirs.every((applier) => moving.includes(applier) && !applier.mayBeForeign);
     };
-    const alone = [own].flat().filter(({ folder }) => this.isRoot(folder));
+    const alone = own.filter(({ folder }) => this.isRoot(folder));
     const builds = [...this.#buildsOf(resolve(file)), ...alone.map((root) => ({ root, namespace: '' }))];
-    const folders = this.#foldersBelowKustomization(file);
+    const folders = own.length > 0 ? [] : this.#plainFoldersAround(resolve(file));
     const isAppliedAsIs = appliers.some(({ folder }) => folders.includes(folder));
     const staying = [
       ...builds.filter(({ root }) => !isMoved([root.folder, ...this.#plainFoldersAbove(root.folder)])),
@@ -149,15 +158,14 @@ export class KustomizeBuilds {
         : []),
     ];
     const namespaces = [...new Set([...moving, ...staying].map(({ namespace }) => namespace))];
-    return { overlays, appliers, isAppliedAsIs, namespaces };
+    const added = appliers.flatMap(({ components }) => components.flatMap((path) => this.#byFolder.get(path) ?? []));
+    return { overlays, appliers, appliedComponents: this.#withComponents(added), isAppliedAsIs, namespaces };
   }
 
-  /** The folders above a file, up to the first that has a kustomization. None for a kustomization's own folder. */
-  #foldersBelowKustomization(file: string): string[] {
-    const folders: string[] = [];
-    for (let path = resolve(file); !this.#byFolder.has(path) && dirname(path) !== path; path = dirname(path))
-      if (!this.#byFolder.has(dirname(path))) folders.push(dirname(path));
-    return folders;
+  /** The folders above a path, as far as none of them has a kustomization. */
+  #plainFoldersAround(path: string): string[] {
+    const above = dirname(path);
+    return above === path || this.#byFolder.has(above) ? [] : [above, ...this.#plainFoldersAround(above)];
   }
 
   /** Without a kustomization of its own, a folder is applied with all that is in it. */
@@ -225,20 +233,21 @@ export class KustomizeBuilds {
   }
 }
 
-/** Whether a patch or a replacement on a route may be about an object, of any name if none is given. kustomize takes a target's for a pattern. */
+/** Without a name, any object of the kind is meant. kustomize takes a target's name for a pattern. */
+export const mayBeAbout = (target: PatchTarget, kind: string, name: string | undefined): boolean =>
+  [kind, ''].includes(target.kind) && (target.name === '' || name === undefined || anyGoPattern(target.name)(name));
+
+/** Whether a patch or a replacement on a route may be about an object. */
 export function mayPatch(
-  { overlays, appliers }: Pick<Route, 'overlays' | 'appliers'>,
+  { overlays, appliers }: Route,
   kind: string,
-  name: string | undefined,
+  name: string,
   labels?: Metadata['labels'],
 ): boolean {
   const all = [...overlays, ...appliers];
   const mayHave = (label: string): boolean =>
     !labels || labels.has(label) || all.some(({ adds }) => adds.includes(label));
-  const isAbout = (target: PatchTarget): boolean =>
-    [kind, ''].includes(target.kind) &&
-    (target.name === '' || name === undefined || anyGoPattern(target.name)(name)) &&
-    target.labels.every(mayHave);
+  const isAbout = (target: PatchTarget): boolean => mayBeAbout(target, kind, name) && target.labels.every(mayHave);
   return all.some(({ targets }) => targets.some(isAbout));
 }
 

@@ -61,7 +61,8 @@ const PARTLY_READ: Record<NonNullable<Unchecked['reason']>, string> = {
   'other tool': "files that seem to be other tools', with a line that looks like a credential",
   keystore: 'keystores, which were not opened and may hold private keys',
   dependencies: 'charts whose dependencies are not downloaded; run "helm dependency build"',
-  patched: 'patches that may give an ExternalSecret another store than its requirement names',
+  patched: 'cases in which a patch may give an ExternalSecret another store than its requirement names',
+  'no namespace': 'objects whose namespace is not known, and which would break a requirement in some',
 };
 
 /** A line for each kind, with its number. */

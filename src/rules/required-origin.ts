@@ -13,8 +13,11 @@ import {
   type Requirement,
 } from '../inventory/requirements.ts';
 import { IS_HELM_RELEASE } from '../kinds/secret.ts';
+import { anyOf } from '../text/pattern.ts';
+import type { Flow } from '../tools/tool.ts';
+import { WITHHELD } from '../values/names.ts';
 import { namedKeys } from '../values/naming.ts';
-import { isComposed } from '../values/placeholder.ts';
+import { isComposed, withoutPlaceholders } from '../values/placeholder.ts';
 import { GITOPS_SELECTORS, writerOf } from './gitops-writer.ts';
 import { aboutKeys, admissionRule, type AdmissionViolation } from './rule.ts';
 
@@ -57,6 +60,16 @@ const STORE_FILLED_IN: AdmissionViolation = {
   offlineOnly: true,
   brief: '',
 };
+
+/** Whether all that is wrong is a variable in a store's name, for which some value would meet the requirement. */
+function mayBeFilledInRight(fault: OriginFault, flows: readonly Flow[]): boolean {
+  if (fault.type !== 'store' || !fault.sources.every((source) => source.endsWith(WITHHELD))) return false;
+  const patterns = flows.flatMap(({ store }) =>
+    store && isComposed(store.name) ? `${store.kind}/${withoutPlaceholders(store.name).replaceAll('${X}', '*')}` : [],
+  );
+  const mayMeet = (pattern: string): boolean => fault.allowed.some(anyOf([pattern])) || anyOf(fault.allowed)(pattern);
+  return patterns.length > 0 && patterns.every(mayMeet);
+}
 
 const IS_REQUIRED = and(
   slot('requiresOrigins'),
@@ -103,9 +116,8 @@ add an allowlist entry with "groups". Each use of it is logged and gets an Event
         if (subject.place === 'audit' || !subject.references.some(({ how }) => how === 'produces')) return [];
         const origin = originFrom(subject.kind, subject.metadata.name);
         const { sources, flows = [] } = subject.facts;
-        const isFilledIn = flows.some(({ store }) => isComposed(store?.name ?? ''));
         return faultsOfProducer(origin, sources, requirements).map((fault) =>
-          fault.type === 'store' && isFilledIn ? STORE_FILLED_IN : aboutGap(fault),
+          mayBeFilledInRight(fault, flows) ? STORE_FILLED_IN : aboutGap(fault),
         );
       }
     }

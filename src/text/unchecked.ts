@@ -15,6 +15,7 @@ export interface Unchecked {
     | 'other tool'
     | 'keystore'
     | 'dependencies'
-    | 'patched';
+    | 'patched'
+    | 'no namespace';
   readonly message: string;
 }

@@ -102,14 +102,15 @@ export function holdsStandIn(key: string, value: Buffer): boolean {
   const text = value.toString().trim();
   const isOfCredential = hintOf(key) === 'secret' || /^secret$/i.test(key);
   const isStandIn = isOfCredential ? isLeftToFillIn(text) : suggestsCredential(key) && isOnlyLeftToFillIn(text);
-  if (isStandIn) return !hasPlaceholder(text);
+  // No program expands `<password>`, or the `<nil>` that Helm makes of an unset value, as one may a variable.
+  if (isStandIn) return !hasPlaceholder(text) || /^<[\w.-]+>$/.test(text);
   const written = withoutPlaceholders(text);
   const filled = withStandInsFilled(written);
   return filled !== written && hasAny(sightingsIn(key, filled));
 }
 
 /** `password`, `api_key` */
-const TALK_OF_CREDENTIAL = /pass|pwd|secret|token|credential|(?:api|private|access)[-_]?key/i;
+const TALK_OF_CREDENTIAL = /pass|pwd|secret|token|credential|auth|users|community|[a-z][-_]?key\b/i;
 
 /** Whether a value that is not taken for a credential is also plainly something else. `value: sesame` is neither. */
 export function isEvidentlyPlain(key: string, value: Buffer): boolean {

@@ -58,6 +58,10 @@ describe('at admission, strict', () => {
     [{ SECRET_MANAGER: '"db"', SMTP_AUTH: 'STARTTLS', DB_PASSWORD_PROD: 'database' }, ['DB_PASSWORD_PROD']],
     [{ url: 'amqp://app:CHANGEIT@queue', file: 'a: b\npassword: "change me"\n' }, ['url', 'file']],
     [{ args: `--wallet ${PHRASE}`, API_KEYS: `["${'4e9a'.repeat(8)}"]`, TOKENS: '{"limit": 5}' }, ['args', 'API_KEYS']],
+    [
+      { password: '<nil>', 'api-key': '<your-key>', token: '<path:kv/db#token>', host: '<nil>' },
+      ['password', 'api-key'],
+    ],
     [{ mail: 'qxzv bnrt kwpl hdgs' }, ['mail']],
     [{ mnemonic: 'oak fog lamp tide fern cup moss wool kite rain plum salt' }, ['mnemonic']],
     [

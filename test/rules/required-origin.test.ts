@@ -175,6 +175,15 @@ describe('in check', () => {
         ['c/kustomization.yaml'],
       ],
       ['Flux', { 'flux.yaml': kustomization('flux-system', 'app', { path: './app', patches }) }, ['flux.yaml']],
+      ['a target with a file', { ...overlay({ patches: [{ ...patches[0], path: 'p.json' }] }) }, ['prod/p.json']],
+      [
+        'a component that Flux adds',
+        {
+          'flux.yaml': kustomization('flux-system', 'app', { path: './app', components: ['../c'] }),
+          'c/kustomization.yaml': { kind: 'Component', patches },
+        },
+        ['c/kustomization.yaml'],
+      ],
     ])('by %s', async (_, more, listed) => {
       expect((await checked({ ...base, ...more }, { policy })).skipped).toEqual(listed);
     });
@@ -186,7 +195,8 @@ describe('in check', () => {
 
     test('is listed by --since once the patch changes or goes', async () => {
       const { commit, write, check } = await repository();
-      await commit({ ...base, ...overlay({ patches }), '.secretgate.yaml': policy });
+      const other = externalSecret({ secretStoreRef: { name: 'own' } });
+      await commit({ ...base, 'app/a.yaml': other, ...overlay({ patches }), '.secretgate.yaml': policy });
       const listed = async () => (await check('--since=HEAD')).notChecked.map(({ file }) => file);
       expect(await listed()).toEqual([]);
       write(overlay({ patches: [{ ...patches[0], patch: '[{}]' }] }));
@@ -196,13 +206,30 @@ describe('in check', () => {
     });
   });
 
-  test('a store whose name is filled in later is not proved', async () => {
-    const files = { 'a.yaml': externalSecret({ secretStoreRef: { kind: 'ClusterSecretStore', name: '${STORE}' } }) };
-    expect(await found(files)).toMatchObject([{ action: 'warn' }]);
+  test.each([
+    ['ClusterSecretStore', '${STORE}', 'warn'],
+    ['ClusterSecretStore', 'aws-${ENV}', 'deny'],
+    ['SecretStore', '${STORE}', 'deny'],
+  ])('a %s whose name is filled in later, as %s, gives %s', async (kind, name, action) => {
+    expect(await found({ 'a.yaml': externalSecret({ secretStoreRef: { kind, name } }) })).toMatchObject([{ action }]);
+  });
+
+  test('an object without a known namespace is listed if it would break a requirement somewhere', async () => {
+    const unplaced = (object) => ({ ...object, metadata: { name: 'db' } });
+    const files = { 'a.yaml': unplaced(sealed), 'b.yaml': unplaced(externalSecret({})) };
+    expect(await checked(files, { policy })).toMatchObject({ found: [], skipped: ['a.yaml'] });
+    expect((await checked(files, { policy, namespace: 'dev' })).skipped).toEqual([]);
+    const overlay = { 'kustomization.yaml': { namespace: 'dev', resources: ['a.yaml'] } };
+    expect((await checked({ ...files, ...overlay }, { policy })).skipped).toEqual([]);
   });
 
   test.each([
     ['Flux applies it', { 'flux.yaml': kustomization('flux-system', 'app', { path: './app' }) }, 1],
+    [
+      'Flux applies the folder above',
+      { 'flux.yaml': kustomization('flux-system', 'app', { path: './', sourceRef: { name: 'flux-system' } }) },
+      1,
+    ],
     ['nothing else does', {}, 0],
   ])('a base that an overlay moves elsewhere counts in its own namespace if %s', async (_, more, amount) => {
     const files = {

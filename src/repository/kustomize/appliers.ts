@@ -9,6 +9,13 @@ import { changesOfOverlay } from './changes.ts';
 
 /** What an object says of the folders that it applies. `root` is that of the repository. */
 export function appliersIn(object: Fields, file: string, root: string): Applier[] {
+  return asWritten(object, file, root).map((applier) => ({
+    ...applier,
+    components: applier.components.map((path) => resolve(applier.folder, path)),
+  }));
+}
+
+function asWritten(object: Fields, file: string, root: string): Applier[] {
   if (!kindAmong([FLUX_KUSTOMIZATION, APPLICATION], object)) return [];
   const spec = fieldsAt(object, 'spec');
   const title = { file, kind: String(object.kind), name: showName(textAt(object, 'metadata', 'name')) };

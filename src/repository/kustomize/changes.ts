@@ -36,10 +36,13 @@ export function changesOfOverlay(fields: Fields): OverlayChanges {
   ];
   return {
     adds: added.flatMap((map) => Object.keys(fieldsAt(map))),
+    components: listAt(fields, 'components').map(String),
     renames: textAt(fields, 'namePrefix') + textAt(fields, 'nameSuffix') !== '',
     targets: [
       ...patches.flatMap((patch) =>
-        fieldsAt(patch).target ? targetOf(fieldsAt(patch).target) : targetsOfInline(textAt(patch, 'patch')),
+        fieldsAt(patch).target
+          ? { ...targetOf(fieldsAt(patch).target), path: textAt(patch, 'path') || undefined }
+          : targetsOfInline(textAt(patch, 'patch')),
       ),
       ...strategic.filter((text) => text.includes('\n')).flatMap(targetsOfInline),
       ...replaced.filter(isFields).map(targetOf),

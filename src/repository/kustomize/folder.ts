@@ -4,14 +4,14 @@ import type { Kustomization } from './kustomization.ts';
 
 /** What the inventory keeps of a kustomization: what it builds from, and how it names and changes its Secrets. */
 export function folderOf(kustomization: Kustomization, file: string): KustomizeFolder {
-  const { namespace, includes, components, secretNames, changes } = kustomization;
+  const { namespace, includes, secretNames, changes } = kustomization;
   const folder = resolve(dirname(file));
   const absolute = (paths: readonly string[]): string[] => paths.map((path) => resolve(folder, path));
   return {
     ...changes,
     file,
     folder,
-    components: absolute(components),
+    components: absolute(changes.components),
     namespace,
     includes: absolute(includes),
     patchFiles: absolute(changes.patchFiles),

@@ -33,7 +33,6 @@ export interface Kustomization {
   readonly namespace: string;
   /** The files and folders whose objects it takes in or patches with. */
   readonly includes: readonly string[];
-  readonly components: readonly string[];
   readonly changes: OverlayChanges;
   /** Every file, folder and URL that a build of it reads. */
   readonly inputs: readonly string[];
@@ -67,13 +66,12 @@ const generatorsSchema = sharedSettingsSchema.extend({
   configMapGenerator: listOf(generatorSchema).catch([]),
 });
 
-function outlineOf(fields: Fields): Pick<Kustomization, 'namespace' | 'includes' | 'components' | 'secretNames'> {
+function outlineOf(fields: Fields): Pick<Kustomization, 'namespace' | 'includes' | 'secretNames'> {
   const outline = outlineSchema.parse(fields);
   const { resources, bases, components, patchesStrategicMerge, patches, generatorOptions } = outline;
   const patchFiles = [...patchesStrategicMerge, ...patches.map(({ path }) => path)];
   return {
     namespace: outline.namespace,
-    components,
     includes: [...resources, ...bases, ...components, ...patchFiles].filter((path) => path !== ''),
     secretNames: outline.secretGenerator.map(({ name, namespace, behavior, options }) => ({
       name,
