@@ -97,8 +97,8 @@ class TreeChecker implements TreeCheck {
     const isText = (path: string): boolean =>
       fileTypeOf(path, has) !== 'jsonnet' && (isSearchedAsText(path) || isGiven(path));
     const isLeft = (path: string): boolean => !this.#read.has(resolve(path)) && !this.#named.has(resolve(path));
-    await this.#judgeEach(files.filter(isText).filter(isLeft), ({ path }, source) =>
-      searchText(path, source, this.recorder),
+    await this.#judgeEach(files.filter(isText).filter(isLeft), (version, source) =>
+      searchText(version, source, this.recorder),
     );
   }
 

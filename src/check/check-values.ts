@@ -11,7 +11,8 @@ import type { Generated } from '../repository/kustomize/generator.ts';
 import type { Located } from '../repository/located.ts';
 import { FileTooLarge } from '../repository/read.ts';
 import type { SettingGroup } from '../repository/settings.ts';
-import { mayBeKeystore } from '../repository/text-files.ts';
+import { holdsPrivateKey, mayBeKeystore } from '../repository/text-files.ts';
+import type { FileVersion } from '../repository/tree.ts';
 import { STDIN } from '../repository/working-tree.ts';
 import { causeOf } from '../text/problem.ts';
 import type { Path } from '../text/words.ts';
@@ -69,21 +70,29 @@ export function checkSettings(
 export const FILE_KIND = unlistedKind('File', 'Cluster');
 
 /** Searches a text whose structure is not known: a file that a template loads, or what could not be parsed of one. */
-export function checkText(file: string, { text, firstLine }: DocumentText, recorder: Recorder): void {
+export function checkText(file: string, { text, firstLine }: DocumentText, recorder: Recorder, holds?: string): void {
   const lineOf: Located['lineOf'] = (_path, inText = 1) => firstLine + inText - 1;
   // All of `password.txt` or `signing.secret` may be one credential.
   const key = file === STDIN ? 'stdin' : basename(file);
-  const meaning = key.endsWith('.secret') ? 'password' : basename(key, '.txt');
+  const asValue = key.endsWith('.secret') ? 'password' : basename(key, '.txt');
+  const meaning = holds ?? (text.trimEnd().includes('\n') || text.includes(':') ? key : asValue);
   const settings: Setting[] = [{ noun: 'file', key, meaning, value: text.trimEnd(), path: [] }];
   const located = { value: undefined, file, origin: 'literal parts', isLoose: true, lineOf } as const;
   checkSettings([{ located, settings }], FILE_KIND, looseMetadata({}), recorder);
+}
+
+function checkBinary(file: string, bytes: Buffer, recorder: Recorder): void {
+  const message = 'a keystore, which was not opened; if it holds a private key, replace that and take it out of Git';
+  if (!mayBeKeystore(file)) return;
+  if (holdsPrivateKey(bytes)) checkText(file, { text: bytes.toString('base64'), firstLine: 1 }, recorder, 'privateKey');
+  else recorder.scan.report.notChecked.push({ file, message, reason: 'keystore' });
 }
 
 /**
  * Searches a file that nothing is known to apply, so one that cannot be read is no error. Returns whether it is one that
  * SOPS would be used for.
  */
-export function searchText(file: string, source: () => string, recorder: Recorder): boolean {
+export function searchText({ path: file, bytes }: FileVersion, source: () => string, recorder: Recorder): boolean {
   let text: string;
   try {
     text = source();
@@ -93,8 +102,7 @@ export function searchText(file: string, source: () => string, recorder: Recorde
     return false;
   }
   if (text.includes('\0')) {
-    const message = 'a keystore, which was not opened; if it holds a private key, replace that and take it out of Git';
-    if (mayBeKeystore(file)) recorder.scan.report.notChecked.push({ file, message, reason: 'keystore' });
+    checkBinary(file, bytes(), recorder);
     return false;
   }
   const hasFound = recorder.watchForValues();

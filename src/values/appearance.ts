@@ -17,6 +17,8 @@ export const isPublicMaterial = matcherOf({
   encodedCertificate: /^LS0tLS1CRUdJTiBDRVJU/,
   /** `ssh-ed25519 AAAA`, `ecdsa-sha2-nistp256 AAAA`, `AAAAC3NzaC1l` */
   sshPublicKey: /^(?:ssh-(?:rsa|ed25519) |ecdsa-sha2-|AAAA(?:[BC]3NzaC1|E2VjZHNh))/,
+  /** A wallet's: `xpub6a…` */
+  extendedKey: /^[xyzt]pub[6D]\w{100}/,
   /** `age1q…` */
   ageRecipient: /^age1[a-z0-9]{50}/,
   /** What kubeseal has encrypted: `AgBa…` */

@@ -24,7 +24,7 @@ const BARE_VALUE = /([^\s,;&?"']{1,1024})/;
 const VALUE = either([QUOTED_VALUE, BARE_VALUE], 'y');
 
 /** In these languages text is always in quotes: `seed.mjs`, `sync.py` */
-const PROGRAM_NAME = /\.(?:[cm]?[jt]s|py|rb|go|java|groovy|php|lua|pl|(?:j|lib)sonnet(?:\.tpl)?)$/;
+const PROGRAM_NAME = /\.(?:[cm]?[jt]s|py|rb|go|java|groovy|php|lua|pl|\w+sonnet|graphql)(?:\.tpl)?$/;
 /** `#!/usr/bin/env python3` */
 const PROGRAM_START = /^#![^\n]{0,40}(?:python|node|ruby|perl)/;
 

@@ -62,6 +62,7 @@ const EXCEPTIONS: readonly (readonly [ending: string, hint: NameHint])[] = [
   ['sentrykey', 'plain'],
   ['sitekey', 'plain'],
   ['tagmanagerauth', 'plain'],
+  ['authuserinfo', 'weak'],
   ['passworddb', 'weak'],
   ['passworddatabase', 'weak'],
   // The password of a Vault AppRole.

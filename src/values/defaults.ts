@@ -3,8 +3,8 @@
 import { either, matchesIn } from '../text/regex.ts';
 import { unquoted } from '../text/words.ts';
 
-/** `${PASSWORD:=sesame}`, `${PASSWORD:-sesame}`, `${PASSWORD=sesame}` */
-const SHELL_DEFAULT = /\$\{([A-Za-z_]\w{0,100})(?::[-=]|=)([^{}\n]{1,400})\}/;
+/** Not GlassFish's alias of a password. `${PASSWORD:=sesame}`, `${PASSWORD:-sesame}`, `${PASSWORD=sesame}` */
+const SHELL_DEFAULT = /\$\{(?!ALIAS=)([A-Za-z_]\w{0,100})(?::[-=]|=)([^{}\n]{1,400})\}/;
 /** Spring's form. In `${env:HOST}` and `${NAME:0:8}` the colon means something else: `${db.password:sesame}` */
 const SPRING_DEFAULT = /\$\{([A-Z]\w{1,100}|[\w-]{1,50}\.[\w.-]{1,100}):([^\s{}:?+][^{}:\n]{0,400})\}/;
 /** What `templatedOr` makes: `__TEMPLATED__6162__` */

@@ -10,6 +10,7 @@ import { defaultsIn } from './defaults.ts';
 import { knownCredentialsIn } from './known-credential.ts';
 import { isNamedCredential } from './named-credential.ts';
 import { distinct, type Sighting, sightingIn } from './sighting.ts';
+import { passwordsOfUsers } from './user-list.ts';
 import { walletPhrasesIn } from './wallet-phrase.ts';
 
 /** A pattern finds the candidates, and a function gives the credential in each, if it is one. */
@@ -176,39 +177,6 @@ const SEARCHES: readonly Search[] = [
   { pattern: VARIABLE_WITH_DEFAULT, credentialIn: namedValue },
 ];
 
-/** `userlist.txt`, `users.properties` */
-const USER_LIST_EXTENSION = /\.(?:properties|txt|conf|list|acl|csv)$/i;
-/** `users`, `.htpasswd`, `mqtt-passwords` */
-const USER_LIST_NAME = /(?:^|[-_.])(?:users|userlist|accounts|htpasswd|passwd|passwords|pgpass)$/i;
-
-/** Whether a text has a user and a password on each line, by its key. One with a call in it is a program. */
-const isUserList = (key: string, text: string): boolean =>
-  USER_LIST_NAME.test(key.replace(USER_LIST_EXTENSION, '')) && !/= ?\w{1,64}\(["']/.test(text);
-
-/** The forms of such a line. Each captures the password. */
-const USER_LINES = {
-  /** `"app" "sesame"` */
-  pgBouncer: /"[^"\n]{1,64}"[ \t]+"([^"\n]{1,256})"/,
-  /** `user app on >sesame` */
-  redis: /user \S{1,64} [^>\n]{0,80}>(\S{1,256})/,
-  /** `app:sesame`, `db:5432:shop:app:sesame` */
-  colons: /(?:[^\s:#]{1,128}:){1,4}([^\s:,]{1,256})/,
-  /** `app = sesame,admin` */
-  properties: /[\w.@-]{1,64} ?= ?([^\s,]{1,256})/,
-};
-
-/** The fields of /etc/passwd that stand where a password would: `1000`, `x`, `/home/app` */
-const PASSWD_FIELD = /^(?:\d+|x|\/.*)$/;
-
-const USER_LIST_SEARCH: Search = {
-  pattern: sequence([/^[ \t]*/, either(Object.values(USER_LINES))], 'gm'),
-  credentialIn(match) {
-    // Only the form that matched has captured anything.
-    const password = match.slice(1).join('');
-    return isLiteral(password) && !PASSWD_FIELD.test(password) ? sightingIn(match, password) : undefined;
-  },
-};
-
 /** How far back the start of a line is sought. */
 const MAX_LOOK_BACK = 200;
 
@@ -256,12 +224,13 @@ const PUNCTUATION = /[\s:=<]/;
 
 function* bySyntax(key: string, text: string): Generator<Sighting> {
   if (!PUNCTUATION.test(text)) return;
-  for (const { pattern, credentialIn } of isUserList(key, text) ? [...SEARCHES, USER_LIST_SEARCH] : SEARCHES) {
+  for (const { pattern, credentialIn } of SEARCHES) {
     for (const match of matchesIn(text, pattern)) {
       const sighting = credentialIn(match);
       if (sighting) yield sighting;
     }
   }
+  yield* passwordsOfUsers(key, text);
   yield* assignedCredentialsIn(key, text);
 }
 
@@ -275,7 +244,7 @@ export function* sightingsIn(key: string, text: string): Generator<Sighting> {
 /** Each credential in a text once, in order, and with the name that its line gives it if it has no other. */
 export function embeddedCredentials(key: string, text: string): Sighting[] {
   // In a list of users, what starts a line is a part of the login.
-  if (isUserList(key, text)) return distinct(sightingsIn(key, text));
+  if (passwordsOfUsers(key, text).length > 0) return distinct(sightingsIn(key, text));
   return distinct(sightingsIn(key, text)).map((sighting) => ({
     ...sighting,
     setting: sighting.setting ?? LINE_NAME.exec(startOfLine(text, sighting.offset))?.[1],

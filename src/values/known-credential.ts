@@ -49,6 +49,8 @@ const UNMISTAKABLE_SHAPES = {
   providerToken: sequence([/\b/, either(Object.values(TOKEN_PREFIXES)), TOKEN_BODY]),
   /** `hooks.slack.com/services/T0…/B0…/a…` */
   slackWebhook: /hooks\.slack\.com\/services\/T\w{4,16}\/B\w{4,16}\/(?!X{8})\w{16}/,
+  /** A wallet's: `xprv9a…` */
+  extendedKey: /\b[xyzt]prv[89][1-9A-HJ-NP-Za-km-z]{100}/,
   /** `/IncomingWebhook/a…/` */
   teamsWebhook: /\/IncomingWebhook\/[0-9a-f]{32}\//,
   /** `discord.com/api/webhooks/1…/a…` */
@@ -57,6 +59,8 @@ const UNMISTAKABLE_SHAPES = {
 
 const SHAPES = {
   ...UNMISTAKABLE_SHAPES,
+  /** A Slack webhook without its host: `T000000000/B000000000/a…` */
+  slackWebhookPath: /(?<![\w/])T0[0-9A-Z]{7,10}\/B0[0-9A-Z]{7,10}\/(?!X{8})\w{24}\b/,
   /** `eyJa….eyJa…` */
   jsonWebToken: /\beyJ[\w-]{8,512}\.eyJ[\w-]{8}/,
   /** The private or shared part of a JSON Web Key: `"d": "a…`, `"k": "a…` */

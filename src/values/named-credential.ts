@@ -102,7 +102,7 @@ function isNoName(name: string, value: string): boolean {
 }
 
 /** `admin_credentials`, `basicAuth` */
-const NAME_OF_LOGIN = /(?:credentials?|creds|(?:basic|http|proxy)[-_.]?auth)$/i;
+const NAME_OF_LOGIN = /(?:credentials?|creds|(?:basic|http|proxy)[-_.]?auth|user.?info)$/i;
 /** `admin:sesame`, but not a host and its port. After a namespace, the name of a Secret has the same form. */
 const LOGIN = /^[\w.@-]{1,128}:(?!\d{1,5}$)([^\s:/]{1,256})$/;
 /** Says where to look: `env:LOGIN` */

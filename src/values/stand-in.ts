@@ -26,13 +26,15 @@ const isReference = matcherOf({
   opening: /^(?:\$[{(]|\$__|\{[{%]|%[A-Z_]{0,20}[({]|#\{|\{(?:env|file)[:.])/,
   commandInBackticks: /^`[a-z]+(?: |`?$)/,
   /** `$password`, `$oidc:clientSecret` */
-  dollar: /^\\?\$\$?[A-Za-z_][\w.-]*(?::[\w.-]+)?\\?$/,
+  dollar: /^\\?\$\$?[A-Za-z_][\w.-]*(?::[\w.-]+){0,3}\\?$/,
   /** `!secret db`, `!Ref Password` */
   yamlTag: /^!(?:env|env_var|file|secret|vault|Ref)\b/,
-  /** `@@PASSWORD@@`, `%PASSWORD%`, `##DB-PASSWORD##` */
-  enclosed: /^(?:@@\w+@@|%\w+%|##[\w-]+##)$/,
+  /** `@@PASSWORD@@`, `%PASSWORD%`, `##DB-PASSWORD##`, `~PASSWORD~` */
+  enclosed: /^(?:@@\w+@@|%\w+%|~\w+~|##[\w-]+##)$/,
   /** Concourse: `((db.password))` */
   inDoubleParentheses: /^\(\([\w.:/-]+\)\)$/,
+  /** `self.password` */
+  ownField: /^(?:self|this)\.[\w.]+\W{0,4}$/,
   /** In a template that forgot its braces: `.Values.password` */
   helmValue: /^\.Values\./,
   formatField: /^%[sv]$/,
@@ -60,6 +62,8 @@ const isBlank = matcherOf({
   partlyMasked: /^x{2,9}[A-Z_]{3,40}x{2,9}$|^[\w-]{0,60}(?:x{8}|X{8})[\w=-]{0,99}$/,
   /** `-----BEGIN PRIVATE KEY-----\nXXXXXXXX`, `-----BEGIN PRIVATE KEY-----\n<your key>` */
   emptyKey: /^-----BEGIN [A-Z ]{1,40}-----\s{1,80}(?:[xX]{8}|<|\.{3})/,
+  /** That of Amazon's manuals: `wJalEXAMPLEKEY` */
+  sample: /EXAMPLEKEY$/,
   /** `__PASSWORD__` */
   inUnderscores: /^_{2}\w+_{2}$/,
 });

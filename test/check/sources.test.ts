@@ -257,7 +257,14 @@ test("a template with Terraform's directives is read as one, and is no error", a
   expect(await checked({ 'a.yaml.tmpl': text })).toMatchObject({ found: [`a.yaml.tmpl:6 ${OUTSIDE}`], failed: [] });
 });
 
-test('a binary keystore is listed as not checked, and a store of trusted certificates is not', async () => {
+test('a keystore that shows a private key is a credential', async () => {
+  const shroudedKeyBag = Buffer.from('3082000530820001060b2a864886f70d010c0a0102a082', 'hex');
+  const report = await checked({ 'server.p12': Buffer.concat([shroudedKeyBag, Buffer.from(CANARY)]) });
+  expect(report).toMatchObject({ found: [`server.p12:1 ${OUTSIDE}`], skipped: [] });
+  expect(leaksIn(JSON.stringify(report))).toEqual([]);
+});
+
+test('another binary keystore is listed as not checked, and a store of trusted certificates is not', async () => {
   const binary = Buffer.from([0xfe, 0xed, 0xfe, 0xed, 0, 0, 0, 2]);
   const report = await checked({
     'server.jks': binary,
