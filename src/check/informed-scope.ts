@@ -52,5 +52,5 @@ export function scopeAfter(recorder: Recorder): Scope | undefined {
   const builtInto: BuiltInto = (file, isUnplaced) =>
     followsAppliers ? appliedTo(builds, file, isUnplaced) : builds.namespacesOf(file);
   const policy = withLabels(withExceptionsOf(recorder, builtInto), labelsOf(recorder, builtInto));
-  return { ...scope, builtInto, policy };
+  return { ...scope, builtInto, hasLooseBuild: (file) => builds.hasLooseBuild(file), policy };
 }

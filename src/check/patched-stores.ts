@@ -24,14 +24,20 @@ interface Written {
   readonly findings: readonly CheckFinding[];
 }
 
+interface Judged extends Pick<Written, 'file' | 'findings'> {
+  /** The object in each namespace that it ends in. */
+  readonly asBuilt: readonly ObjectSubject[];
+  readonly mayBeAnywhere: boolean;
+}
+
 export const isAboutStore = ({ rule, variant }: CheckFinding): boolean =>
   rule === requiredOrigin.id && Boolean(variant?.startsWith('store'));
 
-function needsStore(subject: ObjectSubject, policy: Policy): boolean {
+function needsStore(subject: ObjectSubject, mayBeAnywhere: boolean, policy: Policy): boolean {
   if (!('facts' in subject)) return false;
   const { sources = [], offspring } = subject.facts;
   if (!offspring && sources.length === 0) return false;
-  const namespaces = offspring ? policy.requiringPatterns : [subject.metadata.namespace];
+  const namespaces = offspring || mayBeAnywhere ? policy.requiringPatterns : [subject.metadata.namespace];
   return namespaces.some((namespace) => policy.requirementsIn(namespace).some(({ stores }) => stores));
 }
 
@@ -43,13 +49,12 @@ export class PatchedStores {
   /** By absolute path. */
   readonly #byFile = new Map<string, Written[]>();
 
-  /** `asBuilt`: the object in each namespace that it ends in. */
-  note(asBuilt: readonly ObjectSubject[], file: string, findings: readonly CheckFinding[], policy: Policy): void {
+  note({ asBuilt, mayBeAnywhere, file, findings }: Judged, policy: Policy): void {
     const [subject] = asBuilt;
-    if (!subject || !('facts' in subject) || policy.requiringPatterns.length === 0) return;
+    if (!subject || !('facts' in subject)) return;
     const written = { file, kind: subject.kind.name, name: subject.metadata.name, findings };
     addTo(this.#byFile, resolve(file), written);
-    if (asBuilt.some((one) => needsStore(one, policy))) this.#readers.push(written);
+    if (asBuilt.some((one) => needsStore(one, mayBeAnywhere, policy))) this.#readers.push(written);
   }
 
   /** `superseded`: the findings about a store as it is written, where only what was built reaches the cluster. */
@@ -80,7 +85,7 @@ export class PatchedStores {
       ...(patcher.transforms ? [patcher.file] : []),
       ...patcher.targets
         .filter((target) => mayBeAbout(target, kind, known))
-        .map(({ path }) => (path === undefined ? patcher.file : join(dirname(patcher.file), path))),
+        .flatMap(({ path }) => [patcher.file, ...(path === undefined ? [] : [join(dirname(patcher.file), path)])]),
       ...patcher.patchFiles
         .flatMap((file) => this.#byFile.get(file) ?? [])
         .filter((patch) => patch.kind === kind && patch.name === (known ?? patch.name))

@@ -6,6 +6,7 @@ import { RULES } from '../rules/index.ts';
 import type { ObjectSubject } from '../rules/subject.ts';
 import type { Report } from '../scan/report.ts';
 import { Scan } from '../scan/scan.ts';
+import type { Unchecked } from '../text/unchecked.ts';
 import { fingerprintOf } from '../values/fingerprint.ts';
 import { mayNameSecret } from '../values/named-credential.ts';
 import { judgeOffspring } from './cluster-wide.ts';
@@ -14,7 +15,7 @@ import { PatchedStores } from './patched-stores.ts';
 import { placed, type Tracer, type Whereabouts } from './placing.ts';
 import { type CheckFinding, withoutRepeats } from './sameness.ts';
 import type { Scope } from './subjects.ts';
-import { movedTo, unplacedIn } from './unplaced.ts';
+import { isUnplaced, movedTo, noteOnUnplaced } from './unplaced.ts';
 
 /** Judges subjects, and keeps their findings. Files, renderings and commits all come this way. */
 export class Recorder {
@@ -31,6 +32,8 @@ export class Recorder {
   trace?: Tracer;
   /** Findings will be compared across commits, so none is about more than one value. */
   readonly isCompared: boolean;
+  /** By file. */
+  readonly #unplaced = new Map<string, Unchecked>();
   #findingsWithKeys = 0;
 
   constructor(scope: Scope, isCompared: boolean) {
@@ -66,12 +69,27 @@ export class Recorder {
       }));
     });
     this.#findingsWithKeys += findings.filter(({ keys }) => keys).length;
-    if (at.origin === 'as written') this.stores.note(asBuilt, at.file, findings, this.scope.policy);
-    if (isObject && at.origin === 'as written')
-      this.scan.report.notChecked.push(...unplacedIn(at.file, asBuilt, this.scope.policy));
+    if (this.scope.policy.requiringPatterns.length > 0) this.#noteDoubts(asBuilt, at, isObject, findings);
     if (isObject) this.scan.add(subject, findings, at);
     else this.scan.addPart(findings);
     return findings;
+  }
+
+  /** Of what the files leave open, and a requirement depends on. */
+  #noteDoubts(
+    asBuilt: readonly ObjectSubject[],
+    at: Whereabouts,
+    isObject: boolean,
+    findings: readonly CheckFinding[],
+  ): void {
+    const [subject] = asBuilt;
+    const { policy } = this.scope;
+    const isApplied = at.origin === 'rendered' || (isObject && at.origin === 'as written');
+    if (!subject || !isApplied) return;
+    const mayBeAnywhere = isUnplaced(at, asBuilt, this.scope);
+    if (at.origin === 'as written') this.stores.note({ asBuilt, mayBeAnywhere, file: at.file, findings }, policy);
+    const note = mayBeAnywhere && !this.#unplaced.has(at.file) ? noteOnUnplaced(at.file, subject, policy) : undefined;
+    if (note) this.#unplaced.set(at.file, note);
   }
 
   #keep({ part: { text, isBinary }, isCredential }: ReadValue): void {
@@ -85,7 +103,7 @@ export class Recorder {
     const { superseded, notChecked } = this.stores.settle(inventory.builds);
     if (areVersions) scan.report.add(scan.takeFindings());
     const report = scan.finish(superseded);
-    for (const unchecked of notChecked) report.notChecked.push(unchecked);
+    for (const unchecked of [...notChecked, ...this.#unplaced.values()]) report.notChecked.push(unchecked);
     const names = new Set([...inventory.secretNames()].map(fingerprintOf));
     const isName = ({ asName }: CheckFinding): boolean => asName !== undefined && names.has(asName);
     const all: CheckFinding[] = [...report.findings.splice(0), ...report.allowlisted.splice(0)];

@@ -135,6 +135,13 @@ export class KustomizeBuilds {
     return [...new Set(this.#buildsOf(resolve(path)).map(({ namespace }) => namespace))];
   }
 
+  /** Whether a file is in a build that gives it no namespace, and that nothing among the files applies. */
+  hasLooseBuild(file: string): boolean {
+    const isApplied = (folder: string): boolean =>
+      [folder, ...this.#plainFoldersAround(folder)].some((one) => this.#appliers.has(one));
+    return this.#buildsOf(resolve(file)).some(({ root, namespace }) => namespace === '' && !isApplied(root.folder));
+  }
+
   /** Of a file, or of a kustomization's folder. `counts` leaves some appliers out. */
   routeOf(file: string, counts: (applier: Applier) => boolean = () => true): Route {
     const overlays = this.#withComponents(this.#overlaysOf(file));

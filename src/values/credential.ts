@@ -110,7 +110,7 @@ export function holdsStandIn(key: string, value: Buffer): boolean {
 }
 
 /** `password`, `api_key` */
-const TALK_OF_CREDENTIAL = /pass|pwd|secret|token|credential|auth|users|community|[a-z][-_]?key\b/i;
+const TALK_OF_CREDENTIAL = /pass|pwd|secret|token|credential|auth|users|community|[a-z][-_]?keys?\b/i;
 
 /** Whether a value that is not taken for a credential is also plainly something else. `value: sesame` is neither. */
 export function isEvidentlyPlain(key: string, value: Buffer): boolean {

@@ -98,7 +98,9 @@ export const mayNameSecret = (name: string, value: string): boolean =>
 function isNoName(name: string, value: string): boolean {
   if (value === 'secret') return /secret$/i.test(name);
   if (CAPITALISED_WORDS.test(value)) return /secret$/i.test(name) && !/tls|ssl|pull/i.test(name);
-  return WEAK_PASSWORD.test(value) || (!isNameLike(value) && TYPED_PASSWORD.test(value));
+  return (
+    WEAK_PASSWORD.test(value) || /^[A-Z]+PASSWORD$/.test(value) || (!isNameLike(value) && TYPED_PASSWORD.test(value))
+  );
 }
 
 /** `admin_credentials`, `basicAuth` */

@@ -102,6 +102,17 @@ onCluster('check beside', () => {
     expect(await foundWith('vault', 'own', { targetNamespace: 'dev' })).toEqual([]);
   });
 
+  test.each(['', '  namespace: {{ .Release.Namespace }}\n'])(
+    'helm: --render lists a Secret that would break a requirement %#',
+    async (line) => {
+      const policy = { requirements: [{ namespaces: ['shop'], origins: ['external-secret'] }] };
+      const template = `apiVersion: v1\nkind: Secret\nmetadata:\n  name: db\n${line}data:\n  host: ZGI=\n`;
+      const files = { 'Chart.yaml': CHART_YAML, 'templates/a.yaml': template };
+      expect((await checked(files, { render: true, policy })).notChecked).toMatchObject([{ reason: 'no namespace' }]);
+      expect((await checked(files, { render: true, policy, namespace: 'dev' })).notChecked).toEqual([]);
+    },
+  );
+
   test('helm: --render unpacks a List, gives a line one finding, and points at no line that holds nothing', async () => {
     const item = `{apiVersion: v1, kind: Secret, metadata: {name: db}, data: {password: {{ .Values.password | b64enc }}}}`;
     const { findings, found } = await checked(

@@ -97,6 +97,7 @@ test.each([
   ['env "WALLET"', env('WALLET', `xprv9${'s21ZrQH143'.repeat(11)}`)],
   ['env "HOOK"', env('HOOK', `T0CL3AB5X/B08KJ36BJAF/${'Kq7'.repeat(8)}`)],
   ['env "BASIC_AUTH_USER_INFO"', env('BASIC_AUTH_USER_INFO', 'app:otter')],
+  ['setting "secret" of key "a.xml"', configMap({ 'a.xml': '<admin port="1" secret="SECRETPASSWORD"/>\n' })],
   ['Helm value "jwt"', release({ jwt: HEX })],
   ['Helm value "walletPrivkey"', release({ walletPrivkey: 'feedbeef'.repeat(8) })],
   ['env "MNEMONIC"', env('MNEMONIC', 'otter bank side '.repeat(4).trim())],

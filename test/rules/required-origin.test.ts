@@ -167,6 +167,11 @@ describe('in check', () => {
       ['a target with its prefix', overlay({ namePrefix: 'p-', patches: [{ target: { name: 'p-db' } }] }), OVERLAY],
       ['a patch file', patchOf('ExternalSecret'), ['prod/p.yaml']],
       ['a patch file for another kind', patchOf('PushSecret'), []],
+      [
+        'a target, where the namespace is not known',
+        { ...overlay({ patches }), 'app/a.yaml': { ...externalSecret({}), metadata: { name: 'db' } } },
+        OVERLAY,
+      ],
       ['transformers', overlay({ transformers: ['t.yaml'] }), OVERLAY],
       ['replacements from a file', overlay({ replacements: [{ path: 'r.yaml' }] }), OVERLAY],
       [
@@ -175,7 +180,11 @@ describe('in check', () => {
         ['c/kustomization.yaml'],
       ],
       ['Flux', { 'flux.yaml': kustomization('flux-system', 'app', { path: './app', patches }) }, ['flux.yaml']],
-      ['a target with a file', { ...overlay({ patches: [{ ...patches[0], path: 'p.json' }] }) }, ['prod/p.json']],
+      [
+        'a target with a file',
+        { ...overlay({ patches: [{ ...patches[0], path: 'p.json' }] }) },
+        [...OVERLAY, 'prod/p.json'],
+      ],
       [
         'a component that Flux adds',
         {
@@ -221,6 +230,20 @@ describe('in check', () => {
     expect((await checked(files, { policy, namespace: 'dev' })).skipped).toEqual([]);
     const overlay = { 'kustomization.yaml': { namespace: 'dev', resources: ['a.yaml'] } };
     expect((await checked({ ...files, ...overlay }, { policy })).skipped).toEqual([]);
+
+    const twice = {
+      'app/a.yaml': files['a.yaml'],
+      'dev/kustomization.yaml': { namespace: 'dev', resources: ['../app/a.yaml'] },
+      'prod/kustomization.yaml': { resources: ['../app/a.yaml'] },
+    };
+    expect((await checked(twice, { policy })).skipped).toEqual(['app/a.yaml']);
+
+    const appliedBy = async (applier) =>
+      (await checked({ 'app/a.yaml': files['a.yaml'], 'b.yaml': applier }, { policy })).skipped;
+    const spec = { source: { path: 'app' }, destination: { namespace: 'dev' } };
+    expect(await appliedBy(objectOf('argoproj.io/v1alpha1', 'Application', 'argocd', 'app', { spec }))).toEqual([]);
+    const flux = kustomization('flux-system', 'app', { path: './app', targetNamespace: '${NAMESPACE}' });
+    expect(await appliedBy(flux)).toEqual(['app/a.yaml']);
   });
 
   test.each([

@@ -40,6 +40,7 @@ test.each([
   ['plain configuration', { writers: written(100), data: { username: 'shop', debug: 'true' } }, 'met'],
   ['of an address with a stand-in', { data: { DATABASE_URL: 'postgres://app:setme@db/shop' } }, 'not proved'],
   ['a file that speaks of a password', { data: { 'a.yaml': 'a: b\npassword_of_admin: otter\n' } }, 'not proved'],
+  ['a file that speaks of keys', { data: { 'a.yaml': 'a: b\napi_keys: [otter]\n' } }, 'not proved'],
   ['a file with a random part', { data: { 'a.json': '{"a": ["Zq8vK2mXw9Lr4Tb7"]}' } }, 'not proved'],
   ['a file of plain settings', { data: { 'a.yaml': 'port: 80\nhost: db\n' } }, 'met'],
   ['of a value that may be anything', { data: { value: 'sesame' } }, 'not proved'],
