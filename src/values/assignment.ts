@@ -54,6 +54,8 @@ const isExpression = matcherOf({
   sqlCase: /^CASE$/,
   /** `settings.db_password` */
   property: /^[a-z_]\w*(?:\.[A-Za-z_]\w*)+$/,
+  /** Terraform's names may have hyphens: `random_password.smtp-login.result` */
+  resource: /^(?:var|local|data|module|[a-z]+_\w+)(?:\.[\w-]+)+$/,
   subshellOrEscape: /^[`(\\]/,
   /** In a Makefile the dollar is doubled: `$a`, `$$(` */
   variable: /^\$[\w$]/,

@@ -18,7 +18,7 @@ const MAX_NAME_READ = 200;
 /** How the name of a credential ends, once its words are run together. */
 const SECRET_ENDINGS = wordList(`passwd password passphrase passcode token mnemonic seedphrase
   clientsecret appsecret apisecret jwtsecret cookiesecret sessionsecret sharedsecret webhooksecret signingsecret
-  consumersecret applicationcredentialsecret
+  consumersecret applicationcredentialsecret apitokens snmpcommunity communitystring
   apikey privatekey privkey secretaccesskey licensekey signingkey encryptionkey masterkey accountkey secretkey appkey
   sharedkey passhash pwhash csrfkey blockkey hmackey jwtkey cookiekey sessionkey fernetkey cryptkey cryptokey aeskey gossipkey sensitivepropskey
   authkey adminkey restuserkey erlangcookie bindpw rootpw masterauth dbpass adminpass rootpass userpass keypass storepass`);
