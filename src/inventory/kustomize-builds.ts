@@ -144,28 +144,26 @@ export class KustomizeBuilds {
 
   /** Of a file, or of a kustomization's folder. `counts` leaves some appliers out. */
   routeOf(file: string, counts: (applier: Applier) => boolean = () => true): Route {
-    const overlays = this.#withComponents(this.#overlaysOf(file));
-    const own = [resolve(file)].flatMap((path) => this.#byFolder.get(path) ?? []);
-    const through = new Set([...overlays.concat(own).map(({ folder }) => folder), ...this.#plainFoldersAbove(file)]);
+    const path = resolve(file);
+    const own = this.#byFolder.get(path);
+    const overlays = this.#withComponents(this.#overlaysOf(path));
+    const through = new Set([
+      ...overlays.concat(own ?? []).map(({ folder }) => folder),
+      ...this.#plainFoldersAbove(path),
+    ]);
     const appliers = [...through].flatMap((folder) => this.#appliers.get(folder) ?? []).filter(counts);
-    const moving = appliers.filter(({ namespace }) => namespace !== '');
-    // A build that one applier moves may stay where it is for another.
-    const isMoved = (folders: readonly string[]): boolean => {
-      const theirs = appliers.filter(({ folder }) => folders.includes(folder));
-      return theirs.length > 0 && theirs.every((applier) => moving.includes(applier) && !applier.mayBeForeign);
-    };
-    const alone = own.filter(({ folder }) => this.isRoot(folder));
-    const builds = [...this.#buildsOf(resolve(file)), ...alone.map((root) => ({ root, namespace: '' }))];
-    const folders = own.length > 0 ? [] : this.#plainFoldersAround(resolve(file));
-    const isAppliedAsIs = appliers.some(({ folder }) => folders.includes(folder));
-    const staying = [
-      ...builds.filter(({ root }) => !isMoved([root.folder, ...this.#plainFoldersAbove(root.folder)])),
-      ...((builds.length === 0 && !isMoved([...through])) || (isAppliedAsIs && !isMoved(folders))
-        ? [{ namespace: '' }]
-        : []),
-    ];
-    const namespaces = [...new Set([...moving, ...staying].map(({ namespace }) => namespace))];
-    const added = appliers.flatMap(({ components }) => components.flatMap((path) => this.#byFolder.get(path) ?? []));
+    const added = appliers.flatMap(({ components }) => components.flatMap((one) => this.#byFolder.get(one) ?? []));
+
+    const builds = [...this.#buildsOf(path), ...(own && this.isRoot(path) ? [{ root: own, namespace: '' }] : [])];
+    const ways = builds.map(({ root, namespace }) => ({
+      namespace,
+      folders: [root.folder, ...this.#plainFoldersAbove(root.folder)],
+    }));
+    const around = own ? [] : this.#plainFoldersAround(path);
+    const isAppliedAsIs = appliers.some(({ folder }) => around.includes(folder));
+    if (builds.length === 0) ways.push({ namespace: '', folders: [...through] });
+    if (isAppliedAsIs) ways.push({ namespace: '', folders: around });
+    const namespaces = namespacesAfter(appliers, ways);
     return { overlays, appliers, appliedComponents: this.#withComponents(added), isAppliedAsIs, namespaces };
   }
 
@@ -238,6 +236,20 @@ export class KustomizeBuilds {
     this.#generated.set(root, byName);
     return byName;
   }
+}
+
+/** Each of the `ways` leads to a namespace, and is applied from one of some folders. An applier may move what it applies. */
+function namespacesAfter(
+  appliers: readonly Applier[],
+  ways: readonly { namespace: string; folders: readonly string[] }[],
+): string[] {
+  const moving = appliers.filter(({ namespace }) => namespace !== '');
+  // A build that one applier moves may stay where it is for another.
+  const staying = ways.filter(({ folders }) => {
+    const theirs = appliers.filter(({ folder }) => folders.includes(folder));
+    return theirs.length === 0 || theirs.some(({ namespace, mayBeForeign }) => namespace === '' || mayBeForeign);
+  });
+  return [...new Set([...moving, ...staying].map(({ namespace }) => namespace))];
 }
 
 /** Without a name, any object of the kind is meant. kustomize takes a target's name for a pattern. */

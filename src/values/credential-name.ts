@@ -40,7 +40,7 @@ const isNameOfReference = matcherOf({
 });
 
 const AMBIGUOUS_ENDINGS = new Set(wordList('secret secrets credential credentials creds'));
-const WEAK_ENDINGS = new Set(wordList('key keys keyfile auth salt cookie seed authorization bearer jwt'));
+const WEAK_ENDINGS = new Set(wordList('key keys keyfile auth salt cookie seed authorization bearer jwt community'));
 
 const PLAIN_ENDINGS = new Set(
   wordList(`name names user username login email id uid url urls uri host hostname server endpoint address addr
