@@ -143,6 +143,7 @@ function checkJsonnet(file: string, source: string, { recorder, want }: TreeChec
   filesImportedBy(file, source).forEach(want);
   const message = 'Jsonnet, of which only the literals were read; check its output too';
   recorder.scan.report.notChecked.push({ file, message, reason: 'jsonnet' });
+  checkComments(file, source.replace(/^[ \t]*\/\//gm, '#'), true, recorder);
   const document: Located = { ...literalsOfJsonnet(source), file, origin: 'literal parts' };
   checkSettings(jsonnetSettings(document), JSONNET_KIND, looseMetadata({}), recorder);
   for (const secret of secretsIn(document)) checkSecret(secret, false, recorder);

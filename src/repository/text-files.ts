@@ -27,6 +27,8 @@ const isNotDeployed = matcherOf({
   bundle: /\bmessages(?:_\w{1,9})?\.properties$/,
   /** `LICENSES/notices` */
   licences: /(?:^|[/\\])(?:LICEN[CS]ES?|NOTICES?)(?:[/\\]|\.txt$|$)/,
+  /** detect-secrets keeps the fingerprints of its findings in `.secrets.baseline`. */
+  baseline: /\.secrets\.baseline$/,
   chartNotes: /\bNOTES\.txt$/,
   /** `package-lock.json`, `values.schema.json` */
   generated: /(?:-lock|\.lock|schema)\.json$/,

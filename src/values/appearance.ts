@@ -42,6 +42,8 @@ const CHANGE_OF_CLASS = /[a-z][A-Z\d]|[A-Z]\d|\d[A-Za-z]/g;
 /** Random bytes, in base64 or as a seed in base32: `aB1…==`, `SA2…` */
 const ENCODED_BYTES = /^(?:(?=.*[a-z])(?=.*\d)[A-Za-z0-9+/]{22,86}={1,2}|S[A-D][A-Z2-7]{54})$/;
 
+export const isUuid = (value: string): boolean => UUID.test(value);
+
 /** One run of characters that no person would have typed, and no host name, path or UUID. */
 export function looksGenerated(value: string): boolean {
   const sample = value.slice(0, SAMPLE_LENGTH);

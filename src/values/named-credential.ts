@@ -1,7 +1,7 @@
 // Whether a name and its value, outside the keys of a Secret, are a credential.
 import { matcherOf } from '../text/regex.ts';
 import { wordList } from '../text/words.ts';
-import { isLiteral, isPublicMaterial, looksGenerated } from './appearance.ts';
+import { isLiteral, isPublicMaterial, isUuid, looksGenerated } from './appearance.ts';
 import { hintOf } from './credential-name.ts';
 import { hasFormOfWalletPhrase } from './wallet-phrase.ts';
 
@@ -52,6 +52,8 @@ const isOrdinarySetting = matcherOf({
   /** `vpn/auth.txt` */
   fileName: /^[\w./-]{1,200}\.(?:txt|json|ya?ml|pem|key|lic|conf|cfg|env)$/,
   onlyPunctuation: /^\W*$/,
+  /** `FILE:/tmp/token`, `see https://example.com` */
+  pointer: /^(?:FILE:\/|see https?:)/,
   /** `env{DB_PASSWORD}` */
   lookup: /^[a-z]+\{/,
   /** `ask your administrator` */
@@ -96,7 +98,8 @@ export const mayNameSecret = (name: string, value: string): boolean =>
 
 /** Under a name that may refer to a Secret or a key: whether the value is rather a password. */
 function isNoName(name: string, value: string): boolean {
-  if (value === 'secret') return /secret$/i.test(name);
+  // Keycloak gave its clients UUIDs as secrets.
+  if (value === 'secret' || isUuid(value)) return /secret$/i.test(name);
   if (CAPITALISED_WORDS.test(value)) return /secret$/i.test(name) && !/tls|ssl|pull/i.test(name);
   return (
     WEAK_PASSWORD.test(value) || /^[A-Z]+PASSWORD$/.test(value) || (!isNameLike(value) && TYPED_PASSWORD.test(value))

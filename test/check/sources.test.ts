@@ -123,6 +123,7 @@ test.each([
     { 'a.jsonnet': `function(\n  DB_PASSWORD='${CANARY}',\n)\nlocal a = 1;\n{}` },
     `a.jsonnet:2 ${OUTSIDE}`,
   ],
+  ['a comment of Jsonnet', { 'a.jsonnet': `{\n  // token: '${'4e9a'.repeat(8)}',\n}\n` }, `a.jsonnet:2 ${OUTSIDE}`],
   ['a file that is named as one', { 'signing.secret': 'otterbank' }, `signing.secret:1 ${OUTSIDE}`],
   [
     'a file that Jsonnet imports',
@@ -143,6 +144,7 @@ test('what is computed is no credential', async () => {
       'password: {{ index $old.data (.Values.existingKey | default "password") }}',
     ),
     '.github/workflows/helmfile-apply.yaml': 'permissions: { id-token: write }\njobs: {}\n',
+    '.secrets.baseline': `{"hashed_secret": "${'4e9a'.repeat(10)}"}`,
     'c/Chart.yaml': 'name: c',
     'c/templates/b.yaml': '{{ if and .Values.password (eq (.Values.mode | default "bundled") "a") }}{{ end }}',
     'c/templates/a.yaml': 'secretKeyRef:\n  key: {{ default "password" .Values.DB_SECRET_KEY }}\n',
