@@ -16,6 +16,7 @@ import type { FileVersion } from '../repository/tree.ts';
 import { STDIN } from '../repository/working-tree.ts';
 import { causeOf } from '../text/problem.ts';
 import type { Path } from '../text/words.ts';
+import { passwordsOfUsers } from '../values/user-list.ts';
 import type { DocumentText } from '../yaml/stream.ts';
 import type { Recorder } from './recorder.ts';
 import type { CheckFinding } from './sameness.ts';
@@ -75,15 +76,15 @@ export function checkText(file: string, { text, firstLine }: DocumentText, recor
   // All of `password.txt` or `signing.secret` may be one credential.
   const key = file === STDIN ? 'stdin' : basename(file);
   const asValue = key.endsWith('.secret') ? 'password' : basename(key, '.txt');
-  const meaning = holds ?? (text.trimEnd().includes('\n') || text.includes(':') ? key : asValue);
+  // A list of users is known by its whole name.
+  const meaning = holds ?? (passwordsOfUsers(key, text).length > 0 ? key : asValue);
   const settings: Setting[] = [{ noun: 'file', key, meaning, value: text.trimEnd(), path: [] }];
   const located = { value: undefined, file, origin: 'literal parts', isLoose: true, lineOf } as const;
   checkSettings([{ located, settings }], FILE_KIND, looseMetadata({}), recorder);
 }
 
-function checkBinary(file: string, bytes: Buffer, recorder: Recorder): void {
+function checkKeystore(file: string, bytes: Buffer, recorder: Recorder): void {
   const message = 'a keystore, which was not opened; if it holds a private key, replace that and take it out of Git';
-  if (!mayBeKeystore(file)) return;
   if (holdsPrivateKey(bytes)) checkText(file, { text: bytes.toString('base64'), firstLine: 1 }, recorder, 'privateKey');
   else recorder.scan.report.notChecked.push({ file, message, reason: 'keystore' });
 }
@@ -102,7 +103,7 @@ export function searchText({ path: file, bytes }: FileVersion, source: () => str
     return false;
   }
   if (text.includes('\0')) {
-    checkBinary(file, bytes(), recorder);
+    if (mayBeKeystore(file)) checkKeystore(file, bytes(), recorder);
     return false;
   }
   const hasFound = recorder.watchForValues();

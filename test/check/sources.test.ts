@@ -124,6 +124,8 @@ test.each([
     `a.jsonnet:2 ${OUTSIDE}`,
   ],
   ['a comment of Jsonnet', { 'a.jsonnet': `{\n  // token: '${'4e9a'.repeat(8)}',\n}\n` }, `a.jsonnet:2 ${OUTSIDE}`],
+  ['a token with a colon', { 'token.txt': '731904:Otter-bank\n' }, `token.txt:1 ${OUTSIDE}`],
+  ['a list of users', { 'basic.txt': `app: ${CANARY},admin\n` }, `basic.txt:1 ${OUTSIDE}`],
   ['a file that is named as one', { 'signing.secret': 'otterbank' }, `signing.secret:1 ${OUTSIDE}`],
   [
     'a file that Jsonnet imports',
