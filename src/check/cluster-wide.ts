@@ -14,6 +14,7 @@ import { requiredOrigin } from '../rules/required-origin.ts';
 import type { ObjectSubject } from '../rules/subject.ts';
 import { printable } from '../text/words.ts';
 import type { Offspring } from '../tools/tool.ts';
+import { movedTo } from './unplaced.ts';
 
 type ToolSubject = Extract<ObjectSubject, { facts: unknown }>;
 
@@ -33,7 +34,7 @@ function judgeIn(namespace: string, offspring: Offspring, subject: ToolSubject, 
   const reach = reachOf(offspring, namespace);
   if (!reach) return [];
   const { kind, contents } = offspring;
-  const made = { ...subject, ...contents, kind, metadata: { ...subject.metadata, namespace } };
+  const made = movedTo(namespace, { ...subject, ...contents, kind });
   return judge(made, policy, [requiredOrigin]).map((found): Finding => {
     const shown = namespace.includes('*') ? { ...found, namespace: printable(namespace) } : found;
     const finding = withRemark(shown, { type: 'made by', kind: subject.kind.name, isSure: reach === 'sure' });

@@ -15,7 +15,7 @@ import { PatchedStores } from './patched-stores.ts';
 import { placed, type Tracer, type Whereabouts } from './placing.ts';
 import { type CheckFinding, withoutRepeats } from './sameness.ts';
 import type { Scope } from './subjects.ts';
-import { isUnplaced, movedTo, noteOnUnplaced } from './unplaced.ts';
+import { mayEndAnywhere, movedTo, noteOnUnplaced } from './unplaced.ts';
 
 /** Judges subjects, and keeps their findings. Files, renderings and commits all come this way. */
 export class Recorder {
@@ -86,7 +86,7 @@ export class Recorder {
     const { policy } = this.scope;
     const isApplied = at.origin === 'rendered' || (isObject && at.origin === 'as written');
     if (!subject || !isApplied) return;
-    const mayBeAnywhere = isUnplaced(at, asBuilt, this.scope);
+    const mayBeAnywhere = mayEndAnywhere(at, asBuilt, this.scope);
     if (at.origin === 'as written') this.stores.note({ asBuilt, mayBeAnywhere, file: at.file, findings }, policy);
     const note = mayBeAnywhere && !this.#unplaced.has(at.file) ? noteOnUnplaced(at.file, subject, policy) : undefined;
     if (note) this.#unplaced.set(at.file, note);

@@ -14,7 +14,11 @@ const isUnknown = ({ kind, metadata: { namespace } }: ObjectSubject): boolean =>
   kind.scope === 'Namespaced' && (namespace === '' || isComposed(namespace));
 
 /** Whether an object may end in any namespace. `asBuilt`: the object in each that the files lead it to. */
-export function isUnplaced({ file, origin }: Whereabouts, asBuilt: readonly ObjectSubject[], scope: Scope): boolean {
+export function mayEndAnywhere(
+  { file, origin }: Whereabouts,
+  asBuilt: readonly ObjectSubject[],
+  scope: Scope,
+): boolean {
   // Helm puts this in for the release's namespace if it is given none.
   if (origin === 'rendered' && scope.namespace === undefined && asBuilt[0]?.metadata.namespace === 'default')
     return true;

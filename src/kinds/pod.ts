@@ -3,7 +3,7 @@ import { type Fields, fieldsAt, listAt, textAt } from '../text/fields.ts';
 import { instantOf } from '../text/time.ts';
 import type { Kind } from './kind.ts';
 import { type ContainerState, parseWorkload, type Workload } from './pod-template.ts';
-import { readinessOf } from './readiness.ts';
+import { conditionAt, readinessOf } from './readiness.ts';
 import { listOf, parseAs, text } from './shape.ts';
 
 const started = z.object({ startedAt: text }).nullish();
@@ -69,11 +69,7 @@ function lastStatusWrite(pod: unknown): number | undefined {
 }
 
 function attendanceOf(pod: unknown): ContainerState['attendance'] {
-  const statusOf = (type: string): string =>
-    textAt(
-      listAt(pod, 'status', 'conditions').find((condition) => textAt(condition, 'type') === type),
-      'status',
-    );
+  const statusOf = (type: string): string => textAt(conditionAt(pod, type), 'status');
   if (textAt(pod, 'metadata', 'deletionTimestamp') !== '') return 'none';
   if (statusOf('Ready') !== 'False') return undefined;
   // Of a lost node's Pods the control plane sets only the condition Ready, which is otherwise ContainersReady and the gates.

@@ -8,8 +8,11 @@ export interface Readiness {
   readonly createdAt?: number;
 }
 
+export const conditionAt = (object: unknown, type: string): unknown =>
+  listAt(object, 'status', 'conditions').find((condition) => textAt(condition, 'type') === type);
+
 export function readinessOf(object: unknown): Readiness {
-  const ready = listAt(object, 'status', 'conditions').find((condition) => textAt(condition, 'type') === 'Ready');
+  const ready = conditionAt(object, 'Ready');
   return {
     isReady: textAt(ready, 'status') === 'True',
     since: instantOf(textAt(ready, 'lastTransitionTime')) ?? 0,

@@ -2,7 +2,7 @@ import { LAST_APPLIED, MARKER } from '../kinds/last-applied.ts';
 import { TOKEN_TYPE } from '../kinds/secret.ts';
 import type { Setting } from '../kinds/settings.ts';
 import { type Fields, fieldsAt, isFields, textAt } from '../text/fields.ts';
-import { documentsInText, inside, type Located } from './located.ts';
+import { inside, type Located, parseText } from './located.ts';
 import { meansSecret } from './objects.ts';
 
 /** How often YAML in a text may hold YAML in a text. */
@@ -88,7 +88,7 @@ export function secretsIn(located: Located, depth = 0): EmbeddedSecret[] {
     const isPatch = path.at(-1) === 'patch' && textAt(parent, 'target', 'kind') === 'Secret';
     if (depth === MAX_TEXT_DEPTH || !(isPatch || MENTIONS_SECRET.test(text))) return;
     const isCopy = path.at(-1) === LAST_APPLIED;
-    for (const document of documentsInText(located, [...path], text)) {
+    for (const document of parseText(located, [...path], text).documents) {
       const patched = isPatch ? secretsInPatch(document, fieldsAt(parent, 'target')) : [];
       for (const secret of [...secretsIn(document, depth + 1), ...patched]) found.push({ isCopy, ...secret });
     }

@@ -17,13 +17,22 @@ export function inside<Value>(outer: Located, path: Path, value: Value): Located
   return { ...outer, value, lineOf: (inner, inText) => outer.lineOf([...path, ...inner], inText) };
 }
 
+export interface ParsedText {
+  readonly documents: readonly Located[];
+  /** Some of it is neither YAML nor a template of that. */
+  readonly hasUnparsedPart: boolean;
+}
+
 /** The documents in a text that stands at a path. Text that is no YAML has none. */
-export function documentsInText(outer: Located, path: Path, text: string): Located[] {
-  const documents = [...documentsIn(text, false)].filter((document) => 'value' in document);
-  return documents.map((document) => ({
-    ...outer,
-    value: document.value,
-    origin: document.origin === 'as written' ? outer.origin : document.origin,
-    lineOf: (inner, inText) => outer.lineOf(path, document.lineOf(inner, inText)),
-  }));
+export function parseText(outer: Located, path: Path, text: string): ParsedText {
+  const parts = [...documentsIn(text, false)];
+  const documents = parts
+    .filter((part) => 'value' in part)
+    .map((document): Located => ({
+      ...outer,
+      value: document.value,
+      origin: document.origin === 'as written' ? outer.origin : document.origin,
+      lineOf: (inner, inText) => outer.lineOf(path, document.lineOf(inner, inText)),
+    }));
+  return { documents, hasUnparsedPart: parts.some((part) => 'reason' in part && part.reason !== 'template') };
 }

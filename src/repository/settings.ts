@@ -1,10 +1,9 @@
 // The named values in a file that stand outside any Secret: in an object, a chart's values or a patch.
 import { type Setting, settingsIn, settingsOfObject } from '../kinds/settings.ts';
 import { type Fields, fieldsAt, isFields } from '../text/fields.ts';
-import { documentsIn } from './documents.ts';
 import { isEmbeddedSecret, mentionsSecret } from './embedded.ts';
 import { isUnnamed } from './jsonnet/literals.ts';
-import { documentsInText, type Located } from './located.ts';
+import { type Located, parseText } from './located.ts';
 
 /** The settings of one document, whose paths start there. */
 export interface SettingGroup {
@@ -45,19 +44,16 @@ function settingsOfText(key: string, value: unknown): Iterable<Setting> {
   return settingsIn(value, [], '', key === 'patch' ? 'field' : 'Helm value', isNoSecret);
 }
 
-const hasUnparsedPart = (text: string): boolean =>
-  [...documentsIn(text, false)].some((part) => 'reason' in part && part.reason !== 'template');
-
 /** A setting whose text is YAML gives groups of its own. The others are one group, which comes last. */
 function* grouped(located: Located, all: Iterable<Setting>): Generator<SettingGroup> {
   const settings: Setting[] = [];
   for (const setting of all) {
     const mayBeYaml = KEY_OF_YAML_TEXT.test(setting.key) || mentionsSecret(setting);
-    const documents = mayBeYaml ? documentsInText(located, setting.path, setting.value) : [];
-    const nested = documents.filter(({ value }) => typeof value === 'object');
+    const parsed = mayBeYaml ? parseText(located, setting.path, setting.value) : undefined;
+    const nested = parsed?.documents.filter(({ value }) => typeof value === 'object') ?? [];
     for (const document of nested) yield* grouped(document, settingsOfText(setting.key, document.value));
     // A script can apply a manifest that stands in it, and have credentials of its own.
-    if (nested.length === 0 || hasUnparsedPart(setting.value)) settings.push(setting);
+    if (nested.length === 0 || parsed?.hasUnparsedPart) settings.push(setting);
   }
   if (settings.length > 0) yield { located, settings };
 }

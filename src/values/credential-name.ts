@@ -62,6 +62,7 @@ const EXCEPTIONS: readonly (readonly [ending: string, hint: NameHint])[] = [
   ['sentrykey', 'plain'],
   ['sitekey', 'plain'],
   ['tagmanagerauth', 'plain'],
+  // The login of Kafka's schema registry.
   ['authuserinfo', 'weak'],
   ['passworddb', 'weak'],
   ['passworddatabase', 'weak'],

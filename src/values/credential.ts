@@ -4,7 +4,7 @@ import { isUtf8 } from 'node:buffer';
 import { lineFinder } from '../text/lines.ts';
 import { unquoted, wordList } from '../text/words.ts';
 import { isAppPassword, isConfiguration, isLiteral, isPublicMaterial, looksGenerated } from './appearance.ts';
-import { hintOf, mentionsCredential, suggestsCredential } from './credential-name.ts';
+import { hintOf, mentionsCredential, type NameHint, suggestsCredential } from './credential-name.ts';
 import { withDefaults } from './defaults.ts';
 import { defaultCredentials, embeddedCredentials, sightingsIn } from './embedded-credential.ts';
 import { isNamedCredential } from './named-credential.ts';
@@ -32,8 +32,8 @@ const METHODS = new Set(
 const MIN_SEARCHED_LENGTH = 8;
 
 /** `DB_PASSWORD_PROD` only mentions a credential, and still holds one. */
-const choosesMethod = (key: string, text: string): boolean =>
-  ['mention', 'weak'].includes(hintOf(key)) && !/pass/i.test(key) && METHODS.has(unquoted(text).toLowerCase());
+const choosesMethod = (key: string, hint: NameHint, text: string): boolean =>
+  (hint === 'mention' || hint === 'weak') && !/pass/i.test(key) && METHODS.has(unquoted(text).toLowerCase());
 
 const hasRandomPart = (text: string): boolean => text.split(/[\s"',?&=:.[\]{}<>]/).some(looksGenerated);
 
@@ -45,7 +45,7 @@ const isGroupOfCredentials = (key: string, text: string): boolean =>
 function isCredentialItself(key: string, text: string): boolean {
   const hint = hintOf(key);
   const isCount = hint === 'mention' && /^\d+$/.test(text);
-  if (hint === 'plain' || isCount || choosesMethod(key, text)) return false;
+  if (hint === 'plain' || isCount || choosesMethod(key, hint, text)) return false;
   if (hint === 'secret' && DOLLAR_FOR_LETTER.test(text)) return true;
   if (!isLiteral(text) || isPublicMaterial(text)) return false;
   if (isConfiguration(text)) return isGroupOfCredentials(key, text);

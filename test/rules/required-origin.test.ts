@@ -273,6 +273,25 @@ describe('in check', () => {
     expect(await found(files)).toHaveLength(1);
   });
 
+  test('nothing that is said of an unknown namespace or store shows a value', async () => {
+    const { commit, write, check } = await repository();
+    const patches = [{ target: { kind: 'ExternalSecret' }, patch: JSON.stringify([{ op: 'add', value: CANARY }]) }];
+    const filledIn = { kind: 'ClusterSecretStore', name: `\${STORE:-${CANARY}}` };
+    await commit({
+      '.secretgate.yaml': policy,
+      'a.yaml': { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'a' }, data: { password: btoa(CANARY) } },
+      'b.yaml': externalSecret({ secretStoreRef: filledIn }),
+      'app/c.yaml': externalSecret({ secretStoreRef: { name: 'own' } }),
+      'app/kustomization.yaml': { resources: ['c.yaml'], patches },
+    });
+    // `check` fails on the canary in any output.
+    const { findings, notChecked } = await check();
+    expect(notChecked.map(({ reason }) => reason)).toEqual(['patched', 'no namespace']);
+    expect(findings).toContainEqual(expect.objectContaining({ message: expect.stringContaining('filled in later') }));
+    write({ 'app/kustomization.yaml': { resources: ['c.yaml'] } });
+    expect((await check('--since=HEAD')).notChecked).toMatchObject([{ message: expect.stringContaining('is gone') }]);
+  });
+
   test("a component's namespace counts", async () => {
     const files = {
       'app/a.yaml': { ...sealed, metadata: { name: 'db' } },
