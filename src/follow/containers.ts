@@ -2,15 +2,19 @@
 
 import { readNodes } from '../cluster/nodes.ts';
 import type { Cluster } from '../cluster/client.ts';
+import { readSourceState, type SourceState } from '../cluster/projected-sources.ts';
 import { changedAt } from '../inventory/changes.ts';
 import { type Freshness, type Reading, readingsOf } from '../inventory/freshness.ts';
 import { asRead } from '../inventory/read-secret.ts';
+import type { Referrer } from '../inventory/referrer.ts';
 import { restartCommandOf } from '../inventory/restart-command.ts';
 import { timeOrNull } from '../inventory/rows.ts';
+import type { ProjectedSource } from '../kinds/projection.ts';
 import { REPLICA_SET } from '../kinds/replica-set.ts';
 import type { Step } from '../report/rotation-steps.ts';
 import type { ContainerRow } from '../report/rotation.ts';
 import type { SecretSurvey } from '../survey/survey.ts';
+import { remembered } from '../text/groups.ts';
 import { orderOf } from '../text/time.ts';
 import { showKey, showName } from '../values/names.ts';
 import type { Holder, RotationQuestion } from './question.ts';
@@ -18,8 +22,10 @@ import type { Holder, RotationQuestion } from './question.ts';
 /** A Secret or ConfigMap that has the value, and the keys that have it. */
 interface Source extends Pick<SecretSurvey, 'inventory' | 'secret'>, Pick<Holder, 'keys'> {
   readonly isConfigMap?: boolean;
-  readonly isAsked?: boolean;
 }
+
+/** A restart would not help, or the new Pod might not start. */
+const BEYOND_RESTART = new Set<Reading['doubt']>(['made again', 'unattended', 'source missing', 'source unread']);
 
 function containerRow(
   { inventory, secret, isConfigMap }: Source,
@@ -29,8 +35,7 @@ function containerRow(
   const top = inventory.topOf(pod);
   // The CSI driver makes each new ReplicaSet an owner, which is one more write after the containers have started.
   const onePod = secret.owners.some(({ kind }) => kind === REPLICA_SET.name);
-  const needsRestart =
-    (freshness === 'behind' || freshness === 'unknown') && doubt !== 'made again' && doubt !== 'unattended';
+  const needsRestart = (freshness === 'behind' || freshness === 'unknown') && !BEYOND_RESTART.has(doubt);
   return {
     namespace: secret.namespace,
     [isConfigMap ? 'configMap' : 'secret']: showName(secret.name),
@@ -45,12 +50,30 @@ function containerRow(
   };
 }
 
-/** A Pod that came after the change shows that its node was in touch since. The nodes of the others have to be read. */
-function nodesOfOlderPods({ inventory, secret, keys }: Source): string[] {
-  return inventory
-    .usesOf(secret)
-    .filter(({ referrer }) => orderOf(referrer.createdAt, changedAt(secret, keys)) !== 'after')
-    .flatMap(({ referrer: { node, idle } }) => (node && !idle ? node : []));
+const podsOf = ({ inventory, secret }: Source): Referrer[] =>
+  inventory.usesOf(secret).flatMap(({ referrer }) => (referrer.node && !referrer.idle ? referrer : []));
+
+/** A Pod that came after the change has had its volume filled since. */
+async function sourceStatesOf(cluster: Cluster, source: Source): Promise<Map<Referrer, SourceState[]>> {
+  const { secret, keys } = source;
+  const older = podsOf(source).filter(({ createdAt }) => orderOf(createdAt, changedAt(secret, keys)) !== 'after');
+  const read = new Map<string, Promise<SourceState>>();
+  const stateOf = (needed: ProjectedSource): Promise<SourceState> =>
+    remembered(read, JSON.stringify(needed), () => readSourceState(cluster, secret.namespace, needed));
+  const states = new Map<Referrer, SourceState[]>();
+  for (const pod of older) {
+    const shared = pod.projections?.filter((all) => all.some(({ name }) => name === secret.name)) ?? [];
+    states.set(
+      pod,
+      await Promise.all(
+        shared
+          .flat()
+          .filter(({ isOptional }) => !isOptional)
+          .map(stateOf),
+      ),
+    );
+  }
+  return states;
 }
 
 export async function containersOf(
@@ -59,17 +82,18 @@ export async function containersOf(
   now: number,
   { contextFlag, volumeDelay, since }: RotationQuestion,
 ): Promise<{ containers: ContainerRow[]; hasUnreadNode: boolean }> {
-  const nodes = await readNodes(cluster, sources.flatMap(nodesOfOlderPods));
-  const options = { volumeDelay, nodes, since };
-  const containers = sources.flatMap((source) => {
-    const read = asRead(source.inventory, source.secret, now, {
-      ...options,
-      keys: source.keys,
-      isAsked: source.isAsked,
-    });
-    const readings = source.inventory.pods.flatMap((pod) => readingsOf(pod, read));
-    return readings.map((reading) => containerRow(source, reading, contextFlag));
-  });
+  const nodes = await readNodes(
+    cluster,
+    sources.flatMap(podsOf).flatMap(({ node }) => node ?? []),
+  );
+  const containers: ContainerRow[] = [];
+  for (const source of sources) {
+    const { inventory, secret, keys } = source;
+    const sourceStates = await sourceStatesOf(cluster, source);
+    const read = asRead(inventory, secret, now, { volumeDelay, nodes, sourceStates, since, keys });
+    for (const pod of inventory.pods)
+      containers.push(...readingsOf(pod, read).map((reading) => containerRow(source, reading, contextFlag)));
+  }
   return { containers, hasUnreadNode: nodes === undefined };
 }
 

@@ -2,7 +2,7 @@
 
 import { readSecret } from '../cluster/secrets.ts';
 import { recordedAt, writtenAt } from '../inventory/changes.ts';
-import type { Copies, Side } from '../inventory/copies.ts';
+import { type Copies, isOtherKey } from '../inventory/copies.ts';
 import type { InventoriedSecret } from '../inventory/inventoried-secret.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import type { Referrer } from '../inventory/referrer.ts';
@@ -75,14 +75,20 @@ function isLaterVersion(
   );
 }
 
+/** An earlier version, whose copies are followed. */
 interface Earlier {
-  readonly secret: ObjectName;
+  /** Undefined if it is an entry of a store. */
+  readonly secret?: ObjectName;
   readonly successor: ObjectName;
   /** The keys in question. Undefined for all. */
   readonly keys?: readonly string[];
-  readonly readers: readonly Referrer[];
   /** It may as well be another member of a set, so it is only named. */
   readonly isDoubtful: boolean;
+}
+
+interface EarlierSecret extends Earlier {
+  readonly secret: ObjectName;
+  readonly readers: readonly Referrer[];
 }
 
 /** Finds what still reads the earlier versions of the Secrets that hold the present value. */
@@ -105,10 +111,20 @@ export class EarlierVersions {
   async stepsOf(holder: Holder): Promise<Step[]> {
     const steps: Step[] = [];
     for (const earlier of this.#candidatesOf(holder)) steps.push(...(await this.#stepsOfVersion(earlier, holder)));
+    // The search for the old value covers every Secret that reads an entry.
+    return this.#question.oldValue ? steps : [...steps, ...(await this.#stepsOfEntries(holder))];
+  }
+
+  async #stepsOfEntries({ survey: { secret: successor }, keys }: Holder): Promise<Step[]> {
+    const steps: Step[] = [];
+    for (const { reader, entry, own } of this.#copies.readersOfOtherVersions(successor, keys)) {
+      const earlier = { successor, keys, isDoubtful: areBareNumbers(entry, own) };
+      if (isLowerVersion(entry, own)) steps.push(...(await this.#stepsFrom(reader, successor, earlier)));
+    }
     return steps;
   }
 
-  #candidatesOf({ survey: { inventory, secret }, keys }: Holder): Earlier[] {
+  #candidatesOf({ survey: { inventory, secret }, keys }: Holder): EarlierSecret[] {
     const { namespace } = secret;
     const users = usersIn(inventory, namespace);
     const names = new Set([...users.flatMap(namesReadBy), ...this.#copies.linkedNamesIn(namespace)]);
@@ -124,7 +140,7 @@ export class EarlierVersions {
     });
   }
 
-  async #stepsOfVersion(earlier: Earlier, { survey }: Holder): Promise<Step[]> {
+  async #stepsOfVersion(earlier: EarlierSecret, { survey }: Holder): Promise<Step[]> {
     const { secret, readers } = earlier;
     const stored = await readSecret(this.#target.cluster, secret).catch(() => undefined);
     const isLater = isLaterVersion(secret.name, stored?.metadata.creationTimestamp ?? '', readers, survey.secret);
@@ -137,7 +153,7 @@ export class EarlierVersions {
   }
 
   /** About the copies that its marks announce, and that cannot be seen. */
-  #unfollowed({ secret, keys, isDoubtful }: Earlier): Step[] {
+  #unfollowed({ secret, keys, isDoubtful }: EarlierSecret): Step[] {
     const listed = this.#copies.listed(secret);
     if (!listed || isDoubtful) return [];
     return unfollowedSteps(this.#question, listed, keys, this.#copySurvey)
@@ -149,10 +165,9 @@ export class EarlierVersions {
   #copiesOf(secret: ObjectName, { secret: version, successor, keys }: Earlier): ObjectName[] {
     // What reads the same entry as the successor does is followed as a copy of that.
     const followed = new Set(this.#copies.linksOf(successor).map(({ there }) => there));
-    const isOtherKey = ({ key, isVerbatim }: Side): boolean => isVerbatim && !!key && !!keys && !keys.includes(key);
     return this.#copies
       .linksOf(secret)
-      .filter(({ here }) => here.role === 'source' || (secret === version && !isOtherKey(here)))
+      .filter(({ here }) => here.role === 'source' || (secret === version && !isOtherKey(here, keys)))
       .filter(({ there }) => there.role === 'reader' && !followed.has(there))
       .map(({ there }) => there.secret)
       .filter((copy) => qualifiedName(copy) !== qualifiedName(successor));
@@ -160,12 +175,15 @@ export class EarlierVersions {
 
   async #stepsOfCopies(of: ObjectName, earlier: Earlier): Promise<Step[]> {
     const steps: Step[] = [];
-    for (const copy of this.#copiesOf(of, earlier)) {
-      if (!this.#isNews(copy, earlier)) continue;
-      if (isAssumed(this.#question, SECRET.name, copy)) steps.push(assumedStep(copy));
-      else steps.push(...(await this.#stepsOfCopy(copy, of, earlier)), ...(await this.#stepsOfCopies(copy, earlier)));
-    }
+    for (const copy of this.#copiesOf(of, earlier)) steps.push(...(await this.#stepsFrom(copy, of, earlier)));
     return steps;
+  }
+
+  /** Of a copy, and of the copies of that. */
+  async #stepsFrom(copy: ObjectName, of: ObjectName, earlier: Earlier): Promise<Step[]> {
+    if (!this.#isNews(copy, earlier)) return [];
+    if (isAssumed(this.#question, SECRET.name, copy)) return [assumedStep(copy)];
+    return [...(await this.#stepsOfCopy(copy, of, earlier)), ...(await this.#stepsOfCopies(copy, earlier))];
   }
 
   async #stepsOfCopy(copy: ObjectName, of: ObjectName, earlier: Earlier): Promise<Step[]> {
@@ -177,7 +195,7 @@ export class EarlierVersions {
       const failure = survey.unread.find(({ judgedKind }) => judgedKind === POD);
       if (failure) return unread(whyUnread(failure));
       const readers = usersIn(survey.inventory, copy.namespace).filter((user) => namesReadBy(user).includes(copy.name));
-      const isMember = areReadTogether(earlier.secret.name, earlier.successor.name, readers);
+      const isMember = earlier.secret && areReadTogether(earlier.secret.name, earlier.successor.name, readers);
       return isMember ? [] : stepsOfReaders(earlier, readers, survey, copy);
     } catch (error) {
       return unread(causeOf(error));
@@ -209,5 +227,5 @@ function stepsOfReaders(
   if (readers.length === 0) return [];
   const verdict = !isDoubtful && readers.some(holdsUp) ? 'unknown' : 'complete';
   const users = readers.map((reader) => inventory.topOf(reader));
-  return [{ type: 'earlier version', verdict, name: secret.name, copy, users }];
+  return [{ type: 'earlier version', verdict, name: secret?.name, copy, users }];
 }

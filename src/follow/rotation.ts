@@ -136,7 +136,7 @@ async function rotationIn(
     below.push(...[...earlier, ...stepsBelow(holder, question, copySurvey, now)].map((step) => ({ of, ...step })));
   }
   const sources = [
-    ...holders.map((holder) => ({ ...holder.survey, keys: holder.keys, isAsked: holder.survey === survey })),
+    ...holders.map((holder) => ({ ...holder.survey, keys: holder.keys })),
     ...[...evidence.configMaps, ...applied.configMaps].map((one) => ({ ...one, isConfigMap: true })),
   ];
   const { containers, hasUnreadNode } = await containersOf(target.cluster, sources, now, question);

@@ -7,6 +7,7 @@ import { SECRET } from '../kinds/secret.ts';
 import { groupBy } from '../text/groups.ts';
 import { qualifiedName } from '../text/words.ts';
 import { type Flow, secretsOfNamespace } from '../tools/tool.ts';
+import { stemOf } from '../values/versioned-name.ts';
 import type { OwnedFlow } from './flows.ts';
 import { type Marked, markedCopiesAmong } from './marked-copies.ts';
 import type { Referrer } from './referrer.ts';
@@ -28,12 +29,23 @@ export interface Link {
   readonly there: Side;
 }
 
+/** A Secret that reads another version of an entry. Both entries are spelled as a Secret's name would be. */
+export interface OtherVersion {
+  readonly reader: ObjectName;
+  readonly entry: string;
+  readonly own: string;
+}
+
 type Tap = Side & Pick<Flow, 'store' | 'entry'>;
 
 const placeOfTap = ({ store, entry }: Tap): string | undefined =>
   store && typeof entry === 'string' ? JSON.stringify([store.kind, store.namespace, store.name, entry]) : undefined;
 
 const isLocal = ({ store }: Tap): boolean => store?.kind === SECRET.name;
+
+/** `prod-db-v2` for `prod/DB_v2`. Empty for a pattern. */
+const nameOfEntry = ({ entry }: Tap): string =>
+  typeof entry === 'string' ? entry.toLowerCase().replace(/[/_]/g, '-') : '';
 
 function sharesEntry({ entry: one }: Tap, { entry: other }: Tap): boolean {
   if (typeof one === 'string') return typeof other === 'string' ? one === other : other(one);
@@ -45,6 +57,10 @@ const sharesStore = (one: Tap, other: Tap): boolean =>
 
 const sharesProperty = (one: Tap, other: Tap): boolean =>
   !one.property || !other.property || one.property === other.property;
+
+/** Whether all that passes goes to or from a key that is none of these. */
+export const isOtherKey = ({ key, isVerbatim }: Side, keys: readonly string[] | undefined): boolean =>
+  isVerbatim && !!key && !!keys && !keys.includes(key);
 
 const opposite = ({ role }: Side): Side['role'] => (role === 'source' ? 'reader' : 'source');
 
@@ -58,6 +74,8 @@ export class Copies {
   readonly #bySecret: Map<string, Tap[]>;
   /** Those with a pattern, or with no one store, are under undefined. */
   readonly #byPlace: Map<string | undefined, Tap[]>;
+  /** Those that read from outside the cluster, by their entry's name without a version. */
+  readonly #byStem: Map<string, Tap[]>;
 
   constructor(secrets: readonly ListedSecret[], flows: readonly OwnedFlow[]) {
     this.#byNamespace = groupBy(secrets, ({ namespace }) => namespace);
@@ -67,6 +85,8 @@ export class Copies {
     this.#taps = [...marked, ...flows.flatMap((flow) => this.#tapsOfFlow(flow))];
     this.#bySecret = groupBy(this.#taps, ({ secret }) => qualifiedName(secret));
     this.#byPlace = groupBy(this.#taps, placeOfTap);
+    const outside = this.#taps.filter((tap) => tap.role === 'reader' && !isLocal(tap));
+    this.#byStem = groupBy(outside, (tap) => stemOf(nameOfEntry(tap)));
   }
 
   #tapsOfFlow({ flow: { secret, direction, ...rest }, via }: OwnedFlow): Tap[] {
@@ -131,6 +151,18 @@ export class Copies {
       ({ role, key }) => role === 'source' && (key === undefined || !keys || keys.includes(key)),
     );
     return [...new Set(sending.flatMap(({ via }) => via ?? []))];
+  }
+
+  /** Where a Secret reads the entry `db-v2` of a store, those that read `db-v1` or `db` of it. */
+  readersOfOtherVersions(secret: ObjectName, keys?: readonly string[]): OtherVersion[] {
+    const taps = (this.#bySecret.get(qualifiedName(secret)) ?? []).filter((tap) => !isOtherKey(tap, keys));
+    return taps.flatMap((tap) => {
+      const own = nameOfEntry(tap);
+      const sameStem = stemOf(own) === own ? [] : (this.#byStem.get(stemOf(own)) ?? []);
+      return sameStem
+        .filter((other) => other.entry !== tap.entry && sharesStore(tap, other) && sharesProperty(tap, other))
+        .map((other) => ({ reader: other.secret, entry: nameOfEntry(other), own }));
+    });
   }
 
   /** The objects that read the same entry as a Secret does, from a store of another name. That may be the same one. */

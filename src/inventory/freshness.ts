@@ -1,10 +1,17 @@
 import type { How, Reference } from '../kinds/kind.ts';
 import type { ContainerState } from '../kinds/pod-template.ts';
-import type { Readiness } from '../kinds/readiness.ts';
 import { orderOf, SECOND } from '../text/time.ts';
-import { isVersionedName, stemOf } from '../values/versioned-name.ts';
 import { changedAt, writtenAt } from './changes.ts';
 import type { InventoriedSecret } from './inventoried-secret.ts';
+import {
+  cameWithVersion,
+  type Doubt,
+  doubtOfLaterStart,
+  isOlderThanChange,
+  nodeOf,
+  unblockedAt,
+  type Use,
+} from './late-kubelet.ts';
 import { mayBeAwaitedBy, type ReadSecret } from './read-secret.ts';
 import { referenceOfMount, type Referrer } from './referrer.ts';
 import { keysOfReference } from './users.ts';
@@ -25,16 +32,7 @@ export interface Reading {
   readonly startedAt?: number;
   readonly changedAt?: number;
   readonly freshness: Freshness;
-  /**
-   * Why it cannot be judged.
-   * - `clock`: its node's clock is ahead.
-   * - `made again`: the node may still have an earlier Secret of this name.
-   * - `old file`: it started after the change, but perhaps before its Pod's volume was updated.
-   * - `unattended`: no kubelet brings its Pod the new value.
-   * - `node unread`: its Pod is not ready, and only the Node would show whether a kubelet attends to it.
-   * - `cut off`: it started after the change, but perhaps while its node could not hear of that.
-   */
-  readonly doubt?: 'clock' | 'made again' | 'old file' | 'unattended' | 'node unread' | 'cut off';
+  readonly doubt?: Doubt;
 }
 
 const WORST_FIRST: readonly Freshness[] = ['behind', 'unknown', 'file pending', 'file updated', 'passed on', 'current'];
@@ -50,65 +48,6 @@ const hasLeftNothing = ({ state, sharesVolume }: ContainerState): boolean => sta
 
 type Judgement = Pick<Reading, 'freshness' | 'doubt'>;
 
-/** One way in which a container reads a Secret. `keys` are those that matter to it. */
-interface Use {
-  readonly pod: Referrer;
-  readonly container: ContainerState;
-  readonly reference: Reference;
-  readonly keys?: readonly string[];
-}
-
-/** A Pod that is older than the Secret has waited for it, unless a container ran with an earlier one of its name. */
-function hasRunBefore({ createdAt: madeAt }: InventoriedSecret, { pod, container }: Use): boolean {
-  const starts = (pod.containers ?? []).map(({ startedAt }) => startedAt);
-  return [...starts, container.hasRestarted ? pod.createdAt : undefined].some((at) => orderOf(at, madeAt) === 'before');
-}
-
-const nodeOf = ({ nodes }: ReadSecret, { pod }: Use): Readiness | undefined => nodes?.get(pod.node ?? '');
-
-const isOlderThanChange = ({ secret }: ReadSecret, { pod, keys }: Use): boolean =>
-  orderOf(pod.createdAt, changedAt(secret, keys)) === 'before';
-
-/** When the node of an older Pod came back, if that was after the change. Its kubelet may not have heard of that before. */
-function returnOfNode(read: ReadSecret, use: Use): number | undefined {
-  const { isReady, since = 0, createdAt = 0 } = nodeOf(read, use) ?? {};
-  const changed = changedAt(read.secret, use.keys) ?? 0;
-  // One that joined after the change has never had the old value.
-  const isBack = isReady && since > changed && createdAt <= changed;
-  return isBack && isOlderThanChange(read, use) ? since : undefined;
-}
-
-/** The caller says that there was an earlier value, and the Pod is older than the Secret that has the present one. */
-function isSaidMadeAgain({ secret, since, isAsked }: ReadSecret, { pod }: Use): boolean {
-  if (since === undefined || orderOf(pod.createdAt, secret.createdAt) !== 'before') return false;
-  // A copy, or the next version of a name, may well be the first of its name, which a Pod has waited for.
-  return (isAsked === true && stemOf(secret.name) === secret.name) || orderOf(pod.createdAt, since) === 'before';
-}
-
-/** A volume belongs to the Pod, so a container that starts in an older Pod gets the file as it then is. */
-function mayHaveStartedOnOldFile(read: ReadSecret, use: Use): boolean {
-  const { secret, now, volumeDelay, isReplacedOnChange } = read;
-  const { pod, container, reference, keys } = use;
-  const [changed, created] = [changedAt(secret, keys) ?? 0, pod.createdAt ?? 0];
-  if (reference.how === 'env' || (container.startedAt ?? now) >= changed + volumeDelay) return false;
-  const wasMadeAgain = hasRunBefore(secret, use) || isSaidMadeAgain(read, use);
-  const hadEarlierValue = orderOf(secret.createdAt, changed) === 'before' || wasMadeAgain;
-  // Times are whole seconds. Within one, only what made the Pod can tell which came first.
-  return hadEarlierValue && (created < changed || (created === changed && !isReplacedOnChange(pod)));
-}
-
-/** A kubelet that has lost the API server restarts containers with what it remembers, until it has caught up. */
-function mayHaveStartedCutOff(read: ReadSecret, use: Use): boolean {
-  const { startedAt = read.now, followsReboot } = use.container;
-  const returnedAt = returnOfNode(read, use);
-  return returnedAt !== undefined && !followsReboot && startedAt < returnedAt + read.volumeDelay;
-}
-
-function doubtOfLaterStart(read: ReadSecret, use: Use): Reading['doubt'] {
-  if (mayHaveStartedOnOldFile(read, use)) return 'old file';
-  return mayHaveStartedCutOff(read, use) ? 'cut off' : undefined;
-}
-
 function judgeVolume(read: ReadSecret, use: Use): Judgement {
   const { secret, now, volumeDelay } = read;
   const { pod, container, keys } = use;
@@ -118,8 +57,10 @@ function judgeVolume(read: ReadSecret, use: Use): Judgement {
   const node = nodeOf(read, use);
   if (container.attendance === 'none' || node?.isReady === false) return { freshness: 'unknown', doubt: 'unattended' };
   if (container.attendance === 'not shown' && !node) return { freshness: 'unknown', doubt: 'node unread' };
+  const unblocked = unblockedAt(read, use);
+  if (typeof unblocked === 'string') return { freshness: 'unknown', doubt: unblocked };
   const inTouchSince = node?.since ?? container.podReadyAt ?? 0;
-  const knownSince = Math.max(changedAt(secret, keys) ?? writtenAt(secret, keys) ?? 0, inTouchSince);
+  const knownSince = Math.max(changedAt(secret, keys) ?? writtenAt(secret, keys) ?? 0, inTouchSince, unblocked);
   return { freshness: now < knownSince + volumeDelay ? 'file pending' : 'file updated' };
 }
 
@@ -134,13 +75,6 @@ function hasLostKey(secret: InventoriedSecret, { reference: { required, keys = [
  */
 function getsUpdates({ immutable }: InventoriedSecret, { reference, container }: Use): boolean {
   return reference.how === 'volume' && container.state === 'running' && !container.sharesVolume && !immutable;
-}
-
-/** A version that was never changed has had no other value, so however quickly a Pod that came with it starts, it has this one. */
-function cameWithVersion(secret: InventoriedSecret, { pod, reference, keys }: Use): boolean {
-  const { createdAt = Infinity, name } = secret;
-  const isUnchanged = changedAt(secret, keys) === createdAt;
-  return isVersionedName(name) && isUnchanged && reference.required === true && (pod.createdAt ?? 0) >= createdAt;
 }
 
 function judgeStart(read: ReadSecret, use: Use): Judgement {
@@ -165,7 +99,9 @@ function judgeStart(read: ReadSecret, use: Use): Judgement {
 function judgeWaiting(read: ReadSecret, use: Use): Judgement | undefined {
   if (isOlderThanChange(read, use) && nodeOf(read, use)?.isReady === false)
     return { freshness: 'unknown', doubt: 'unattended' };
-  return doubtOfLaterStart(read, use) && { freshness: 'file pending' };
+  const doubt = doubtOfLaterStart(read, use);
+  if (doubt === 'source missing' || doubt === 'source unread') return { freshness: 'unknown', doubt };
+  return doubt && { freshness: 'file pending' };
 }
 
 function judgeIfMadeAgain(pod: Referrer, container: ContainerState, secret: InventoriedSecret): Judgement {

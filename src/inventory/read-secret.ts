@@ -1,5 +1,6 @@
 // What is worked out once for a Secret, before each of its containers is judged.
 
+import type { SourceState } from '../cluster/projected-sources.ts';
 import type { ContainerState } from '../kinds/pod-template.ts';
 import { POD } from '../kinds/pod.ts';
 import type { Readiness } from '../kinds/readiness.ts';
@@ -18,10 +19,10 @@ export interface ReadOptions {
   readonly volumeDelay?: number;
   /** Those that were read. */
   readonly nodes?: ReadonlyMap<string, Readiness>;
+  /** For a Pod, those of what a projected volume needs beside the Secret. */
+  readonly sourceStates?: ReadonlyMap<Referrer, readonly SourceState[]>;
   /** When the caller says that the value was changed. */
   readonly since?: number;
-  /** It is the Secret that the caller asks about, and no copy of that. */
-  readonly isAsked?: boolean;
 }
 
 /** A Secret whose readers are sought. */

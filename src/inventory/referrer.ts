@@ -3,6 +3,7 @@ import { LONG_RUNNING, WORKLOAD_KINDS } from '../kinds/index.ts';
 import { kindAmong, type KindName, type Reference } from '../kinds/kind.ts';
 import type { KindAndName, Metadata } from '../kinds/metadata.ts';
 import type { ContainerState, Workload } from '../kinds/pod-template.ts';
+import type { Projection } from '../kinds/projection.ts';
 import { instantOf } from '../text/time.ts';
 import { type KnownContents, TOOLS } from '../tools/index.ts';
 import type { ProvidedMount, RestartTest, ToolFacts } from '../tools/tool.ts';
@@ -31,6 +32,7 @@ export interface Referrer extends ToolFacts {
   readonly mounts?: readonly ProvidedMount[];
   readonly containers?: readonly ContainerState[];
   readonly node?: string;
+  readonly projections?: readonly Projection[];
 }
 
 /** One reference to a Secret, with the object that makes it. */
@@ -57,7 +59,7 @@ const isChecksumOfSecret = ([annotation, sum]: readonly [string, string]): boole
   /checksum/i.test(annotation) && ABOUT_SECRET.test(annotation) && !SUMS_OF_NOTHING.has(sum);
 
 function workloadFacts(kind: KindName, metadata: Metadata, workload: Workload): Partial<Referrer> {
-  const { idle, held, containers, node } = workload;
+  const { idle, held, containers, node, projections } = workload;
   const starts = !idle && !metadata.ownerReferences.some((owner) => kindAmong(WORKLOAD_KINDS, owner));
   const longRunning = starts && LONG_RUNNING.some((one) => one === kind);
   const restartTests = longRunning
@@ -66,7 +68,7 @@ function workloadFacts(kind: KindName, metadata: Metadata, workload: Workload): 
   const mounts =
     workload.driverMounts.length > 0 ? TOOLS.flatMap((tool) => tool.mountsOf?.(workload) ?? []) : undefined;
   const hasChecksum = [...workload.templateAnnotations].some(isChecksumOfSecret);
-  return { idle, held, hasChecksum, containers, node, starts, longRunning, restartTests, mounts };
+  return { idle, held, hasChecksum, containers, node, projections, starts, longRunning, restartTests, mounts };
 }
 
 function factsOf(kind: KindName, metadata: Metadata, contents: KnownContents | undefined): Partial<Referrer> {

@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { type Fields, fieldsAt, isFields } from '../text/fields.ts';
 import type { Path } from '../text/words.ts';
 import type { Contents, How, Reference } from './kind.ts';
+import type { Projection } from './projection.ts';
 import { flag, listOf, parseAs, text, textMap } from './shape.ts';
 
 /** An object that runs containers. */
@@ -18,6 +19,7 @@ export interface Workload extends Contents {
   /** Only a Pod has these. */
   readonly containers?: readonly ContainerState[];
   readonly node?: string;
+  readonly projections?: readonly Projection[];
 }
 
 export interface DriverMount {
@@ -35,8 +37,8 @@ export interface ContainerState {
   readonly sharesVolume?: boolean;
   readonly startedAt?: number;
   readonly hasRestarted?: boolean;
-  /** The runtime lost the last run of a container of its Pod, as it does when the node reboots. The kubelet then remembers nothing. */
-  readonly followsReboot?: boolean;
+  /** When the runtime last found a container of its Pod gone, as it does after a reboot. The kubelet then remembers nothing. */
+  readonly rebootedAt?: number;
   /**
    * What its Pod shows of whether a kubelet updates its volumes.
    * - `none`: the Pod is being deleted, or the control plane has marked it as on a lost node.

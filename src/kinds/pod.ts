@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import { type Fields, fieldsAt, listAt, textAt } from '../text/fields.ts';
-import { instantOf } from '../text/time.ts';
+import { instantOf, latestOf } from '../text/time.ts';
 import type { Kind } from './kind.ts';
 import { type ContainerState, parseWorkload, type Workload } from './pod-template.ts';
+import { projectionsOf } from './projection.ts';
 import { conditionAt, readinessOf } from './readiness.ts';
 import { listOf, parseAs, text } from './shape.ts';
 
@@ -12,7 +13,7 @@ const statuses = listOf(
     name: text,
     restartCount: z.number().nullish(),
     state: z.object({ running: started, terminated: started }).nullish(),
-    lastState: z.object({ terminated: z.object({ reason: text }).nullish() }).nullish(),
+    lastState: z.object({ terminated: z.object({ reason: text, finishedAt: text }).nullish() }).nullish(),
   }),
 );
 const podStatus = z.object({
@@ -22,17 +23,21 @@ const podStatus = z.object({
   ephemeralContainerStatuses: statuses,
 });
 
-/** What containerd, and the kubelet itself, give as the reason for a container that they found gone. */
-const LOST_RUNS = ['Unknown', 'ContainerStatusUnknown'];
+/** containerd gives this reason for a container that it found gone as it started, and that moment as its end. */
+const LOST_RUN = 'Unknown';
+
+function lastRebootOf({ containerStatuses, initContainerStatuses }: z.output<typeof podStatus>): number | undefined {
+  const ends = [...containerStatuses, ...initContainerStatuses].flatMap(({ lastState }) => lastState?.terminated ?? []);
+  return latestOf(ends.filter(({ reason }) => reason === LOST_RUN).map(({ finishedAt }) => instantOf(finishedAt)));
+}
 
 function statesOf(list: z.output<typeof statuses>, isInit = false): ContainerState[] {
-  return list.flatMap(({ name, state, lastState, restartCount }): ContainerState[] => {
+  return list.flatMap(({ name, state, restartCount }): ContainerState[] => {
     const run = state?.running ?? (isInit ? state?.terminated : undefined);
     const hasRestarted = Boolean(restartCount);
     if (!run) return hasRestarted ? [{ name, state: 'waiting', hasRestarted }] : [];
-    const followsReboot = LOST_RUNS.includes(lastState?.terminated?.reason ?? '');
     const startedAt = instantOf(run.startedAt);
-    return [{ name, state: state?.running ? 'running' : 'prepared', startedAt, hasRestarted, followsReboot }];
+    return [{ name, state: state?.running ? 'running' : 'prepared', startedAt, hasRestarted }];
   });
 }
 
@@ -103,15 +108,16 @@ export const POD: Kind<Workload> = {
     const reportedAt = lastStatusWrite(object);
     const [attendance, podReadyAt] = [attendanceOf(object), readinessOf(object).since];
     const states = idle ? [] : containersOf(status, workload);
-    const followsReboot = states.some((container) => container.followsReboot);
+    const rebootedAt = lastRebootOf(status);
     const containers = states.map((container) => ({
       ...container,
-      followsReboot,
+      rebootedAt,
       reportedAt,
       attendance,
       podReadyAt,
       sharesVolume: sharesVolume(fieldsAt(object, 'spec'), container),
     }));
-    return { ...workload, idle, containers, node: textAt(object, 'spec', 'nodeName') };
+    const spec = fieldsAt(object, 'spec');
+    return { ...workload, idle, containers, node: textAt(spec, 'nodeName'), projections: projectionsOf(spec) };
   },
 };

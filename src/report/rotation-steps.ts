@@ -63,7 +63,8 @@ export type Step = { readonly verdict: RotationVerdict; readonly of?: ObjectName
   /** With `copy`, the users are those of that copy of it. */
   | {
       readonly type: 'earlier version';
-      readonly name: string;
+      /** Undefined if it is an entry of a store, which `copy` takes its values from. */
+      readonly name?: string;
       readonly copy?: ObjectName;
       readonly users: readonly KindAndName[];
     }
@@ -124,9 +125,13 @@ function describeKeeper({ keeper, readAt, verdict }: StepOf<'keeper'>): string {
 
 function describeEarlierVersion({ verdict, name, copy, users }: StepOf<'earlier version'>): string {
   const readers = listed(users.map((user) => `${showKey(user.kind)} ${showName(user.name)}`));
-  const next = verdict === 'complete' ? '' : ` ${vouching({ kind: 'Secret', name: showName(name) })}`;
-  const through = copy ? `, through its copy ${showObjectName(copy)}` : '';
-  return `Secret ${showName(name)}, which may be an earlier version of it, is still read by ${readers}${through}.${next}`;
+  const copied = copy ? showObjectName(copy) : '';
+  const shown = name === undefined ? copied : showName(name);
+  const next = verdict === 'complete' ? '' : ` ${vouching({ kind: 'Secret', name: shown })}`;
+  if (name === undefined)
+    return `Secret ${shown} comes from what may be an earlier version of its entry in the store, and is still read by ${readers}.${next}`;
+  const through = copy ? `, through its copy ${copied}` : '';
+  return `Secret ${shown}, which may be an earlier version of it, is still read by ${readers}${through}.${next}`;
 }
 
 function describeContainers({ verdict, running, affected }: StepOf<'containers'>): string {

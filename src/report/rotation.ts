@@ -37,7 +37,7 @@ export interface Unproved {
   /** Present if that was sought. */
   readonly oldValue?: { readonly matchesOnlyWhole: boolean; readonly remnants: readonly ValuePlace[] };
   readonly mayBeMadeAgain: boolean;
-  /** A Pod is older than the change, and its Node could not be read. */
+  /** The Node of a Pod could not be read. */
   readonly hasUnreadNode: boolean;
   readonly hasKeepers: boolean;
   readonly hasMountedProvider: boolean;
@@ -178,7 +178,15 @@ function doubtAdviceOf({ containers }: Rotation): string[] {
     ],
     [
       has('cut off'),
-      'A container started again before its node was back and had caught up, perhaps with the value that the node remembered. Replace the Pod, once the node has been ready for two minutes.',
+      'A container started before its node was back and had caught up, perhaps with the value that the node remembered. Replace the Pod, once the node has been ready for two minutes.',
+    ],
+    [
+      has('source missing'),
+      'A projected volume needs another Secret, ConfigMap or key that is missing, so the kubelet updates none of its files. "kubectl describe pod" names it. Bring it back, or take it out of the volume: a new Pod would not start either.',
+    ],
+    [
+      has('source unread'),
+      'A projected volume is updated only while all its Secrets and ConfigMaps exist, and one could not be read. Ask with the right to get them, or replace the Pod.',
     ],
   );
 }

@@ -152,12 +152,14 @@ class Searcher {
     const { item, kind, metadata, contents } = object;
     const mentions = unparsedReferences(object, this.#secrets.index, []);
     this.#secrets.noteReferrer(kind, metadata, contents && toHoldersIn(this.#secrets, contents), undefined, mentions);
-    if (known && contents?.type === 'workload' && this.configMaps.index.inNamespace(metadata.namespace).length > 0)
-      this.configMaps.noteReferrer(
-        kind,
-        metadata,
-        toHoldersIn(this.configMaps, contentsOf(known, withConfigMapsAsSecrets(item))),
-      );
+    const hasConfigMaps = this.configMaps.index.inNamespace(metadata.namespace).length > 0;
+    if (!known || contents?.type !== 'workload' || !hasConfigMaps) return;
+    const { references } = contentsOf(known, withConfigMapsAsSecrets(item));
+    this.configMaps.noteReferrer(
+      kind,
+      metadata,
+      toHoldersIn(this.configMaps, { ...contents, references, driverMounts: [] }),
+    );
   }
 
   /** A Secret or a ConfigMap goes into its inventory, for its users to be found. */

@@ -410,6 +410,27 @@ onCluster('rotation', () => {
     expect([status, stdout.match(/read by Pod \w+/g)]).toEqual([2, ['read by Pod report']]);
   });
 
+  test("waits for what reads an earlier version of the store's entry, though no Secret has an earlier name", async () => {
+    const ns = await the.namespace();
+    async function reading(entry, store = ns) {
+      const other = await the.namespace();
+      await cluster.put(feed(other, store, entry));
+      await the.apply('eso', other, 'db', { data: OLD });
+      await the.running(other, 'web', readingEnv('db'), at(0));
+      return other;
+    }
+    await cluster.put(feed(ns, ns, 'prod/DB_v2'));
+    await the.apply('eso', ns, 'db', { data: NEW });
+    await Promise.all([reading('prod/DB_v3'), reading('test/DB_v1'), reading('prod/DB_v1', `${ns}-other`)]);
+    expect(await statusOf(ns)).toBe(0);
+
+    const behind = await Promise.all([reading('prod/DB_v1'), reading('prod/DB')]);
+    const { status, stdout } = await rotate(ns);
+    const named = [...stdout.matchAll(/--assume (Secret\/\S+)\./g)].map(([, name]) => name);
+    expect([status, named.sort()]).toEqual([2, behind.map((other) => `Secret/${other}/db`).sort()]);
+    expect(await statusOf(ns, ...named.map((name) => `--assume=${name}`))).toBe(0);
+  });
+
   test('an earlier version still counts after it is restored, and is named after a relabelling', async () => {
     const ns = await the.namespace();
     const ask = (name) => the.ask(['rotation', `${ns}/${name}`]);
@@ -653,8 +674,15 @@ onCluster('rotation', () => {
       const [env, sub] = [readingEnv('db'), mounted('db', { subPath: 'password' })];
       await addNode(ns, 'True');
       await the.apply('a', ns, 'db', { data: OLD });
-      for (const [name, spec] of Object.entries({ plain: mounted('db'), env, sub, rebooted: env, crashing: sub }))
-        await the.running(ns, name, { ...spec, nodeName: ns }, at(0));
+      for (const [name, spec] of Object.entries({
+        plain: mounted('db'),
+        env,
+        sub,
+        rebooted: env,
+        rebootedBefore: env,
+        crashing: sub,
+      }))
+        await the.running(ns, name.toLowerCase(), { ...spec, nodeName: ns }, at(0));
       await later();
       await the.apply('a', ns, 'db', { data: NEW });
       await later();
@@ -664,7 +692,8 @@ onCluster('rotation', () => {
         });
       const running = { running: { startedAt: at(0) } };
       for (const name of ['env', 'sub']) await report(name, running);
-      await report('rebooted', running, { terminated: { reason: 'Unknown', exitCode: 255 } });
+      for (const [name, finishedAt] of Object.entries({ rebooted: at(0), rebootedBefore: at(-600) }))
+        await report(name.toLowerCase(), running, { terminated: { reason: 'Unknown', exitCode: 255, finishedAt } });
       await report('crashing', { waiting: { reason: 'CrashLoopBackOff' } });
       expect(await ask(ns, '1s')).toMatchObject({ verdict: 'complete' });
 
@@ -677,9 +706,72 @@ onCluster('rotation', () => {
         env: 'cut off',
         sub: 'cut off',
         rebooted: 'current',
+        rebootedbefore: 'cut off',
         crashing: 'file pending',
       });
       expect(states(await ask(ns, '1s', team))).toMatchObject({ plain: 'file pending' });
+    });
+
+    test('leaves a new Pod in doubt too, if that started as its node came back', async () => {
+      const ns = await the.namespace();
+      await addNode(ns, 'True');
+      await the.apply('a', ns, 'db', { data: OLD });
+      await the.apply('a', ns, 'db', { data: NEW });
+      await later();
+      await the.running(ns, 'new', { ...readingEnv('db'), nodeName: ns }, at(0));
+      const after = async (seconds) => {
+        await the.call('PATCH', `/api/v1/nodes/${ns}/status`, { status: readyAs('True', at(seconds)) });
+        return states(await ask(ns, '2m')).new;
+      };
+      expect([await after(-3600), await after(0), await after(60), await after(600)]).toEqual([
+        'current',
+        'cut off',
+        'cut off',
+        'current',
+      ]);
+    });
+
+    test('has a projected volume updated only while that has all of its sources', async () => {
+      const ns = await the.namespace();
+      const configMap = (name, data) => objectOf('v1', 'ConfigMap', ns, name, { data });
+      const others = {
+        whole: { configMap: { name: 'ca', items: [{ key: 'crt', path: 'crt' }] } },
+        optional: { configMap: { name: 'absent', optional: true } },
+        'no-map': { configMap: { name: 'absent' } },
+        'no-secret': { secret: { name: 'absent' } },
+        'no-key': { configMap: { name: 'ca', items: [{ key: 'other', path: 'other' }] } },
+      };
+      const projecting = (other, mount) => ({
+        ...mounted('db', mount),
+        nodeName: ns,
+        volumes: [{ name: 'v', projected: { sources: [{ secret: { name: 'db' } }, other] } }],
+      });
+      await addNode(ns, 'True');
+      await cluster.put(configMap('ca', { crt: CANARY }));
+      await the.apply('a', ns, 'db', { data: OLD });
+      for (const [name, other] of Object.entries(others)) await the.running(ns, name, projecting(other), at(0));
+      await the.running(ns, 'restarted', projecting(others['no-map'], { subPath: 'password' }), at(0));
+      await later();
+      await the.apply('a', ns, 'db', { data: NEW });
+      await later();
+      await the.setStart(ns, 'restarted', at(0));
+
+      const answer = await ask(ns, '1s');
+      expect(states(answer)).toEqual({
+        whole: 'file updated',
+        optional: 'file updated',
+        'no-map': 'source missing',
+        'no-secret': 'source missing',
+        'no-key': 'source missing',
+        restarted: 'source missing',
+      });
+      expect(answer.containers.flatMap(({ restart }) => restart ?? [])).toEqual([]);
+      const withoutMaps = await the.teamOf(ns, ['secrets', 'pods']);
+      expect(states(await ask(ns, '1s', withoutMaps))).toMatchObject({ whole: 'source unread' });
+
+      await cluster.put(configMap('absent', {}));
+      await later();
+      expect(states(await ask(ns, '1s'))).toMatchObject({ 'no-map': 'file updated', restarted: 'old file' });
     });
 
     test('is current on a node that joined after the change', async () => {
@@ -719,20 +811,31 @@ onCluster('rotation', () => {
     expect(await rotate(ns, '--key=password')).toMatchObject(says(1, 'file pending'));
   });
 
-  test('with --since, a Secret that is younger than its Pod was made again, unless it may be the first of its name', async () => {
+  test('with --since, a Secret that is younger than its Pod was made again, unless the Pod came with what makes it', async () => {
     const ns = await the.namespace();
-    const [longAgo, created] = [at(-60), ['db', 'mail-2']];
-    for (const name of created)
+    const [longAgo, names] = [at(-60), ['db', 'db-v2', 'fed-v2', 'late-v2']];
+    const feeding = (name) => ({ ...feed(ns, ns, name, { syncedAt: at(0) }), metadata: { namespace: ns, name } });
+    await cluster.put(feeding('fed-v2'));
+    for (const name of names)
       await cluster.put(workload('Pod', mounted(name, { subPath: 'password' }), { namespace: ns, name }));
     await later();
     const afterPods = at(0);
     await later();
-    for (const name of created) await the.apply('a', ns, name, { data: NEW });
+    await cluster.put(feeding('late-v2'));
+    for (const name of names) await the.apply('a', ns, name, { data: NEW });
     await later();
-    for (const name of created) await the.setStart(ns, name, at(0));
-    const mail = async (since) => (await the.ask(['rotation', `${ns}/mail-2`, `--since=${since}`])).status;
-    expect([await statusOf(ns), await statusOf(ns, `--since=${longAgo}`)]).toEqual([0, 2]);
-    expect([await mail(longAgo), await mail(afterPods)]).toEqual([0, 2]);
+    for (const name of names) await the.setStart(ns, name, at(0));
+    async function stateOf(name, ...flags) {
+      const { json } = await the.ask(['rotation', `${ns}/${name}`, '--format=json', ...flags]);
+      return json.containers.map(({ doubt, state }) => doubt ?? state).join();
+    }
+    expect(await Promise.all(names.map((name) => stateOf(name, `--since=${longAgo}`)))).toEqual([
+      'old file',
+      'old file',
+      'current',
+      'old file',
+    ]);
+    expect([await stateOf('db'), await stateOf('fed-v2', `--since=${afterPods}`)]).toEqual(['current', 'old file']);
   });
 
   test('a restart does not show that a new immutable version had an earlier value', async () => {

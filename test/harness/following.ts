@@ -75,9 +75,9 @@ export function following(cluster) {
       await setStart(namespace, name, startedAt);
     },
     /** A kubeconfig that may read all of one namespace, and nothing else. */
-    async teamOf(namespace) {
+    async teamOf(namespace, resources = ['*']) {
       await cluster.put(
-        rbac('Role', namespace, 'team', { rules: [{ apiGroups: ['*'], resources: ['*'], verbs: ['get', 'list'] }] }),
+        rbac('Role', namespace, 'team', { rules: [{ apiGroups: ['*'], resources, verbs: ['get', 'list'] }] }),
         rbac('RoleBinding', namespace, 'team', {
           roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'Role', name: 'team' },
           subjects: [{ kind: 'ServiceAccount', namespace, name: 'default' }],

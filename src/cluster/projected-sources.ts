@@ -1,0 +1,30 @@
+import { CONFIG_MAP } from '../kinds/config-map.ts';
+import type { ProjectedSource } from '../kinds/projection.ts';
+import { SECRET } from '../kinds/secret.ts';
+import { fieldsAt, listAt, textAt } from '../text/fields.ts';
+import { instantOf, latestOf } from '../text/time.ts';
+import { type Cluster, hasStatus, readIfPresent } from './client.ts';
+import { pathTo, resourceOf } from './paths.ts';
+
+/** Since when, at the latest, a source has had all that a volume needs of it. */
+export type SourceState = number | 'source missing' | 'source unread';
+
+export async function readSourceState(
+  cluster: Cluster,
+  namespace: string,
+  { kind, name, keys }: ProjectedSource,
+): Promise<SourceState> {
+  let object: unknown;
+  try {
+    object = await readIfPresent(cluster, pathTo(resourceOf(kind === 'Secret' ? SECRET : CONFIG_MAP), namespace, name));
+  } catch (error) {
+    if (hasStatus(error, 403)) return 'source unread';
+    throw error;
+  }
+  const held = { ...fieldsAt(object, 'data'), ...fieldsAt(object, 'binaryData') };
+  if (object === undefined || !keys.every((key) => Object.hasOwn(held, key))) return 'source missing';
+  // Any write may have brought a key that was lacking.
+  const writes = keys.length > 0 ? listAt(object, 'metadata', 'managedFields') : [];
+  const times = [textAt(object, 'metadata', 'creationTimestamp'), ...writes.map((entry) => textAt(entry, 'time'))];
+  return latestOf(times.map(instantOf)) ?? 0;
+}
