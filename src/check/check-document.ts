@@ -14,6 +14,7 @@ import { folderOf } from '../repository/kustomize/folder.ts';
 import { pluginGeneratorIn } from '../repository/kustomize/generator.ts';
 import { type Kustomization, kustomizationIn } from '../repository/kustomize/kustomization.ts';
 import { type Part, partsOfGenerator, partsOfKustomization } from '../repository/kustomize/parts.ts';
+import { generatesOverlays } from '../repository/kustomize/rerouting.ts';
 import type { Located } from '../repository/located.ts';
 import type { NamedFile } from '../repository/named-file.ts';
 import { meansSecret, objectsIn, usesHelm, withoutTypedCiphertext } from '../repository/objects.ts';
@@ -87,6 +88,12 @@ function checkBuiltOrigin(object: Located<Fields>, recorder: Recorder): void {
   if (subject) recorder.record(subject, { ...object, definedIn: object.file }, false, [requiredOrigin]);
 }
 
+function noteRoutes({ value, file }: Located<Fields>, { recorder, root }: DocumentCheck): void {
+  const { builds } = recorder.scan.inventory;
+  builds.noteAppliers(appliersIn(value, file, root));
+  if (value.kind === 'ApplicationSet') builds.noteApplicationSet({ file, reroutes: generatesOverlays(value) });
+}
+
 function checkObject(object: Located<Fields>, check: DocumentCheck): void {
   const { recorder, mentions } = check;
   const { value, origin } = object;
@@ -97,7 +104,7 @@ function checkObject(object: Located<Fields>, check: DocumentCheck): void {
   const typed = mentions.ciphertext ? { ...object, value: fieldsAt(withoutTypedCiphertext(value)) } : object;
 
   if (String(value.kind).startsWith('Application')) valuesOfApplication(object, check.root).forEach(check.want);
-  if (isAppliedAsIs) recorder.scan.inventory.builds.noteAppliers(appliersIn(value, object.file, check.root));
+  if (isAppliedAsIs) noteRoutes(object, check);
   const generator = pluginGeneratorIn(object);
   if (generator) checkParts(partsOfGenerator(generator), object.file, check);
   else if (!meansSecret(value)) {

@@ -9,9 +9,12 @@ import {
   type Route,
 } from '../inventory/kustomize-builds.ts';
 import type { Policy } from '../policy/policy.ts';
+import type { Located } from '../repository/located.ts';
 import { requiredOrigin } from '../rules/required-origin.ts';
 import type { ObjectSubject } from '../rules/subject.ts';
+import { fieldsAt } from '../text/fields.ts';
 import { addTo } from '../text/groups.ts';
+import { anyOf } from '../text/pattern.ts';
 import type { Unchecked } from '../text/unchecked.ts';
 import { showPath } from '../text/words.ts';
 import type { CheckFinding } from './sameness.ts';
@@ -22,13 +25,18 @@ interface Written {
   readonly kind: string;
   readonly name: string;
   readonly findings: readonly CheckFinding[];
+  /** It gives a store's name and no kind, and a ClusterSecretStore of that name would do. */
+  readonly mayInheritKind: boolean;
 }
 
-interface Judged extends Pick<Written, 'file' | 'findings'> {
+interface Judged extends Pick<Written, 'findings'> {
+  readonly at: Located;
   /** The object in each namespace that it ends in. */
   readonly asBuilt: readonly ObjectSubject[];
   readonly mayBeAnywhere: boolean;
 }
+
+const KIND_OF_BASE = "it leaves its store's kind to what it patches; --render checks what is built";
 
 export const isAboutStore = ({ rule, variant }: CheckFinding): boolean =>
   rule === requiredOrigin.id && Boolean(variant?.startsWith('store'));
@@ -41,6 +49,17 @@ function needsStore(subject: ObjectSubject, mayBeAnywhere: boolean, policy: Poli
   return namespaces.some((namespace) => policy.requirementsIn(namespace).some(({ stores }) => stores));
 }
 
+function mayInheritKind({ at, asBuilt }: Judged, policy: Policy): boolean {
+  const { kind, name } = fieldsAt(at.value, 'spec', 'secretStoreRef');
+  if (kind !== undefined || typeof name !== 'string') return false;
+  return asBuilt.every((subject) => {
+    const sources = 'facts' in subject ? (subject.facts.sources ?? []) : [];
+    const inherited = sources.map((source) => (source === `SecretStore/${name}` ? `Cluster${source}` : source));
+    const requirements = policy.requirementsIn(subject.metadata.namespace);
+    return requirements.every(({ stores = ['*'] }) => inherited.every(anyOf(stores)));
+  });
+}
+
 /** Keeps the objects whose store a requirement names, until it is known what patches them and what was built. */
 export class PatchedStores {
   /** The absolute folders of the kustomizations whose output has been judged. */
@@ -49,10 +68,18 @@ export class PatchedStores {
   /** By absolute path. */
   readonly #byFile = new Map<string, Written[]>();
 
-  note({ asBuilt, mayBeAnywhere, file, findings }: Judged, policy: Policy): void {
+  note(judged: Judged, policy: Policy): void {
+    const { asBuilt, mayBeAnywhere, findings } = judged;
+    const { file } = judged.at;
     const [subject] = asBuilt;
     if (!subject || !('facts' in subject)) return;
-    const written = { file, kind: subject.kind.name, name: subject.metadata.name, findings };
+    const written = {
+      file,
+      kind: subject.kind.name,
+      name: subject.metadata.name,
+      findings,
+      mayInheritKind: mayInheritKind(judged, policy),
+    };
     addTo(this.#byFile, resolve(file), written);
     if (asBuilt.some((one) => needsStore(one, mayBeAnywhere, policy))) this.#readers.push(written);
   }
@@ -68,9 +95,12 @@ export class PatchedStores {
         const message = `it may give ${showPath(reader.file)} another store; ${advice}`;
         for (const file of files) if (file !== reader.file) notChecked.push({ file, message, reason: 'patched' });
       };
-      if (route.overlays.some(({ folder }) => builds.isRoot(folder) && !this.built.has(folder)))
-        list(inBuild, '--render checks what is built');
-      else if (inBuild.length > 0 && !route.isAppliedAsIs)
+      const isUnbuilt = route.overlays.some(({ folder }) => builds.isRoot(folder) && !this.built.has(folder));
+      const takesKindOfBase = reader.mayInheritKind && builds.isPatch(reader.file);
+      if (isUnbuilt) list(inBuild, '--render checks what is built');
+      if (isUnbuilt && takesKindOfBase)
+        notChecked.push({ file: reader.file, message: KIND_OF_BASE, reason: 'patched' });
+      if (takesKindOfBase || (!isUnbuilt && inBuild.length > 0 && !route.isAppliedAsIs))
         for (const finding of reader.findings.filter(isAboutStore)) superseded.add(finding);
       list(onApply, 'only "secretgate audit" sees what Flux or Argo CD has patched');
     }

@@ -15,7 +15,7 @@ import { PatchedStores } from './patched-stores.ts';
 import { placed, type Tracer, type Whereabouts } from './placing.ts';
 import { type CheckFinding, withoutRepeats } from './sameness.ts';
 import type { Scope } from './subjects.ts';
-import { mayEndAnywhere, movedTo, noteOnUnplaced } from './unplaced.ts';
+import { mayEndAnywhere, movedTo, noteOnUnplaced, notesOnRerouting } from './unplaced.ts';
 
 /** Judges subjects, and keeps their findings. Files, renderings and commits all come this way. */
 export class Recorder {
@@ -87,7 +87,7 @@ export class Recorder {
     const isApplied = at.origin === 'rendered' || (isObject && at.origin === 'as written');
     if (!subject || !isApplied) return;
     const mayBeAnywhere = mayEndAnywhere(at, asBuilt, this.scope);
-    if (at.origin === 'as written') this.stores.note({ asBuilt, mayBeAnywhere, file: at.file, findings }, policy);
+    if (at.origin === 'as written') this.stores.note({ asBuilt, mayBeAnywhere, at, findings }, policy);
     const note = mayBeAnywhere && !this.#unplaced.has(at.file) ? noteOnUnplaced(at.file, subject, policy) : undefined;
     if (note) this.#unplaced.set(at.file, note);
   }
@@ -103,7 +103,9 @@ export class Recorder {
     const { superseded, notChecked } = this.stores.settle(inventory.builds);
     if (areVersions) scan.report.add(scan.takeFindings());
     const report = scan.finish(superseded);
-    for (const unchecked of [...notChecked, ...this.#unplaced.values()]) report.notChecked.push(unchecked);
+    const rerouting = notesOnRerouting(inventory.builds, this.scope.policy);
+    for (const unchecked of [...notChecked, ...rerouting, ...this.#unplaced.values()])
+      report.notChecked.push(unchecked);
     const names = new Set([...inventory.secretNames()].map(fingerprintOf));
     const isName = ({ asName }: CheckFinding): boolean => asName !== undefined && names.has(asName);
     const all: CheckFinding[] = [...report.findings.splice(0), ...report.allowlisted.splice(0)];

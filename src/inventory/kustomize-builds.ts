@@ -27,6 +27,8 @@ export interface OverlayChanges {
   readonly components: readonly string[];
   /** It runs transformers, or replacements from a file, whose effect is not known. */
   readonly transforms: boolean;
+  /** It may change what a Flux Kustomization or an Argo CD Application applies, or where to. */
+  readonly reroutes: boolean;
   /** The keys of the labels and annotations that it gives every object. */
   readonly adds: readonly string[];
 }
@@ -55,6 +57,9 @@ export interface Applier extends KindAndName, OverlayChanges {
   readonly decrypts: boolean;
   readonly substitutes: boolean;
 }
+
+/** What its Applications apply is not known. */
+export type ApplicationSet = Pick<Applier, 'file' | 'reroutes'>;
 
 /** What happens to a file on its way to the cluster. */
 export interface Route {
@@ -89,6 +94,17 @@ export class KustomizeBuilds {
   readonly #generatorNames = new Set<string>();
   /** By the folder that they apply. */
   readonly #appliers = new Map<string, Applier[]>();
+  readonly #applicationSets: ApplicationSet[] = [];
+
+  noteApplicationSet(set: ApplicationSet): void {
+    this.#applicationSets.push(set);
+  }
+
+  /** The files through which a route may differ from what `routeOf` gives. */
+  get reroutingFiles(): string[] {
+    const all = [...this.#byFolder.values(), ...[...this.#appliers.values()].flat(), ...this.#applicationSets];
+    return [...new Set(all.filter(({ reroutes }) => reroutes).map(({ file }) => file))];
+  }
 
   noteAppliers(appliers: readonly Applier[]): void {
     for (const applier of appliers) addTo(this.#appliers, applier.folder, applier);
@@ -121,6 +137,12 @@ export class KustomizeBuilds {
     return this.#byFolder.has(dirname(resolve(file))) && !this.#parents.has(resolve(file));
   }
 
+  /** Whether all that include a file take it for a patch. */
+  isPatch(file: string): boolean {
+    const path = resolve(file);
+    return this.#parents.get(path)?.every(({ patchFiles }) => patchFiles.includes(path)) ?? false;
+  }
+
   get hasAppliers(): boolean {
     return this.#appliers.size > 0;
   }
@@ -135,8 +157,9 @@ export class KustomizeBuilds {
     return [...new Set(this.#buildsOf(resolve(path)).map(({ namespace }) => namespace))];
   }
 
-  /** Whether a file is in a build that gives it no namespace, and that nothing among the files applies. */
+  /** Whether a file is in a build that gives it no namespace, and that something unknown applies. */
   hasLooseBuild(file: string): boolean {
+    if (this.#applicationSets.length > 0) return true;
     const isApplied = (folder: string): boolean =>
       [folder, ...this.#plainFoldersAround(folder)].some((one) => this.#appliers.has(one));
     return this.#buildsOf(resolve(file)).some(({ root, namespace }) => namespace === '' && !isApplied(root.folder));

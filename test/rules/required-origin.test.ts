@@ -197,6 +197,20 @@ describe('in check', () => {
       expect((await checked({ ...base, ...more }, { policy })).skipped).toEqual(listed);
     });
 
+    test.each([
+      [{ name: 'vault' }, []],
+      [{ name: 'own' }, ['deny']],
+      [{ name: 'vault', kind: 'SecretStore' }, ['deny']],
+    ])("a patch file that gives %j leaves the store's kind to its base, if any", async (secretStoreRef, actions) => {
+      const patch = objectOf('external-secrets.io/v1', 'ExternalSecret', 'shop', 'db', {
+        spec: { secretStoreRef, data: externalSecret({}).spec.data },
+      });
+      const files = { ...base, ...overlay({ patches: [{ path: 'p.yaml' }] }), 'prod/p.yaml': patch };
+      expect((await found(files)).map(({ action }) => action)).toEqual(actions);
+      expect((await checked(files, { policy })).skipped).toContain('prod/p.yaml');
+      expect(await found({ 'prod/p.yaml': patch })).toMatchObject([{ action: 'deny' }]);
+    });
+
     test('is not listed where no requirement names stores', async () => {
       const requirements = [{ namespaces: ['shop'], origins: ['external-secret'] }];
       expect((await checked({ ...base, ...overlay({ patches }) }, { policy: { requirements } })).skipped).toEqual([]);
@@ -290,6 +304,59 @@ describe('in check', () => {
     expect(findings).toContainEqual(expect.objectContaining({ message: expect.stringContaining('filled in later') }));
     write({ 'app/kustomization.yaml': { resources: ['c.yaml'] } });
     expect((await check('--since=HEAD')).notChecked).toMatchObject([{ message: expect.stringContaining('is gone') }]);
+  });
+
+  describe('what is not followed is listed', () => {
+    const operation = (path, value) => JSON.stringify([{ op: 'add', path, value }]);
+    const child = (spec) => JSON.stringify(kustomization('flux-system', 'any', spec));
+    const inner = (kind) => [{ target: { kind }, patch: operation('/spec/interval', CANARY) }];
+    const aimed = (patch, kind = 'Kustomization') => ({ patches: [{ target: { kind }, patch }] });
+    test.each([
+      ["a child's patches of ExternalSecrets", aimed(child({ patches: inner('ExternalSecret') })), true],
+      ["a child's namespace", aimed(operation('/spec/targetNamespace', 'shop')), true],
+      ["a child's folder", aimed(child({ path: './prod' })), true],
+      ["a child's components, without a target", { patches: [{ patch: child({ components: ['a'] }) }] }, true],
+      ["an Application's destination", aimed(operation('/spec/destination/namespace', 'shop'), 'Application'), true],
+      ['a child, from a file', { patches: [{ target: { kind: 'Kustomization' }, path: 'p.json' }] }, true],
+      [
+        "a child's namespace, by a replacement",
+        { replacements: [{ targets: [{ select: { kind: 'Kustomization' }, fieldPaths: ['spec.targetNamespace'] }] }] },
+        true,
+      ],
+      ["a child's patches of HelmReleases", aimed(child({ patches: inner('HelmRelease') })), false],
+      ["a child's decryption", aimed(operation('/spec/decryption', { provider: 'sops' })), false],
+      ["an Application's revision", aimed(operation('/spec/source/targetRevision', 'v2'), 'Application'), false],
+      ["another kind's path", aimed(operation('/spec/path', 'a'), 'Route'), false],
+    ])('a patch of %s', async (_, fields, isListed) => {
+      const files = {
+        'flux.yaml': kustomization('flux-system', 'apps', { path: './apps', ...fields }),
+        'clusters/kustomization.yaml': { resources: [], ...fields },
+      };
+      expect((await checked(files, { policy })).skipped.sort()).toEqual(isListed ? Object.keys(files).sort() : []);
+      expect((await checked(files)).skipped).toEqual([]);
+    });
+
+    const applicationSet = (source, more) =>
+      objectOf('argoproj.io/v1alpha1', 'ApplicationSet', 'argocd', 'apps', {
+        spec: { template: { spec: { source: { path: 'app', ...source } } }, ...more },
+      });
+    test.each([
+      [applicationSet({ kustomize: { namespace: 'shop' } }), ['set.yaml']],
+      [applicationSet({}, { templatePatch: 'spec: { source: { kustomize: { namespace: shop } } }' }), ['set.yaml']],
+      [applicationSet({ kustomize: { images: [] } }), []],
+    ])('an ApplicationSet, if it moves or patches: %#', async (set, listed) => {
+      expect((await checked({ 'set.yaml': set }, { policy })).skipped).toEqual(listed);
+    });
+
+    test('an object without a namespace, which an ApplicationSet may apply beside an Application', async () => {
+      const spec = { source: { path: 'app' }, destination: { namespace: 'dev' } };
+      const files = {
+        'argo.yaml': objectOf('argoproj.io/v1alpha1', 'Application', 'argocd', 'app', { spec }),
+        'app/a.yaml': { ...sealed, metadata: { name: 'db' } },
+        'set.yaml': applicationSet({}),
+      };
+      expect((await checked(files, { policy })).skipped).toEqual(['app/a.yaml']);
+    });
   });
 
   test("a component's namespace counts", async () => {

@@ -1,6 +1,7 @@
 import type { OverlayChanges, PatchTarget } from '../../inventory/kustomize-builds.ts';
 import { textAt, type Fields, listAt, fieldsAt, isFields } from '../../text/fields.ts';
 import { documentsIn } from '../documents.ts';
+import { patchesRoutes } from './rerouting.ts';
 
 /** `app=web`, `tier in (a, b)` */
 const NEEDS_LABEL = /(?:^|,) ?([\w./-]{1,317})(?: ?=| in )/g;
@@ -51,6 +52,7 @@ export function changesOfOverlay(fields: Fields): OverlayChanges {
       ...strategic.filter((text) => !text.includes('\n')),
       ...patches.map((patch) => textAt(patch, 'path')),
     ].filter(Boolean),
+    reroutes: patchesRoutes(fields),
     transforms:
       listAt(fields, 'transformers').length > 0 ||
       listAt(fields, 'replacements').some((one) => textAt(one, 'path') !== ''),
