@@ -7,7 +7,7 @@ import { isLiteral } from './appearance.ts';
 import { hintOf, suggestsCredential } from './credential-name.ts';
 import { isNamedCredential } from './named-credential.ts';
 import { type Sighting, sightingIn } from './sighting.ts';
-import { isRandomAfterDollar } from './stand-in.ts';
+import { isPasswordWithDollar } from './stand-in.ts';
 
 /** No name starts inside a word or a variable, in a list of ciphers, in a public identifier, or in a style sheet's selector: `a` */
 const START_OF_NAME = /(?<![\w.$!-])(?<!type=["']|did:)/;
@@ -121,7 +121,7 @@ function isBareCredential(assignment: BareAssignment): boolean {
 function quotedCredential(name: string, value: RegExpExecArray): Sighting | undefined {
   const [, doubleQuoted, singleQuoted, escaped = ''] = value;
   const quoted = doubleQuoted ?? singleQuoted ?? escaped;
-  const isText = isRandomAfterDollar(quoted) || !isCodeBetweenStrings(quoted);
+  const isText = isPasswordWithDollar(quoted) || !isCodeBetweenStrings(quoted);
   return isText && isNamedCredential(name, quoted) ? sightingIn(value, quoted, name) : undefined;
 }
 
@@ -131,7 +131,7 @@ const REST_OF_LINE = /[,;&?][^\s=]{1,1024}(?=\r?\n|$)/y;
 
 /** A closing quote may follow, escaped. */
 const isSpeltOut = (bare: string): boolean =>
-  isLiteral(bare.replace(/\\$/, '')) && (!isExpression(bare) || isRandomAfterDollar(bare));
+  isLiteral(bare.replace(/\\$/, '')) && (!isExpression(bare) || isPasswordWithDollar(bare));
 
 function bareCredential(left: RegExpExecArray, bare: string, isProgram: boolean): Sighting | undefined {
   const { 0: written, 1: name = '', 2: operator = '', 3: gap = '', index, input } = left;

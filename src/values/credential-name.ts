@@ -66,6 +66,8 @@ const EXCEPTIONS: readonly (readonly [ending: string, hint: NameHint])[] = [
   ['authuserinfo', 'weak'],
   ['passworddb', 'weak'],
   ['passworddatabase', 'weak'],
+  // A header's name, or its value.
+  ...wordList('authheader authorizationheader tokenheader keyheader').map((ending) => [ending, 'weak'] as const),
   // The password of a Vault AppRole.
   ['secretid', 'weak'],
   ['roottokenid', 'secret'],

@@ -18,9 +18,6 @@ const PUBLIC_BINARY = /\.(?:crt|cer|der|crl|gz|png|jpe?g|ico)$|truststore/i;
 /** `true`, `off`, `30` */
 const SWITCH = /^(?:true|false|yes|no|on|off|\d{1,3})$/i;
 
-/** People write a dollar for an s, and name no variable like this: `$uperSecret1`, `$ecret123` */
-const DOLLAR_FOR_LETTER = /^\$(?!pass|pw|secret|token|key)[a-z][A-Za-z]{2,40}\d{1,8}$/;
-
 /** What a setting such as `SASL_AUTH` or `SECRET_MANAGER` chooses from. Names of databases are left out: they serve as passwords. */
 const METHODS = new Set(
   wordList(`plain login scram-sha-1 scram-sha-256 scram-sha-512 cram-md5 md5 gssapi kerberos oauthbearer oauth oauth2 oidc starttls cookie header
@@ -35,6 +32,11 @@ const MIN_SEARCHED_LENGTH = 8;
 const choosesMethod = (key: string, hint: NameHint, text: string): boolean =>
   (hint === 'mention' || hint === 'weak') && !/pass/i.test(key) && METHODS.has(unquoted(text).toLowerCase());
 
+/** `Authorization`, `X-Api-Key` */
+const HEADER_NAME = /^(?:authorization|cookie|(?:api)?key|token|[a-z]+(?:[-_][a-z]+)+)$/i;
+
+const namesHeader = (key: string, text: string): boolean => /header$/i.test(key) && HEADER_NAME.test(unquoted(text));
+
 const hasRandomPart = (text: string): boolean => text.split(/[\s"',?&=:.[\]{}<>]/).some(looksGenerated);
 
 /** `API_KEYS` with a list or a mapping of them, in JSON. */
@@ -45,8 +47,7 @@ const isGroupOfCredentials = (key: string, text: string): boolean =>
 function isCredentialItself(key: string, text: string): boolean {
   const hint = hintOf(key);
   const isCount = hint === 'mention' && /^\d+$/.test(text);
-  if (hint === 'plain' || isCount || choosesMethod(key, hint, text)) return false;
-  if (hint === 'secret' && DOLLAR_FOR_LETTER.test(text)) return true;
+  if (hint === 'plain' || isCount || choosesMethod(key, hint, text) || namesHeader(key, text)) return false;
   if (!isLiteral(text) || isPublicMaterial(text)) return false;
   if (isConfiguration(text)) return isGroupOfCredentials(key, text);
   return hint !== 'none' || looksGenerated(text) || isAppPassword(text);

@@ -35,6 +35,23 @@ describe('at admission, strict', () => {
     [{ password: '$uperSecret1', token: '$token1' }, ['password']],
     [
       {
+        'a.json': '{"password": "$Tr0ng!pw"}',
+        'b.yaml': 'a: b\npassword: $ecret123',
+        'c.sh': 'a=b\npassword="$db_password"',
+      },
+      ['a.json', 'b.yaml'],
+    ],
+    [
+      {
+        auth_header: 'otterbank',
+        AUTHORIZATION_HEADER: 'Bearer otterbank',
+        API_KEY_HEADER: 'X-Api-Key',
+        TOKEN_HEADER: 'Authorization',
+      },
+      ['auth_header', 'AUTHORIZATION_HEADER'],
+    ],
+    [
+      {
         url: 'postgres://app:setme@db/shop',
         'app.ini': 'port = 80\npassword = REPLACE_ME\n',
         dsn: 'host=db password=XXXX',
