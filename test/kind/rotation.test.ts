@@ -250,3 +250,23 @@ test('a container that starts after the change in an older Pod can get the old f
   expect(await printed('racing', 'cat /pw')).toBe('old');
   await expect.poll(() => said('raced')).toMatchObject({ status: 2, app: 'unknown' });
 });
+
+test('a projected volume stays old while another of its sources is missing, and rotation gives no yes', async () => {
+  const { containers } = mounting('projected', SLEEP);
+  const sources = [{ secret: { name: 'projected' } }, { configMap: { name: 'beside' } }];
+  const held = () => printed('projecting', 'cat /v/password');
+  await putValue('projected', 'old');
+  await kubectl('create', 'configmap', 'beside');
+  await cluster.put(podOf('projecting', { containers, volumes: [{ name: 'v', projected: { sources } }] }));
+  await expect.poll(held).toBe('old');
+  await kubectl('delete', 'configmap', 'beside');
+  await putValue('projected', 'new');
+  const changedAt = Date.now();
+  await until('a kubelet to have had its time', () => Date.now() > changedAt + 120_000, 180_000);
+  expect([await held(), await said('projected')]).toMatchObject(['old', { status: 2, restart: undefined }]);
+
+  await kubectl('create', 'configmap', 'beside');
+  expect(await said('projected')).toMatchObject({ status: 1, app: 'file pending' });
+  await expect.poll(() => said('projected')).toMatchObject({ status: 0 });
+  expect(await held()).toBe('new');
+});
