@@ -14,7 +14,6 @@ import { folderOf } from '../repository/kustomize/folder.ts';
 import { pluginGeneratorIn } from '../repository/kustomize/generator.ts';
 import { type Kustomization, kustomizationIn } from '../repository/kustomize/kustomization.ts';
 import { type Part, partsOfGenerator, partsOfKustomization } from '../repository/kustomize/parts.ts';
-import { generatesOverlays } from '../repository/kustomize/rerouting.ts';
 import type { Located } from '../repository/located.ts';
 import type { NamedFile } from '../repository/named-file.ts';
 import { meansSecret, objectsIn, usesHelm, withoutTypedCiphertext } from '../repository/objects.ts';
@@ -88,10 +87,12 @@ function checkBuiltOrigin(object: Located<Fields>, recorder: Recorder): void {
   if (subject) recorder.record(subject, { ...object, definedIn: object.file }, false, [requiredOrigin]);
 }
 
-function noteRoutes({ value, file }: Located<Fields>, { recorder, root }: DocumentCheck): void {
-  const { builds } = recorder.scan.inventory;
-  builds.noteAppliers(appliersIn(value, file, root));
-  if (value.kind === 'ApplicationSet') builds.noteApplicationSet({ file, reroutes: generatesOverlays(value) });
+/** What an object of Flux or Argo CD says of other files. */
+function noteRoutes(object: Located<Fields>, isAppliedAsIs: boolean, check: DocumentCheck): void {
+  const { recorder, root } = check;
+  if (String(object.value.kind).startsWith('Application')) valuesOfApplication(object, root).forEach(check.want);
+  if (isAppliedAsIs) recorder.scan.inventory.builds.noteAppliers(appliersIn(object.value, object.file, root));
+  if (!check.repeatsObjects) recorder.unfollowed?.noteObject(object);
 }
 
 function checkObject(object: Located<Fields>, check: DocumentCheck): void {
@@ -103,8 +104,7 @@ function checkObject(object: Located<Fields>, check: DocumentCheck): void {
   if (isAppliedAsIs && 'apiVersion' in value) recorder.scan.report.sawManifest = true;
   const typed = mentions.ciphertext ? { ...object, value: fieldsAt(withoutTypedCiphertext(value)) } : object;
 
-  if (String(value.kind).startsWith('Application')) valuesOfApplication(object, check.root).forEach(check.want);
-  if (isAppliedAsIs) noteRoutes(object, check);
+  noteRoutes(object, isAppliedAsIs, check);
   const generator = pluginGeneratorIn(object);
   if (generator) checkParts(partsOfGenerator(generator), object.file, check);
   else if (!meansSecret(value)) {
@@ -137,16 +137,24 @@ function noteOtherTool(document: Located, { onOtherTool }: DocumentCheck): void 
   }
 }
 
+function checkValues(values: Located, recorder: Recorder): void {
+  checkSettings(helmValueSettings(values), HELM_VALUES_KIND, looseMetadata({}), recorder);
+  recorder.unfollowed?.noteValues(values.value, values.file);
+}
+
+function checkJsonPatch(patch: Located<unknown[]>, recorder: Recorder): void {
+  checkSettings(jsonPatchSettings(patch), PATCH_KIND, looseMetadata({}), recorder);
+  recorder.unfollowed?.notePatch(patch);
+}
+
 export function checkDocument(document: Located, check: DocumentCheck): void {
   const { value } = document;
   const { recorder } = check;
   const kustomization = document.origin === 'rendered' ? undefined : kustomizationIn(document);
   const objects = kustomization ? [] : [...objectsIn(document)];
   if (kustomization) reportingMalformed(document, check, () => checkKustomization(kustomization, check));
-  else if (objects.length === 0 && check.isValues(value))
-    checkSettings(helmValueSettings(document), HELM_VALUES_KIND, looseMetadata({}), recorder);
-  else if (isJsonPatch(value))
-    checkSettings(jsonPatchSettings({ ...document, value }), PATCH_KIND, looseMetadata({}), recorder);
+  else if (objects.length === 0 && check.isValues(value)) checkValues(document, recorder);
+  else if (isJsonPatch(value)) checkJsonPatch({ ...document, value }, recorder);
   else if (objects.length === 0 && isFields(value)) noteOtherTool(document, check);
   for (const object of objects) reportingMalformed(object, check, () => checkObject(object, check));
 

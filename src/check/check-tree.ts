@@ -187,7 +187,7 @@ class TreeChecker implements TreeCheck {
     );
     notChecked.length = 0;
     for (const one of stillUnread) notChecked.push(one);
-    const report = this.recorder.finish(this.#options.history !== undefined);
+    const report = this.recorder.finish(this.tree.files, this.#options.history !== undefined);
     return { report, named: this.wanted.all, scope: this.recorder.scope };
   }
 }

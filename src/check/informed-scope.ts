@@ -52,5 +52,7 @@ export function scopeAfter(recorder: Recorder): Scope | undefined {
   const builtInto: BuiltInto = (file, isUnplaced) =>
     followsAppliers ? appliedTo(builds, file, isUnplaced) : builds.namespacesOf(file);
   const policy = withLabels(withExceptionsOf(recorder, builtInto), labelsOf(recorder, builtInto));
-  return { ...scope, builtInto, hasLooseBuild: (file) => builds.hasLooseBuild(file), policy };
+  const { hasApplicationSet = false } = recorder.unfollowed ?? {};
+  const mayBeAppliedElsewhere = (file: string): boolean => hasApplicationSet || builds.hasLooseBuild(file);
+  return { ...scope, builtInto, mayBeAppliedElsewhere, policy };
 }

@@ -41,7 +41,7 @@ const KIND_OF_BASE = "it leaves its store's kind to what it patches; --render ch
 export const isAboutStore = ({ rule, variant }: CheckFinding): boolean =>
   rule === requiredOrigin.id && Boolean(variant?.startsWith('store'));
 
-function needsStore(subject: ObjectSubject, mayBeAnywhere: boolean, policy: Policy): boolean {
+export function needsStore(subject: ObjectSubject, mayBeAnywhere: boolean, policy: Policy): boolean {
   if (!('facts' in subject)) return false;
   const { sources = [], offspring } = subject.facts;
   if (!offspring && sources.length === 0) return false;

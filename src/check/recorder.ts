@@ -11,11 +11,12 @@ import { fingerprintOf } from '../values/fingerprint.ts';
 import { mayNameSecret } from '../values/named-credential.ts';
 import { judgeOffspring } from './cluster-wide.ts';
 import { type ReadValue, valueReader } from './found-values.ts';
-import { PatchedStores } from './patched-stores.ts';
+import { needsStore, PatchedStores } from './patched-stores.ts';
 import { placed, type Tracer, type Whereabouts } from './placing.ts';
 import { type CheckFinding, withoutRepeats } from './sameness.ts';
 import type { Scope } from './subjects.ts';
-import { mayEndAnywhere, movedTo, noteOnUnplaced, notesOnRerouting } from './unplaced.ts';
+import { Unfollowed } from './unfollowed.ts';
+import { mayEndAnywhere, movedTo, noteOnUnplaced } from './unplaced.ts';
 
 /** Judges subjects, and keeps their findings. Files, renderings and commits all come this way. */
 export class Recorder {
@@ -26,6 +27,8 @@ export class Recorder {
   /** The Namespaces among them whose labels choose something. */
   readonly namespaces: { readonly file: string; readonly name: string; readonly choice: LabelChoice }[] = [];
   readonly stores = new PatchedStores();
+  /** Only where a requirement names origins. */
+  readonly unfollowed?: Unfollowed;
   /** Set while a version from history is judged. */
   commit?: string;
   /** Set while renderings are judged. */
@@ -40,6 +43,7 @@ export class Recorder {
     this.scan = new Scan('check', scope.policy);
     this.scope = scope;
     this.isCompared = isCompared;
+    if (scope.policy.requiringPatterns.length > 0) this.unfollowed = new Unfollowed();
   }
 
   /** Returns the function that says whether a value has been found since. */
@@ -69,7 +73,7 @@ export class Recorder {
       }));
     });
     this.#findingsWithKeys += findings.filter(({ keys }) => keys).length;
-    if (this.scope.policy.requiringPatterns.length > 0) this.#noteDoubts(asBuilt, at, isObject, findings);
+    if (this.unfollowed) this.#noteDoubts(asBuilt, at, isObject, findings);
     if (isObject) this.scan.add(subject, findings, at);
     else this.scan.addPart(findings);
     return findings;
@@ -88,6 +92,8 @@ export class Recorder {
     if (!subject || !isApplied) return;
     const mayBeAnywhere = mayEndAnywhere(at, asBuilt, this.scope);
     if (at.origin === 'as written') this.stores.note({ asBuilt, mayBeAnywhere, at, findings }, policy);
+    const isOfChart = at.origin === 'rendered' && at.definedIn === undefined;
+    if (isOfChart && needsStore(subject, mayBeAnywhere, policy)) this.unfollowed?.note(at.file, 'defaults');
     const note = mayBeAnywhere && !this.#unplaced.has(at.file) ? noteOnUnplaced(at.file, subject, policy) : undefined;
     if (note) this.#unplaced.set(at.file, note);
   }
@@ -97,14 +103,14 @@ export class Recorder {
   }
 
   /** Runs the second pass, unless the objects are versions that never stood side by side. Then says each thing once. */
-  finish(areVersions: boolean): Report {
+  finish(files: readonly string[], areVersions: boolean): Report {
     const { scan } = this;
     const { inventory } = scan;
     const { superseded, notChecked } = this.stores.settle(inventory.builds);
     if (areVersions) scan.report.add(scan.takeFindings());
     const report = scan.finish(superseded);
-    const rerouting = notesOnRerouting(inventory.builds, this.scope.policy);
-    for (const unchecked of [...notChecked, ...rerouting, ...this.#unplaced.values()])
+    const unfollowed = areVersions ? [] : (this.unfollowed?.settle(inventory.builds, files, this.stores.built) ?? []);
+    for (const unchecked of [...notChecked, ...unfollowed, ...this.#unplaced.values()])
       report.notChecked.push(unchecked);
     const names = new Set([...inventory.secretNames()].map(fingerprintOf));
     const isName = ({ asName }: CheckFinding): boolean => asName !== undefined && names.has(asName);

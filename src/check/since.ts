@@ -31,6 +31,14 @@ function oldnessBy({ report, tree, unchanged }: Base, now: Present): (unchecked:
   return (unchecked) => before.has(idOf(unchecked)) && !touched.has(realPathOf(unchecked.file ?? ''));
 }
 
+/** Whether a requirement is met may depend on these, and they on any other file, such as a chart's values. */
+const OPEN_UNDER_REQUIREMENT = new Set<Unchecked['reason']>(['patched', 'not followed', 'no namespace', 'chart']);
+
+const differs = ({ tree, unchanged }: Base, now: Present): boolean =>
+  [...now.tree.files.map(realPathOf), ...tree.files.map((file) => tree.realPathOf(file))].some(
+    (path) => !unchanged.has(path),
+  );
+
 /** Without its patch, an object may be back on a store that it was denied for all along. */
 function removedPatches(before: Report, now: Report): Unchecked[] {
   if (!now.findings.some(isAboutStore)) return [];
@@ -85,6 +93,8 @@ export async function checkSince(
   const isNew = (unchecked: Unchecked): boolean => !oldnesses.some((isOld) => isOld(unchecked));
   report.errors.push(...now.report.errors.filter(isNew));
   const removed = bases.slice(-1).flatMap((base) => removedPatches(base.report, now.report));
-  report.notChecked.push(...now.report.notChecked.filter(isNew), ...removed, ...between.notChecked);
+  const keepsDoubts = scope.policy.requiringPatterns.length > 0 && bases.every((base) => differs(base, now));
+  const isOpen = (one: Unchecked): boolean => isNew(one) || (keepsDoubts && OPEN_UNDER_REQUIREMENT.has(one.reason));
+  report.notChecked.push(...now.report.notChecked.filter(isOpen), ...removed, ...between.notChecked);
   return report;
 }

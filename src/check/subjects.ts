@@ -22,7 +22,8 @@ export interface Scope {
   readonly namespace?: string;
   /** The namespaces that kustomize builds a file's objects into. */
   readonly builtInto?: (file: string, isUnplaced: boolean) => readonly string[];
-  readonly hasLooseBuild?: (file: string) => boolean;
+  /** Whether something that is not known may apply a file too. */
+  readonly mayBeAppliedElsewhere?: (file: string) => boolean;
   readonly actor: Actor;
   readonly now: number;
   /** For --live: takes each credential that a finding is about, by its fingerprint. */

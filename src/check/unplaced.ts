@@ -1,6 +1,5 @@
 // A requirement goes by namespace, and the files do not always say in which one an object ends.
 
-import type { KustomizeBuilds } from '../inventory/kustomize-builds.ts';
 import { judge } from '../policy/judge.ts';
 import type { Policy } from '../policy/policy.ts';
 import { requiredOrigin } from '../rules/required-origin.ts';
@@ -24,7 +23,7 @@ export function mayEndAnywhere(
   if (origin === 'rendered' && scope.namespace === undefined && asBuilt[0]?.metadata.namespace === 'default')
     return true;
   // Beside a known way, one more as a rule comes from a folder that is applied only for the Kustomizations in it.
-  return asBuilt.every(isUnknown) || (asBuilt.some(isUnknown) && (scope.hasLooseBuild?.(file) ?? false));
+  return asBuilt.every(isUnknown) || (asBuilt.some(isUnknown) && (scope.mayBeAppliedElsewhere?.(file) ?? false));
 }
 
 /** Lists such an object, if there is a namespace in which it would break a requirement. */
@@ -35,14 +34,6 @@ export function noteOnUnplaced(file: string, subject: ObjectSubject, policy: Pol
   if (breaking === undefined) return undefined;
   const message = `it is not known in which namespace its ${subject.kind.name} ends, and in ${printable(breaking)} that would break a requirement; check its folder with --namespace, or rely on "secretgate audit"`;
   return { file, message, reason: 'no namespace' };
-}
-
-export function notesOnRerouting({ reroutingFiles }: KustomizeBuilds, policy: Policy): Unchecked[] {
-  const message =
-    'it may change where Flux or Argo CD applies an object, or with which store; only "secretgate audit" sees whether that meets a requirement';
-  return policy.requiringPatterns.length > 0
-    ? reroutingFiles.map((file) => ({ file, message, reason: 'patched' }))
-    : [];
 }
 
 export function movedTo<Moved extends ObjectSubject>(namespace: string, subject: Moved): Moved {

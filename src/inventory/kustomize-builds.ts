@@ -58,9 +58,6 @@ export interface Applier extends KindAndName, OverlayChanges {
   readonly substitutes: boolean;
 }
 
-/** What its Applications apply is not known. */
-export type ApplicationSet = Pick<Applier, 'file' | 'reroutes'>;
-
 /** What happens to a file on its way to the cluster. */
 export interface Route {
   readonly overlays: readonly KustomizeFolder[];
@@ -94,15 +91,10 @@ export class KustomizeBuilds {
   readonly #generatorNames = new Set<string>();
   /** By the folder that they apply. */
   readonly #appliers = new Map<string, Applier[]>();
-  readonly #applicationSets: ApplicationSet[] = [];
-
-  noteApplicationSet(set: ApplicationSet): void {
-    this.#applicationSets.push(set);
-  }
 
   /** The files through which a route may differ from what `routeOf` gives. */
   get reroutingFiles(): string[] {
-    const all = [...this.#byFolder.values(), ...[...this.#appliers.values()].flat(), ...this.#applicationSets];
+    const all = [...this.#byFolder.values(), ...[...this.#appliers.values()].flat()];
     return [...new Set(all.filter(({ reroutes }) => reroutes).map(({ file }) => file))];
   }
 
@@ -116,14 +108,27 @@ export class KustomizeBuilds {
     for (const path of kustomization.includes) addTo(this.#parents, path, kustomization);
   }
 
+  /** A patch of a Flux Kustomization looks like one that applies the repository's root. */
+  #appliersOf(folder: string): Applier[] {
+    return (this.#appliers.get(folder) ?? []).filter(({ file }) => !this.isPatch(file));
+  }
+
+  /** The kustomizations that take in a folder, a URL or a file that is none of these absolute ones. */
+  buildingOnOthers(files: ReadonlySet<string>): KustomizeFolder[] {
+    const isRead = (path: string): boolean => files.has(path) || this.#byFolder.has(path);
+    return [...this.#byFolder.values()].filter(({ includes, patchFiles }) =>
+      includes.some((path) => !isRead(path) && !patchFiles.includes(path)),
+    );
+  }
+
   /** Whether a folder has a kustomization that is built by itself: no other includes it, or Flux or Argo CD applies it. */
   isRoot(folder: string): boolean {
     const path = resolve(folder);
     if (!this.#byFolder.has(path)) return false;
-    if (!this.#parents.has(path) || this.#appliers.has(path)) return true;
+    if (!this.#parents.has(path) || this.#appliersOf(path).length > 0) return true;
     // Flux builds each kustomization that it finds below a plain folder.
     return this.#plainFoldersAround(path)
-      .flatMap((above) => this.#appliers.get(above) ?? [])
+      .flatMap((above) => this.#appliersOf(above))
       .some(({ kind, mayBeForeign }) => kind === 'Kustomization' && !mayBeForeign);
   }
 
@@ -157,11 +162,10 @@ export class KustomizeBuilds {
     return [...new Set(this.#buildsOf(resolve(path)).map(({ namespace }) => namespace))];
   }
 
-  /** Whether a file is in a build that gives it no namespace, and that something unknown applies. */
+  /** Whether a file is in a build that gives it no namespace, and that nothing among the files applies. */
   hasLooseBuild(file: string): boolean {
-    if (this.#applicationSets.length > 0) return true;
     const isApplied = (folder: string): boolean =>
-      [folder, ...this.#plainFoldersAround(folder)].some((one) => this.#appliers.has(one));
+      [folder, ...this.#plainFoldersAround(folder)].some((one) => this.#appliersOf(one).length > 0);
     return this.#buildsOf(resolve(file)).some(({ root, namespace }) => namespace === '' && !isApplied(root.folder));
   }
 
@@ -174,7 +178,7 @@ export class KustomizeBuilds {
       ...overlays.concat(own ?? []).map(({ folder }) => folder),
       ...this.#plainFoldersAbove(path),
     ]);
-    const appliers = [...through].flatMap((folder) => this.#appliers.get(folder) ?? []).filter(counts);
+    const appliers = [...through].flatMap((folder) => this.#appliersOf(folder)).filter(counts);
     const added = appliers.flatMap(({ components }) => components.flatMap((one) => this.#byFolder.get(one) ?? []));
 
     const builds = [...this.#buildsOf(path), ...(own && this.isRoot(path) ? [{ root: own, namespace: '' }] : [])];

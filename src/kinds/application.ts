@@ -8,3 +8,5 @@ export const APPLICATION: OtherKind = {
   optional: true,
   parse: parseNothing,
 };
+
+export const APPLICATION_SET: OtherKind = { ...APPLICATION, name: 'ApplicationSet', plural: 'applicationsets' };

@@ -62,6 +62,7 @@ const PARTLY_READ: Record<NonNullable<Unchecked['reason']>, string> = {
   keystore: 'keystores, which were not opened and may hold private keys',
   dependencies: 'charts whose dependencies are not downloaded; run "helm dependency build"',
   patched: 'cases in which a patch may give an ExternalSecret another store than its requirement names',
+  'not followed': 'files that may lead to a namespace or a store in a way that is not followed',
   'no namespace': 'files with an object whose namespace is not known, and which would break a requirement in some',
 };
 

@@ -16,6 +16,7 @@ export interface Unchecked {
     | 'keystore'
     | 'dependencies'
     | 'patched'
+    | 'not followed'
     | 'no namespace';
   readonly message: string;
 }

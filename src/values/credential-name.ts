@@ -67,7 +67,9 @@ const EXCEPTIONS: readonly (readonly [ending: string, hint: NameHint])[] = [
   ['passworddb', 'weak'],
   ['passworddatabase', 'weak'],
   // A header's name, or its value.
-  ...wordList('authheader authorizationheader tokenheader keyheader').map((ending) => [ending, 'weak'] as const),
+  ...wordList('authheader authorizationheader tokenheader keyheader secretheader').map(
+    (ending) => [ending, 'weak'] as const,
+  ),
   // The password of a Vault AppRole.
   ['secretid', 'weak'],
   ['roottokenid', 'secret'],

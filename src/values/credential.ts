@@ -2,6 +2,7 @@
 
 import { isUtf8 } from 'node:buffer';
 import { lineFinder } from '../text/lines.ts';
+import { matcherOf } from '../text/regex.ts';
 import { unquoted, wordList } from '../text/words.ts';
 import { isAppPassword, isConfiguration, isLiteral, isPublicMaterial, looksGenerated } from './appearance.ts';
 import { hintOf, mentionsCredential, type NameHint, suggestsCredential } from './credential-name.ts';
@@ -32,10 +33,14 @@ const MIN_SEARCHED_LENGTH = 8;
 const choosesMethod = (key: string, hint: NameHint, text: string): boolean =>
   (hint === 'mention' || hint === 'weak') && !/pass/i.test(key) && METHODS.has(unquoted(text).toLowerCase());
 
-/** `Authorization`, `X-Api-Key` */
-const HEADER_NAME = /^(?:authorization|cookie|(?:api)?key|token|[a-z]+(?:[-_][a-z]+)+)$/i;
+const isHeaderName = matcherOf({
+  /** `X-B3-TraceId`, `HTTP_REMOTE_USER` */
+  prefixed: /^(?:x|http)[-_][\w-]{1,60}$/i,
+  /** `Authorization`, `api-key`, `Remote-User` */
+  common: /^(?:auth[a-z]{0,9}ion|cookie|(?:[a-z]{1,12}-?)?(?:key|token|user))$/i,
+});
 
-const namesHeader = (key: string, text: string): boolean => /header$/i.test(key) && HEADER_NAME.test(unquoted(text));
+const namesHeader = (key: string, text: string): boolean => /header$/i.test(key) && isHeaderName(unquoted(text));
 
 const hasRandomPart = (text: string): boolean => text.split(/[\s"',?&=:.[\]{}<>]/).some(looksGenerated);
 

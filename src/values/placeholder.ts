@@ -48,6 +48,8 @@ const VARIABLES = {
   template: /\{\{[^\n]{0,400}?\}\}/,
   /** `<HOST>` */
   angleBrackets: /<[A-Z][A-Z0-9_]{2,80}>/,
+  /** `<secret:db_host>`, `<secret:db_host|base64>` */
+  argocdSecretReplacer: /<secret:[\w.|-]{1,200}>/,
   /** `%%env_HOST%%` */
   percents: /%%[A-Za-z]\w{0,100}%%/,
   /** With no literal to fall back on: `(@= data.values.host @)` */

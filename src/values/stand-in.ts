@@ -162,21 +162,21 @@ export function withStandInsFilled(text: string): string {
 }
 
 /** A password may start with a dollar, and no variable is named like these. */
-const isNoVariable = matcherOf({
+export const isPasswordWithDollar = matcherOf({
   /** `$k8Tq2mVx7` */
   generated: /^\$(?=\w*[a-z])(?=\w*[A-Z])(?:[A-Za-z]{1,9}\d{1,9}){3}\w{0,200}$/,
-  /** People write a dollar for an s: `$uperSecret1`, `$ecret123` */
-  forLetter: /^\$(?!pass|pw|secret|token|key|arg|user|val)[a-z][A-Za-z]{2,40}\d{1,8}$/,
+  /** People write a dollar for an s: `$ecret123` */
+  forLetter: /^\$(?!pass|pw|secret|token|key|arg|user|val)[a-z]{3,40}\d{1,8}$/,
+  /** The same in two words, unlike a variable in camel case: `$uperSecret1` */
+  forLetterOfFirst: /^\$(?:uper|ecret|ecure|trong|ome)[A-Za-z]{2,40}\d{1,8}$/,
   /** `$Tr0ng!pw` */
   withSymbol: /^\$[A-Za-z]\w{2,40}[!#^]\w{0,40}$/,
 });
-
-export const isPasswordWithDollar = (value: string): boolean => isNoVariable(value.slice(0, SAMPLE_LENGTH));
 
 const SHAPES = [isSwitchOrEmpty, isReference, isFilePath];
 
 /** Whether a value stands where a credential will go, or sets an option that is named after one. */
 export function isStandIn(value: string): boolean {
   const sample = value.slice(0, SAMPLE_LENGTH);
-  return (SHAPES.some((hasShape) => hasShape(sample)) && !isPasswordWithDollar(value)) || isLeftToFillIn(value);
+  return (SHAPES.some((hasShape) => hasShape(sample)) && !isPasswordWithDollar(sample)) || isLeftToFillIn(value);
 }

@@ -113,6 +113,21 @@ onCluster('check beside', () => {
     },
   );
 
+  test('helm: --render lists a store that other values may change, and an Application that it does not follow', async () => {
+    const requirements = [{ namespaces: ['shop'], origins: ['external-secret'], stores: ['ClusterSecretStore/vault'] }];
+    const files = {
+      'Chart.yaml': CHART_YAML,
+      'values.yaml': 'store: vault\n',
+      'templates/a.yaml': externalSecret({
+        secretStoreRef: { kind: 'ClusterSecretStore', name: '{{ .Values.store }}' },
+      }),
+      'templates/b.yaml': kustomization('flux-system', '{{ .Release.Name }}', { path: './app' }),
+    };
+    const { found, skipped } = await checked(files, { render: true, policy: { requirements } });
+    expect([found, skipped.sort()]).toEqual([[], ['templates/a.yaml', 'templates/b.yaml']]);
+    expect((await checked(files, { render: true })).skipped).toEqual([]);
+  });
+
   test('helm: --render unpacks a List, gives a line one finding, and points at no line that holds nothing', async () => {
     const item = `{apiVersion: v1, kind: Secret, metadata: {name: db}, data: {password: {{ .Values.password | b64enc }}}}`;
     const { findings, found } = await checked(

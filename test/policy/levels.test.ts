@@ -32,7 +32,11 @@ describe('at admission, strict', () => {
       { NEXTAUTH_SECRET: 'CHANGEME', 'tls.key': 'xxxx', DB_PASSWORD_PROD: 'setme' },
       ['NEXTAUTH_SECRET', 'tls.key', 'DB_PASSWORD_PROD'],
     ],
-    [{ password: '$uperSecret1', token: '$token1' }, ['password']],
+    [{ password: '$uperSecret1', token: '$token1', DB_PASS: '$dbPassword1' }, ['password']],
+    [
+      { SECRET_HEADER: 'otter-bank-side', AUTH_HEADER: 'Authentication', TOKEN_HEADER: 'X-OAuth2-Token' },
+      ['SECRET_HEADER'],
+    ],
     [
       {
         'a.json': '{"password": "$Tr0ng!pw"}',

@@ -222,6 +222,8 @@ describe('in check', () => {
       await commit({ ...base, 'app/a.yaml': other, ...overlay({ patches }), '.secretgate.yaml': policy });
       const listed = async () => (await check('--since=HEAD')).notChecked.map(({ file }) => file);
       expect(await listed()).toEqual([]);
+      write({ 'eu/kustomization.yaml': { resources: ['../app'] } });
+      expect(await listed()).toEqual(OVERLAY);
       write(overlay({ patches: [{ ...patches[0], patch: '[{}]' }] }));
       expect(await listed()).toEqual(OVERLAY);
       write(overlay({}));
@@ -303,7 +305,10 @@ describe('in check', () => {
     expect(notChecked.map(({ reason }) => reason)).toEqual(['patched', 'no namespace']);
     expect(findings).toContainEqual(expect.objectContaining({ message: expect.stringContaining('filled in later') }));
     write({ 'app/kustomization.yaml': { resources: ['c.yaml'] } });
-    expect((await check('--since=HEAD')).notChecked).toMatchObject([{ message: expect.stringContaining('is gone') }]);
+    expect((await check('--since=HEAD')).notChecked).toMatchObject([
+      { reason: 'no namespace' },
+      { message: expect.stringContaining('is gone') },
+    ]);
   });
 
   describe('what is not followed is listed', () => {
@@ -317,7 +322,11 @@ describe('in check', () => {
       ["a child's folder", aimed(child({ path: './prod' })), true],
       ["a child's components, without a target", { patches: [{ patch: child({ components: ['a'] }) }] }, true],
       ["an Application's destination", aimed(operation('/spec/destination/namespace', 'shop'), 'Application'), true],
-      ['a child, from a file', { patches: [{ target: { kind: 'Kustomization' }, path: 'p.json' }] }, true],
+      [
+        'whatever has a name',
+        { patches: [{ target: { name: 'a' }, patch: operation('/spec/sources/1/path', 'a') }] },
+        true,
+      ],
       [
         "a child's namespace, by a replacement",
         { replacements: [{ targets: [{ select: { kind: 'Kustomization' }, fieldPaths: ['spec.targetNamespace'] }] }] },
@@ -334,6 +343,58 @@ describe('in check', () => {
       };
       expect((await checked(files, { policy })).skipped.sort()).toEqual(isListed ? Object.keys(files).sort() : []);
       expect((await checked(files)).skipped).toEqual([]);
+    });
+
+    const application = (spec) => objectOf('argoproj.io/v1alpha1', 'Application', 'argocd', 'app', { spec });
+    test.each([
+      ['an Application', application({ destination: { namespace: 'shop' } }), true],
+      ['a Kustomization', kustomization('flux-system', 'any', { targetNamespace: 'shop' }), true],
+      ['operations', operation('/spec/targetNamespace', 'shop'), true],
+      ['decryption', operation('/spec/decryption', { provider: 'sops' }), false],
+    ])('a patch file of %s', async (_, patch, isListed) => {
+      for (const field of ['patches', 'patchesJson6902']) {
+        const files = { 'a/kustomization.yaml': { [field]: [{ path: 'p.yaml' }] }, 'a/p.yaml': patch };
+        expect((await checked(files, { policy })).skipped).toEqual(isListed ? ['a/p.yaml'] : []);
+      }
+    });
+
+    test.each([
+      ['dev', 'shop', 0],
+      ['shop', 'dev', 1],
+    ])("a Kustomization's patch moves no other folder from %s to %s", async (namespace, targetNamespace, amount) => {
+      const files = {
+        'app/a.yaml': { ...sealed, metadata: { namespace, name: 'db' } },
+        'a/kustomization.yaml': { patches: [{ path: 'p.yaml' }] },
+        'a/p.yaml': kustomization('flux-system', 'other', { targetNamespace }),
+      };
+      expect(await found(files)).toHaveLength(amount);
+    });
+
+    const release = (values, more) =>
+      objectOf('helm.toolkit.fluxcd.io/v2', 'HelmRelease', 'shop', 'app', { spec: { values, ...more } });
+    test.each([
+      ['an ExternalSecret', release({ extraObjects: [externalSecret({})] }), true],
+      ['a Secret as a text', release({ extra: ['apiVersion: v1\nkind: Secret\nmetadata:\n  name: a\n'] }), true],
+      [
+        "a chart's Secret",
+        application({ source: { helm: { valuesObject: { a: { stringData: { b: '${B}' } } } } } }),
+        true,
+      ],
+      ['a store, in a file of their own', { secretStore: { name: 'own' } }, true],
+      ['references', release({ ref: { kind: 'Secret', name: 'a' } }, { valuesFrom: [{ kind: 'Secret' }] }), false],
+    ])('Helm values with %s', async (_, values, isListed) => {
+      const { skipped } = await checked({ 'values.yaml': values }, { policy });
+      expect(skipped).toEqual(isListed ? ['values.yaml'] : []);
+    });
+
+    test('a base outside the paths', async () => {
+      const files = {
+        'base/a.yaml': externalSecret({}),
+        'base/kustomization.yaml': { resources: ['a.yaml'] },
+        'prod/kustomization.yaml': { resources: ['../base'] },
+      };
+      expect((await checked(files, { policy, paths: ['prod'] })).skipped).toEqual(['prod/kustomization.yaml']);
+      expect((await checked(files, { policy })).skipped).toEqual([]);
     });
 
     const applicationSet = (source, more) =>

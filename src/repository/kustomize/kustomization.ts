@@ -57,6 +57,7 @@ const outlineSchema = z.object({
   components: paths,
   patchesStrategicMerge: paths,
   patches: listOf(z.object({ path: text })).catch([]),
+  patchesJson6902: listOf(z.object({ path: text })).catch([]),
   generatorOptions: hashOption,
   secretGenerator: listOf(z.object({ name: text, namespace: text, behavior: text, options: hashOption })).catch([]),
 });
@@ -68,11 +69,13 @@ const generatorsSchema = sharedSettingsSchema.extend({
 
 function outlineOf(fields: Fields): Pick<Kustomization, 'namespace' | 'includes' | 'secretNames'> {
   const outline = outlineSchema.parse(fields);
-  const { resources, bases, components, patchesStrategicMerge, patches, generatorOptions } = outline;
-  const patchFiles = [...patchesStrategicMerge, ...patches.map(({ path }) => path)];
+  const { resources, bases, components, patchesStrategicMerge, patches, patchesJson6902, generatorOptions } = outline;
+  const patchFiles = [...patchesStrategicMerge, ...[...patches, ...patchesJson6902].map(({ path }) => path)];
   return {
     namespace: outline.namespace,
-    includes: [...resources, ...bases, ...components, ...patchFiles].filter((path) => path !== ''),
+    includes: [...resources, ...bases, ...components, ...patchFiles].filter(
+      (path) => path !== '' && !path.includes('\n'),
+    ),
     secretNames: outline.secretGenerator.map(({ name, namespace, behavior, options }) => ({
       name,
       namespace,

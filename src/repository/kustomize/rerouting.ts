@@ -1,49 +1,71 @@
 // What Flux and Argo CD apply, and where to, is read from their own objects. A patch of those can make that wrong.
 
+import { APPLICATION, APPLICATION_SET } from '../../kinds/application.ts';
+import { FLUX_KUSTOMIZATION } from '../../kinds/kustomization.ts';
 import { type Fields, fieldsAt, listAt, textAt } from '../../text/fields.ts';
-import { matcherOf } from '../../text/regex.ts';
+import { documentsIn } from '../documents.ts';
 
-const APPLYING_KINDS = ['Kustomization', 'Application', 'ApplicationSet'];
+const APPLYING_KINDS = [FLUX_KUSTOMIZATION, APPLICATION, APPLICATION_SET].map(({ name }) => name);
 
-/** A patch that only turns on decryption, or sets a revision, has none of these. */
-const mayReroute = matcherOf({
-  /** `kind: ExternalSecret`, `/spec/secretStoreRef/name` */
-  store: /ExternalSecret|storeRef/i,
-  /** `targetNamespace: shop`, `/spec/destination/namespace` */
-  place: /\b(?:targetNamespace|destination)\b/,
-  /** `components:`, `/spec/source/kustomize/namespace` */
-  overlay: /\b(?:components|kustomize)["/:\s]/,
-  /** `/spec/path`, `spec.source.path` */
-  pathAsField: /[/.]path\b/,
-  /** `path: ./apps`, and not the `path: /spec` of an operation */
-  pathAsValue: /\bpath"?: {0,8}["']?[^/"'\s]/,
-});
+/** The fields that say which folder is applied, and where an object without a namespace goes. */
+const PLACES = ['path', 'source.path', 'destination.namespace'];
+/** Those that change the objects. */
+const OVERLAYS = ['targetNamespace', 'components', 'source.kustomize.namespace', 'source.kustomize.components'];
+const PATCHES = ['patches', 'source.kustomize.patches', 'templatePatch'];
 
-/** `kind: Kustomization`, `"kind": "Application"` */
-const NAMES_APPLYING_KIND = /\bkind"?: ?"?(?:Kustomization|Application)/;
+/** `kind: ExternalSecret`, `/spec/secretStoreRef/name`, `kustomize:` */
+const MOVES_OR_CHOOSES = /ExternalSecret|storeRef|Namespace|kustomize:/i;
 
-function isReroutingPatch(patch: unknown): boolean {
-  const text = typeof patch === 'string' ? patch : textAt(patch, 'patch');
-  const kind = textAt(patch, 'target', 'kind');
-  const isAimed = kind === '' ? NAMES_APPLYING_KIND.test(text) : APPLYING_KINDS.includes(kind);
-  // A patch in a file of its own may do anything.
-  return isAimed && (text === '' || mayReroute(text));
+/** Each text in a value, with the names that lead to it. */
+function* textsIn(value: unknown, path: readonly string[]): Generator<[path: readonly string[], text: string]> {
+  if (typeof value !== 'object' || value === null) yield [path, String(value)];
+  else for (const [name, inner] of Object.entries(value)) yield* textsIn(inner, [...path, name]);
 }
 
-const isReroutingTarget = (target: unknown): boolean =>
-  APPLYING_KINDS.includes(textAt(target, 'select', 'kind')) && mayReroute(listAt(target, 'fieldPaths').join(' '));
+/** `0`, `-`, `template` */
+const INDEX_OR_WRAPPER = /^(?:\d+|-|template|spec)$/;
 
-/** Of a kustomization, or of the same fields in Flux's and Argo CD's settings. */
+/** `source.path` for `spec/template/spec/sources/0/path`. Empty outside `spec`. */
+function fieldOf([root, ...path]: readonly string[]): string {
+  const names = path.filter((name) => !INDEX_OR_WRAPPER.test(name));
+  return root === 'spec' ? names.map((name) => (name === 'sources' ? 'source' : name)).join('.') : '';
+}
+
+function setsAny(fields: readonly string[], value: unknown, at: readonly string[] = []): boolean {
+  return [...textsIn(value, at)].some(([path, text]) => {
+    const isSet = (field: string): boolean => `${fieldOf(path)}.`.startsWith(`${field}.`);
+    return fields.some(isSet) || (PATCHES.some(isSet) && MOVES_OR_CHOOSES.test(text));
+  });
+}
+
+/** Whether an object moves or patches what it applies, beyond giving a namespace to what has none. */
+export const overlaysWhatItApplies = (object: Fields): boolean => setsAny(OVERLAYS, object);
+
+const isOtherKind = (kind: string): boolean => kind !== '' && !APPLYING_KINDS.includes(kind);
+
+/** Of an object or a list of operations, as a patch. One that only turns on decryption or sets a revision does not. */
+export function reroutes(patch: unknown, kind = textAt(patch, 'kind')): boolean {
+  if (isOtherKind(kind)) return false;
+  const fields = [...PLACES, ...OVERLAYS];
+  if (!Array.isArray(patch)) return setsAny(fields, patch);
+  return patch.some((one) => setsAny(fields, fieldsAt(one).value, textAt(one, 'path').split('/').slice(1)));
+}
+
+function isReroutingInline(patch: unknown): boolean {
+  const kind = textAt(patch, 'target', 'kind') || undefined;
+  const text = typeof patch === 'string' ? patch : textAt(patch, 'patch');
+  if (isOtherKind(kind ?? '') || !text.includes('spec')) return false;
+  return [...documentsIn(text, false)].some((document) => 'value' in document && reroutes(document.value, kind));
+}
+
+function isReroutingTarget(target: unknown): boolean {
+  const operations = listAt(target, 'fieldPaths').map((path) => ({ path: `/${String(path).replaceAll('.', '/')}` }));
+  return reroutes(operations, textAt(target, 'select', 'kind'));
+}
+
+/** Of a kustomization, or of the same fields in Flux's and Argo CD's settings. Patch files are not read here. */
 export function patchesRoutes(fields: Fields): boolean {
   const patches = ['patches', 'patchesJson6902', 'patchesStrategicMerge'].flatMap((field) => listAt(fields, field));
   const replaced = listAt(fields, 'replacements').flatMap((one) => listAt(one, 'targets'));
-  return patches.some(isReroutingPatch) || replaced.some(isReroutingTarget);
-}
-
-/** Whether the Applications of an ApplicationSet may move or patch what they apply. */
-export function generatesOverlays(applicationSet: Fields): boolean {
-  const spec = fieldsAt(applicationSet, 'spec', 'template', 'spec');
-  const overlays = [spec.source, ...listAt(spec, 'sources')].map((source) => fieldsAt(source, 'kustomize'));
-  const changes = overlays.some((overlay) => ['namespace', 'patches', 'components'].some((field) => field in overlay));
-  return changes || mayReroute(textAt(applicationSet, 'spec', 'templatePatch'));
+  return patches.some(isReroutingInline) || replaced.some(isReroutingTarget);
 }

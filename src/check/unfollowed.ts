@@ -1,0 +1,83 @@
+// `check` does not follow every way from a file to a namespace or a store. Under a requirement it lists the others.
+
+import { resolve } from 'node:path';
+import type { KustomizeBuilds } from '../inventory/kustomize-builds.ts';
+import { APPLICATION, APPLICATION_SET } from '../kinds/application.ts';
+import { kindAmong } from '../kinds/kind.ts';
+import { FLUX_KUSTOMIZATION } from '../kinds/kustomization.ts';
+import { overlaysWhatItApplies, reroutes } from '../repository/kustomize/rerouting.ts';
+import type { Located } from '../repository/located.ts';
+import { type Fields, fieldsAt, listAt } from '../text/fields.ts';
+import { matcherOf } from '../text/regex.ts';
+import type { Unchecked } from '../text/unchecked.ts';
+
+const ONLY_AUDIT = 'only "secretgate audit" sees whether that meets a requirement';
+const PIPE = 'pipe what "helm template" makes with them into "secretgate check - --namespace NAME"';
+
+const MESSAGES = {
+  reroutes: `it may change where Flux or Argo CD applies an object, or with which store; ${ONLY_AUDIT}`,
+  applies: `it has Flux or Argo CD apply a folder, which is not followed; ${ONLY_AUDIT}`,
+  values: `its Helm values make a Secret or choose a store; to judge that against a requirement, ${PIPE}`,
+  defaults: `its store was judged with the chart's default values; for others, ${PIPE}`,
+  base: 'it builds on something outside the paths, which was not judged against a requirement; --render checks what is built',
+};
+
+/** Of values in JSON, which may have YAML in their texts. */
+const makesSecret = matcherOf({
+  /** `"secretStoreRef"`, `"stringData"` */
+  field: /[Ss]ecretStore|stringData/,
+  /** An object, and no reference to one: `"kind":"Secret","metadata"`, `kind: SealedSecret\nmetadata` */
+  object: /kind\W{1,4}\w{0,12}Secret(?:\W|\\n){1,40}metadata/,
+});
+
+/** The Helm values of a HelmRelease, an Application or an ApplicationSet. */
+function valuesIn(object: Fields): unknown[] {
+  const spec = { ...fieldsAt(object, 'spec'), ...fieldsAt(object, 'spec', 'template', 'spec') };
+  if (object.kind === 'HelmRelease') return [spec.values];
+  const isArgo = kindAmong([APPLICATION, APPLICATION_SET], object) !== undefined;
+  return isArgo ? [spec.source, ...listAt(spec, 'sources')].map((source) => fieldsAt(source).helm) : [];
+}
+
+export class Unfollowed {
+  /** Something applies folders that are not known. */
+  hasApplicationSet = false;
+  readonly #notes = new Map<string, Unchecked>();
+  /** The files that would change a route, should they turn out to be patches. */
+  readonly #reroutingIfPatch = new Set<string>();
+
+  note(file: string, why: keyof typeof MESSAGES): void {
+    this.#notes.set(`${why} ${file}`, { file, message: MESSAGES[why], reason: 'not followed' });
+  }
+
+  noteValues(values: unknown, file: string): void {
+    if (makesSecret(JSON.stringify(values))) this.note(file, 'values');
+  }
+
+  notePatch({ value, file }: Located): void {
+    if (reroutes(value)) this.#reroutingIfPatch.add(file);
+  }
+
+  /** Of one that is written in a file, or that a chart renders. */
+  noteObject(object: Located<Fields>): void {
+    const { value, file, origin } = object;
+    const kind = kindAmong([FLUX_KUSTOMIZATION, APPLICATION, APPLICATION_SET], value);
+    this.noteValues(valuesIn(value), file);
+    if (kind && origin === 'rendered') this.note(file, 'applies');
+    else if (kind === APPLICATION_SET && overlaysWhatItApplies(value)) this.note(file, 'reroutes');
+    else if (kind) this.notePatch(object);
+    if (kind === APPLICATION_SET) this.hasApplicationSet = true;
+  }
+
+  /** `built`: the folders whose output has been judged. */
+  settle(builds: KustomizeBuilds, files: readonly string[], built: ReadonlySet<string>): Unchecked[] {
+    const patches = [...this.#reroutingIfPatch].filter((file) => builds.isPatch(file));
+    for (const file of [...builds.reroutingFiles, ...patches]) this.note(file, 'reroutes');
+    for (const { file, folder } of builds.buildingOnOthers(new Set(files.map((one) => resolve(one))))) {
+      const roots = [folder, ...builds.routeOf(folder).overlays.map((one) => one.folder)].filter((one) =>
+        builds.isRoot(one),
+      );
+      if (!roots.every((root) => built.has(root))) this.note(file, 'base');
+    }
+    return [...this.#notes.values()];
+  }
+}
