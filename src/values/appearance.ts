@@ -1,5 +1,6 @@
 // What a value looks like by itself, whatever its name.
 import { matcherOf } from '../text/regex.ts';
+import { wordList } from '../text/words.ts';
 import { parseJson } from '../yaml/json.ts';
 import { isComposed } from './placeholder.ts';
 import { isStandIn } from './stand-in.ts';
@@ -67,8 +68,17 @@ const hasConfigurationSyntax = matcherOf({
   endOfStatement: /;$/m,
 });
 
-/** Whether a value is a file of settings, and so not one credential. */
+const WORDS_OF_PROSE = wordList('the this that you your should must will for with to of is be');
+const MIN_WORDS_OF_PROSE = 4;
+
+/** Such as a note that stands in the place of a key until that is made. */
+function isProse(text: string): boolean {
+  const words = new Set(text.slice(0, SAMPLE_LENGTH).toLowerCase().split(/\s/));
+  return WORDS_OF_PROSE.filter((word) => words.has(word)).length >= MIN_WORDS_OF_PROSE;
+}
+
+/** Whether a value is a file of settings or of prose, and so not one credential. */
 export function isConfiguration(text: string): boolean {
-  if (text.includes('\n') && hasConfigurationSyntax(text)) return true;
+  if (text.includes('\n') && (hasConfigurationSyntax(text) || isProse(text))) return true;
   return /^[[{]/.test(text) && typeof parseJson(text) === 'object';
 }

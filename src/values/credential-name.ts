@@ -18,7 +18,8 @@ const MAX_NAME_READ = 200;
 /** How the name of a credential ends, once its words are run together. */
 const SECRET_ENDINGS = wordList(`passwd password passphrase passcode token mnemonic seedphrase
   clientsecret appsecret apisecret jwtsecret cookiesecret sessionsecret sharedsecret webhooksecret signingsecret
-  consumersecret applicationcredentialsecret apitokens snmpcommunity communitystring
+  passwort kennwort wachtwoord motdepasse contrasena senha haslo
+  rpcsecret httpsecret consumersecret applicationcredentialsecret apitokens snmpcommunity communitystring
   apikey privatekey privkey secretaccesskey licensekey signingkey encryptionkey masterkey accountkey secretkey appkey
   sharedkey passhash pwhash csrfkey blockkey hmackey jwtkey cookiekey sessionkey fernetkey cryptkey cryptokey aeskey gossipkey sensitivepropskey
   authkey adminkey restuserkey erlangcookie bindpw rootpw masterauth dbpass adminpass rootpass userpass keypass storepass`);
@@ -40,7 +41,9 @@ const isNameOfReference = matcherOf({
 });
 
 const AMBIGUOUS_ENDINGS = new Set(wordList('secret secrets credential credentials creds'));
-const WEAK_ENDINGS = new Set(wordList('key keys keyfile auth salt cookie seed authorization bearer jwt community'));
+const WEAK_ENDINGS = new Set(
+  wordList('key keys keyfile auth salt pepper cookie seed authorization bearer jwt community'),
+);
 
 const PLAIN_ENDINGS = new Set(
   wordList(`name names user username login email id uid url urls uri host hostname server endpoint address addr

@@ -60,7 +60,7 @@ const MAX_CURL_COMMAND = 400;
 const END_OF_COMMAND = / \| | && |; |(?<!\\\r?)\n(?![ \t]{0,80}-)/;
 
 /** `app --db-password sesame`, `app --token 'sesame'` */
-const FLAG_AND_VALUE = /(?<=\s)--([\w.-]{3,64}) ["']?([^\s"'\\|&;<>-][^\s"';]{3,256})/g;
+const FLAG_AND_VALUE = /(?<!\S)--([\w.-]{3,64}) ["']?([^\s"'\\|&;<>-][^\s"';]{3,256})/g;
 const SHORT_OPTIONS = {
   /** `mysql -u app -p` */
   mysql: /(?:bin\/|(?<![\w/-]))(?:mysql|mariadb)[-\w]{0,6}\b[^\n|;&]{0,200}? -p/,

@@ -77,6 +77,10 @@ const SHAPES = {
   namedHash: /(?:\{SSHA\d{0,3}\}|(?:SHA-256|pbkdf2[_-]sha256)\$\d{3,7}[:$])[\w+/]{12}/,
   /** XRootD's keytab, which is a text: ` f:0 k:a…` */
   keytabEntry: / f:\d k:[0-9a-f]{32}/,
+  /** `123456789:AAa…` */
+  telegramBot: /(?<!\d)\d{8,10}:AA(?![xX]{8})[\w-]{33}/,
+  /** Azure's shared access signature: `&sig=a…` */
+  signedUrl: /[?&]sig=(?![xX]{8})[\w%-]{40}/,
   /** `Bearer a1…` */
   authorizationHeader: /\b(?:Bearer|Basic) (?=[\w.+/=-]{0,64}\d)[\w.+/=-]{16}/,
 };

@@ -25,6 +25,10 @@ const isOrdinarySetting = matcherOf({
   url: URL_START,
   /** Says where a key comes from, or what kind a token is: `sds`, `jwt` */
   keyword: /^(?:sds|jwt|opaque|bearer)$/i,
+  /** `argon2id`, `bcrypt`, `SHA-256` */
+  algorithm: /^(?:argon2i?d?|[bs]crypt|pbkdf2|md5|(?:scram-)?sha-?\d{1,3})$/i,
+  /** What a client sends to a local model server, which checks none: `ollama`, `lm-studio` */
+  localModel: /^(?:ollama(?:-local)?|lm-?studio)$/,
   /** What a pipeline may do with its token, and sudo without a password: `write`, `ALL` */
   permission: /^(?:read|write|ro|rw|ALL)$/,
   /** `/host/etc/passwd:ro` */
@@ -34,7 +38,7 @@ const isOrdinarySetting = matcherOf({
   /** `Authenticator.client_secret` */
   attribute: /^[A-Z][A-Za-z]{1,60}\.[a-z]{1,20}_(?:secret|password|token|key)$/,
   /** `30`, `5m` */
-  numberOrDuration: /^\d{1,3}[smhd]?$/,
+  numberOrDuration: /^(?!123$)\d{1,3}[smhd]?$/,
   /** `0.25`, `1e-6` */
   fraction: /^\d(?:\.\d{1,12})?(?:e-\d{1,2})?$/,
   /** `connect.sid` */
@@ -61,7 +65,7 @@ const isOrdinarySetting = matcherOf({
 });
 
 /** These look like names, but no Secret or key is called so: `hunter123`, `730518`, `admin`, `changeme` */
-const WEAK_PASSWORD = /^(?:[a-z]{28,}|[a-z]*\d{3,}|[a-z]*admin|changeme|supersecret\w*)$/;
+const WEAK_PASSWORD = /^(?:[a-z]{28,}|[a-z]*\d{3,}|[a-z]*admin|changeme|s3cr[e3]t|supersecret\w*)$/;
 
 /** No Secret can have a name with a capital: `SomeSharedSecret` */
 const CAPITALISED_WORDS = /^(?:[A-Z][a-z]{1,20}){3,12}$/;
@@ -114,6 +118,7 @@ const LOGIN = /^[\w.@-]{1,128}:(?!\d{1,5}$)([^\s:/]{1,256})$/;
 const LOOKUP = /^(?:env|file|secret|ref|vault):/;
 
 function isLogin(name: string, value: string): boolean {
+  if (name === 'NEO4J_AUTH') return value.startsWith('neo4j/') && isLiteral(value.slice('neo4j/'.length));
   const [, password = ''] = LOGIN.exec(value) ?? [];
   return NAME_OF_LOGIN.test(name) && !LOOKUP.test(value) && isLiteral(password) && !NAME_OF_SECRET.test(password);
 }
@@ -143,9 +148,13 @@ const NAME_OF_TIME = /seconds|minutes|expir|timeout|lifetime|(?<![a-z])ttl/i;
 /** Git's `signingkey` takes the address that a key belongs to: `dev@example.com` */
 const MAIL_ADDRESS = /^[a-z][\w.-]{0,63}@[-a-z.]{1,200}\.[a-z]{2,6}$/;
 
+/** Of a circuit board: `P2.2`, `!PA1`, `gpio4`, `probe:z_endstop` */
+const HARDWARE_PIN = /^[!^~]{0,2}(?:P[A-L]?\d[\d.]{0,3}|gpio\d+|\w+:\S+)$/i;
+
 /** Whether a value is what the rest of its name asks for, although that ends like a credential's. */
 function fitsOtherMeaning(name: string, value: string): boolean {
   if (NAME_OF_TIME.test(name) && /^\d+$/.test(value)) return true;
+  if (/pin$/i.test(name)) return HARDWARE_PIN.test(value);
   // Vault names the key of a key service so.
   if (name === 'crypto_key') return isNameLike(value);
   return name === 'signingkey' && MAIL_ADDRESS.test(value);

@@ -9,7 +9,7 @@ const FILE_LENGTH = 100;
 /** Whether a value switches an option, or is a bit of syntax that holds nothing. */
 const isSwitchOrEmpty = matcherOf({
   /** `true`, `Off`, `null`, `~` */
-  keyword: /^(?:true|false|yes|no|on|off|null|nil|none|~)$/i,
+  keyword: /^(?:true|false|yes|no|on|off|null|nil|none|n\/a|~)$/i,
   /** `|`, `>-` */
   startOfBlockScalar: /^[|>][-+]?$/,
   /** `[]`, `{`, `""` */
@@ -120,8 +120,12 @@ const hasRequestPhrase = matcherOf({
   goesHere: /(?<![a-z])(?:goes|value|token|key|password|secret)[-_ ]here(?![a-z])/i,
 });
 
+/** The samples of SQL Server's manual are strong enough to be taken, and get used: `Your_password123`, `yourStrong(!)Password` */
+const USABLE_SAMPLE = /^your_?(?:password\d|Strong\W)/i;
+
 /** Whether a value asks, in words and in any letter case, to be replaced. */
 function isRequest(value: string): boolean {
+  if (USABLE_SAMPLE.test(value)) return false;
   const words = value.split(/[^a-z]+/i);
   return words.some((word) => REQUEST_WORDS.has(word.toLowerCase())) || hasRequestPhrase(value);
 }

@@ -83,6 +83,7 @@ describe('at admission, strict', () => {
       { password: '<nil>', 'api-key': '<your-key>', token: '<path:kv/db#token>', host: '<nil>' },
       ['password', 'api-key'],
     ],
+    [{ 'tls.key': 'This file should hold the private key of the server.\nYou must make that first.\n' }, undefined],
     [{ mail: 'qxzv bnrt kwpl hdgs' }, ['mail']],
     [{ mnemonic: 'oak fog lamp tide fern cup moss wool kite rain plum salt' }, ['mnemonic']],
     [

@@ -99,6 +99,18 @@ test.each([
   ['env "BASIC_AUTH_USER_INFO"', env('BASIC_AUTH_USER_INFO', 'app:otter')],
   ['setting "secret" of key "a.xml"', configMap({ 'a.xml': '<admin port="1" secret="SECRETPASSWORD"/>\n' })],
   ['env "SERVER_API_TOKENS"', env('SERVER_API_TOKENS', 'otter-bank')],
+  ...Object.entries({
+    NEO4J_AUTH: 'neo4j/otter',
+    DB_PASSWORT: 'otter',
+    SECRET: 's3cr3t',
+    MYSQL_PASSWORD: '123',
+    DRONE_RPC_SECRET: 'otter-bank-side',
+    SA_PASSWORD: 'Your_password123',
+    HSM_PIN: '7319',
+    BOT: `731904731:AA${HEX}a`,
+    HOOK: `https://example.com/run?sv=1&sig=${HEX}${HEX}`,
+  }).map(([name, value]) => [`env "${name}"`, env(name, value)]),
+  ['setting "requirepass" of env "REDIS_ARGS"', env('REDIS_ARGS', '--requirepass otter')],
   ['env "SNMP_COMMUNITY"', env('SNMP_COMMUNITY', 'otter')],
   ['setting "secret" of key "realm"', configMap({ realm: '{\n"secret": "d23e4567-e89b-12d3-a456-426614174000"}' })],
   ['Helm value "jwt"', release({ jwt: HEX })],
@@ -160,6 +172,14 @@ test.each([
 });
 
 test.each([
+  [
+    'the pins of a board',
+    configMap({ 'printer.cfg': 'step_pin: P2.2\ndir_pin: !PA6\nendstop_pin: probe:z_endstop\n' }),
+  ],
+  ['the name of a hash', env('PASSWORD_HASH', 'argon2id')],
+  ['what a local model server is sent', env('OPENAI_API_KEY', 'ollama')],
+  ['a login that is turned off', env('NEO4J_AUTH', 'none')],
+  ['what does not apply', env('CLIENT_SECRET', 'n/a')],
   env('DB_PASSWORD', '$(OTHER)'),
   env('PASSWORD_FILE', '/run/db'),
   env('TOKEN', '/var/run/token'),
