@@ -1,5 +1,6 @@
 // Decides what a document is, and runs the rules on each thing in it.
 
+import { relative } from 'node:path';
 import { kindAmong } from '../kinds/kind.ts';
 import { labelsIn } from '../kinds/metadata.ts';
 import { NAMESPACE } from '../kinds/namespace.ts';
@@ -9,6 +10,7 @@ import { ShapeProblem } from '../kinds/shape.ts';
 import { choiceOf } from '../policy/enforcement.ts';
 import { secretsIn, wellFormedSecret, withoutCopiedValues } from '../repository/embedded.ts';
 import { valuesOfApplication } from '../repository/helm/argocd.ts';
+import { HOST_VARIABLES } from '../repository/helm/values-file.ts';
 import { appliersIn } from '../repository/kustomize/appliers.ts';
 import { folderOf } from '../repository/kustomize/folder.ts';
 import { pluginGeneratorIn } from '../repository/kustomize/generator.ts';
@@ -17,10 +19,16 @@ import { type Part, partsOfGenerator, partsOfKustomization } from '../repository
 import type { Located } from '../repository/located.ts';
 import type { NamedFile } from '../repository/named-file.ts';
 import { meansSecret, objectsIn, usesHelm, withoutTypedCiphertext } from '../repository/objects.ts';
-import { helmValueSettings, isJsonPatch, jsonPatchSettings, objectSettings } from '../repository/settings.ts';
+import {
+  fieldSettings,
+  helmValueSettings,
+  isJsonPatch,
+  jsonPatchSettings,
+  objectSettings,
+} from '../repository/settings.ts';
 import { requiredOrigin } from '../rules/required-origin.ts';
 import { type Fields, fieldsAt, isFields } from '../text/fields.ts';
-import { checkGenerated, checkSecret, checkSettings } from './check-values.ts';
+import { checkGenerated, checkSecret, checkSettings, FILE_KIND } from './check-values.ts';
 import type { Recorder } from './recorder.ts';
 import { kindOf, knownSubject, looseMetadata, secretSubject, unlistedKind } from './subjects.ts';
 
@@ -130,7 +138,9 @@ function reportingMalformed(located: Located, { recorder }: DocumentCheck, run: 
 }
 
 /** Taking it for another tool's is a guess, so it is not passed over in silence if that could matter. */
-function noteOtherTool(document: Located, { onOtherTool }: DocumentCheck): void {
+function checkOtherTool(document: Located, { onOtherTool, recorder, root }: DocumentCheck): void {
+  if (HOST_VARIABLES.test(relative(root, document.file)))
+    return checkSettings(fieldSettings(document), FILE_KIND, looseMetadata({}), recorder);
   for (const { located, settings } of helmValueSettings(document)) {
     const found = settings.find((setting) => credentialsOf(setting).length > 0);
     if (found) onOtherTool(located.lineOf(found.path));
@@ -155,7 +165,7 @@ export function checkDocument(document: Located, check: DocumentCheck): void {
   if (kustomization) reportingMalformed(document, check, () => checkKustomization(kustomization, check));
   else if (objects.length === 0 && check.isValues(value)) checkValues(document, recorder);
   else if (isJsonPatch(value)) checkJsonPatch({ ...document, value }, recorder);
-  else if (objects.length === 0 && isFields(value)) noteOtherTool(document, check);
+  else if (objects.length === 0 && isFields(value)) checkOtherTool(document, check);
   for (const object of objects) reportingMalformed(object, check, () => checkObject(object, check));
 
   if (!check.mentions.secret) return;

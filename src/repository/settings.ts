@@ -66,6 +66,11 @@ export function helmValueSettings(values: Located): Iterable<SettingGroup> {
   return grouped(values, settingsIn(values.value, [], '', 'Helm value', isNoSecret));
 }
 
+/** Those of a document that is neither an object nor a chart's values. */
+export function fieldSettings(document: Located): Iterable<SettingGroup> {
+  return grouped(document, settingsIn(document.value, [], '', 'field', isNoSecret));
+}
+
 export function jsonPatchSettings(patch: Located<readonly unknown[]>): Iterable<SettingGroup> {
   return grouped(patch, settingsOfPatch(patch.value));
 }

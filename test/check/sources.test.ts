@@ -170,6 +170,16 @@ test("another tool's file is listed if it seems to hold a credential, and judged
   expect((await checked(files, { paths: ['compose.yaml'] })).found).toEqual([`compose.yaml:2 ${OUTSIDE}`]);
 });
 
+test("the variables of Ansible's hosts are judged, unless they are looked up or encrypted", async () => {
+  const report = await checked({
+    'inventory/group_vars/all.yml': `k3s_version: v1\nk3s_token: ${CANARY}\n`,
+    'host_vars/a.yml':
+      'db_password: "{{ vault_db_password }}"\napi_token: !vault |\n  $ANSIBLE_VAULT;1.1;AES256\n  6231336539666234\n',
+  });
+  expect(report).toMatchObject({ found: [`inventory/group_vars/all.yml:2 ${OUTSIDE}`], failed: [] });
+  expect(leaksIn(JSON.stringify(report))).toEqual([]);
+});
+
 const ASSIGNED = `# ours\nDB_PASSWORD=${CANARY}\n`;
 
 test.each([

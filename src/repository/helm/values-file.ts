@@ -20,6 +20,9 @@ export const isValuesFile = matcherOf({
 /** What else a chart's folder has: `Chart.yaml`, `values.schema.json`, `.drone.yml` */
 const BESIDE_VALUES = /^(?:Chart\.|requirements\.|\.)|schema\.json$/;
 
+/** Ansible's variables for the machines that it sets up, such as a cluster's nodes: `group_vars/all.yml` */
+export const HOST_VARIABLES = /(?:^|[/\\])(?:group|host)_vars[/\\]/;
+
 const hasOtherToolsPath = matcherOf({
   /** `.gitlab-ci.yml` */
   hidden: /(?:^|[/\\])\.[^/\\]{1,255}$/,
@@ -35,8 +38,9 @@ const hasOtherToolsPath = matcherOf({
   translations: /(?:^|[/\\])(?:locales?|i18n|lang|translations)[/\\]/,
   /** `tests/secret_test.yaml`, `testdata/a.yaml` */
   tests: /_test\.ya?ml$|(?:^|[/\\])(?:testdata|__snapshot__)[/\\]/,
-  /** `group_vars/all.yml`, `roles/db/defaults/main.yml` */
-  ansible: /(?:^|[/\\])(?:(?:group|host)_vars[/\\]|(?:defaults|vars)[/\\]main\.)/,
+  hostVariables: HOST_VARIABLES,
+  /** `roles/db/defaults/main.yml` */
+  ansibleRole: /(?:^|[/\\])(?:defaults|vars)[/\\]main\./,
   /** JSON is seldom written by hand as values: `package.json` */
   json: /\.json$/i,
 });
