@@ -82,7 +82,7 @@ const SHAPES = {
   /** Azure's shared access signature: `&sig=a…` */
   signedUrl: /[?&]sig=(?![xX]{8})[\w%-]{40}/,
   /** `Bearer a1…` */
-  authorizationHeader: /\b(?:Bearer|Basic) (?=[\w.+/=-]{0,64}\d)[\w.+/=-]{16}/,
+  authorizationHeader: /\b(?:Bearer |Basic[ :])(?=[\w.+/=-]{0,64}\d)[\w.+/=-]{16}/,
 };
 
 const ANY_SHAPE = either(Object.values(SHAPES), 'g');

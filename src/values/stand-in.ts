@@ -64,8 +64,10 @@ const isBlank = matcherOf({
   emptyKey: /^-----BEGIN [A-Z ]{1,40}-----\s{1,80}(?:[xX]{8}|<|\.{3})/,
   /** That of Amazon's manuals: `wJalEXAMPLEKEY` */
   sample: /EXAMPLEKEY$/,
-  /** `__PASSWORD__` */
-  inUnderscores: /^_{2}\w+_{2}$/,
+  /** `__PASSWORD__`, `_PASSWORD_` */
+  inUnderscores: /^(?:_{2}\w+_{2}|_[A-Z][A-Z_]{2,60}_)$/,
+  /** `0000-0000` */
+  zeroed: /^0{4,12}(?:-0{4,12}){1,7}$/,
 });
 
 /** `MY_SECRET_KEY`, `S3_KEY` */
@@ -116,6 +118,8 @@ const hasRequestPhrase = matcherOf({
   fromPlace: /^from[-_ ](?:env|file|secret|vault)$/i,
   /** `user_provided`, `auto-generated` */
   fromElsewhere: /(?<![a-z])(?:user|auto)[-_ ]?(?:provided|supplied|generated)(?![a-z])/i,
+  /** `provided-by-platform`, `injected by CI` */
+  byOther: /^(?:provided|supplied|injected|generated)[-_ ]by[-_ ][a-z]+$/i,
   /** `token-here`, `it goes here` */
   goesHere: /(?<![a-z])(?:goes|value|token|key|password|secret)[-_ ]here(?![a-z])/i,
 });
