@@ -60,9 +60,11 @@ async function sourceStatesOf(cluster: Cluster, source: Source): Promise<Map<Ref
   const read = new Map<string, Promise<SourceState>>();
   const stateOf = (needed: ProjectedSource): Promise<SourceState> =>
     remembered(read, JSON.stringify(needed), () => readSourceState(cluster, secret.namespace, needed));
+  const isOwn = ({ kind, name }: ProjectedSource): boolean =>
+    name === secret.name && kind === (source.isConfigMap ? 'ConfigMap' : 'Secret');
   const states = new Map<Referrer, SourceState[]>();
   for (const pod of older) {
-    const shared = pod.projections?.filter((all) => all.some(({ name }) => name === secret.name)) ?? [];
+    const shared = pod.projections?.filter((all) => all.some(isOwn)) ?? [];
     states.set(
       pod,
       await Promise.all(

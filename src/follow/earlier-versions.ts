@@ -2,7 +2,7 @@
 
 import { readSecret } from '../cluster/secrets.ts';
 import { recordedAt, writtenAt } from '../inventory/changes.ts';
-import { type Copies, isOtherKey } from '../inventory/copies.ts';
+import { type Copies, isOtherKey, type OtherVersion } from '../inventory/copies.ts';
 import type { InventoriedSecret } from '../inventory/inventoried-secret.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import type { Referrer } from '../inventory/referrer.ts';
@@ -17,8 +17,8 @@ import type { SurveyTarget } from '../survey/sweep.ts';
 import { causeOf } from '../text/problem.ts';
 import { instantOf, orderOf } from '../text/time.ts';
 import { qualifiedName } from '../text/words.ts';
-import { isVersionedName, stemOf } from '../values/versioned-name.ts';
-import { type Holder, isAssumed, type RotationQuestion } from './question.ts';
+import { isLowerVersion, isVersionedName, stemOf } from '../values/versioned-name.ts';
+import { type Holder, isAskedAbout, isAssumed, type RotationQuestion } from './question.ts';
 import { unfollowedSteps, whyUnread } from './rotation-steps.ts';
 
 /** The Pods that have not ended, the workloads that will start others, and what keeps a copy. */
@@ -34,30 +34,29 @@ const namesReadBy = ({ references }: Referrer): string[] =>
 const usersIn = (inventory: Inventory, namespace: string): Referrer[] =>
   inventory.referrers().filter((referrer) => referrer.metadata.namespace === namespace && isInUse(referrer));
 
-/** A version that is no hash: `-2`, `-v1.2`, `-2026-01`, `-rev4`, `-2026-q1` */
-const COUNTED = /^[.-](?:v|r|(?:ver|version|rev|gen|build)-?)?\d[\d.-]*(?:[qhw]\d\d?)?$/;
-
-/** A name without a version is the lowest. */
-function isLowerVersion(name: string, than: string): boolean {
-  const [one = '', other = ''] = [name, than].map((each) => each.slice(stemOf(each).length) || '-0');
-  return COUNTED.test(one) && COUNTED.test(other) && one.localeCompare(other, 'en', { numeric: true }) < 0;
-}
-
 const areBareNumbers = (name: string, other: string): boolean => !isVersionedName(name) && !isVersionedName(other);
 
 /** Bare numbers also tell the members of a set apart, as in `kafka-0`. Those are read together. */
 const areReadTogether = (name: string, other: string, readers: readonly Referrer[]): boolean =>
   areBareNumbers(name, other) && readers.length > 0 && readers.every((one) => namesReadBy(one).includes(other));
 
-/**
- * Whether another name of the same stem is an earlier version. A member of a set is changed in place, and without a record,
- * a relabelling looks like that.
- */
-function isEarlierByName(name: string, secret: InventoriedSecret): boolean | 'perhaps' {
-  if (!areBareNumbers(name, secret.name)) return true;
-  if (!isLowerVersion(name, secret.name)) return false;
+/** A member of a set is changed in place, unlike a version. Without a record, a relabelling looks like that. */
+function hasFirstValues(secret: InventoriedSecret): boolean | 'perhaps' {
   if (secret.record) return orderOf(secret.createdAt, recordedAt(secret)) !== 'before';
   return orderOf(secret.createdAt, writtenAt(secret)) === 'before' ? 'perhaps' : true;
+}
+
+/** Whether another name of the same stem is an earlier version. */
+function isEarlierByName(name: string, secret: InventoriedSecret): boolean | 'perhaps' {
+  return !areBareNumbers(name, secret.name) || (isLowerVersion(name, secret.name) && hasFirstValues(secret));
+}
+
+/** The same for an entry of a store. There a Secret also changes in place when what makes it is pointed at the next entry. */
+function isEarlierEntry({ entry, own, via, readsBoth }: OtherVersion, secret: InventoriedSecret): boolean | 'perhaps' {
+  if (!areBareNumbers(entry, own)) return !isLowerVersion(own, entry);
+  if (readsBoth || !isLowerVersion(entry, own)) return false;
+  const hasKeptEntry = via?.isUnedited === true && orderOf(via.createdAt, secret.createdAt) !== 'after';
+  return !hasKeptEntry || hasFirstValues(secret);
 }
 
 /** A restored version is young too. So a later one also needs a higher number, and no Pod that named it before. */
@@ -105,21 +104,22 @@ export class EarlierVersions {
     this.#question = question;
     this.#copySurvey = copySurvey;
     this.#copies = copySurvey.copies;
-    this.#told.set(qualifiedName(question.secret), false);
   }
 
   async stepsOf(holder: Holder): Promise<Step[]> {
     const steps: Step[] = [];
     for (const earlier of this.#candidatesOf(holder)) steps.push(...(await this.#stepsOfVersion(earlier, holder)));
-    // The search for the old value covers every Secret that reads an entry.
-    return this.#question.oldValue ? steps : [...steps, ...(await this.#stepsOfEntries(holder))];
+    return [...steps, ...(await this.#stepsOfEntries(holder))];
   }
 
   async #stepsOfEntries({ survey: { secret: successor }, keys }: Holder): Promise<Step[]> {
     const steps: Step[] = [];
-    for (const { reader, entry, own } of this.#copies.readersOfOtherVersions(successor, keys)) {
-      const earlier = { successor, keys, isDoubtful: areBareNumbers(entry, own) };
-      if (isLowerVersion(entry, own)) steps.push(...(await this.#stepsFrom(reader, successor, earlier)));
+    for (const other of this.#copies.readersOfOtherVersions(successor, keys)) {
+      const isEarlier = isEarlierEntry(other, successor);
+      // The search for the old value covers every Secret that still exists.
+      if (isEarlier === false || (this.#question.oldValue && this.#copies.listed(other.reader))) continue;
+      const earlier = { successor, keys, isDoubtful: isEarlier === 'perhaps' };
+      steps.push(...(await this.#stepsFrom(other.reader, successor, earlier)));
     }
     return steps;
   }
@@ -144,7 +144,7 @@ export class EarlierVersions {
     const { secret, readers } = earlier;
     const stored = await readSecret(this.#target.cluster, secret).catch(() => undefined);
     const isLater = isLaterVersion(secret.name, stored?.metadata.creationTimestamp ?? '', readers, survey.secret);
-    if (isLater || !this.#isNews(secret, earlier)) return [];
+    if (isLater || isAskedAbout(this.#question, secret) || !this.#isNews(secret, earlier)) return [];
     if (isAssumed(this.#question, SECRET.name, secret)) return [assumedStep(secret)];
     // The search for the old value covers every Secret that still exists.
     if (this.#question.oldValue) return stored ? [] : stepsOfReaders(earlier, readers, survey);
@@ -170,7 +170,7 @@ export class EarlierVersions {
       .filter(({ here }) => here.role === 'source' || (secret === version && !isOtherKey(here, keys)))
       .filter(({ there }) => there.role === 'reader' && !followed.has(there))
       .map(({ there }) => there.secret)
-      .filter((copy) => qualifiedName(copy) !== qualifiedName(successor));
+      .filter((copy) => qualifiedName(copy) !== qualifiedName(successor) && !isAskedAbout(this.#question, copy));
   }
 
   async #stepsOfCopies(of: ObjectName, earlier: Earlier): Promise<Step[]> {

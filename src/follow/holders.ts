@@ -13,9 +13,9 @@ import { causeOf } from '../text/problem.ts';
 import { qualifiedName } from '../text/words.ts';
 import { showName } from '../values/names.ts';
 import { ValueFinder } from '../values/value-finder.ts';
-import { carriedKeys, keysAcross, stateOfLinks } from './link-evidence.ts';
+import { carriedKeys, keysAcross, mayOverlap, stateOfLinks } from './link-evidence.ts';
 import { valuesOfKey } from './locate.ts';
-import { isAssumed, type Holder, type RotationQuestion } from './question.ts';
+import { isAskedAbout, isAssumed, type Holder, type RotationQuestion } from './question.ts';
 import type { ValueEvidence } from './value-evidence.ts';
 
 const SECRETS_AT_ONCE = 4;
@@ -32,6 +32,7 @@ const VERDICTS: Record<CopyState, RotationVerdict> = {
   synced: 'complete',
   different: 'behind',
   'not synced': 'behind',
+  pinned: 'unknown',
   undated: 'unknown',
 };
 
@@ -92,7 +93,7 @@ export class Follower {
 
   /** Adds Secrets that were found by their values. */
   async addUnmarked(unmarked: ValueEvidence['holders']): Promise<void> {
-    const others = unmarked.filter(({ secret }) => !this.#isAskedAbout(secret));
+    const others = unmarked.filter(({ secret }) => !isAskedAbout(this.#question, secret));
     this.#take(await Promise.all(others.map((one) => this.#byValue(one))));
     await this.#followAll();
   }
@@ -103,9 +104,15 @@ export class Follower {
   }
 
   async #follow(from: Reached): Promise<void> {
-    const links = this.#copies
-      .linksOf(from.survey.secret)
-      .filter((link) => (from.looksUpstream || link.here.role === 'source') && carriedKeys(link, from).length > 0);
+    const { secret } = from.survey;
+    const matters = (link: Link): boolean =>
+      (from.looksUpstream || link.here.role === 'source') && carriedKeys(link, from).length > 0;
+    const links = this.#copies.linksOf(secret).filter(matters);
+    for (const link of this.#copies.linksToOtherParts(secret).filter(matters)) {
+      // What cannot be read is followed, and so reported.
+      const other = await this.#survey(link.there.secret).catch(() => undefined);
+      if (!other || mayOverlap(link, from, other.stored)) links.push(link);
+    }
     const bySecret = [...groupBy(links, ({ there }) => qualifiedName(there.secret)).values()];
     this.#take(await Promise.all(bySecret.map((same) => this.#acrossLinks(from, same))));
   }
@@ -130,13 +137,9 @@ export class Follower {
     );
   }
 
-  #isAskedAbout(secret: ObjectName): boolean {
-    return qualifiedName(secret) === qualifiedName(this.#question.secret);
-  }
-
   async #acrossLinks(from: Reached, links: readonly Link[]): Promise<Outcome> {
     const [first] = links;
-    if (!first || this.#isAskedAbout(first.there.secret)) return {};
+    if (!first || isAskedAbout(this.#question, first.there.secret)) return {};
     const { secret, role, via } = first.there;
     if (isAssumed(this.#question, SECRET.name, secret))
       return { step: { type: 'assumed', verdict: 'complete', object: { kind: SECRET.name, ...secret } } };

@@ -3,9 +3,10 @@
 
 import { changedAt, writtenAt } from '../inventory/changes.ts';
 import type { Link } from '../inventory/copies.ts';
-import type { Secret } from '../kinds/secret.ts';
+import { type Secret, valueOf } from '../kinds/secret.ts';
 import type { CopyState } from '../report/rotation-steps.ts';
 import { latestOf, orderOf } from '../text/time.ts';
+import { embeddedCredentials } from '../values/embedded-credential.ts';
 import type { Holder } from './question.ts';
 
 /** The keys of a Secret whose values a link carries. Empty if it carries none of those in question. */
@@ -49,9 +50,25 @@ function containsValue(holder: Secret, source: Secret, key: string): boolean {
   return value.length > 0 && [...holder.data.values()].some((text) => Buffer.from(text, 'base64').includes(value));
 }
 
+function hasCredentialInside(secret: Secret, keys: readonly string[]): boolean {
+  return keys.some((key) => embeddedCredentials(key, valueOf(secret, key)).some(({ offset }) => offset > 0));
+}
+
+/** Whether one of two properties of an entry may have the other's credential inside it, as a URL has its password. */
+export function mayOverlap(link: Link, from: Holder, other: Secret): boolean {
+  const [one, keys] = [from.survey.stored, carriedKeys(link, from)];
+  const otherKeys = link.there.key === undefined ? [...other.data.keys()] : [link.there.key];
+  return (
+    hasCredentialInside(other, otherKeys) ||
+    hasCredentialInside(one, keys) ||
+    keys.some((key) => containsValue(other, one, key))
+  );
+}
+
 function byTimes({ here, there }: Link, from: Holder, to: Holder, since: number | undefined): CopyState {
   const [reader, readerSide, other, otherSide] =
     there.role === 'reader' ? [to, there, from, here] : [from, here, to, there];
+  if (readerSide.pinnedTo !== undefined && readerSide.pinnedTo !== otherSide.pinnedTo) return 'pinned';
   const changed = changedAt(other.survey.secret, other.keys);
   // What is pushed into a store arrives there only with the push.
   const afterPush = changed === undefined ? undefined : latestOf([changed, otherSide.via?.sync?.syncedAt]);
@@ -75,7 +92,7 @@ function stateOfLink(link: Link, from: Holder, to: Holder, since: number | undef
   return isHeldThere || isHeldHere ? 'same' : byTimes(link, from, to, since);
 }
 
-const WORST_FIRST: readonly CopyState[] = ['different', 'not synced', 'undated', 'synced', 'same'];
+const WORST_FIRST: readonly CopyState[] = ['different', 'not synced', 'pinned', 'undated', 'synced', 'same'];
 
 export function stateOfLinks(links: readonly Link[], from: Holder, to: Holder, since: number | undefined): CopyState {
   const states = links.map((link) => stateOfLink(link, from, to, since));

@@ -1,5 +1,6 @@
 import type { KindAndName, ObjectName } from '../kinds/metadata.ts';
 import type { SecretSurvey } from '../survey/survey.ts';
+import { qualifiedName } from '../text/words.ts';
 
 /** An object that the caller vouches for. */
 export interface Assumption extends KindAndName {
@@ -33,3 +34,6 @@ export interface Holder {
   /** The keys under which it does, if that is known. */
   readonly keys?: readonly string[];
 }
+
+export const isAskedAbout = ({ secret }: RotationQuestion, other: ObjectName): boolean =>
+  qualifiedName(other) === qualifiedName(secret);

@@ -7,7 +7,7 @@ import { SECRET } from '../kinds/secret.ts';
 import { groupBy } from '../text/groups.ts';
 import { qualifiedName } from '../text/words.ts';
 import { type Flow, secretsOfNamespace } from '../tools/tool.ts';
-import { stemOf } from '../values/versioned-name.ts';
+import { isVersionedName, stemOf } from '../values/versioned-name.ts';
 import type { OwnedFlow } from './flows.ts';
 import { type Marked, markedCopiesAmong } from './marked-copies.ts';
 import type { Referrer } from './referrer.ts';
@@ -17,7 +17,7 @@ export interface ListedSecret extends Marked {
 }
 
 /** One end of a link. */
-export interface Side extends Pick<Flow, 'property' | 'key' | 'isVerbatim'> {
+export interface Side extends Pick<Flow, 'property' | 'pinnedTo' | 'key' | 'isVerbatim'> {
   readonly secret: ObjectName;
   readonly role: 'source' | 'reader';
   /** The object through which the values pass. A marked copy has none. */
@@ -34,6 +34,10 @@ export interface OtherVersion {
   readonly reader: ObjectName;
   readonly entry: string;
   readonly own: string;
+  /** What reads `own`. */
+  readonly via?: Referrer;
+  /** The reader reads `own` as well. */
+  readonly readsBoth: boolean;
 }
 
 type Tap = Side & Pick<Flow, 'store' | 'entry'>;
@@ -43,9 +47,12 @@ const placeOfTap = ({ store, entry }: Tap): string | undefined =>
 
 const isLocal = ({ store }: Tap): boolean => store?.kind === SECRET.name;
 
-/** `prod-db-v2` for `prod/DB_v2`. Empty for a pattern. */
-const nameOfEntry = ({ entry }: Tap): string =>
-  typeof entry === 'string' ? entry.toLowerCase().replace(/[/_]/g, '-') : '';
+/** With its version at the end: `prod-db-v2` for `prod/DB_v2`, and `login-db-v2` for `db-v2/login`. Empty for a pattern. */
+function nameOfEntry({ entry }: Tap): string {
+  const parts = typeof entry === 'string' ? entry.toLowerCase().replaceAll('_', '-').split('/') : [];
+  const versioned = parts.findLastIndex((part) => isVersionedName(`-${part}`));
+  return (versioned === -1 ? parts : [...parts.toSpliced(versioned, 1), parts[versioned]]).join('-');
+}
 
 function sharesEntry({ entry: one }: Tap, { entry: other }: Tap): boolean {
   if (typeof one === 'string') return typeof other === 'string' ? one === other : other(one);
@@ -101,10 +108,18 @@ export class Copies {
     return (this.#byNamespace.get(namespace) ?? []).filter(isWanted).map(({ name }) => name);
   }
 
-  #sharingPlace(tap: Tap): Tap[] {
+  #sharingEntry(tap: Tap): Tap[] {
     const place = placeOfTap(tap);
     const near = place === undefined ? this.#taps : [place, undefined].flatMap((one) => this.#byPlace.get(one) ?? []);
-    return near.filter((other) => sharesStore(tap, other) && sharesEntry(tap, other) && sharesProperty(tap, other));
+    return near.filter((other) => sharesStore(tap, other) && sharesEntry(tap, other));
+  }
+
+  #sharingPlace(tap: Tap): Tap[] {
+    return this.#sharingEntry(tap).filter((other) => sharesProperty(tap, other));
+  }
+
+  #outsideTapsOf(secret: ObjectName): Tap[] {
+    return (this.#bySecret.get(qualifiedName(secret)) ?? []).filter((tap) => !isLocal(tap));
   }
 
   /** The other ends of a tap. Those that read one Secret are linked through that, and those that read one entry directly. */
@@ -131,6 +146,16 @@ export class Copies {
       .sort((one, other) => Number(other.there.role === 'source') - Number(one.there.role === 'source'));
   }
 
+  /** The links to those that read another property of one of a Secret's entries. One may be made of the other, as a URL is. */
+  linksToOtherParts(secret: ObjectName): Link[] {
+    return this.#outsideTapsOf(secret).flatMap((here) =>
+      this.#sharingEntry(here)
+        .filter((there) => there.role === 'reader' && !sharesProperty(here, there))
+        .filter((there) => qualifiedName(there.secret) !== qualifiedName(secret))
+        .map((there) => ({ here: { ...here, isVerbatim: false }, there: { ...there, isVerbatim: false } })),
+    );
+  }
+
   listed({ namespace, name }: ObjectName): ListedSecret | undefined {
     return this.#byNamespace.get(namespace)?.find((secret) => secret.name === name);
   }
@@ -153,24 +178,35 @@ export class Copies {
     return [...new Set(sending.flatMap(({ via }) => via ?? []))];
   }
 
-  /** Where a Secret reads the entry `db-v2` of a store, those that read `db-v1` or `db` of it. */
-  readersOfOtherVersions(secret: ObjectName, keys?: readonly string[]): OtherVersion[] {
-    const taps = (this.#bySecret.get(qualifiedName(secret)) ?? []).filter((tap) => !isOtherKey(tap, keys));
-    return taps.flatMap((tap) => {
-      const own = nameOfEntry(tap);
-      const sameStem = stemOf(own) === own ? [] : (this.#byStem.get(stemOf(own)) ?? []);
-      return sameStem
-        .filter((other) => other.entry !== tap.entry && sharesStore(tap, other) && sharesProperty(tap, other))
-        .map((other) => ({ reader: other.secret, entry: nameOfEntry(other), own }));
-    });
+  /** Those that read another version of a tap's entry, from any store. */
+  #withOtherVersion(tap: Tap): Tap[] {
+    const own = nameOfEntry(tap);
+    return stemOf(own) === own ? [] : (this.#byStem.get(stemOf(own)) ?? []).filter(({ entry }) => entry !== tap.entry);
   }
 
-  /** The objects that read the same entry as a Secret does, from a store of another name. That may be the same one. */
+  /** Where a Secret reads the entry `db-v2` of a store, those that read `db-v1` or `db` of it. */
+  readersOfOtherVersions(secret: ObjectName, keys?: readonly string[]): OtherVersion[] {
+    const taps = this.#outsideTapsOf(secret).filter((tap) => !isOtherKey(tap, keys));
+    return taps.flatMap((tap) =>
+      this.#withOtherVersion(tap)
+        .filter((other) => sharesStore(tap, other))
+        .map((other) => ({
+          reader: other.secret,
+          entry: nameOfEntry(other),
+          own: nameOfEntry(tap),
+          via: tap.via,
+          readsBoth: this.#outsideTapsOf(other.secret).some(({ entry }) => entry === tap.entry),
+        })),
+    );
+  }
+
+  /** The objects that read a Secret's entry, or a version of it, from a store of another name. That may be the same one. */
   readersOfNamesakes(secret: ObjectName): Referrer[] {
-    const own = (this.#bySecret.get(qualifiedName(secret)) ?? []).filter((tap) => !isLocal(tap));
-    const isNamesake = (other: Tap): boolean =>
-      !isLocal(other) &&
-      own.some((tap) => tap.entry === other.entry && !sharesStore(tap, other) && sharesProperty(tap, other));
-    return [...new Set(this.#taps.filter(isNamesake).flatMap(({ via }) => via ?? []))];
+    const namesakes = this.#outsideTapsOf(secret).flatMap((tap) =>
+      [...this.#taps.filter(({ entry }) => entry === tap.entry), ...this.#withOtherVersion(tap)].filter(
+        (other) => !isLocal(other) && !sharesStore(tap, other),
+      ),
+    );
+    return [...new Set(namesakes.flatMap(({ via }) => via ?? []))];
   }
 }

@@ -90,14 +90,17 @@ function doubtOfFile(read: ReadSecret, use: Use): Doubt | undefined {
 function mayHaveStartedCutOff(read: ReadSecret, use: Use): boolean {
   const { secret, now, volumeDelay } = read;
   const { startedAt = now, rebootedAt } = use.container;
-  const { isReady, since: returnedAt = 0, createdAt: joinedAt = 0 } = nodeOf(read, use) ?? {};
+  const { isReady, since: turnedAt = 0, createdAt: joinedAt = 0 } = nodeOf(read, use) ?? {};
   const changed = changedAt(secret, use.keys) ?? 0;
   // A node that joined or rebooted after the change has never heard of the old value.
   const mayRemember = joinedAt <= changed && orderOf(rebootedAt, changed) !== 'after';
-  if (!isReady || returnedAt <= changed || !mayRemember || startedAt >= returnedAt + volumeDelay) return false;
+  if (isReady === undefined || !mayRemember) return false;
+  // A node that comes back may report on its Pods before it reports on itself.
+  if (!isReady) return isOlderThanChange(read, use) && startedAt > turnedAt - volumeDelay;
+  if (turnedAt <= changed || startedAt >= turnedAt + volumeDelay) return false;
   if (isOlderThanChange(read, use)) return true;
   // It hears of Pods and of Secrets separately. A new Pod that it started well before shows that it had not yet been lost.
-  return !cameWithVersion(secret, use) && startedAt > returnedAt - volumeDelay;
+  return !cameWithVersion(secret, use) && startedAt > turnedAt - volumeDelay;
 }
 
 /** For a container that started after the change, or has yet to start. */

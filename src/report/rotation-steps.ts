@@ -19,7 +19,7 @@ type Order = ReturnType<typeof orderOf>;
 export type SyncedAfter = 'provider' | 'Secret';
 
 /** `same`, `different`: by the values. The others: by the times, where values do not pass unchanged. */
-export type CopyState = 'same' | 'different' | 'synced' | 'not synced' | 'undated';
+export type CopyState = 'same' | 'different' | 'synced' | 'not synced' | 'pinned' | 'undated';
 
 export type QualifiedObject = KindAndName & ObjectName;
 
@@ -102,6 +102,7 @@ const COPY_WORDS: Record<CopyState, string> = {
   different: 'has a different value',
   synced: 'and the sync between them came after the change',
   'not synced': 'and there has been no sync between them since the change',
+  pinned: 'and no sync proves anything, since the reader is pinned to another version of the entry',
   undated: 'and the order of sync and change cannot be told',
 };
 

@@ -46,7 +46,7 @@ export interface Unproved {
   /** Those that are no containers. */
   readonly users: readonly User[];
   readonly senders: readonly QualifiedObject[];
-  /** They read the same entry from a store of another name. */
+  /** They read the same entry, or a version of it, from a store of another name. */
   readonly namesakes: readonly QualifiedObject[];
 }
 
@@ -123,7 +123,7 @@ function notProvedOf({ secret, containers, arrival, unproved, steps }: Rotation)
       ],
       [
         unproved.namesakes.length > 0,
-        `These read the same entry from what seems to be another store, and were not followed: ${titles(unproved.namesakes)}.`,
+        `These read the same entry, or a version of it, from what seems to be another store, and were not followed: ${titles(unproved.namesakes)}.`,
       ],
       [
         unproved.hasUnreadNode,

@@ -9,6 +9,7 @@ import { flag, orElse, parseAs, text } from '../kinds/shape.ts';
 import { type Fields, fieldsAt, isFields, listAt, textAt } from '../text/fields.ts';
 import type { Matcher } from '../text/pattern.ts';
 import { HOUR, instantOf, parseDuration } from '../text/time.ts';
+import { wordList } from '../text/words.ts';
 import { fingerprintOf } from '../values/fingerprint.ts';
 import { showKey, showName } from '../values/names.ts';
 import { goPattern } from './annotation-syntax.ts';
@@ -62,6 +63,9 @@ function entriesFound(find: Fields): Matcher {
   return (entry) => entry.includes(path) && matches(entry);
 }
 
+/** What the providers call the newest version. */
+const NEWEST = new Set(['', 'latest', 'latest_enabled', 'AWSCURRENT']);
+
 function flowsInto(secret: string, spec: Fields, home: string): Flow[] {
   const { data, templateFrom, mergePolicy } = fieldsAt(spec, 'target', 'template');
   const isTemplated = (data !== undefined || templateFrom !== undefined) && mergePolicy !== 'Merge';
@@ -79,7 +83,8 @@ function flowsInto(secret: string, spec: Fields, home: string): Flow[] {
     const isMixed = extract !== undefined && (property !== undefined || items.length > 1);
     const isReshaped = isTemplated || isDecoded || isMixed || rewrite !== undefined;
     const key = isTemplated ? undefined : textAt(item, 'secretKey') || undefined;
-    return [{ ...flow, entry: textAt(remote, 'key'), property, key, isVerbatim: !isReshaped }];
+    const pinnedTo = NEWEST.has(textAt(remote, 'version')) ? undefined : textAt(remote, 'version');
+    return [{ ...flow, entry: textAt(remote, 'key'), property, pinnedTo, key, isVerbatim: !isReshaped }];
   });
 }
 
@@ -156,6 +161,7 @@ function parseExternalSecret(object: unknown, kind: string, root: readonly strin
       store: store && { kind: showKey(store.kind), name: showName(store.name) },
       sources: sourcesOf(spec, flows),
       hasSyncedSources: hasSynced(object, status, target.immutable),
+      isUnedited: storedIdentityOf(object).generation === 1,
       merges: textAt(spec, 'target', 'creationPolicy').endsWith('Merge'),
       flows,
     },
@@ -264,6 +270,20 @@ const PUSH_SECRET: Kind<ToolObject> = {
 /** `kubernetes.default`, `https://kubernetes.default.svc:443` */
 const OWN_API_SERVER = /^(?:https:\/\/)?kubernetes(?:\.default[\w.]*)?(?::443)?\/?$/;
 
+/** The fields of a provider that say who asks and how, and not where the entries are. */
+const OF_LOGIN = new Set(
+  wordList(`auth authRef authSecretRef authType serviceAccountRef identityId tenantId principalType username password token
+    accessToken apiKey accessKey secretKey clientId clientSecret additionalRoles externalID sessionTags sessionTagsPolicy
+    customSessionTags transitiveTagKeys caBundle caProvider tls useAzureSDK readYourWrites forwardInconsistent checkAndSet`),
+);
+
+/** Of Amazon's role, only the account says where: `arn:aws:iam::123456789012:role/shop` */
+function placeIn(field: string, value: unknown): unknown {
+  if (OF_LOGIN.has(field)) return undefined;
+  if (typeof value !== 'string') return value;
+  return field === 'role' ? value.split(':role/')[0] : value.replace(/\/$/, '');
+}
+
 /**
  * The Kubernetes provider takes Secrets for entries; with a kubeconfig or another address, they are another cluster's. Other
  * stores that differ only in how they log in are taken for one, as when each namespace has its own for the same vault.
@@ -273,7 +293,7 @@ function parseStore(object: unknown): ToolObject {
   const { kubernetes } = provider;
   const url = textAt(kubernetes, 'server', 'url');
   const isLocal = isFields(kubernetes) && !kubernetes.authRef && (url === '' || OWN_API_SERVER.test(url));
-  const address = JSON.stringify(provider, (field, value: unknown) => (/^auth/.test(field) ? undefined : value));
+  const address = JSON.stringify(provider, placeIn);
   const standsFor = isLocal
     ? secretsOfNamespace(textAt(kubernetes, 'remoteNamespace') || 'default')
     : { kind: 'provider', namespace: '', name: fingerprintOf(address) };

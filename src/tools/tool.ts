@@ -38,6 +38,8 @@ export interface Flow {
   readonly entry: string | Matcher;
   /** The part of the entry, if not all of it. */
   readonly property?: string;
+  /** The version of the entry, if it stays with that one when a later one comes. */
+  readonly pinnedTo?: string;
   /** The key of the Secret, if it is one alone. */
   readonly key?: string;
   /** Values pass unchanged: to or from `key`, or without that under the names of the entry's properties. */
@@ -66,6 +68,8 @@ export interface ToolFacts {
   readonly offspring?: Offspring;
   /** Its status shows that the Secret was written from its present spec. */
   readonly hasSyncedSources?: boolean;
+  /** Its spec is the one that it was made with. */
+  readonly isUnedited?: boolean;
   /** It writes into a Secret beside others, and leaves their keys alone. */
   readonly merges?: boolean;
   readonly flows?: readonly Flow[];

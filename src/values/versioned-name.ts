@@ -75,3 +75,14 @@ export function isVersionedName(name: string): boolean {
 
 /** `db` for `db-v2`, and for `db-2`, whose number may be a version too. Any other name stays as it is. */
 export const stemOf = (name: string): string => name.replace(isVersionedName(name) ? VERSIONED : /-\d{1,3}$/, '');
+
+/** A version that is no hash, and the word that it starts with: `-2`, `-v1.2`, `-2026-01`, `-rev-4`, `-2026-q1` */
+const COUNTED = /^[.-]([a-z]{0,10})[.-]?\d[\d.-]*(?:[qhw]\d\d?)?$/;
+
+/** Of two names with one stem. One without a version is the lowest, and versions of different forms have no order. */
+export function isLowerVersion(name: string, than: string): boolean {
+  const [one = '', other = ''] = [name, than].map((each) => each.slice(stemOf(each).length));
+  const [form, otherForm] = [one, other].map((version) => COUNTED.exec(version)?.[1]);
+  if (otherForm === undefined) return false;
+  return one === '' || (form === otherForm && one.localeCompare(other, 'en', { numeric: true }) < 0);
+}

@@ -68,9 +68,11 @@ onCluster('rotation', () => {
         'the Kubernetes provider': (from, to) => ({ objects: [store(from, from), feed(to, from, 'db')] }),
         'a PushSecret into a namespace': (from, to) => ({ objects: [store(from, to), push(from, from, 'db')] }),
         'a PushSecret through a store': (from, to) => ({
-          objects: [push(from, 'vault', from), feed(to, 'vault', from)],
+          objects: [push(from, 'vault', 'pushed'), feed(to, 'vault', 'pushed')],
         }),
-        'the same entry of a store': (from, to) => ({ objects: [feed(from, 'vault', from), feed(to, 'vault', from)] }),
+        'the same entry of a store': (from, to) => ({
+          objects: [feed(from, 'vault', 'shared'), feed(to, 'vault', 'shared')],
+        }),
       }),
     )('%s', async ([, linking]) => {
       const [from, to] = [await the.namespace(), await the.namespace()];
@@ -97,7 +99,7 @@ onCluster('rotation', () => {
   test('goes by the times where a template reshapes the value, and leaves other entries alone', async () => {
     const [one, other, third] = [await the.namespace(), await the.namespace(), await the.namespace()];
     const templated = (syncedAt) =>
-      feed(other, 'vault', one, {
+      feed(other, 'vault', 'hashed', {
         syncedAt,
         spec: { target: { template: { data: { hash: '{{ .password | sha256sum }}' } } } },
       });
@@ -107,7 +109,7 @@ onCluster('rotation', () => {
       the.apply('a', third, 'db'),
     ]);
     await the.running(third, 'web', readingEnv('db'), at(-60));
-    await cluster.put(feed(one, 'vault', one), templated(at(-60)), feed(third, 'vault', 'another'));
+    await cluster.put(feed(one, 'vault', 'hashed'), templated(at(-60)), feed(third, 'vault', 'another'));
     expect(await rotate(one)).toMatchObject(says(1, 'no sync between them since the change'));
     expect(await statusOf(one, '--assume', `Secret/${other}/db`)).toBe(0);
     await cluster.put(templated(at(3)));
@@ -221,6 +223,105 @@ onCluster('rotation', () => {
     expect(await statusOf(one)).toBe(1);
     await cluster.put(...reading(one, 'common', 'one'), ...reading(other, 'common', 'other'));
     expect(await statusOf(one)).toBe(0);
+  });
+
+  describe.concurrent('with another reader of the store', { timeout: 240_000 }, () => {
+    const url = ({ password }) => ({ url: `postgres://app:${password}@db:5432/shop` });
+    const reading = (entries) => Object.entries(entries).map(([secretKey, remoteRef]) => ({ secretKey, remoteRef }));
+    /** The first namespace has the new value. The Pod of the second started with `held`. */
+    async function twoReaders(own, other, { held = OLD, provider, spec, syncedAt = at(-600) } = {}) {
+      const both = [await the.namespace(), await the.namespace()];
+      for (const [index, ns] of both.entries()) {
+        const more = index === 0 ? { data: reading({ password: own }) } : { data: reading(other), ...spec };
+        await cluster.put(
+          eso('SecretStore', ns, 'store', {
+            spec: { provider: provider?.(both[0], ns) ?? { vault: { server: both[0] } } },
+          }),
+          feed(ns, '', '', {
+            spec: { secretStoreRef: { name: 'store' }, ...more },
+            syncedAt: index ? syncedAt : at(0),
+          }),
+        );
+      }
+      await the.apply('eso', both[1], 'db', { data: held });
+      await later();
+      await the.running(both[1], 'report', readingEnv('db', Object.keys(held)[0]), at(0));
+      await the.apply('eso', both[0], 'db', { data: NEW });
+      return both;
+    }
+    const role = (account, name) => `arn:aws:iam::${account}:role/${name}`;
+
+    test.for([
+      ['an identity on Azure', 1, (vaultUrl, name) => ({ azurekv: { vaultUrl, serviceAccountRef: { name } } })],
+      ['a slash', 1, (server, ns) => ({ vault: { server: server === ns ? server : `${server}/` } })],
+      ['a role in one account', 1, (region, ns) => ({ aws: { region, role: role(1, ns), externalID: ns } })],
+      ['the account', 0, (region, ns) => ({ aws: { region, role: role(ns, 'reader') } })],
+    ])('stores that differ in %s give %i', async ([, status, provider]) => {
+      const [ns, other] = await twoReaders({ key: 'db' }, { password: { key: 'db' } }, { provider });
+      expect(await rotate(ns)).toMatchObject(says(status, `${other}/db`));
+    });
+
+    test('an earlier entry of what seems another store is named', async () => {
+      const provider = (first, ns) => ({ vault: { server: ns } });
+      const [ns, other] = await twoReaders({ key: 'far-v2' }, { password: { key: 'far-v1' } }, { provider });
+      expect(await rotate(ns)).toMatchObject(says(0, `${other}/db`));
+    });
+
+    test.for([
+      ['db-1', 'db-2', 2],
+      ['db-3fa9c1d', 'db-8be21f0', 2],
+      ['db-jan2026', 'db-jul2026', 2],
+      ['db-rotation-1', 'db-rotation-2', 2],
+      ['db-v1', 'db-2026-07', 2],
+      ['/prod/db-v1/password', '/prod/db-v2/password', 2],
+      ['/prod/db-v1/user', '/prod/db-v2/password', 0],
+      ['db-rotation-3', 'db-rotation-2', 0],
+      ['db-3', 'db-2', 0],
+    ])('one that reads %s beside %s gives %i', async ([earlier, key, status]) => {
+      const [ns] = await twoReaders({ key, property: 'a' }, { password: { key: earlier, property: 'b' } });
+      expect(await statusOf(ns)).toBe(status);
+    });
+
+    test('a lower bare number is only named if the entry has changed in place', async () => {
+      const [ns] = await twoReaders({ key: 'shard-2' }, { password: { key: 'shard-1' } });
+      await later();
+      await the.apply('eso', ns, 'db', { data: { password: `${CANARY}-third` } });
+      expect(await rotate(ns)).toMatchObject(says(0, 'read by Pod report'));
+      const data = reading({ password: { key: 'shard-3' } });
+      await cluster.put(feed(ns, '', '', { spec: { secretStoreRef: { name: 'store' }, data } }));
+      expect(await rotate(ns)).toMatchObject(says(2, 'read by Pod report'));
+    });
+
+    test('the Secret itself may still read the earlier entry', async () => {
+      const entries = { password: { key: 'db-v2' }, worker: { key: 'db-v1' } };
+      const [, ns] = await twoReaders({ key: 'else' }, entries, { held: { ...NEW, worker: OLD.password } });
+      expect(await rotate(ns, '--key=password')).toMatchObject(says(2, 'earlier version of its entry'));
+    });
+
+    test('the search for the old value does not stand in for a reader whose Secret is gone', async () => {
+      const [ns, other] = await twoReaders({ key: 'db-v2' }, { password: { key: 'db-v1' } });
+      await the.call('DELETE', `${the.secrets(other)}/db`);
+      // The search covers the whole cluster, where other tests have the usual values.
+      await the.apply('eso', ns, 'db', { data: { password: `${CANARY}-of-its-own` } });
+      const file = scratchFile(`${CANARY}-gone-by-now`);
+      expect(await rotate(ns, '--old-value', file)).toMatchObject(says(2, `no Secret ${other}/db`));
+    });
+
+    test('another property counts if it has a credential inside', async () => {
+      const ask = async (property, held) => {
+        const own = { key: 'db', property: 'password' };
+        const [ns, other] = await twoReaders(own, { [property]: { key: 'db', property } }, { held });
+        return [ns, other, await statusOf(ns)];
+      };
+      const [ns, other, status] = await ask('url', url(OLD));
+      expect([status, (await ask('smtp', { smtp: OLD.password }))[2]]).toEqual([1, 0]);
+      await later();
+      await the.apply('eso', other, 'db', { data: url(NEW) });
+      expect(await rotate(ns)).toMatchObject(says(1, 'report'));
+      await later();
+      await the.setStart(other, 'report', at(0));
+      expect(await statusOf(ns)).toBe(0);
+    });
   });
 
   test('counts a Kustomization from the start of its run, and cannot tell without a history', async () => {
@@ -696,6 +797,10 @@ onCluster('rotation', () => {
         await report(name.toLowerCase(), running, { terminated: { reason: 'Unknown', exitCode: 255, finishedAt } });
       await report('crashing', { waiting: { reason: 'CrashLoopBackOff' } });
       expect(await ask(ns, '1s')).toMatchObject({ verdict: 'complete' });
+
+      // The Pods have been reported on, and the Node not yet.
+      await the.call('PATCH', `/api/v1/nodes/${ns}/status`, { status: readyAs('Unknown', at(-60)) });
+      expect(states(await ask(ns, '1s'))).toMatchObject({ env: 'cut off', rebooted: 'current' });
 
       // A node's clock may be ahead, which keeps this test from depending on its own speed.
       const status = readyAs('True', at(60));
