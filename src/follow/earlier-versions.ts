@@ -53,8 +53,10 @@ function isEarlierByName(name: string, secret: InventoriedSecret): boolean | 'pe
 
 /** The same for an entry of a store. There a Secret also changes in place when what makes it is pointed at the next entry. */
 function isEarlierEntry({ entry, own, via, readsBoth }: OtherVersion, secret: InventoriedSecret): boolean | 'perhaps' {
-  if (!areBareNumbers(entry, own)) return !isLowerVersion(own, entry);
-  if (readsBoth || !isLowerVersion(entry, own)) return false;
+  const isBare = areBareNumbers(entry, own);
+  if (isLowerVersion(own, entry) || (isBare && readsBoth)) return false;
+  if (!isBare && isLowerVersion(entry, own)) return true;
+  // A bare number or a hash may as well tell neighbours apart.
   const hasKeptEntry = via?.isUnedited === true && orderOf(via.createdAt, secret.createdAt) !== 'after';
   return !hasKeptEntry || hasFirstValues(secret);
 }

@@ -2,7 +2,7 @@
 // the times. The caller could read both Secrets, and only the caller gets the result.
 
 import { changedAt, writtenAt } from '../inventory/changes.ts';
-import type { Link } from '../inventory/copies.ts';
+import type { Link, Side } from '../inventory/copies.ts';
 import { type Secret, valueOf } from '../kinds/secret.ts';
 import type { CopyState } from '../report/rotation-steps.ts';
 import { latestOf, orderOf } from '../text/time.ts';
@@ -65,16 +65,26 @@ export function mayOverlap(link: Link, from: Holder, other: Secret): boolean {
   );
 }
 
+const BY_ORDER = { after: 'synced', before: 'not synced', unknown: 'undated' } as const;
+
+/** A sync leaves an immutable Secret as it is. */
+const syncedAt = ({ survey }: Holder, { via }: Side): number | undefined =>
+  survey.secret.immutable ? undefined : via?.sync?.syncedAt;
+
 function byTimes({ here, there }: Link, from: Holder, to: Holder, since: number | undefined): CopyState {
   const [reader, readerSide, other, otherSide] =
     there.role === 'reader' ? [to, there, from, here] : [from, here, to, there];
   if (readerSide.pinnedTo !== undefined && readerSide.pinnedTo !== otherSide.pinnedTo) return 'pinned';
   const changed = changedAt(other.survey.secret, other.keys);
+  const written = writtenAt(reader.survey.secret, reader.keys);
+  const readAt = syncedAt(reader, readerSide) ?? written;
   // What is pushed into a store arrives there only with the push.
   const afterPush = changed === undefined ? undefined : latestOf([changed, otherSide.via?.sync?.syncedAt]);
-  const available = otherSide.role === 'source' ? afterPush : (since ?? changed);
-  const readAt = readerSide.via?.sync?.syncedAt ?? writtenAt(reader.survey.secret, reader.keys);
-  return ({ after: 'synced', before: 'not synced', unknown: 'undated' } as const)[orderOf(readAt, available)];
+  if (otherSide.role === 'source') return BY_ORDER[orderOf(readAt, afterPush)];
+  const order = orderOf(readAt, since ?? changed);
+  // The caller may give a time somewhat before the change. A sync in between brings nothing, and so writes nothing.
+  const mayBeEarly = since !== undefined && orderOf(readAt, changed) !== 'after' && orderOf(written, since) !== 'after';
+  return order === 'after' && mayBeEarly ? 'undated' : BY_ORDER[order];
 }
 
 function stateOfLink(link: Link, from: Holder, to: Holder, since: number | undefined): CopyState {

@@ -7,6 +7,7 @@ import { SECRET } from '../kinds/secret.ts';
 import { groupBy } from '../text/groups.ts';
 import { qualifiedName } from '../text/words.ts';
 import { type Flow, secretsOfNamespace } from '../tools/tool.ts';
+import { isUuid } from '../values/appearance.ts';
 import { isVersionedName, stemOf } from '../values/versioned-name.ts';
 import type { OwnedFlow } from './flows.ts';
 import { type Marked, markedCopiesAmong } from './marked-copies.ts';
@@ -57,6 +58,12 @@ function nameOfEntry({ entry }: Tap): string {
 function sharesEntry({ entry: one }: Tap, { entry: other }: Tap): boolean {
   if (typeof one === 'string') return typeof other === 'string' ? one === other : other(one);
   return typeof other !== 'string' || one(other);
+}
+
+/** One store may have in its settings what the other has in the path. */
+function isNamesake({ entry: one }: Tap, { entry: other }: Tap): boolean {
+  if (typeof one !== 'string' || typeof other !== 'string') return false;
+  return `/${one}`.endsWith(`/${other}`) || `/${other}`.endsWith(`/${one}`);
 }
 
 const sharesStore = (one: Tap, other: Tap): boolean =>
@@ -152,6 +159,7 @@ export class Copies {
       this.#sharingEntry(here)
         .filter((there) => there.role === 'reader' && !sharesProperty(here, there))
         .filter((there) => qualifiedName(there.secret) !== qualifiedName(secret))
+        // The two are never equal, so they are not compared as a copy and its source are.
         .map((there) => ({ here: { ...here, isVerbatim: false }, there: { ...there, isVerbatim: false } })),
     );
   }
@@ -181,7 +189,10 @@ export class Copies {
   /** Those that read another version of a tap's entry, from any store. */
   #withOtherVersion(tap: Tap): Tap[] {
     const own = nameOfEntry(tap);
-    return stemOf(own) === own ? [] : (this.#byStem.get(stemOf(own)) ?? []).filter(({ entry }) => entry !== tap.entry);
+    const stem = stemOf(own);
+    // In a store, a UUID tells one database or tenant from another.
+    if (stem === own || isUuid(own.slice(stem.length + 1))) return [];
+    return (this.#byStem.get(stem) ?? []).filter(({ entry }) => entry !== tap.entry);
   }
 
   /** Where a Secret reads the entry `db-v2` of a store, those that read `db-v1` or `db` of it. */
@@ -203,7 +214,7 @@ export class Copies {
   /** The objects that read a Secret's entry, or a version of it, from a store of another name. That may be the same one. */
   readersOfNamesakes(secret: ObjectName): Referrer[] {
     const namesakes = this.#outsideTapsOf(secret).flatMap((tap) =>
-      [...this.#taps.filter(({ entry }) => entry === tap.entry), ...this.#withOtherVersion(tap)].filter(
+      [...this.#taps.filter((other) => isNamesake(tap, other)), ...this.#withOtherVersion(tap)].filter(
         (other) => !isLocal(other) && !sharesStore(tap, other),
       ),
     );

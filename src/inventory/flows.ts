@@ -15,22 +15,23 @@ const idOfStore = ({ kind, namespace, name }: Store): string => `${kind}/${names
 /** The flows of all objects, and what their stores stand for. */
 export class Flows {
   readonly #given: OwnedFlow[] = [];
-  readonly #stores = new Map<string, Store>();
+  readonly #stores = new Map<string, Referrer>();
   /** By NAMESPACE/NAME, or by namespace alone where the name is open. Made when it is first needed. */
   #bySecret?: Map<string, OwnedFlow[]>;
 
   add(via: Referrer): void {
     const { flows = [], standsFor, kind, metadata } = via;
     for (const flow of flows) this.#given.push({ flow, via });
-    if (standsFor !== undefined) this.#stores.set(idOfStore({ ...metadata, kind: kind.name }), standsFor);
+    if (standsFor !== undefined) this.#stores.set(idOfStore({ ...metadata, kind: kind.name }), via);
     if (flows.length > 0 || standsFor !== undefined) this.#bySecret = undefined;
   }
 
   /** Each, with what its store stands for, where that is known. */
   all(): OwnedFlow[] {
     return this.#given.map(({ flow, via }) => {
-      const store = flow.store && this.#stores.get(idOfStore(flow.store));
-      return { flow: store ? { ...flow, store } : flow, via };
+      const { standsFor, usualSpellingOf } = (flow.store && this.#stores.get(idOfStore(flow.store))) ?? {};
+      const entry = usualSpellingOf && typeof flow.entry === 'string' ? usualSpellingOf(flow.entry) : flow.entry;
+      return { flow: { ...flow, store: standsFor ?? flow.store, entry }, via };
     });
   }
 

@@ -126,6 +126,10 @@ function notProvedOf({ secret, containers, arrival, unproved, steps }: Rotation)
         `These read the same entry, or a version of it, from what seems to be another store, and were not followed: ${titles(unproved.namesakes)}.`,
       ],
       [
+        !unproved.oldValue && steps.some((step) => step.type === 'copy' && step.state === 'synced'),
+        'A copy that cannot be compared may have been given the old value again, as in a URL that was not updated in the store. --old-value finds that.',
+      ],
+      [
         unproved.hasUnreadNode,
         'Nodes could not be listed. One that is or was cut off may have started a container with the old value.',
       ],

@@ -9,10 +9,10 @@ import { flag, orElse, parseAs, text } from '../kinds/shape.ts';
 import { type Fields, fieldsAt, isFields, listAt, textAt } from '../text/fields.ts';
 import type { Matcher } from '../text/pattern.ts';
 import { HOUR, instantOf, parseDuration } from '../text/time.ts';
-import { wordList } from '../text/words.ts';
 import { fingerprintOf } from '../values/fingerprint.ts';
 import { showKey, showName } from '../values/names.ts';
 import { goPattern } from './annotation-syntax.ts';
+import { addressOf, usualSpellingIn } from './store-address.ts';
 import { syncWindows } from './sync-windows.ts';
 import { stateOf, type Sync } from './sync.ts';
 import {
@@ -270,20 +270,6 @@ const PUSH_SECRET: Kind<ToolObject> = {
 /** `kubernetes.default`, `https://kubernetes.default.svc:443` */
 const OWN_API_SERVER = /^(?:https:\/\/)?kubernetes(?:\.default[\w.]*)?(?::443)?\/?$/;
 
-/** The fields of a provider that say who asks and how, and not where the entries are. */
-const OF_LOGIN = new Set(
-  wordList(`auth authRef authSecretRef authType serviceAccountRef identityId tenantId principalType username password token
-    accessToken apiKey accessKey secretKey clientId clientSecret additionalRoles externalID sessionTags sessionTagsPolicy
-    customSessionTags transitiveTagKeys caBundle caProvider tls useAzureSDK readYourWrites forwardInconsistent checkAndSet`),
-);
-
-/** Of Amazon's role, only the account says where: `arn:aws:iam::123456789012:role/shop` */
-function placeIn(field: string, value: unknown): unknown {
-  if (OF_LOGIN.has(field)) return undefined;
-  if (typeof value !== 'string') return value;
-  return field === 'role' ? value.split(':role/')[0] : value.replace(/\/$/, '');
-}
-
 /**
  * The Kubernetes provider takes Secrets for entries; with a kubeconfig or another address, they are another cluster's. Other
  * stores that differ only in how they log in are taken for one, as when each namespace has its own for the same vault.
@@ -293,11 +279,10 @@ function parseStore(object: unknown): ToolObject {
   const { kubernetes } = provider;
   const url = textAt(kubernetes, 'server', 'url');
   const isLocal = isFields(kubernetes) && !kubernetes.authRef && (url === '' || OWN_API_SERVER.test(url));
-  const address = JSON.stringify(provider, placeIn);
-  const standsFor = isLocal
-    ? secretsOfNamespace(textAt(kubernetes, 'remoteNamespace') || 'default')
-    : { kind: 'provider', namespace: '', name: fingerprintOf(address) };
-  return { type: 'tool', references: [], facts: { standsFor } };
+  const address = addressOf(provider);
+  const outside = address === undefined ? undefined : { kind: 'provider', namespace: '', name: fingerprintOf(address) };
+  const standsFor = isLocal ? secretsOfNamespace(textAt(kubernetes, 'remoteNamespace') || 'default') : outside;
+  return { type: 'tool', references: [], facts: { standsFor, usualSpellingOf: usualSpellingIn(provider) } };
 }
 
 const SECRET_STORE: Kind<ToolObject> = {

@@ -75,6 +75,8 @@ export interface ToolFacts {
   readonly flows?: readonly Flow[];
   /** For a store: where its entries really are. */
   readonly standsFor?: Store;
+  /** For a store that takes an entry under several names: the one by which it is compared. */
+  readonly usualSpellingOf?: (entry: string) => string;
   /** Its values can be decrypted only under its own name, or only in a namespace. */
   readonly sealedFor?: { readonly ownName: boolean; readonly namespace: string };
   /** It may work a value into further keys of its Secret, as a template does. */

@@ -20,14 +20,16 @@ function syncOf(object: unknown): Sync {
 /** Two that read the same path of the same mount are taken to reach the same Vault. */
 function flowOf(spec: Fields, secret: string): Flow {
   const name = [textAt(spec, 'namespace'), textAt(spec, 'mount')].filter(Boolean).join('/');
-  const { templates, transformationRefs } = fieldsAt(spec, 'destination', 'transformation');
+  const transformation = fieldsAt(spec, 'destination', 'transformation');
   return {
     direction: 'into Secret',
     secret,
     store: { kind: 'Vault', namespace: '', name },
     entry: textAt(spec, 'path'),
     pinnedTo: typeof spec.version === 'number' && spec.version > 0 ? String(spec.version) : undefined,
-    isVerbatim: templates === undefined && transformationRefs === undefined,
+    isVerbatim: ['templates', 'transformationRefs', 'includes', 'excludes'].every(
+      (field) => !(field in transformation),
+    ),
   };
 }
 

@@ -257,7 +257,7 @@ onCluster('rotation', () => {
       ['a role in one account', 1, (region, ns) => ({ aws: { region, role: role(1, ns), externalID: ns } })],
       ['the account', 0, (region, ns) => ({ aws: { region, role: role(ns, 'reader') } })],
     ])('stores that differ in %s give %i', async ([, status, provider]) => {
-      const [ns, other] = await twoReaders({ key: 'db' }, { password: { key: 'db' } }, { provider });
+      const [ns, other] = await twoReaders({ key: 'login' }, { password: { key: 'login' } }, { provider });
       expect(await rotate(ns)).toMatchObject(says(status, `${other}/db`));
     });
 
@@ -277,6 +277,7 @@ onCluster('rotation', () => {
       ['/prod/db-v1/user', '/prod/db-v2/password', 0],
       ['db-rotation-3', 'db-rotation-2', 0],
       ['db-3', 'db-2', 0],
+      ['rds!db-123e4567-e89b-12d3-a456-426614174000', 'rds!db-223e4567-e89b-12d3-a456-426614174000', 0],
     ])('one that reads %s beside %s gives %i', async ([earlier, key, status]) => {
       const [ns] = await twoReaders({ key, property: 'a' }, { password: { key: earlier, property: 'b' } });
       expect(await statusOf(ns)).toBe(status);
@@ -305,6 +306,52 @@ onCluster('rotation', () => {
       await the.apply('eso', ns, 'db', { data: { password: `${CANARY}-of-its-own` } });
       const file = scratchFile(`${CANARY}-gone-by-now`);
       expect(await rotate(ns, '--old-value', file)).toMatchObject(says(2, `no Secret ${other}/db`));
+    });
+
+    const hashing = { target: { template: { data: { hash: '{{ .password | sha256sum }}' } } } };
+    test.for([
+      ['1', 2],
+      ['2', 0],
+      ['latest', 0],
+    ])('a sync of a template that reads version %s beside 2 gives %i', async ([version, status]) => {
+      const more = { held: { hash: 'ab12' }, spec: hashing, syncedAt: at(600) };
+      const [ns] = await twoReaders({ key: 'db', version: '2' }, { password: { key: 'db', version } }, more);
+      expect(await statusOf(ns)).toBe(status);
+    });
+
+    test('a sync between --since and the change proves nothing, nor does one of an immutable Secret', async () => {
+      const [ns, other] = await twoReaders(
+        { key: 'db' },
+        { password: { key: 'db' } },
+        { held: { hash: 'ab12' }, spec: hashing },
+      );
+      const sync = (namespace, time) =>
+        the.call('PATCH', `/apis/external-secrets.io/v1/namespaces/${namespace}/externalsecrets/db`, {
+          status: synced(time),
+        });
+      const since = `--since=${at(0)}`;
+      await later();
+      await sync(other, at(0));
+      await later();
+      await the.apply('eso', ns, 'db', { data: { password: `${CANARY}-third` } });
+      await sync(ns, at(0));
+      expect(await rotate(ns, since)).toMatchObject(says(2, 'order of sync and change'));
+      await sync(other, at(600));
+      expect(await rotate(ns, since)).toMatchObject(says(0, 'not updated in the store'));
+      await the.call('PATCH', `${the.secrets(other)}/db`, { immutable: true });
+      expect(await rotate(ns, since)).toMatchObject(says(1, 'no sync between them'));
+    });
+
+    const onMount = (server) => ({ vault: { server, path: 'secret' } });
+    test.for([
+      ['secret/data/shop/pg', 'shop/pg', 1, onMount],
+      ['secret/shop/my', 'shop/my', 1, onMount],
+      ['secret/shop/mq', 'shop/mq', 0, (server, ns) => (server === ns ? onMount(server) : { vault: { server } })],
+      ['arn:aws:secretsmanager:r:1:secret:shop/es-Ab3dEf', 'shop/es', 1, (region) => ({ aws: { region } })],
+      ['DOPPLER', 'DOPPLER', 0, () => ({ doppler: { auth: {} } })],
+    ])('the entry %s beside %s gives %i, and is named', async ([key, own, status, provider]) => {
+      const [ns, other] = await twoReaders({ key: own }, { password: { key } }, { provider });
+      expect(await rotate(ns)).toMatchObject(says(status, `${other}/db`));
     });
 
     test('another property counts if it has a credential inside', async () => {
@@ -856,6 +903,9 @@ onCluster('rotation', () => {
       await the.apply('a', ns, 'db', { data: OLD });
       for (const [name, other] of Object.entries(others)) await the.running(ns, name, projecting(other), at(0));
       await the.running(ns, 'restarted', projecting(others['no-map'], { subPath: 'password' }), at(0));
+      const beside = { name: 'w', projected: { sources: [{ configMap: { name: 'db' } }, others['no-map']] } };
+      const plain = mounted('db');
+      await the.running(ns, 'namesake', { ...plain, nodeName: ns, volumes: [...plain.volumes, beside] }, at(0));
       await later();
       await the.apply('a', ns, 'db', { data: NEW });
       await later();
@@ -865,6 +915,7 @@ onCluster('rotation', () => {
       expect(states(answer)).toEqual({
         whole: 'file updated',
         optional: 'file updated',
+        namesake: 'file updated',
         'no-map': 'source missing',
         'no-secret': 'source missing',
         'no-key': 'source missing',
