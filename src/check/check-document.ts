@@ -73,6 +73,7 @@ function checkKustomization(kustomization: Kustomization, check: DocumentCheck):
   if (problem) throw problem;
   checkParts(partsOfKustomization(kustomization), inline.file, check);
   checkSettings(helmValueSettings(inline), KUSTOMIZATION_KIND, looseMetadata({}), recorder);
+  recorder.unfollowed?.noteKustomization(inline);
 }
 
 /** Judges what can be read of a Secret that is a template, hidden or malformed. */
@@ -139,8 +140,10 @@ function reportingMalformed(located: Located, { recorder }: DocumentCheck, run: 
 
 /** Taking it for another tool's is a guess, so it is not passed over in silence if that could matter. */
 function checkOtherTool(document: Located, { onOtherTool, recorder, root }: DocumentCheck): void {
-  if (HOST_VARIABLES.test(relative(root, document.file)))
-    return checkSettings(fieldSettings(document), FILE_KIND, looseMetadata({}), recorder);
+  if (HOST_VARIABLES.test(relative(root, document.file))) {
+    checkSettings(fieldSettings(document), FILE_KIND, looseMetadata({}), recorder);
+    return;
+  }
   for (const { located, settings } of helmValueSettings(document)) {
     const found = settings.find((setting) => credentialsOf(setting).length > 0);
     if (found) onOtherTool(located.lineOf(found.path));

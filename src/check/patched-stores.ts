@@ -1,15 +1,15 @@
-// A patch can give an ExternalSecret another store than its file names, for better or for worse.
+// A patch can give an ExternalSecret another store than its file names, for better or for worse, or delete what breaks a requirement.
 
 import { dirname, join, resolve } from 'node:path';
 import {
   type Applier,
+  isNamedKustomization,
   type KustomizeBuilds,
   type KustomizeFolder,
   mayBeAbout,
   type Route,
 } from '../inventory/kustomize-builds.ts';
 import type { Policy } from '../policy/policy.ts';
-import type { Located } from '../repository/located.ts';
 import { requiredOrigin } from '../rules/required-origin.ts';
 import type { ObjectSubject } from '../rules/subject.ts';
 import { fieldsAt } from '../text/fields.ts';
@@ -17,11 +17,13 @@ import { addTo } from '../text/groups.ts';
 import { anyOf } from '../text/pattern.ts';
 import type { Unchecked } from '../text/unchecked.ts';
 import { showPath } from '../text/words.ts';
+import type { Whereabouts } from './placing.ts';
 import type { CheckFinding } from './sameness.ts';
 
-/** An object of a tool, or a patch of one, as its file has it. */
+/** A Secret, an object of a tool, or a patch of one, as its file has it. */
 interface Written {
   readonly file: string;
+  readonly needsStore: boolean;
   readonly kind: string;
   readonly name: string;
   readonly findings: readonly CheckFinding[];
@@ -30,7 +32,7 @@ interface Written {
 }
 
 interface Judged extends Pick<Written, 'findings'> {
-  readonly at: Located;
+  readonly at: Whereabouts;
   /** The object in each namespace that it ends in. */
   readonly asBuilt: readonly ObjectSubject[];
   readonly mayBeAnywhere: boolean;
@@ -38,8 +40,10 @@ interface Judged extends Pick<Written, 'findings'> {
 
 const KIND_OF_BASE = "it leaves its store's kind to what it patches; --render checks what is built";
 
-export const isAboutStore = ({ rule, variant }: CheckFinding): boolean =>
-  rule === requiredOrigin.id && Boolean(variant?.startsWith('store'));
+const isAboutOrigin = ({ rule }: CheckFinding): boolean => rule === requiredOrigin.id;
+
+export const isAboutStore = (finding: CheckFinding): boolean =>
+  isAboutOrigin(finding) && Boolean(finding.variant?.startsWith('store'));
 
 export function needsStore(subject: ObjectSubject, mayBeAnywhere: boolean, policy: Policy): boolean {
   if (!('facts' in subject)) return false;
@@ -60,7 +64,7 @@ function mayInheritKind({ at, asBuilt }: Judged, policy: Policy): boolean {
   });
 }
 
-/** Keeps the objects whose store a requirement names, until it is known what patches them and what was built. */
+/** Keeps the objects that break a requirement, or whose store one names, until it is known what patches them and what was built. */
 export class PatchedStores {
   /** The absolute folders of the kustomizations whose output has been judged. */
   readonly built = new Set<string>();
@@ -70,38 +74,47 @@ export class PatchedStores {
 
   note(judged: Judged, policy: Policy): void {
     const { asBuilt, mayBeAnywhere, findings } = judged;
-    const { file } = judged.at;
+    const file = judged.at.definedIn ?? judged.at.file;
     const [subject] = asBuilt;
-    if (!subject || !('facts' in subject)) return;
+    if (!subject) return;
     const written = {
       file,
+      needsStore: asBuilt.some((one) => needsStore(one, mayBeAnywhere, policy)),
       kind: subject.kind.name,
       name: subject.metadata.name,
       findings,
       mayInheritKind: mayInheritKind(judged, policy),
     };
     addTo(this.#byFile, resolve(file), written);
-    if (asBuilt.some((one) => needsStore(one, mayBeAnywhere, policy))) this.#readers.push(written);
+    if (written.needsStore || findings.some(isAboutOrigin)) this.#readers.push(written);
   }
 
-  /** `superseded`: the findings about a store as it is written, where only what was built reaches the cluster. */
+  /** `superseded`: the findings about an object as it is written, where only what was built reaches the cluster. */
   settle(builds: KustomizeBuilds): { superseded: Set<CheckFinding>; notChecked: Unchecked[] } {
     const superseded = new Set<CheckFinding>();
     const notChecked: Unchecked[] = [];
     for (const reader of this.#readers) {
-      const route = builds.routeOf(reader.file);
+      const isGenerator = isNamedKustomization(reader.file);
+      const route = builds.routeOf(isGenerator ? dirname(reader.file) : reader.file);
       const { inBuild, onApply } = this.#patchersOf(reader, route);
       const list = (files: readonly string[], advice: string): void => {
         const message = `it may give ${showPath(reader.file)} another store; ${advice}`;
-        for (const file of files) if (file !== reader.file) notChecked.push({ file, message, reason: 'patched' });
+        for (const file of files)
+          if (reader.needsStore && file !== reader.file) notChecked.push({ file, message, reason: 'patched' });
       };
-      const isUnbuilt = route.overlays.some(({ folder }) => builds.isRoot(folder) && !this.built.has(folder));
+      const folders = [
+        ...route.overlays.map(({ folder }) => folder),
+        ...(isGenerator ? [resolve(dirname(reader.file))] : []),
+      ];
+      const isUnbuilt = folders.some((folder) => builds.isRoot(folder) && !this.built.has(folder));
       const takesKindOfBase = reader.mayInheritKind && builds.isPatch(reader.file);
       if (isUnbuilt) list(inBuild, '--render checks what is built');
       if (isUnbuilt && takesKindOfBase)
         notChecked.push({ file: reader.file, message: KIND_OF_BASE, reason: 'patched' });
-      if (takesKindOfBase || (!isUnbuilt && inBuild.length > 0 && !route.isAppliedAsIs))
-        for (const finding of reader.findings.filter(isAboutStore)) superseded.add(finding);
+      const isBuiltInstead = !isUnbuilt && inBuild.length > 0 && !route.isAppliedAsIs;
+      const isSuperseded = (finding: CheckFinding): boolean =>
+        isBuiltInstead ? isAboutOrigin(finding) : takesKindOfBase && isAboutStore(finding);
+      for (const finding of reader.findings.filter(isSuperseded)) superseded.add(finding);
       list(onApply, 'only "secretgate audit" sees what Flux or Argo CD has patched');
     }
     return { superseded, notChecked };

@@ -3,6 +3,7 @@ import type { LabelChoice } from '../policy/enforcement.ts';
 import { type Finding, withRemark } from '../policy/finding.ts';
 import { judge } from '../policy/judge.ts';
 import { RULES } from '../rules/index.ts';
+import { requiredOrigin } from '../rules/required-origin.ts';
 import type { ObjectSubject } from '../rules/subject.ts';
 import type { Report } from '../scan/report.ts';
 import { Scan } from '../scan/scan.ts';
@@ -27,6 +28,8 @@ export class Recorder {
   /** The Namespaces among them whose labels choose something. */
   readonly namespaces: { readonly file: string; readonly name: string; readonly choice: LabelChoice }[] = [];
   readonly stores = new PatchedStores();
+  /** Those that gave nothing when their chart was rendered. They break no requirement, whatever their literal parts say. */
+  readonly unusedTemplates = new Set<string>();
   /** Only where a requirement names origins. */
   readonly unfollowed?: Unfollowed;
   /** Set while a version from history is judged. */
@@ -107,6 +110,8 @@ export class Recorder {
     const { scan } = this;
     const { inventory } = scan;
     const { superseded, notChecked } = this.stores.settle(inventory.builds);
+    for (const finding of scan.findings)
+      if (finding.rule === requiredOrigin.id && this.unusedTemplates.has(finding.file ?? '')) superseded.add(finding);
     if (areVersions) scan.report.add(scan.takeFindings());
     const report = scan.finish(superseded);
     const unfollowed = areVersions ? [] : (this.unfollowed?.settle(inventory.builds, files, this.stores.built) ?? []);

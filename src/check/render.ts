@@ -3,7 +3,7 @@ import pLimit from 'p-limit';
 import { secretSchema } from '../kinds/secret.ts';
 import { isWithin } from '../repository/disk.ts';
 import { wellFormedSecret } from '../repository/embedded.ts';
-import { definesSecret } from '../repository/helm/charts.ts';
+import { definesSecret, leadsToSecret } from '../repository/helm/charts.ts';
 import type { Located } from '../repository/located.ts';
 import { withoutMadeUp } from '../repository/made-up.ts';
 import { objectsIn, meansSecret } from '../repository/objects.ts';
@@ -100,12 +100,16 @@ function checkRendering(rendering: Rendering, search: SourceSearch, { recorder, 
 /** Once a chart is rendered, of its templates and its subcharts' only those of a Secret that gave nothing are still listed. */
 function settleTemplates(folder: string, rendered: ReadonlySet<string>, { templates, recorder }: TreeCheck): void {
   const message = "a Secret's template that gives nothing with the default values; only its literal parts were read";
+  // A requirement is also about what has a Secret made.
+  const matters = recorder.unfollowed ? leadsToSecret : definesSecret;
   for (const [chart, files] of templates) {
     if (relative(folder, chart).startsWith('..')) continue;
     templates.delete(chart);
-    for (const file of files)
-      if (!rendered.has(file) && definesSecret(decodeText(readRegularFile(file))))
-        recorder.scan.report.notChecked.push({ file, message, reason: 'template' });
+    for (const file of files) {
+      if (rendered.has(file) || !matters(decodeText(readRegularFile(file)))) continue;
+      recorder.scan.report.notChecked.push({ file, message, reason: 'template' });
+      recorder.unusedTemplates.add(file);
+    }
   }
 }
 

@@ -5,11 +5,14 @@ import type { KustomizeBuilds } from '../inventory/kustomize-builds.ts';
 import { APPLICATION, APPLICATION_SET } from '../kinds/application.ts';
 import { kindAmong } from '../kinds/kind.ts';
 import { FLUX_KUSTOMIZATION } from '../kinds/kustomization.ts';
+import { metadataSchema } from '../kinds/metadata.ts';
+import { isValuesFile } from '../repository/helm/values-file.ts';
 import { overlaysWhatItApplies, reroutes } from '../repository/kustomize/rerouting.ts';
 import type { Located } from '../repository/located.ts';
 import { type Fields, fieldsAt, listAt } from '../text/fields.ts';
 import { matcherOf } from '../text/regex.ts';
 import type { Unchecked } from '../text/unchecked.ts';
+import { marksOf, TOOL_KINDS } from '../tools/index.ts';
 
 const ONLY_AUDIT = 'only "secretgate audit" sees whether that meets a requirement';
 const PIPE = 'pipe what "helm template" makes with them into "secretgate check - --namespace NAME"';
@@ -18,6 +21,7 @@ const MESSAGES = {
   reroutes: `it may change where Flux or Argo CD applies an object, or with which store; ${ONLY_AUDIT}`,
   applies: `it has Flux or Argo CD apply a folder, which is not followed; ${ONLY_AUDIT}`,
   values: `its Helm values make a Secret or choose a store; to judge that against a requirement, ${PIPE}`,
+  producer: `it may have a Secret made or copied in a way that is not followed; ${ONLY_AUDIT}`,
   defaults: `its store was judged with the chart's default values; for others, ${PIPE}`,
   base: 'it builds on something outside the paths, which was not judged against a requirement; --render checks what is built',
 };
@@ -25,15 +29,34 @@ const MESSAGES = {
 /** Of values in JSON, which may have YAML in their texts. */
 const makesSecret = matcherOf({
   /** `"secretStoreRef"`, `"stringData"` */
-  field: /[Ss]ecretStore|stringData/,
+  field: /[Ss]ecretStore|stringData|encryptedData/,
+  /** `"externalSecret":{"store":"aws"`, `externalSecrets:\n  storeName: aws` */
+  store: /[Ee]xternalSecret.{0,200}?[Ss]tore/,
   /** An object, and no reference to one: `"kind":"Secret","metadata"`, `kind: SealedSecret\nmetadata` */
   object: /kind\W{1,4}\w{0,12}Secret(?:\W|\\n){1,40}metadata/,
 });
 
-/** The Helm values of a HelmRelease, an Application or an ApplicationSet. */
+/** Of the operators that are not known: `SopsSecret`, `InfisicalSecret`, `OnePasswordItem` */
+const KIND_OF_PRODUCER = /.Secret$|^OnePasswordItem$/;
+
+function isOtherProducer(object: Fields): boolean {
+  const metadata = object.kind === 'Secret' ? metadataSchema.safeParse(object.metadata).data : undefined;
+  if (!metadata) return KIND_OF_PRODUCER.test(String(object.kind)) && !kindAmong(TOOL_KINDS, object);
+  const { copyOf, pushesTo, unfollowedCopier } = marksOf(metadata);
+  return (copyOf ?? pushesTo ?? unfollowedCopier) !== undefined;
+}
+
+/** `/spec/values/store`, `kind: HelmRelease`, `/spec/source/helm` */
+const ABOUT_VALUES = /\/values|HelmRelease|\bhelm\b/;
+
+const isPatchOfValues = (patch: unknown): boolean => ABOUT_VALUES.test(JSON.stringify(patch));
+
+/** The Helm values of a HelmRelease, an Application or an ApplicationSet, and those that a ConfigMap has for them. */
 function valuesIn(object: Fields): unknown[] {
   const spec = { ...fieldsAt(object, 'spec'), ...fieldsAt(object, 'spec', 'template', 'spec') };
   if (object.kind === 'HelmRelease') return [spec.values];
+  if (object.kind === 'ConfigMap') return Object.entries(fieldsAt(object, 'data')).filter(([key]) => isValuesFile(key));
+  if (kindAmong([FLUX_KUSTOMIZATION], object)) return listAt(spec, 'patches').filter(isPatchOfValues);
   const isArgo = kindAmong([APPLICATION, APPLICATION_SET], object) !== undefined;
   return isArgo ? [spec.source, ...listAt(spec, 'sources')].map((source) => fieldsAt(source).helm) : [];
 }
@@ -55,6 +78,12 @@ export class Unfollowed {
 
   notePatch({ value, file }: Located): void {
     if (reroutes(value)) this.#reroutingIfPatch.add(file);
+    if (Array.isArray(value)) this.noteValues(value.filter(isPatchOfValues), file);
+  }
+
+  noteKustomization({ value, file }: Located<Fields>): void {
+    const patches = [...listAt(value, 'patches'), ...listAt(value, 'patchesJson6902')];
+    this.noteValues([value.helmCharts, patches.filter(isPatchOfValues)], file);
   }
 
   /** Of one that is written in a file, or that a chart renders. */
@@ -62,6 +91,7 @@ export class Unfollowed {
     const { value, file, origin } = object;
     const kind = kindAmong([FLUX_KUSTOMIZATION, APPLICATION, APPLICATION_SET], value);
     this.noteValues(valuesIn(value), file);
+    if (isOtherProducer(value)) this.note(file, 'producer');
     if (kind && origin === 'rendered') this.note(file, 'applies');
     else if (kind === APPLICATION_SET && overlaysWhatItApplies(value)) this.note(file, 'reroutes');
     else if (kind) this.notePatch(object);

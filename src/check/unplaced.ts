@@ -22,6 +22,7 @@ export function mayEndAnywhere(
   // Helm puts this in for the release's namespace if it is given none.
   if (origin === 'rendered' && scope.namespace === undefined && asBuilt[0]?.metadata.namespace === 'default')
     return true;
+  if (asBuilt.some(({ metadata }) => isComposed(metadata.namespace))) return true;
   // Beside a known way, one more as a rule comes from a folder that is applied only for the Kustomizations in it.
   return asBuilt.every(isUnknown) || (asBuilt.some(isUnknown) && (scope.mayBeAppliedElsewhere?.(file) ?? false));
 }

@@ -3,6 +3,7 @@ import { type Path, wordList } from '../text/words.ts';
 import { looksGenerated } from '../values/appearance.ts';
 import { hintOf, suggestsCredential } from '../values/credential-name.ts';
 import { credentialsOfSetting, type FoundCredential } from '../values/credential.ts';
+import { isUnmistakable } from '../values/known-credential.ts';
 
 /** A named value outside a Secret. */
 export interface Setting {
@@ -147,9 +148,17 @@ const DESCRIPTIVE_KINDS = new Set(
     Role RoleBinding ClusterRole ClusterRoleBinding`),
 );
 
+/** Most annotations name things, so only a sure credential counts. One in JSON repeats the object, as kubectl's does. */
+function* telltaleAnnotationsOf(object: Fields): Generator<Setting> {
+  for (const [key, value] of Object.entries(fieldsAt(object, 'metadata', 'annotations')))
+    if (typeof value === 'string' && !value.startsWith('{') && isUnmistakable(value))
+      yield { noun: 'field', key, value, path: ['metadata', 'annotations', key] };
+}
+
 /** The settings of any object but a Secret. */
 export function* settingsOfObject(object: Fields, isOwn: IsOwn = () => true): Generator<Setting> {
   const kind = String(object.kind);
+  yield* telltaleAnnotationsOf(object);
   if (DESCRIPTIVE_KINDS.has(kind)) return;
   if (kind === 'ConfigMap') {
     for (const field of ['data', 'binaryData'])

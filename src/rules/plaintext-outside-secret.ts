@@ -41,7 +41,7 @@ Rotate the credential. Put the new one in a Secret, and refer to it with secretK
           path,
           lineInText: line,
           nthInText: nth,
-          isUnmistakable: isUnmistakable(text),
+          isUnmistakable: isUnmistakable(text, inner ?? key),
           cause: `there is a readable credential in ${within}${titleOf(setting, keys)}.`,
           fix: 'Rotate it, put the new one in a Secret and refer to that, or add an allowlist entry.',
         };

@@ -88,7 +88,18 @@ const SHAPES = {
 const ANY_SHAPE = either(Object.values(SHAPES), 'g');
 const ANY_UNMISTAKABLE_SHAPE = either(Object.values(UNMISTAKABLE_SHAPES));
 
-export const isUnmistakable = (credential: string): boolean => ANY_UNMISTAKABLE_SHAPE.test(credential);
+/** These have no prefix, and are known by their name and their length together. */
+const CLOUD_KEYS = [
+  /** Amazon's: `AWS_SECRET_ACCESS_KEY`, `secretAccessKey` */
+  { name: /secret.?access.?key$|aws.?secret.?key$/i, value: /^[A-Za-z\d+/]{40}$/ },
+  /** That of a storage account on Azure, unless it is the emulator's, which is public: `AccountKey` */
+  { name: /account.?key$/i, value: /^(?!Eby8vdM0)[\w+/]{86}={0,2}$/ },
+];
+
+export function isUnmistakable(credential: string, named = ''): boolean {
+  const isCloudKey = CLOUD_KEYS.some(({ name, value }) => name.test(named) && value.test(credential));
+  return isCloudKey || ANY_UNMISTAKABLE_SHAPE.test(credential);
+}
 
 /** A shape tells a credential by its start. These take in the rest of it. */
 const REST = {

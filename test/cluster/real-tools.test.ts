@@ -113,6 +113,42 @@ onCluster('check beside', () => {
     },
   );
 
+  test.each([
+    ['a file', { resources: ['db.yaml'] }],
+    ['a generator', { secretGenerator: [{ name: 'db', literals: ['host=db'] }] }],
+  ])('kustomize: the Secret of %s breaks no requirement once an overlay has deleted it', async (_, base) => {
+    const policy = { requirements: [{ namespaces: ['shop'], origins: ['external-secret'] }] };
+    const head = { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'db' } };
+    const rulesWith = async (change, render) => {
+      const patches = [{ patch: JSON.stringify({ ...head, ...change }) }];
+      const files = {
+        ...(base.resources && { 'base/db.yaml': { ...head, data: { host: 'ZGI=' } } }),
+        'base/kustomization.yaml': base,
+        'prod/kustomization.yaml': { namespace: 'shop', resources: ['../base'], patches },
+      };
+      return (await checked(files, { render, policy })).findings.filter(({ rule }) => rule === 'required-origin')
+        .length;
+    };
+    const deleted = { $patch: 'delete' };
+    expect([
+      await rulesWith(deleted, true),
+      await rulesWith(deleted),
+      await rulesWith({ type: 'Opaque' }, true),
+    ]).toEqual([0, 1, 1]);
+  });
+
+  test('helm: --render lists what would have a Secret made but is turned off, and does not deny it', async () => {
+    const policy = { requirements: [{ namespaces: ['shop'], origins: ['certificate'] }] };
+    const optional = (text) => `{{- if .Values.on }}\n${text}{{- end }}\n`;
+    const files = {
+      'Chart.yaml': CHART_YAML,
+      'templates/a.yaml': optional('apiVersion: external-secrets.io/v1\nkind: ExternalSecret\nmetadata: { name: a }\n'),
+      'templates/b.yaml': optional(`${HEAD}data:\n  password: {{ .Values.password | b64enc }}\n`),
+    };
+    const { found, skipped } = await checked(files, { render: true, policy, namespace: 'shop' });
+    expect([found, skipped.sort()]).toEqual([[], ['templates/a.yaml', 'templates/b.yaml']]);
+  });
+
   test('helm: --render lists a store that other values may change, and an Application that it does not follow', async () => {
     const requirements = [{ namespaces: ['shop'], origins: ['external-secret'], stores: ['ClusterSecretStore/vault'] }];
     const files = {

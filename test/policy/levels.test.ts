@@ -164,9 +164,26 @@ describe('in check, strict', () => {
     [{ 'app.conf': `port = 80\nhub = hf_${body}\n` }, 'deny'],
     [{ pem: `-----BEGIN PRIVATE KEY-----\n${body}\n` }, 'deny'],
     [{ pem: btoa(`-----BEGIN PRIVATE KEY-----\n${body}\n`) }, 'deny'],
+    [{ AWS_SECRET_ACCESS_KEY: `${body}r8S9/t` }, 'deny'],
+    [{ credentials: `[default]\naws_secret_access_key=${body}r8S9/t\n` }, 'deny'],
+    [{ storage: `AccountName=shop;AccountKey=${body.repeat(3).slice(0, 86)}==;EndpointSuffix=a` }, 'deny'],
+    [{ AWS_SECRET_ACCESS_KEY: 'minio123' }, 'warn'],
+    [{ password: `${body}r8S9/t` }, 'warn'],
     [{ password: CANARY }, 'warn'],
   ])('outside a Secret %#', async (data, action) => {
     expect(await actions({ 'a.yaml': configMap(data) })).toEqual(['warn', action]);
+  });
+
+  test('denies a token in an annotation and in the URL of a base, and shows neither', async () => {
+    const annotations = { snippet: `proxy_set_header Authorization "Bearer ghp_${body}";`, 'auth-secret': 'basic1' };
+    const files = {
+      'a.yaml': objectOf('networking.k8s.io/v1', 'Ingress', 'shop', 'a', { metadata: { annotations } }),
+      'k/kustomization.yaml': `resources:\n- ../a.yaml\n- https://ghp_${body}@example.com/a/b\n`,
+    };
+    expect(await actions(files)).toEqual(['warn,warn', 'deny,deny']);
+    const report = await checked(files);
+    expect(report.found).toContain('k/kustomization.yaml:3 plaintext-outside-secret');
+    expect(JSON.stringify(report)).not.toContain(body);
   });
 
   test('denies a private key in binaryData', async () => {

@@ -381,10 +381,47 @@ describe('in check', () => {
         true,
       ],
       ['a store, in a file of their own', { secretStore: { name: 'own' } }, true],
+      ["a chart's own word for a store", release({ externalSecret: { store: 'own' } }), true],
+      ['sealed values', release({ sealed: { encryptedData: { a: 'b' } } }), true],
+      [
+        'a store, in a ConfigMap',
+        objectOf('v1', 'ConfigMap', 'shop', 'a', { data: { 'values.yaml': 'secretStore: a' } }),
+        true,
+      ],
       ['references', release({ ref: { kind: 'Secret', name: 'a' } }, { valuesFrom: [{ kind: 'Secret' }] }), false],
     ])('Helm values with %s', async (_, values, isListed) => {
       const { skipped } = await checked({ 'values.yaml': values }, { policy });
       expect(skipped).toEqual(isListed ? ['values.yaml'] : []);
+    });
+
+    const store = { secretStoreRef: { name: 'own' } };
+    test.each([
+      [{ helmCharts: [{ name: 'app', valuesInline: store }] }, true],
+      [aimed(operation('/spec/values/a', store), 'HelmRelease'), true],
+      [aimed(operation('/spec/values/a', 1), 'HelmRelease'), false],
+    ])('Helm values in a kustomization: %#', async (fields, isListed) => {
+      const { skipped } = await checked({ 'kustomization.yaml': fields }, { policy });
+      expect(skipped).toEqual(isListed ? ['kustomization.yaml'] : []);
+    });
+
+    test.each([
+      objectOf('onepassword.com/v1', 'OnePasswordItem', 'shop', 'db'),
+      objectOf('kubernetes-client.io/v1', 'ExternalSecret', 'shop', 'db'),
+      secret('shop', 'db', { annotations: { 'reflector.v1.k8s.emberstack.com/reflects': 'shared/db' } }),
+    ])('another way to have a Secret made: $kind', async (object) => {
+      const files = { 'a.yaml': object };
+      expect([(await checked(files, { policy })).skipped, (await checked(files)).skipped]).toEqual([['a.yaml'], []]);
+    });
+
+    test('a namespace that is filled in later, beside a known one', async () => {
+      const applying = (name, targetNamespace) =>
+        kustomization('flux-system', name, { path: './app', targetNamespace });
+      const files = {
+        'dev.yaml': applying('dev', 'dev'),
+        'prod.yaml': applying('prod', '${NAMESPACE}'),
+        'app/a.yaml': { ...sealed, metadata: { name: 'db' } },
+      };
+      expect((await checked(files, { policy })).skipped).toEqual(['app/a.yaml']);
     });
 
     test('a base outside the paths', async () => {

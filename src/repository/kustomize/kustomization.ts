@@ -4,7 +4,7 @@ import { type GeneratedName, isNamedKustomization, type OverlayChanges } from '.
 import { CONFIG_MAP } from '../../kinds/config-map.ts';
 import { SECRET } from '../../kinds/secret.ts';
 import { flag, listOf, ShapeProblem, text } from '../../kinds/shape.ts';
-import { type Fields, fieldsAt, isFields } from '../../text/fields.ts';
+import { type Fields, fieldsAt, isFields, listAt } from '../../text/fields.ts';
 import { decodeText } from '../../text/lines.ts';
 import type { Path } from '../../text/words.ts';
 import { documentsIn } from '../documents.ts';
@@ -26,7 +26,7 @@ export interface ValueFile {
 
 /** Its paths are as written, and so relative to its folder. */
 export interface Kustomization {
-  /** The patches and charts, in which values may be spelt out, with the file and the lines of the kustomization. */
+  /** The patches, charts and URLs, in which values may be spelt out, with the file and the lines of the kustomization. */
   readonly inline: Located<Fields>;
   /** A component is built only as a part of another kustomization. */
   readonly isComponent: boolean;
@@ -148,7 +148,10 @@ function readKustomization(document: Located<Fields>): Kustomization {
   const located = usuallySpelt(document);
   const fields = located.value;
   const { kind, helmCharts, patches, patchesJson6902 } = fields;
-  const inline = { helmCharts, patches, patchesJson6902 };
+  // The others are blanked, so that each keeps its line.
+  const urlsAmong = (list: string): unknown[] => listAt(fields, list).map((path) => (isLocalPath(path) ? '' : path));
+  const remote = { resources: urlsAmong('resources'), bases: urlsAmong('bases'), components: urlsAmong('components') };
+  const inline = { helmCharts, patches, patchesJson6902, ...remote };
   return {
     ...outlineOf(fields),
     ...generatorsOf(located),
