@@ -88,12 +88,15 @@ const SHAPES = {
 const ANY_SHAPE = either(Object.values(SHAPES), 'g');
 const ANY_UNMISTAKABLE_SHAPE = either(Object.values(UNMISTAKABLE_SHAPES));
 
+/** `aws_secret_access_key`, `secretAccessKey` */
+const NAME_AT_AMAZON = /secret.?access.?key$|aws.?secret.?key$/i;
+/** That of a storage account, unless it is the emulator's, which is public: `a…==` */
+const KEY_AT_AZURE = /^(?!Eby8vdM0)[\w+/]{86}={0,2}$/;
+
 /** These have no prefix, and are known by their name and their length together. */
 const CLOUD_KEYS = [
-  /** Amazon's: `AWS_SECRET_ACCESS_KEY`, `secretAccessKey` */
-  { name: /secret.?access.?key$|aws.?secret.?key$/i, value: /^[A-Za-z\d+/]{40}$/ },
-  /** That of a storage account on Azure, unless it is the emulator's, which is public: `AccountKey` */
-  { name: /account.?key$/i, value: /^(?!Eby8vdM0)[\w+/]{86}={0,2}$/ },
+  { name: NAME_AT_AMAZON, value: /^[A-Za-z\d+/]{40}$/ },
+  { name: /account.?key$/i, value: KEY_AT_AZURE },
 ];
 
 export function isUnmistakable(credential: string, named = ''): boolean {
