@@ -1,10 +1,15 @@
 import { CONFIG_MAP } from '../kinds/config-map.ts';
 import type { ProjectedSource } from '../kinds/projection.ts';
-import { SECRET } from '../kinds/secret.ts';
 import { fieldsAt, listAt, textAt } from '../text/fields.ts';
 import { instantOf, latestOf } from '../text/time.ts';
 import { type Cluster, hasStatus, readIfPresent } from './client.ts';
-import { pathTo, resourceOf } from './paths.ts';
+import { pathTo, type Resource, resourceOf, SECRETS } from './paths.ts';
+
+const RESOURCES: Record<Exclude<ProjectedSource['kind'], 'other'>, Resource> = {
+  Secret: SECRETS,
+  ConfigMap: resourceOf(CONFIG_MAP),
+  ServiceAccount: { apiVersion: 'v1', plural: 'serviceaccounts' },
+};
 
 /** Since when, at the latest, a source has had all that a volume needs of it. */
 export type SourceState = number | 'source missing' | 'source unread';
@@ -14,9 +19,10 @@ export async function readSourceState(
   namespace: string,
   { kind, name, keys }: ProjectedSource,
 ): Promise<SourceState> {
+  if (kind === 'other') return 'source unread';
   let object: unknown;
   try {
-    object = await readIfPresent(cluster, pathTo(resourceOf(kind === 'Secret' ? SECRET : CONFIG_MAP), namespace, name));
+    object = await readIfPresent(cluster, pathTo(RESOURCES[kind], namespace, name));
   } catch (error) {
     if (hasStatus(error, 403)) return 'source unread';
     throw error;

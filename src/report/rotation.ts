@@ -186,11 +186,11 @@ function doubtAdviceOf({ containers }: Rotation): string[] {
     ],
     [
       has('source missing'),
-      'A projected volume needs another Secret, ConfigMap or key that is missing, so the kubelet updates none of its files. "kubectl describe pod" names it. Bring it back, or take it out of the volume: a new Pod would not start either.',
+      'A projected volume needs another Secret, ConfigMap, key or service account that is missing, which keeps the kubelet from updating any of its files. "kubectl describe pod" lists them. Bring it back, or take it out of the volume: a new Pod would not start either.',
     ],
     [
       has('source unread'),
-      'A projected volume is updated only while all its Secrets and ConfigMaps exist, and one could not be read. Ask with the right to get them, or replace the Pod.',
+      'A projected volume is updated only while all its sources exist, and one could not be read. Replace the Pod, or, if that is a Secret, a ConfigMap or a service account, ask with the right to get it.',
     ],
   );
 }

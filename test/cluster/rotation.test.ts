@@ -930,6 +930,36 @@ onCluster('rotation', () => {
       expect(states(await ask(ns, '1s'))).toMatchObject({ 'no-map': 'file updated', restarted: 'old file' });
     });
 
+    test('has a projected volume with a token updated only while the service account exists', async () => {
+      const ns = await the.namespace();
+      const token = { serviceAccountToken: { path: 'token' } };
+      const labels = { downwardAPI: { items: [{ path: 'labels', fieldRef: { fieldPath: 'metadata.labels' } }] } };
+      const projecting = (other, serviceAccountName) => ({
+        ...mounted('db'),
+        serviceAccountName,
+        nodeName: ns,
+        volumes: [{ name: 'v', projected: { sources: [{ secret: { name: 'db' } }, other] } }],
+      });
+      await addNode(ns, 'True');
+      await the.apply('a', ns, 'db', { data: OLD });
+      await the.running(ns, 'present', projecting(token, 'default'), at(0));
+      await the.running(ns, 'gone', projecting(token, 'web'), at(0));
+      await the.running(ns, 'no-token', projecting(labels, 'web'), at(0));
+      await later();
+      await the.apply('a', ns, 'db', { data: NEW });
+      await later();
+
+      const expected = { present: 'file updated', gone: 'source missing', 'no-token': 'file updated' };
+      expect(states(await ask(ns, '1s'))).toEqual(expected);
+      const withoutAccounts = await the.teamOf(ns, ['secrets', 'pods']);
+      expect(states(await ask(ns, '1s', withoutAccounts))).toMatchObject({ present: 'source unread' });
+
+      await cluster.put(objectOf('v1', 'ServiceAccount', ns, 'web', {}));
+      expect(states(await ask(ns, '60s'))).toMatchObject({ gone: 'file pending' });
+      await later();
+      expect(states(await ask(ns, '1s'))).toMatchObject({ gone: 'file updated' });
+    });
+
     test('is current on a node that joined after the change', async () => {
       const ns = await the.namespace();
       await cluster.put(workload('Pod', { ...readingEnv('db'), nodeName: ns }, { namespace: ns, name: 'web' }));
