@@ -17,7 +17,7 @@ import type { SurveyTarget } from '../survey/sweep.ts';
 import { causeOf } from '../text/problem.ts';
 import { instantOf, orderOf } from '../text/time.ts';
 import { qualifiedName } from '../text/words.ts';
-import { isLowerVersion, isVersionedName, stemOf } from '../values/versioned-name.ts';
+import { endsInHash, isLowerVersion, isVersionedName, stemOf } from '../values/versioned-name.ts';
 import { type Holder, isAskedAbout, isAssumed, type RotationQuestion } from './question.ts';
 import { unfollowedSteps, whyUnread } from './rotation-steps.ts';
 
@@ -55,7 +55,7 @@ function isEarlierByName(name: string, secret: InventoriedSecret): boolean | 'pe
 function isEarlierEntry({ entry, own, via, readsBoth }: OtherVersion, secret: InventoriedSecret): boolean | 'perhaps' {
   const isBare = areBareNumbers(entry, own);
   if (isLowerVersion(own, entry) || (isBare && readsBoth)) return false;
-  if (!isBare && isLowerVersion(entry, own)) return true;
+  if (!isBare && ![entry, own].some(endsInHash)) return true;
   // A bare number or a hash may as well tell neighbours apart.
   const hasKeptEntry = via?.isUnedited === true && orderOf(via.createdAt, secret.createdAt) !== 'after';
   return !hasKeptEntry || hasFirstValues(secret);

@@ -90,8 +90,9 @@ function byTimes({ here, there }: Link, from: Holder, to: Holder, since: number 
 function stateOfLink(link: Link, from: Holder, to: Holder, since: number | undefined): CopyState {
   const [one, other] = [from.survey.stored, to.survey.stored];
   const pairs = pairsOf(link, from, other);
-  if (pairs.length > 0)
-    return pairs.every(([key, paired]) => one.data.get(key) === other.data.get(paired)) ? 'same' : 'different';
+  if (pairs.some(([key, paired]) => one.data.get(key) !== other.data.get(paired))) return 'different';
+  const needed = link.there.packsTheRest ? carriedKeys(link, from).length : 0;
+  if (pairs.length > 0 && pairs.length >= needed) return 'same';
   const { key: keyThere } = link.there;
   const isHeldThere = carriedKeys(link, from).every((key) => containsValue(other, one, key));
   const isHeldHere =

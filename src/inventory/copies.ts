@@ -18,7 +18,7 @@ export interface ListedSecret extends Marked {
 }
 
 /** One end of a link. */
-export interface Side extends Pick<Flow, 'property' | 'pinnedTo' | 'key' | 'isVerbatim'> {
+export interface Side extends Pick<Flow, 'property' | 'pinnedTo' | 'key' | 'isVerbatim' | 'packsTheRest'> {
   readonly secret: ObjectName;
   readonly role: 'source' | 'reader';
   /** The object through which the values pass. A marked copy has none. */
@@ -61,8 +61,9 @@ function sharesEntry({ entry: one }: Tap, { entry: other }: Tap): boolean {
 }
 
 /** One store may have in its settings what the other has in the path. */
-function isNamesake({ entry: one }: Tap, { entry: other }: Tap): boolean {
-  if (typeof one !== 'string' || typeof other !== 'string') return false;
+function isNamesake(tap: Tap, otherTap: Tap): boolean {
+  const [one, other] = [tap.entry, otherTap.entry];
+  if (typeof one !== 'string' || typeof other !== 'string') return sharesEntry(tap, otherTap);
   return `/${one}`.endsWith(`/${other}`) || `/${other}`.endsWith(`/${one}`);
 }
 

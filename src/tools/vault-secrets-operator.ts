@@ -21,15 +21,16 @@ function syncOf(object: unknown): Sync {
 function flowOf(spec: Fields, secret: string): Flow {
   const name = [textAt(spec, 'namespace'), textAt(spec, 'mount')].filter(Boolean).join('/');
   const transformation = fieldsAt(spec, 'destination', 'transformation');
+  const has = (...fields: string[]): boolean => fields.some((field) => field in transformation);
   return {
     direction: 'into Secret',
     secret,
     store: { kind: 'Vault', namespace: '', name },
     entry: textAt(spec, 'path'),
     pinnedTo: typeof spec.version === 'number' && spec.version > 0 ? String(spec.version) : undefined,
-    isVerbatim: ['templates', 'transformationRefs', 'includes', 'excludes'].every(
-      (field) => !(field in transformation),
-    ),
+    isVerbatim: !has('templates', 'transformationRefs'),
+    // `_raw` has all of the entry, whatever is filtered out.
+    packsTheRest: has('includes', 'excludes') && transformation.excludeRaw !== true,
   };
 }
 

@@ -73,6 +73,10 @@ export function isVersionedName(name: string): boolean {
   return name.length <= MAX_NAME_LENGTH && VERSIONED.test(name) && !endsInLookalike(name);
 }
 
+const VERSION_OR_DATE = sequence([/[.-]/, either([VERSIONS, DATES].flatMap((table) => Object.values(table))), /$/]);
+
+export const endsInHash = (name: string): boolean => isVersionedName(name) && !VERSION_OR_DATE.test(name);
+
 /** `db` for `db-v2`, and for `db-2`, whose number may be a version too. Any other name stays as it is. */
 export const stemOf = (name: string): string => name.replace(isVersionedName(name) ? VERSIONED : /-\d{1,3}$/, '');
 

@@ -354,6 +354,50 @@ onCluster('rotation', () => {
       expect(await rotate(ns)).toMatchObject(says(status, `${other}/db`));
     });
 
+    test('a reader that finds its entries in what seems to be another store is named', async () => {
+      const spec = { data: [], dataFrom: [{ find: { name: { regexp: '^FOUND_' } } }] };
+      const provider = () => ({ doppler: { auth: {} } });
+      const [ns, other] = await twoReaders({ key: 'FOUND_PASSWORD' }, {}, { provider, spec });
+      expect(await rotate(ns)).toMatchObject(says(0, `${other}/db`));
+    });
+
+    test.for([
+      ['pg-dec2025', 'pg-jan2026', 2],
+      ['pg-20251201t103000z', 'pg-20260115t103000z', 2],
+      ['pg-v1', 'pg-2026-01', 2],
+      ['pg-3fa9c1d', 'pg-4be0d2e', 0],
+    ])('after a relabelling, one that reads %s beside %s gives %i', async ([earlier, key, status]) => {
+      const [ns, other] = await twoReaders({ key }, { password: { key: earlier } });
+      await later();
+      await the.apply('eso', ns, 'db', { data: NEW, labels: { chart: '2' } });
+      expect(await rotate(ns)).toMatchObject(says(status, other));
+    });
+
+    test.for([
+      ['the old password', { excludeRaw: true }, OLD, 1],
+      ['the new password', { excludeRaw: true }, NEW, 0],
+      ['the old password in _raw alone', {}, { _raw: JSON.stringify({ ...OLD, admin: 'root' }) }, 1],
+      ['the new password in _raw alone', {}, { _raw: JSON.stringify({ ...NEW, admin: 'root' }) }, 0],
+    ])('a VaultStaticSecret that filters keys and has %s is compared', async ([, raw, held, status]) => {
+      const [ns, other] = [await the.namespace(), await the.namespace()];
+      const reader = (namespace, transformation) =>
+        objectOf('secrets.hashicorp.com/v1beta1', 'VaultStaticSecret', namespace, 'db', {
+          spec: { mount: 'kv', path: ns, destination: { name: 'db', create: true, transformation } },
+          status: condition('Ready', 'True'),
+        });
+      await cluster.put(reader(ns, { excludeRaw: true }), reader(other, { ...raw, excludes: ['^admin$'] }));
+      // Where the values can be compared, the order of the writes would say the opposite.
+      const writes = [
+        [other, { user: 'app', ...held }],
+        [ns, { user: 'app', admin: 'root', ...NEW }],
+      ];
+      for (const [namespace, data] of held === OLD ? writes.toReversed() : writes) {
+        await the.apply('vso', namespace, 'db', { data });
+        await later();
+      }
+      expect([await statusOf(ns), await statusOf(ns, '--key=password')]).toEqual([status, status]);
+    });
+
     test('another property counts if it has a credential inside', async () => {
       const ask = async (property, held) => {
         const own = { key: 'db', property: 'password' };
