@@ -148,11 +148,20 @@ const DESCRIPTIVE_KINDS = new Set(
     Role RoleBinding ClusterRole ClusterRoleBinding`),
 );
 
-/** Most annotations name things, so only a sure credential counts. One in JSON repeats the object, as kubectl's does. */
+const ANNOTATIONS = [[], ['spec', 'template'], ['spec', 'jobTemplate', 'spec', 'template']].map((to) => [
+  ...to,
+  'metadata',
+  'annotations',
+]);
+/** In these, kubectl, kapp and others repeat the object: `last-applied-configuration`, `original` */
+const REPEATING_ANNOTATION = /last-applied|\/(?:original|applied)$/;
+
+/** Most annotations name things, so only a sure credential counts. */
 function* telltaleAnnotationsOf(object: Fields): Generator<Setting> {
-  for (const [key, value] of Object.entries(fieldsAt(object, 'metadata', 'annotations')))
-    if (typeof value === 'string' && !value.startsWith('{') && isUnmistakable(value))
-      yield { noun: 'field', key, value, path: ['metadata', 'annotations', key] };
+  for (const path of ANNOTATIONS)
+    for (const [key, value] of Object.entries(fieldsAt(object, ...path)))
+      if (typeof value === 'string' && !REPEATING_ANNOTATION.test(key) && isUnmistakable(value))
+        yield { noun: 'field', key, value, path: [...path, key] };
 }
 
 /** The settings of any object but a Secret. */

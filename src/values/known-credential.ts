@@ -96,7 +96,7 @@ const KEY_AT_AZURE = /^(?!Eby8vdM0)[\w+/]{86}={0,2}$/;
 /** These have no prefix, and are known by their name and their length together. */
 const CLOUD_KEYS = [
   { name: NAME_AT_AMAZON, value: /^[A-Za-z\d+/]{40}$/ },
-  { name: /account.?key$/i, value: KEY_AT_AZURE },
+  { name: /(?:account|storage|access).?key$/i, value: KEY_AT_AZURE },
 ];
 
 export function isUnmistakable(credential: string, named = ''): boolean {

@@ -167,6 +167,7 @@ describe('in check, strict', () => {
     [{ AWS_SECRET_ACCESS_KEY: `${body}r8S9/t` }, 'deny'],
     [{ credentials: `[default]\naws_secret_access_key=${body}r8S9/t\n` }, 'deny'],
     [{ storage: `AccountName=shop;AccountKey=${body.repeat(3).slice(0, 86)}==;EndpointSuffix=a` }, 'deny'],
+    [{ AZURE_STORAGE_KEY: `${body.repeat(3).slice(0, 86)}==` }, 'deny'],
     [{ AWS_SECRET_ACCESS_KEY: 'minio123' }, 'warn'],
     [{ password: `${body}r8S9/t` }, 'warn'],
     [{ password: CANARY }, 'warn'],
@@ -184,6 +185,16 @@ describe('in check, strict', () => {
     const report = await checked(files);
     expect(report.found).toContain('k/kustomization.yaml:3 plaintext-outside-secret');
     expect(JSON.stringify(report)).not.toContain(body);
+  });
+
+  test("denies a token in an annotation in JSON and in a Pod template's, and not again where kubectl repeats it", async () => {
+    const json = JSON.stringify({ headers: { Authorization: `Bearer ghp_${body}` } });
+    const annotated = (key) => ({ metadata: { annotations: { [key]: json } } });
+    const deployment = (rest) => ({ 'a.yaml': objectOf('apps/v1', 'Deployment', 'shop', 'a', rest) });
+    expect(await actions(deployment(annotated('example.com/checks')))).toEqual(['warn', 'deny']);
+    const spec = { template: annotated('example.com/checks') };
+    const repeated = annotated('kubectl.kubernetes.io/last-applied-configuration');
+    expect(await actions(deployment({ ...repeated, spec }))).toEqual(['warn', 'deny']);
   });
 
   test('denies a private key in binaryData', async () => {
