@@ -29,6 +29,7 @@ import {
 import { requiredOrigin } from '../rules/required-origin.ts';
 import { type Fields, fieldsAt, isFields } from '../text/fields.ts';
 import { checkGenerated, checkSecret, checkSettings, FILE_KIND } from './check-values.ts';
+import type { Whereabouts } from './placing.ts';
 import type { Recorder } from './recorder.ts';
 import { kindOf, knownSubject, looseMetadata, secretSubject, unlistedKind } from './subjects.ts';
 
@@ -90,10 +91,16 @@ function checkKnownKind(object: Located<Fields>, recorder: Recorder): void {
   if (choice) recorder.namespaces.push({ file: object.file, name: looseMetadata(object.value).name, choice });
 }
 
+/** Flux or Argo CD may still move what an overlay builds into another namespace. */
+const asOverlayBuilds = (object: Located<Fields>): Located<Fields> & Whereabouts => ({
+  ...object,
+  definedIn: object.file,
+});
+
 /** An overlay's patch can give an ExternalSecret another store than its file names. */
 function checkBuiltOrigin(object: Located<Fields>, recorder: Recorder): void {
   const subject = knownSubject(object, recorder.scope);
-  if (subject) recorder.record(subject, { ...object, definedIn: object.file }, false, [requiredOrigin]);
+  if (subject) recorder.record(subject, asOverlayBuilds(object), false, [requiredOrigin]);
 }
 
 /** What an object of Flux or Argo CD says of other files. */
@@ -121,7 +128,7 @@ function checkObject(object: Located<Fields>, check: DocumentCheck): void {
     if (check.repeatsObjects) checkBuiltOrigin(typed, recorder);
     else if (isAppliedAsIs || origin === 'rendered') checkKnownKind(typed, recorder);
   } else if (isAppliedAsIs) checkSecret(typed, true, recorder);
-  else checkPartialSecret(typed, recorder);
+  else checkPartialSecret(check.repeatsObjects ? asOverlayBuilds(typed) : typed, recorder);
 }
 
 /** Runs a check, and reports an object that is malformed, so that it does not hide the others in its file. */

@@ -15,7 +15,7 @@ const MAX_LINES_NAMED = 5;
 export interface Whereabouts extends Located {
   /** The path of one of a Secret's keys. */
   readonly pathOfKey?: (key: string) => Path;
-  /** For a generator's values: the file that has the generator. */
+  /** The kustomization that generates or has built it. It goes into the namespaces that this file's output goes to. */
   readonly definedIn?: string;
 }
 

@@ -126,7 +126,7 @@ export class Recorder {
 
   /** The subject in each namespace that kustomize builds it into. A Secret inside another object keeps its own. */
   #asBuilt(subject: ObjectSubject, { file, definedIn, origin }: Whereabouts, isObject: boolean): ObjectSubject[] {
-    const isEmbedded = subject.type === 'write' && !isObject && subject.builtName === undefined;
+    const isEmbedded = subject.type === 'write' && !isObject && (subject.builtName ?? definedIn) === undefined;
     const stays = isEmbedded || subject.kind.scope === 'Cluster' || (origin === 'rendered' && definedIn === undefined);
     const namespaces = stays
       ? []

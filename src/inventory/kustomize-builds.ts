@@ -64,7 +64,7 @@ export interface Route {
   readonly appliers: readonly Applier[];
   /** Those that an applier adds. */
   readonly appliedComponents: readonly KustomizeFolder[];
-  /** An applier takes it from a folder without a kustomization, whatever overlays make of it too. */
+  /** An applier takes it from a folder without a kustomization, or from a component that it adds, whatever overlays make of it too. */
   readonly isAppliedAsIs: boolean;
   /** One for each way. An empty one leaves an object where it says. */
   readonly namespaces: readonly string[];
@@ -91,6 +91,8 @@ export class KustomizeBuilds {
   readonly #generatorNames = new Set<string>();
   /** By the folder that they apply. */
   readonly #appliers = new Map<string, Applier[]>();
+  /** The same, by each component that they add to it. */
+  readonly #adders = new Map<string, Applier[]>();
 
   /** The files through which a route may differ from what `routeOf` gives. */
   get reroutingFiles(): string[] {
@@ -99,7 +101,10 @@ export class KustomizeBuilds {
   }
 
   noteAppliers(appliers: readonly Applier[]): void {
-    for (const applier of appliers) addTo(this.#appliers, applier.folder, applier);
+    for (const applier of appliers) {
+      addTo(this.#appliers, applier.folder, applier);
+      for (const component of applier.components) addTo(this.#adders, component, applier);
+    }
   }
 
   note(kustomization: KustomizeFolder): void {
@@ -178,7 +183,15 @@ export class KustomizeBuilds {
       ...overlays.concat(own ?? []).map(({ folder }) => folder),
       ...this.#plainFoldersAbove(path),
     ]);
-    const appliers = [...through].flatMap((folder) => this.#appliersOf(folder)).filter(counts);
+    const adders = [...through].flatMap((folder) => this.#adders.get(folder) ?? []).filter(counts);
+    const appliers = [
+      ...new Set(
+        [...through]
+          .flatMap((folder) => this.#appliersOf(folder))
+          .filter(counts)
+          .concat(adders),
+      ),
+    ];
     const added = appliers.flatMap(({ components }) => components.flatMap((one) => this.#byFolder.get(one) ?? []));
 
     const builds = [...this.#buildsOf(path), ...(own && this.isRoot(path) ? [{ root: own, namespace: '' }] : [])];
@@ -187,9 +200,12 @@ export class KustomizeBuilds {
       folders: [root.folder, ...this.#plainFoldersAbove(root.folder)],
     }));
     const around = own ? [] : this.#plainFoldersAround(path);
-    const isAppliedAsIs = appliers.some(({ folder }) => around.includes(folder));
+    const isInPlainFolder = appliers.some(({ folder }) => around.includes(folder));
     if (builds.length === 0) ways.push({ namespace: '', folders: [...through] });
-    if (isAppliedAsIs) ways.push({ namespace: '', folders: around });
+    if (isInPlainFolder) ways.push({ namespace: '', folders: around });
+    for (const { folder } of adders)
+      ways.push({ namespace: this.#byFolder.get(folder)?.namespace ?? '', folders: [folder] });
+    const isAppliedAsIs = isInPlainFolder || adders.length > 0;
     const namespaces = namespacesAfter(appliers, ways);
     return { overlays, appliers, appliedComponents: this.#withComponents(added), isAppliedAsIs, namespaces };
   }

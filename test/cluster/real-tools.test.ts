@@ -137,6 +137,41 @@ onCluster('check beside', () => {
     ]).toEqual([0, 1, 1]);
   });
 
+  test.for([{ resources: ['db.yaml'] }, { secretGenerator: [{ name: 'db', literals: ['host=db'] }] }])(
+    'kustomize: --render follows a patched Secret of %j to where Flux puts it, also from a component that Flux adds',
+    async (base) => {
+      const policy = { requirements: [{ namespaces: ['shop'], origins: ['external-secret'] }] };
+      const head = { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'db', namespace: 'default' } };
+      const patches = [{ target: { name: 'db' }, patch: '- { op: add, path: /type, value: Opaque }' }];
+      const deniedWith = async (spec, kind, overlay, render = true) => {
+        const files = {
+          ...(base.resources && { 'base/db.yaml': { ...head, data: { host: 'ZGI=' } } }),
+          'base/kustomization.yaml': { ...kind, ...base },
+          'overlay/kustomization.yaml': { namespace: 'dev', patches, ...overlay },
+          'app/kustomization.yaml': { namespace: 'shop', configMapGenerator: [{ name: 'app' }] },
+          'flux.yaml': kustomization('flux-system', 'app', spec),
+        };
+        const { findings, notChecked } = await checked(files, { render, policy });
+        const denied = findings.filter(({ rule }) => rule === 'required-origin');
+        return [...denied.map(({ namespace }) => namespace), ...notChecked];
+      };
+      const moved = (targetNamespace) =>
+        deniedWith({ path: './overlay', targetNamespace }, {}, { resources: ['../base'] });
+      expect([await moved('shop'), await moved('test')]).toEqual([['shop'], []]);
+
+      const component = { apiVersion: 'kustomize.config.k8s.io/v1alpha1', kind: 'Component' };
+      const components = ['../base'];
+      const added = (targetNamespace, render) =>
+        deniedWith({ path: './app', components, targetNamespace }, component, { components }, render);
+      for (const render of [true, false])
+        expect([await added('shop', render), await added(undefined, render), await added('test', render)]).toEqual([
+          ['shop'],
+          ['shop'],
+          [],
+        ]);
+    },
+  );
+
   test('helm: --render lists what would have a Secret made but is turned off, and does not deny it', async () => {
     const policy = { requirements: [{ namespaces: ['shop'], origins: ['certificate'] }] };
     const optional = (text) => `{{- if .Values.on }}\n${text}{{- end }}\n`;
