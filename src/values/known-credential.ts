@@ -90,13 +90,15 @@ const ANY_UNMISTAKABLE_SHAPE = either(Object.values(UNMISTAKABLE_SHAPES));
 
 /** `aws_secret_access_key`, `secretAccessKey` */
 const NAME_AT_AMAZON = /secret.?access.?key$|aws.?secret.?key$/i;
+/** `AccountKey`, `AZURE_STORAGE_KEY` */
+const NAME_AT_AZURE = /(?:account|storage|access).?key$/i;
 /** That of a storage account, unless it is the emulator's, which is public: `a…==` */
 const KEY_AT_AZURE = /^(?!Eby8vdM0)[\w+/]{86}={0,2}$/;
 
 /** These have no prefix, and are known by their name and their length together. */
 const CLOUD_KEYS = [
   { name: NAME_AT_AMAZON, value: /^[A-Za-z\d+/]{40}$/ },
-  { name: /(?:account|storage|access).?key$/i, value: KEY_AT_AZURE },
+  { name: NAME_AT_AZURE, value: KEY_AT_AZURE },
 ];
 
 export function isUnmistakable(credential: string, named = ''): boolean {
