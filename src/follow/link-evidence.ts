@@ -91,7 +91,9 @@ function stateOfLink(link: Link, from: Holder, to: Holder, since: number | undef
   const [one, other] = [from.survey.stored, to.survey.stored];
   const pairs = pairsOf(link, from, other);
   if (pairs.some(([key, paired]) => one.data.get(key) !== other.data.get(paired))) return 'different';
-  const needed = link.there.packsTheRest ? carriedKeys(link, from).length : 0;
+  // Where each end has keys of its own, those that both have may be the ones that never change.
+  const isFiltered = link.here.isFiltered === true || link.there.isFiltered === true;
+  const needed = isFiltered ? Math.min(carriedKeys(link, from).length, other.data.size) : 0;
   if (pairs.length > 0 && pairs.length >= needed) return 'same';
   const { key: keyThere } = link.there;
   const isHeldThere = carriedKeys(link, from).every((key) => containsValue(other, one, key));

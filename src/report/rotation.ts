@@ -123,7 +123,7 @@ function notProvedOf({ secret, containers, arrival, unproved, steps }: Rotation)
       ],
       [
         unproved.namesakes.length > 0,
-        `These read the same entry, or a version of it, from what seems to be another store, and were not followed: ${titles(unproved.namesakes)}.`,
+        `These may read the same entry, or a version of it, from what seems to be another store, and were not followed: ${titles(unproved.namesakes)}.`,
       ],
       [
         !unproved.oldValue && steps.some((step) => step.type === 'copy' && step.state === 'synced'),

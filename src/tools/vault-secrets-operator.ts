@@ -29,8 +29,7 @@ function flowOf(spec: Fields, secret: string): Flow {
     entry: textAt(spec, 'path'),
     pinnedTo: typeof spec.version === 'number' && spec.version > 0 ? String(spec.version) : undefined,
     isVerbatim: !has('templates', 'transformationRefs'),
-    // `_raw` has all of the entry, whatever is filtered out.
-    packsTheRest: has('includes', 'excludes') && transformation.excludeRaw !== true,
+    isFiltered: has('includes', 'excludes'),
   };
 }
 

@@ -23,7 +23,11 @@ const MONTH_NAME = /jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec/;
 /** What tells apart the versions of one day: `t10-30-00z`, `-2`, `b` */
 const TIME_OR_COUNTER = /[t.-]?\d{1,6}(?:[.-]\d\d){0,2}z?|[a-z]/;
 
+/** It sorts in no order, and may have the day or the month first: `15012026`, `01152026` */
+const YEAR_LAST = /[0-3]\d[0-3]\d20[2-3]\d/;
+
 const DATES = {
+  yearLast: YEAR_LAST,
   /** `2026`, and so the end of `15-01-2026` */
   year: YEAR,
   /** `2026-q1`, `2026-01` */
@@ -75,6 +79,8 @@ export function isVersionedName(name: string): boolean {
 
 const VERSION_OR_DATE = sequence([/[.-]/, either([VERSIONS, DATES].flatMap((table) => Object.values(table))), /$/]);
 
+const ENDS_IN_YEAR_LAST = sequence([/[.-]/, YEAR_LAST, /$/]);
+
 export const endsInHash = (name: string): boolean => isVersionedName(name) && !VERSION_OR_DATE.test(name);
 
 /** `db` for `db-v2`, and for `db-2`, whose number may be a version too. Any other name stays as it is. */
@@ -88,5 +94,6 @@ export function isLowerVersion(name: string, than: string): boolean {
   const [one = '', other = ''] = [name, than].map((each) => each.slice(stemOf(each).length));
   const [form, otherForm] = [one, other].map((version) => COUNTED.exec(version)?.[1]);
   if (otherForm === undefined) return false;
-  return one === '' || (form === otherForm && one.localeCompare(other, 'en', { numeric: true }) < 0);
+  const hasOrder = form === otherForm && ![name, than].some((each) => endsInHash(each) || ENDS_IN_YEAR_LAST.test(each));
+  return one === '' || (hasOrder && one.localeCompare(other, 'en', { numeric: true }) < 0);
 }

@@ -365,6 +365,8 @@ onCluster('rotation', () => {
       ['pg-dec2025', 'pg-jan2026', 2],
       ['pg-20251201t103000z', 'pg-20260115t103000z', 2],
       ['pg-v1', 'pg-2026-01', 2],
+      ['pg-01152026', 'pg-04152026', 2],
+      ['pg-15122025', 'pg-15012026', 2],
       ['pg-3fa9c1d', 'pg-4be0d2e', 0],
     ])('after a relabelling, one that reads %s beside %s gives %i', async ([earlier, key, status]) => {
       const [ns, other] = await twoReaders({ key }, { password: { key: earlier } });
@@ -373,19 +375,23 @@ onCluster('rotation', () => {
       expect(await rotate(ns)).toMatchObject(says(status, other));
     });
 
+    const vaultReader = (namespace, path, transformation) =>
+      objectOf('secrets.hashicorp.com/v1beta1', 'VaultStaticSecret', namespace, 'db', {
+        spec: { mount: 'kv', path, destination: { name: 'db', create: true, transformation } },
+        status: condition('Ready', 'True'),
+      });
     test.for([
       ['the old password', { excludeRaw: true }, OLD, 1],
       ['the new password', { excludeRaw: true }, NEW, 0],
+      ['the old password in a URL alone', { excludeRaw: true }, url(OLD), 1],
       ['the old password in _raw alone', {}, { _raw: JSON.stringify({ ...OLD, admin: 'root' }) }, 1],
       ['the new password in _raw alone', {}, { _raw: JSON.stringify({ ...NEW, admin: 'root' }) }, 0],
     ])('a VaultStaticSecret that filters keys and has %s is compared', async ([, raw, held, status]) => {
       const [ns, other] = [await the.namespace(), await the.namespace()];
-      const reader = (namespace, transformation) =>
-        objectOf('secrets.hashicorp.com/v1beta1', 'VaultStaticSecret', namespace, 'db', {
-          spec: { mount: 'kv', path: ns, destination: { name: 'db', create: true, transformation } },
-          status: condition('Ready', 'True'),
-        });
-      await cluster.put(reader(ns, { excludeRaw: true }), reader(other, { ...raw, excludes: ['^admin$'] }));
+      await cluster.put(
+        vaultReader(ns, ns, { excludeRaw: true }),
+        vaultReader(other, ns, { ...raw, excludes: ['^admin$'] }),
+      );
       // Where the values can be compared, the order of the writes would say the opposite.
       const writes = [
         [other, { user: 'app', ...held }],
@@ -396,6 +402,18 @@ onCluster('rotation', () => {
         await later();
       }
       expect([await statusOf(ns), await statusOf(ns, '--key=password')]).toEqual([status, status]);
+    });
+
+    test('a VaultStaticSecret that has the password in _raw alone is not the same as another for their user name', async () => {
+      const [ns, other] = [await the.namespace(), await the.namespace()];
+      await cluster.put(
+        vaultReader(ns, ns, { excludes: ['^password$'] }),
+        vaultReader(other, ns, { excludeRaw: true }),
+      );
+      await the.apply('vso', other, 'db', { data: { user: 'app', ...OLD } });
+      await later();
+      await the.apply('vso', ns, 'db', { data: { user: 'app', _raw: JSON.stringify(NEW) } });
+      expect(await statusOf(ns)).toBe(1);
     });
 
     test('another property counts if it has a credential inside', async () => {
