@@ -5,19 +5,19 @@ import { exceptionsOfFiles } from '../policy/gathered-exceptions.ts';
 import { type Policy, withExceptions, withLabels } from '../policy/policy.ts';
 import { addTo } from '../text/groups.ts';
 import type { Recorder } from './recorder.ts';
-import type { Scope } from './subjects.ts';
+import type { Scope, Stage } from './subjects.ts';
 
-type BuiltInto = (file: string, isUnplaced?: boolean) => string[];
+type BuiltInto = NonNullable<Scope['builtInto']>;
 
-/** `isUnplaced`: the object names no namespace, so Argo CD's destination counts as well. */
-function appliedTo(builds: KustomizeBuilds, file: string, isUnplaced = false): string[] {
-  const { namespaces, appliers } = builds.routeOf(isNamedKustomization(file) ? dirname(file) : file);
+function appliedTo(builds: KustomizeBuilds, file: string, { isUnplaced, isOutput }: Stage = {}): string[] {
+  const path = isNamedKustomization(file) ? dirname(file) : file;
+  const { namespaces, appliers } = isOutput ? builds.routeOfOutput(path) : builds.routeOf(path);
   const defaults = isUnplaced && namespaces.includes('') ? appliers.map((one) => one.defaultNamespace) : [];
   return [...new Set([...namespaces, ...defaults])];
 }
 
 /** The names that a Namespace, or the namespace of an object, has in the builds of its file. */
-function builtNames(name: string, file: string, builtInto: BuiltInto): string[] {
+function builtNames(name: string, file: string, builtInto: BuiltInto): readonly string[] {
   const built = builtInto(file).map((namespace) => namespace || name);
   return built.length > 0 ? built : [name];
 }
@@ -49,8 +49,10 @@ export function scopeAfter(recorder: Recorder): Scope | undefined {
   const followsAppliers = scope.policy.requiringPatterns.length > 0 && builds.hasAppliers;
   const hasNews = exceptions.length + namespaces.length > 0 || builds.setsNamespaces || followsAppliers;
   if (!scope.policy.variesByNamespace || !hasNews) return undefined;
-  const builtInto: BuiltInto = (file, isUnplaced) =>
-    followsAppliers ? appliedTo(builds, file, isUnplaced) : builds.namespacesOf(file);
+  const builtInto: BuiltInto = (file, stage) => {
+    if (followsAppliers) return appliedTo(builds, file, stage);
+    return stage?.isOutput ? [] : builds.namespacesOf(file);
+  };
   const policy = withLabels(withExceptionsOf(recorder, builtInto), labelsOf(recorder, builtInto));
   const { hasApplicationSet = false } = recorder.unfollowed ?? {};
   const mayBeAppliedElsewhere = (file: string): boolean => hasApplicationSet || builds.hasLooseBuild(file);

@@ -17,6 +17,7 @@ import { addTo } from '../text/groups.ts';
 import { anyOf } from '../text/pattern.ts';
 import type { Unchecked } from '../text/unchecked.ts';
 import { showPath } from '../text/words.ts';
+import { isComposed } from '../values/placeholder.ts';
 import type { Whereabouts } from './placing.ts';
 import type { CheckFinding } from './sameness.ts';
 
@@ -52,6 +53,9 @@ export function needsStore(subject: ObjectSubject, mayBeAnywhere: boolean, polic
   const namespaces = offspring || mayBeAnywhere ? policy.requiringPatterns : [subject.metadata.namespace];
   return namespaces.some((namespace) => policy.requirementsIn(namespace).some(({ stores }) => stores));
 }
+
+const mayBeRequiring = (namespace: string, policy: Policy): boolean =>
+  namespace === '' || isComposed(namespace) || policy.requirementsIn(namespace).length > 0;
 
 function mayInheritKind({ at, asBuilt }: Judged, policy: Policy): boolean {
   const { kind, name } = fieldsAt(at.value, 'spec', 'secretStoreRef');
@@ -90,7 +94,7 @@ export class PatchedStores {
   }
 
   /** `superseded`: the findings about an object as it is written, where only what was built reaches the cluster. */
-  settle(builds: KustomizeBuilds): { superseded: Set<CheckFinding>; notChecked: Unchecked[] } {
+  settle(builds: KustomizeBuilds, policy: Policy): { superseded: Set<CheckFinding>; notChecked: Unchecked[] } {
     const superseded = new Set<CheckFinding>();
     const notChecked: Unchecked[] = [];
     for (const reader of this.#readers) {
@@ -111,7 +115,8 @@ export class PatchedStores {
       if (isUnbuilt) list(inBuild, '--render checks what is built');
       if (isUnbuilt && takesKindOfBase)
         notChecked.push({ file: reader.file, message: KIND_OF_BASE, reason: 'patched' });
-      const isBuiltInstead = !isUnbuilt && inBuild.length > 0 && !route.isAppliedAsIs;
+      const isBuiltInstead =
+        !isUnbuilt && inBuild.length > 0 && !route.namespacesAsIs.some((one) => mayBeRequiring(one, policy));
       const isSuperseded = (finding: CheckFinding): boolean =>
         isBuiltInstead ? isAboutOrigin(finding) : takesKindOfBase && isAboutStore(finding);
       for (const finding of reader.findings.filter(isSuperseded)) superseded.add(finding);

@@ -109,7 +109,7 @@ export class Recorder {
   finish(files: readonly string[], areVersions: boolean): Report {
     const { scan } = this;
     const { inventory } = scan;
-    const { superseded, notChecked } = this.stores.settle(inventory.builds);
+    const { superseded, notChecked } = this.stores.settle(inventory.builds, this.scope.policy);
     for (const finding of scan.findings)
       if (finding.rule === requiredOrigin.id && this.unusedTemplates.has(finding.file ?? '')) superseded.add(finding);
     if (areVersions) scan.report.add(scan.takeFindings());
@@ -128,9 +128,8 @@ export class Recorder {
   #asBuilt(subject: ObjectSubject, { file, definedIn, origin }: Whereabouts, isObject: boolean): ObjectSubject[] {
     const isEmbedded = subject.type === 'write' && !isObject && (subject.builtName ?? definedIn) === undefined;
     const stays = isEmbedded || subject.kind.scope === 'Cluster' || (origin === 'rendered' && definedIn === undefined);
-    const namespaces = stays
-      ? []
-      : (this.scope.builtInto?.(definedIn ?? file, subject.metadata.namespace === '') ?? []);
+    const stage = { isUnplaced: subject.metadata.namespace === '', isOutput: origin === 'rendered' };
+    const namespaces = stays ? [] : (this.scope.builtInto?.(definedIn ?? file, stage) ?? []);
     if (namespaces.length === 0) return [subject];
     return namespaces.map((namespace) => movedTo(namespace || subject.metadata.namespace, subject));
   }

@@ -14,6 +14,14 @@ import { isCredential } from '../values/credential.ts';
 import { showKey } from '../values/names.ts';
 import { hasPlaceholder, isComposed, TEMPLATED } from '../values/placeholder.ts';
 
+/** How far an object has come on its way to a namespace. */
+export interface Stage {
+  /** It names none, so Argo CD's destination counts as well. */
+  readonly isUnplaced?: boolean;
+  /** The kustomization has built it already. */
+  readonly isOutput?: boolean;
+}
+
 /** What the rules need to know and no file says. It comes from the flags and the policy. */
 export interface Scope {
   readonly policy: Policy;
@@ -21,7 +29,7 @@ export interface Scope {
   readonly policyFolder?: string;
   readonly namespace?: string;
   /** The namespaces that kustomize builds a file's objects into. */
-  readonly builtInto?: (file: string, isUnplaced: boolean) => readonly string[];
+  readonly builtInto?: (file: string, stage?: Stage) => readonly string[];
   /** Whether something that is not known may apply a file too. */
   readonly mayBeAppliedElsewhere?: (file: string) => boolean;
   readonly actor: Actor;

@@ -64,10 +64,16 @@ export interface Route {
   readonly appliers: readonly Applier[];
   /** Those that an applier adds. */
   readonly appliedComponents: readonly KustomizeFolder[];
-  /** An applier takes it from a folder without a kustomization, or from a component that it adds, whatever overlays make of it too. */
-  readonly isAppliedAsIs: boolean;
   /** One for each way. An empty one leaves an object where it says. */
   readonly namespaces: readonly string[];
+  /** Those of them that it reaches past every overlay: from a folder without a kustomization, or in a component that an applier adds. */
+  readonly namespacesAsIs: readonly string[];
+}
+
+/** It leads to a namespace, and is applied from one of some folders. */
+interface Way {
+  readonly namespace: string;
+  readonly folders: readonly string[];
 }
 
 /** A kustomization that is built by itself, and the namespace that the way up to it imposes. */
@@ -116,6 +122,10 @@ export class KustomizeBuilds {
   /** A patch of a Flux Kustomization looks like one that applies the repository's root. */
   #appliersOf(folder: string): Applier[] {
     return (this.#appliers.get(folder) ?? []).filter(({ file }) => !this.isPatch(file));
+  }
+
+  #addersOf(component: string): Applier[] {
+    return (this.#adders.get(component) ?? []).filter(({ file }) => !this.isPatch(file));
   }
 
   /** The kustomizations that take in a folder, a URL or a file that is none of these absolute ones. */
@@ -170,6 +180,7 @@ export class KustomizeBuilds {
   /** Whether a file is in a build that gives it no namespace, and that nothing among the files applies. */
   hasLooseBuild(file: string): boolean {
     const isApplied = (folder: string): boolean =>
+      this.#addersOf(folder).length > 0 ||
       [folder, ...this.#plainFoldersAround(folder)].some((one) => this.#appliersOf(one).length > 0);
     return this.#buildsOf(resolve(file)).some(({ root, namespace }) => namespace === '' && !isApplied(root.folder));
   }
@@ -177,37 +188,63 @@ export class KustomizeBuilds {
   /** Of a file, or of a kustomization's folder. `counts` leaves some appliers out. */
   routeOf(file: string, counts: (applier: Applier) => boolean = () => true): Route {
     const path = resolve(file);
-    const own = this.#byFolder.get(path);
-    const overlays = this.#withComponents(this.#overlaysOf(path));
-    const through = new Set([
-      ...overlays.concat(own ?? []).map(({ folder }) => folder),
-      ...this.#plainFoldersAbove(path),
-    ]);
-    const adders = [...through].flatMap((folder) => this.#adders.get(folder) ?? []).filter(counts);
-    const appliers = [
-      ...new Set(
-        [...through]
-          .flatMap((folder) => this.#appliersOf(folder))
-          .filter(counts)
-          .concat(adders),
-      ),
-    ];
-    const added = appliers.flatMap(({ components }) => components.flatMap((one) => this.#byFolder.get(one) ?? []));
+    return this.#routeThrough(path, this.#withComponents(this.#overlaysOf(path)), this.#buildsOf(path), counts);
+  }
 
-    const builds = [...this.#buildsOf(path), ...(own && this.isRoot(path) ? [{ root: own, namespace: '' }] : [])];
-    const ways = builds.map(({ root, namespace }) => ({
-      namespace,
-      folders: [root.folder, ...this.#plainFoldersAbove(root.folder)],
-    }));
+  /** Of what a kustomization has built. What an overlay makes of that is part of the overlay's build. */
+  routeOfOutput(folder: string): Route {
+    return this.#routeThrough(resolve(folder), [], [], () => true);
+  }
+
+  #routeThrough(
+    path: string,
+    overlays: readonly KustomizeFolder[],
+    outer: readonly Build[],
+    counts: (applier: Applier) => boolean,
+  ): Route {
+    const own = this.#byFolder.get(path);
+    const through = [
+      ...new Set([...overlays.concat(own ?? []).map(({ folder }) => folder), ...this.#plainFoldersAbove(path)]),
+    ];
+    const adders = through.flatMap((folder) => this.#addersOf(folder)).filter(counts);
+    const direct = through.flatMap((folder) => this.#appliersOf(folder)).filter(counts);
+    const appliers = [...new Set([...direct, ...adders])];
+
+    const builds = [...outer, ...(own && this.isRoot(path) ? [{ root: own, namespace: '' }] : [])];
+    const ways = builds
+      .filter(({ root }) => !adders.some(({ components }) => components.includes(root.folder)))
+      .map(({ root, namespace }) => ({ namespace, folders: [root.folder, ...this.#plainFoldersAbove(root.folder)] }));
+    if (builds.length === 0) ways.push({ namespace: '', folders: through });
     const around = own ? [] : this.#plainFoldersAround(path);
-    const isInPlainFolder = appliers.some(({ folder }) => around.includes(folder));
-    if (builds.length === 0) ways.push({ namespace: '', folders: [...through] });
-    if (isInPlainFolder) ways.push({ namespace: '', folders: around });
-    for (const { folder } of adders)
-      ways.push({ namespace: this.#byFolder.get(folder)?.namespace ?? '', folders: [folder] });
-    const isAppliedAsIs = isInPlainFolder || adders.length > 0;
-    const namespaces = namespacesAfter(appliers, ways);
-    return { overlays, appliers, appliedComponents: this.#withComponents(added), isAppliedAsIs, namespaces };
+    const plain = direct.filter(({ folder }) => around.includes(folder));
+    const waysAsIs = adders.map((adder) => this.#wayOfComponent(adder, builds));
+    if (plain.length > 0) waysAsIs.push({ namespace: '', folders: around });
+    return {
+      overlays,
+      appliers,
+      appliedComponents: this.#componentsAddedBy(appliers),
+      namespaces: namespacesAfter(appliers, [...ways, ...waysAsIs]),
+      namespacesAsIs: namespacesAfter([...plain, ...adders], waysAsIs),
+    };
+  }
+
+  #componentsAddedBy(appliers: readonly Applier[]): KustomizeFolder[] {
+    const added = appliers.flatMap(({ components }) => components.flatMap((one) => this.#byFolder.get(one) ?? []));
+    return this.#withComponents(added);
+  }
+
+  /** An applier adds its components to the kustomization of its folder, whose namespace goes for them too. */
+  #wayOfComponent(adder: Applier, builds: readonly Build[]): Way {
+    const applied = this.#byFolder.get(adder.folder);
+    const outermostFirst = [
+      ...this.#withComponents(applied ? [applied] : []),
+      ...this.#componentsAddedBy([adder]),
+      ...builds.filter(({ root }) => adder.components.includes(root.folder)),
+    ];
+    return {
+      namespace: outermostFirst.find(({ namespace }) => namespace !== '')?.namespace ?? '',
+      folders: [adder.folder],
+    };
   }
 
   /** The folders above a path, as far as none of them has a kustomization. */
@@ -281,11 +318,8 @@ export class KustomizeBuilds {
   }
 }
 
-/** Each of the `ways` leads to a namespace, and is applied from one of some folders. An applier may move what it applies. */
-function namespacesAfter(
-  appliers: readonly Applier[],
-  ways: readonly { namespace: string; folders: readonly string[] }[],
-): string[] {
+/** An applier may move what it applies. */
+function namespacesAfter(appliers: readonly Applier[], ways: readonly Way[]): string[] {
   const moving = appliers.filter(({ namespace }) => namespace !== '');
   // A build that one applier moves may stay where it is for another.
   const staying = ways.filter(({ folders }) => {

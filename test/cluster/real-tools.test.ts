@@ -172,6 +172,44 @@ onCluster('check beside', () => {
     },
   );
 
+  test('kustomize: --render judges each way to a namespace by what is built for it', async () => {
+    const policy = { requirements: [{ namespaces: ['shop'], origins: ['external-secret'] }] };
+    const head = { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'db' } };
+    const component = { apiVersion: 'kustomize.config.k8s.io/v1alpha1', kind: 'Component' };
+    const deleting = { namespace: 'shop', patches: [{ patch: JSON.stringify({ ...head, $patch: 'delete' }) }] };
+    const said = async (base, spec, more) => {
+      const files = {
+        'base/db.yaml': { ...head, data: { host: 'ZGI=' } },
+        'base/kustomization.yaml': { ...base, resources: ['db.yaml'] },
+        'app/kustomization.yaml': { configMapGenerator: [{ name: 'app' }] },
+        'flux.yaml': kustomization('flux-system', 'app', spec),
+        ...more,
+      };
+      const { findings, notChecked } = await checked(files, { render: true, policy });
+      const denied = findings.filter(({ rule }) => rule === 'required-origin');
+      return [...denied.map(({ namespace }) => namespace), ...notChecked];
+    };
+    const adding = (targetNamespace, ...more) => ({ path: './app', components: ['../base', ...more], targetNamespace });
+    const onBase = { 'prod/kustomization.yaml': { ...deleting, resources: ['../base'] } };
+    const onComponent = { 'prod/kustomization.yaml': { ...deleting, components: ['../base'] } };
+    const placing = { 'place/kustomization.yaml': { ...component, namespace: 'shop' } };
+    expect({
+      appliedBase: await said({ namespace: 'test' }, { path: './base' }, onBase),
+      addedInTest: await said(component, adding('test'), onComponent),
+      addedInShop: await said(component, adding('shop'), onComponent),
+      onlyInTest: await said(component, adding('test')),
+      onlyInShop: await said(component, adding('shop')),
+      placed: await said(component, adding(undefined, '../place'), placing),
+    }).toEqual({
+      appliedBase: [],
+      addedInTest: [],
+      addedInShop: ['shop'],
+      onlyInTest: [],
+      onlyInShop: ['shop'],
+      placed: ['shop'],
+    });
+  });
+
   test('helm: --render lists what would have a Secret made but is turned off, and does not deny it', async () => {
     const policy = { requirements: [{ namespaces: ['shop'], origins: ['certificate'] }] };
     const optional = (text) => `{{- if .Values.on }}\n${text}{{- end }}\n`;
