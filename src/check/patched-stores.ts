@@ -1,14 +1,8 @@
 // A patch can give an ExternalSecret another store than its file names, for better or for worse, or delete what breaks a requirement.
 
 import { dirname, join, resolve } from 'node:path';
-import {
-  type Applier,
-  isNamedKustomization,
-  type KustomizeBuilds,
-  type KustomizeFolder,
-  mayBeAbout,
-  type Route,
-} from '../inventory/kustomize-builds.ts';
+import { isNamedKustomization, type KustomizeBuilds } from '../inventory/kustomize-builds.ts';
+import { type Applier, type KustomizeFolder, mayBeAbout, type Route } from '../inventory/kustomize-route.ts';
 import type { Policy } from '../policy/policy.ts';
 import { requiredOrigin } from '../rules/required-origin.ts';
 import type { ObjectSubject } from '../rules/subject.ts';

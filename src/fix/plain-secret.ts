@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { type KustomizeFolder, mayPatch, type Route } from '../inventory/kustomize-builds.ts';
+import { type KustomizeFolder, mayPatch, type Route } from '../inventory/kustomize-route.ts';
 import { LAST_APPLIED } from '../kinds/last-applied.ts';
 import { isObjectName } from '../kinds/metadata.ts';
 import { type Secret, valueOf, TOKEN_TYPE, SECRET } from '../kinds/secret.ts';

@@ -1,80 +1,14 @@
 import { basename, dirname, resolve } from 'node:path';
-import type { KindAndName, Metadata, ObjectName } from '../kinds/metadata.ts';
+import type { ObjectName } from '../kinds/metadata.ts';
 import { addTo } from '../text/groups.ts';
-import { anyGoPattern } from '../tools/annotation-syntax.ts';
-
-export interface GeneratedName extends ObjectName {
-  readonly hashed: boolean;
-  /** False if it merges into, or replaces, a Secret that is defined elsewhere. */
-  readonly creates: boolean;
-}
-
-/** What a patch or a replacement says that it is about. An empty kind or name stands for any. */
-export interface PatchTarget extends KindAndName {
-  /** The keys of labels that an object must have. */
-  readonly labels: readonly string[];
-  /** The file of its patch, as it is named, if it has one of its own. */
-  readonly path?: string;
-}
-
-/** What a kustomization, a Flux Kustomization or an Argo CD Application does to the objects that it takes in. */
-export interface OverlayChanges {
-  /** It gives every object a prefix or a suffix. */
-  readonly renames: boolean;
-  readonly targets: readonly PatchTarget[];
-  readonly patchFiles: readonly string[];
-  /** The folders of those whose changes go for all that it builds. */
-  readonly components: readonly string[];
-  /** It runs transformers, or replacements from a file, whose effect is not known. */
-  readonly transforms: boolean;
-  /** It may change what a Flux Kustomization or an Argo CD Application applies, or where to. */
-  readonly reroutes: boolean;
-  /** The keys of the labels and annotations that it gives every object. */
-  readonly adds: readonly string[];
-}
-
-/** What a kustomization says of names. Its paths are absolute. */
-export interface KustomizeFolder extends OverlayChanges {
-  /** As it is shown. */
-  readonly file: string;
-  readonly folder: string;
-  readonly namespace: string;
-  /** The files and folders that it builds from. */
-  readonly includes: readonly string[];
-  readonly generators: readonly GeneratedName[];
-}
-
-/** A Flux Kustomization or an Argo CD Application, and the absolute folder that it applies. */
-export interface Applier extends KindAndName, OverlayChanges {
-  readonly file: string;
-  readonly folder: string;
-  /** It names the root, which may as well be that of another repository. */
-  readonly mayBeForeign: boolean;
-  /** Overrides every other. */
-  readonly namespace: string;
-  /** For an object that has none. */
-  readonly defaultNamespace: string;
-  readonly decrypts: boolean;
-  readonly substitutes: boolean;
-}
-
-/** What happens to a file on its way to the cluster. */
-export interface Route {
-  readonly overlays: readonly KustomizeFolder[];
-  readonly appliers: readonly Applier[];
-  /** Those that an applier adds. */
-  readonly appliedComponents: readonly KustomizeFolder[];
-  /** One for each way. An empty one leaves an object where it says. */
-  readonly namespaces: readonly string[];
-  /** Those of them that it reaches past every overlay: from a folder without a kustomization, or in a component that an applier adds. */
-  readonly namespacesAsIs: readonly string[];
-}
-
-/** It leads to a namespace, and is applied from one of some folders. */
-interface Way {
-  readonly namespace: string;
-  readonly folders: readonly string[];
-}
+import {
+  type Applier,
+  type GeneratedName,
+  type KustomizeFolder,
+  namespacesAfter,
+  type Route,
+  type Way,
+} from './kustomize-route.ts';
 
 /** A kustomization that is built by itself, and the namespace that the way up to it imposes. */
 interface Build {
@@ -316,35 +250,6 @@ export class KustomizeBuilds {
     this.#generated.set(root, byName);
     return byName;
   }
-}
-
-/** An applier may move what it applies. */
-function namespacesAfter(appliers: readonly Applier[], ways: readonly Way[]): string[] {
-  const moving = appliers.filter(({ namespace }) => namespace !== '');
-  // A build that one applier moves may stay where it is for another.
-  const staying = ways.filter(({ folders }) => {
-    const theirs = appliers.filter(({ folder }) => folders.includes(folder));
-    return theirs.length === 0 || theirs.some(({ namespace, mayBeForeign }) => namespace === '' || mayBeForeign);
-  });
-  return [...new Set([...moving, ...staying].map(({ namespace }) => namespace))];
-}
-
-/** Without a name, any object of the kind is meant. kustomize takes a target's name for a pattern. */
-export const mayBeAbout = (target: PatchTarget, kind: string, name: string | undefined): boolean =>
-  [kind, ''].includes(target.kind) && (target.name === '' || name === undefined || anyGoPattern(target.name)(name));
-
-/** Whether a patch or a replacement on a route may be about an object. */
-export function mayPatch(
-  { overlays, appliers }: Route,
-  kind: string,
-  name: string,
-  labels?: Metadata['labels'],
-): boolean {
-  const all = [...overlays, ...appliers];
-  const mayHave = (label: string): boolean =>
-    !labels || labels.has(label) || all.some(({ adds }) => adds.includes(label));
-  const isAbout = (target: PatchTarget): boolean => mayBeAbout(target, kind, name) && target.labels.every(mayHave);
-  return all.some(({ targets }) => targets.some(isAbout));
 }
 
 /** Notes a visit in `seen`. Kustomizations may include each other in a circle, or one base by many ways. */

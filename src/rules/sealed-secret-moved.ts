@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { type KustomizeFolder, mayPatch } from '../inventory/kustomize-builds.ts';
+import { type KustomizeFolder, mayPatch } from '../inventory/kustomize-route.ts';
 import { showName } from '../values/names.ts';
 import { quoteName, named } from '../values/naming.ts';
 import { isComposed } from '../values/placeholder.ts';

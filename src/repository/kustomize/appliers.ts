@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import type { Applier } from '../../inventory/kustomize-builds.ts';
+import type { Applier } from '../../inventory/kustomize-route.ts';
 import { APPLICATION } from '../../kinds/application.ts';
 import { kindAmong } from '../../kinds/kind.ts';
 import { FLUX_KUSTOMIZATION } from '../../kinds/kustomization.ts';

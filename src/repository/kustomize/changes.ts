@@ -1,4 +1,4 @@
-import type { OverlayChanges, PatchTarget } from '../../inventory/kustomize-builds.ts';
+import type { OverlayChanges, PatchTarget } from '../../inventory/kustomize-route.ts';
 import { textAt, type Fields, listAt, fieldsAt, isFields } from '../../text/fields.ts';
 import { documentsIn } from '../documents.ts';
 import { patchesRoutes } from './rerouting.ts';

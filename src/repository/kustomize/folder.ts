@@ -1,5 +1,5 @@
 import { dirname, resolve } from 'node:path';
-import type { KustomizeFolder } from '../../inventory/kustomize-builds.ts';
+import type { KustomizeFolder } from '../../inventory/kustomize-route.ts';
 import type { Kustomization } from './kustomization.ts';
 
 /** What the inventory keeps of a kustomization: what it builds from, and how it names and changes its Secrets. */

@@ -1,6 +1,7 @@
 // The one reader of kustomization files. All else works from the `Kustomization` that it gives.
 import * as z from 'zod';
-import { type GeneratedName, isNamedKustomization, type OverlayChanges } from '../../inventory/kustomize-builds.ts';
+import { isNamedKustomization } from '../../inventory/kustomize-builds.ts';
+import type { GeneratedName, OverlayChanges } from '../../inventory/kustomize-route.ts';
 import { CONFIG_MAP } from '../../kinds/config-map.ts';
 import { SECRET } from '../../kinds/secret.ts';
 import { flag, listOf, ShapeProblem, text } from '../../kinds/shape.ts';
