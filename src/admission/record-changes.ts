@@ -4,9 +4,8 @@
 import { and, type Cel, constant, or, slot } from '../cel/expression.ts';
 import { entryText, IS_CREATE } from '../cel/request.ts';
 import { CHANGE_RECORD, type ChangeRecord, changeRecordOf, textOfRecord } from '../kinds/change-record.ts';
-import type { Metadata } from '../kinds/metadata.ts';
+import { lastWriteOf } from '../kinds/metadata.ts';
 import { HELM_RELEASE_TYPE, type Secret } from '../kinds/secret.ts';
-import { instantOf } from '../text/time.ts';
 import { annotationsFit, type Patch } from './patch.ts';
 
 /** Past this, the oldest changes are folded into the time of the other keys. */
@@ -17,11 +16,6 @@ const POINTER = `/metadata/annotations/${CHANGE_RECORD.replace('/', '~1')}`;
 function changedKeys({ data }: Secret, old: Secret): string[] {
   const written = [...data.keys()].filter((key) => data.get(key) !== old.data.get(key));
   return [...written, ...[...old.data.keys()].filter((key) => !data.has(key))];
-}
-
-/** For a Secret from before the record: the time of its last write of any kind. */
-function lastWriteOf({ managedFields, creationTimestamp }: Metadata): number | undefined {
-  return instantOf([creationTimestamp, ...managedFields.map(({ time }) => time)].sort().at(-1) ?? '');
 }
 
 function limited({ changes, added, othersBy }: ChangeRecord, keys: number): ChangeRecord {

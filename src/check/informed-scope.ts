@@ -1,5 +1,4 @@
-import { dirname } from 'node:path';
-import { isNamedKustomization, type KustomizeBuilds } from '../inventory/kustomize-builds.ts';
+import { includedAs, type KustomizeBuilds } from '../inventory/kustomize-builds.ts';
 import { type LabelChoice, type LabelFinder, tighteningOf } from '../policy/enforcement.ts';
 import { exceptionsOfFiles } from '../policy/gathered-exceptions.ts';
 import { type Policy, withExceptions, withLabels } from '../policy/policy.ts';
@@ -10,7 +9,7 @@ import type { Scope, Stage } from './subjects.ts';
 type BuiltInto = NonNullable<Scope['builtInto']>;
 
 function appliedTo(builds: KustomizeBuilds, file: string, { isUnplaced, isOutput }: Stage = {}): string[] {
-  const path = isNamedKustomization(file) ? dirname(file) : file;
+  const path = includedAs(file);
   const { namespaces, appliers } = isOutput ? builds.routeOfOutput(path) : builds.routeOf(path);
   const defaults = isUnplaced && namespaces.includes('') ? appliers.map((one) => one.defaultNamespace) : [];
   return [...new Set([...namespaces, ...defaults])];

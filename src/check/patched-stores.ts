@@ -1,7 +1,7 @@
 // A patch can give an ExternalSecret another store than its file names, for better or for worse, or delete what breaks a requirement.
 
 import { dirname, join, resolve } from 'node:path';
-import { isNamedKustomization, type KustomizeBuilds } from '../inventory/kustomize-builds.ts';
+import { includedAs, type KustomizeBuilds } from '../inventory/kustomize-builds.ts';
 import { type Applier, type KustomizeFolder, mayBeAbout, type Route } from '../inventory/kustomize-route.ts';
 import type { Policy } from '../policy/policy.ts';
 import { requiredOrigin } from '../rules/required-origin.ts';
@@ -35,7 +35,7 @@ interface Judged extends Pick<Written, 'findings'> {
 
 const KIND_OF_BASE = "it leaves its store's kind to what it patches; --render checks what is built";
 
-const isAboutOrigin = ({ rule }: CheckFinding): boolean => rule === requiredOrigin.id;
+export const isAboutOrigin = ({ rule }: CheckFinding): boolean => rule === requiredOrigin.id;
 
 export const isAboutStore = (finding: CheckFinding): boolean =>
   isAboutOrigin(finding) && Boolean(finding.variant?.startsWith('store'));
@@ -92,19 +92,15 @@ export class PatchedStores {
     const superseded = new Set<CheckFinding>();
     const notChecked: Unchecked[] = [];
     for (const reader of this.#readers) {
-      const isGenerator = isNamedKustomization(reader.file);
-      const route = builds.routeOf(isGenerator ? dirname(reader.file) : reader.file);
+      const path = resolve(includedAs(reader.file));
+      const route = builds.routeOf(path);
       const { inBuild, onApply } = this.#patchersOf(reader, route);
       const list = (files: readonly string[], advice: string): void => {
         const message = `it may give ${showPath(reader.file)} another store; ${advice}`;
         for (const file of files)
           if (reader.needsStore && file !== reader.file) notChecked.push({ file, message, reason: 'patched' });
       };
-      const folders = [
-        ...route.overlays.map(({ folder }) => folder),
-        ...(isGenerator ? [resolve(dirname(reader.file))] : []),
-      ];
-      const isUnbuilt = folders.some((folder) => builds.isRoot(folder) && !this.built.has(folder));
+      const isUnbuilt = !builds.rootsOf(path, route).every((root) => this.built.has(root));
       const takesKindOfBase = reader.mayInheritKind && builds.isPatch(reader.file);
       if (isUnbuilt) list(inBuild, '--render checks what is built');
       if (isUnbuilt && takesKindOfBase)

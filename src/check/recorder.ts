@@ -3,7 +3,6 @@ import type { LabelChoice } from '../policy/enforcement.ts';
 import { type Finding, withRemark } from '../policy/finding.ts';
 import { judge } from '../policy/judge.ts';
 import { RULES } from '../rules/index.ts';
-import { requiredOrigin } from '../rules/required-origin.ts';
 import type { ObjectSubject } from '../rules/subject.ts';
 import type { Report } from '../scan/report.ts';
 import { Scan } from '../scan/scan.ts';
@@ -12,7 +11,7 @@ import { fingerprintOf } from '../values/fingerprint.ts';
 import { mayNameSecret } from '../values/named-credential.ts';
 import { judgeOffspring } from './cluster-wide.ts';
 import { type ReadValue, valueReader } from './found-values.ts';
-import { needsStore, PatchedStores } from './patched-stores.ts';
+import { isAboutOrigin, needsStore, PatchedStores } from './patched-stores.ts';
 import { placed, type Tracer, type Whereabouts } from './placing.ts';
 import { type CheckFinding, withoutRepeats } from './sameness.ts';
 import type { Scope } from './subjects.ts';
@@ -111,7 +110,7 @@ export class Recorder {
     const { inventory } = scan;
     const { superseded, notChecked } = this.stores.settle(inventory.builds, this.scope.policy);
     for (const finding of scan.findings)
-      if (finding.rule === requiredOrigin.id && this.unusedTemplates.has(finding.file ?? '')) superseded.add(finding);
+      if (isAboutOrigin(finding) && this.unusedTemplates.has(finding.file ?? '')) superseded.add(finding);
     if (areVersions) scan.report.add(scan.takeFindings());
     const report = scan.finish(superseded);
     const unfollowed = areVersions ? [] : (this.unfollowed?.settle(inventory.builds, files, this.stores.built) ?? []);

@@ -102,12 +102,8 @@ export class Unfollowed {
   settle(builds: KustomizeBuilds, files: readonly string[], built: ReadonlySet<string>): Unchecked[] {
     const patches = [...this.#reroutingIfPatch].filter((file) => builds.isPatch(file));
     for (const file of [...builds.reroutingFiles, ...patches]) this.note(file, 'reroutes');
-    for (const { file, folder } of builds.buildingOnOthers(new Set(files.map((one) => resolve(one))))) {
-      const roots = [folder, ...builds.routeOf(folder).overlays.map((one) => one.folder)].filter((one) =>
-        builds.isRoot(one),
-      );
-      if (!roots.every((root) => built.has(root))) this.note(file, 'base');
-    }
+    for (const { file, folder } of builds.buildingOnOthers(new Set(files.map((one) => resolve(one)))))
+      if (!builds.rootsOf(folder).every((root) => built.has(root))) this.note(file, 'base');
     return [...this.#notes.values()];
   }
 }

@@ -1,7 +1,8 @@
 import { CONFIG_MAP } from '../kinds/config-map.ts';
+import { lastWriteOf, metadataSchema } from '../kinds/metadata.ts';
 import type { ProjectedSource } from '../kinds/projection.ts';
-import { fieldsAt, listAt, textAt } from '../text/fields.ts';
-import { instantOf, latestOf } from '../text/time.ts';
+import { fieldsAt } from '../text/fields.ts';
+import { instantOf } from '../text/time.ts';
 import { type Cluster, hasStatus, readIfPresent } from './client.ts';
 import { pathTo, type Resource, resourceOf, SECRETS } from './paths.ts';
 
@@ -29,8 +30,7 @@ export async function readSourceState(
   }
   const held = { ...fieldsAt(object, 'data'), ...fieldsAt(object, 'binaryData') };
   if (object === undefined || !keys.every((key) => Object.hasOwn(held, key))) return 'source missing';
+  const metadata = metadataSchema.parse(fieldsAt(object, 'metadata'));
   // Any write may have brought a key that was lacking.
-  const writes = keys.length > 0 ? listAt(object, 'metadata', 'managedFields') : [];
-  const times = [textAt(object, 'metadata', 'creationTimestamp'), ...writes.map((entry) => textAt(entry, 'time'))];
-  return latestOf(times.map(instantOf)) ?? 0;
+  return (keys.length > 0 ? lastWriteOf(metadata) : instantOf(metadata.creationTimestamp)) ?? 0;
 }

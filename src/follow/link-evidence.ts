@@ -93,10 +93,11 @@ function stateOfLink(link: Link, from: Holder, to: Holder, since: number | undef
   if (pairs.some(([key, paired]) => one.data.get(key) !== other.data.get(paired))) return 'different';
   // Where each end has keys of its own, those that both have may be the ones that never change.
   const isFiltered = link.here.isFiltered === true || link.there.isFiltered === true;
-  const needed = isFiltered ? Math.min(carriedKeys(link, from).length, other.data.size) : 0;
+  const carried = carriedKeys(link, from);
+  const needed = isFiltered ? Math.min(carried.length, other.data.size) : 0;
   if (pairs.length > 0 && pairs.length >= needed) return 'same';
   const { key: keyThere } = link.there;
-  const isHeldThere = carriedKeys(link, from).every((key) => containsValue(other, one, key));
+  const isHeldThere = carried.every((key) => containsValue(other, one, key));
   const isHeldHere =
     keyThere !== undefined &&
     link.here.role === 'reader' &&

@@ -21,6 +21,12 @@ const KUSTOMIZATION_NAME = /^kustomization(?:\.ya?ml)?$/i;
 
 export const isNamedKustomization = (file: string): boolean => KUSTOMIZATION_NAME.test(basename(file));
 
+/** What others include to get a file's objects: the file, or the folder of a kustomization. */
+export const includedAs = (file: string): string => (isNamedKustomization(file) ? dirname(file) : file);
+
+const firstNamespaceOf = (all: readonly { readonly namespace: string }[]): string | undefined =>
+  all.find(({ namespace }) => namespace !== '')?.namespace;
+
 /** Which kustomization includes what, so that a generator counts only for the files that are built with it. */
 export class KustomizeBuilds {
   readonly #byFolder = new Map<string, KustomizeFolder>();
@@ -81,6 +87,11 @@ export class KustomizeBuilds {
       .some(({ kind, mayBeForeign }) => kind === 'Kustomization' && !mayBeForeign);
   }
 
+  /** The folders that are built by themselves, of an absolute path and of those on its route. */
+  rootsOf(path: string, { overlays }: Route = this.routeOf(path)): string[] {
+    return [path, ...overlays.map(({ folder }) => folder)].filter((one) => this.isRoot(one));
+  }
+
   /** Whether any generator makes, or merges into, a Secret of this name. */
   generates(name: string): boolean {
     return this.#generatorNames.has(name);
@@ -107,8 +118,7 @@ export class KustomizeBuilds {
 
   /** The namespaces into which the builds put what a file defines. An empty one leaves it where the file says. */
   namespacesOf(file: string): string[] {
-    const path = isNamedKustomization(file) ? dirname(file) : file;
-    return [...new Set(this.#buildsOf(resolve(path)).map(({ namespace }) => namespace))];
+    return [...new Set(this.#buildsOf(resolve(includedAs(file))).map(({ namespace }) => namespace))];
   }
 
   /** Whether a file is in a build that gives it no namespace, and that nothing among the files applies. */
@@ -175,10 +185,7 @@ export class KustomizeBuilds {
       ...this.#componentsAddedBy([adder]),
       ...builds.filter(({ root }) => adder.components.includes(root.folder)),
     ];
-    return {
-      namespace: outermostFirst.find(({ namespace }) => namespace !== '')?.namespace ?? '',
-      folders: [adder.folder],
-    };
+    return { namespace: firstNamespaceOf(outermostFirst) ?? '', folders: [adder.folder] };
   }
 
   /** The folders above a path, as far as none of them has a kustomization. */
@@ -226,7 +233,7 @@ export class KustomizeBuilds {
   /** `inner` is the namespace that the way up has imposed so far. An outer kustomization's overrides it. */
   #buildsOf(path: string, inner = '', seen = new Set<string>()): Build[] {
     return (this.#parents.get(path) ?? []).flatMap((parent) => {
-      const namespace = this.#withComponents([parent]).find((one) => one.namespace !== '')?.namespace ?? inner;
+      const namespace = firstNamespaceOf(this.#withComponents([parent])) ?? inner;
       if (!isFirstVisit(seen, parent, namespace)) return [];
       const outer = this.#buildsOf(parent.folder, namespace, seen);
       return this.isRoot(parent.folder) ? [{ root: parent, namespace }, ...outer] : outer;

@@ -3,7 +3,9 @@ import * as z from 'zod';
 import { fieldsAt } from '../text/fields.ts';
 import { listOf, text } from './shape.ts';
 
-export const conditions = listOf(z.object({ type: text, status: text, reason: text, lastUpdateTime: text }));
+export const conditions = listOf(
+  z.object({ type: text, status: text, reason: text, lastUpdateTime: text, lastTransitionTime: text }),
+);
 
 export type Condition = z.output<typeof conditions>[number];
 
@@ -12,5 +14,13 @@ export const conditionsOf = (object: unknown): Condition[] =>
   conditions.catch([]).parse(fieldsAt(object, 'status').conditions);
 
 export function conditionOf(all: readonly Condition[] | undefined, wanted: string): Condition {
-  return all?.find(({ type }) => type === wanted) ?? { type: wanted, status: '', reason: '', lastUpdateTime: '' };
+  return (
+    all?.find(({ type }) => type === wanted) ?? {
+      type: wanted,
+      status: '',
+      reason: '',
+      lastUpdateTime: '',
+      lastTransitionTime: '',
+    }
+  );
 }

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { fieldsAt } from '../text/fields.ts';
+import { instantOf } from '../text/time.ts';
 import { boundedListOf, flag, text, textMap } from './shape.ts';
 
 const ownerReference = z.object({ apiVersion: text, kind: text, name: text, uid: text, controller: flag });
@@ -25,6 +26,11 @@ export const metadataSchema = z.preprocess((value) => value ?? {}, metadata);
 export type Metadata = z.output<typeof metadata>;
 export type OwnerReference = z.output<typeof ownerReference>;
 export type ManagedFieldsEntry = z.output<typeof managedFieldsEntry>;
+
+/** The time of an object's last write of any kind. */
+export function lastWriteOf({ managedFields, creationTimestamp }: Metadata): number | undefined {
+  return instantOf([creationTimestamp, ...managedFields.map(({ time }) => time)].sort().at(-1) ?? '');
+}
 
 /** `apps` for `apps/v1`, and empty for `v1`. */
 export function groupOf(apiVersion: string): string {

@@ -1,10 +1,11 @@
 import * as z from 'zod';
 import { type Fields, fieldsAt, listAt, textAt } from '../text/fields.ts';
 import { instantOf, latestOf } from '../text/time.ts';
+import { type Condition, conditionOf, conditionsOf } from './conditions.ts';
 import type { Kind } from './kind.ts';
 import { type ContainerState, parseWorkload, type Workload } from './pod-template.ts';
 import { projectionsOf } from './projection.ts';
-import { conditionAt, readinessOf } from './readiness.ts';
+import { readinessOf } from './readiness.ts';
 import { listOf, parseAs, text } from './shape.ts';
 
 const started = z.object({ startedAt: text }).nullish();
@@ -73,8 +74,8 @@ function lastStatusWrite(pod: unknown): number | undefined {
   );
 }
 
-function attendanceOf(pod: unknown): ContainerState['attendance'] {
-  const statusOf = (type: string): string => textAt(conditionAt(pod, type), 'status');
+function attendanceOf(pod: unknown, conditions: readonly Condition[]): ContainerState['attendance'] {
+  const statusOf = (type: string): string => conditionOf(conditions, type).status;
   if (textAt(pod, 'metadata', 'deletionTimestamp') !== '') return 'none';
   if (statusOf('Ready') !== 'False') return undefined;
   // Of a lost node's Pods the control plane sets only the condition Ready, which is otherwise ContainersReady and the gates.
@@ -106,7 +107,8 @@ export const POD: Kind<Workload> = {
     const status = parseAs(podStatus, fieldsAt(object, 'status'), 'Pod', ['status']);
     const idle = status.phase === 'Succeeded' || status.phase === 'Failed';
     const reportedAt = lastStatusWrite(object);
-    const [attendance, podReadyAt] = [attendanceOf(object), readinessOf(object).since];
+    const [spec, conditions] = [fieldsAt(object, 'spec'), conditionsOf(object)];
+    const [attendance, podReadyAt] = [attendanceOf(object, conditions), readinessOf(object, conditions).since];
     const states = idle ? [] : containersOf(status, workload);
     const rebootedAt = lastRebootOf(status);
     const containers = states.map((container) => ({
@@ -115,9 +117,8 @@ export const POD: Kind<Workload> = {
       reportedAt,
       attendance,
       podReadyAt,
-      sharesVolume: sharesVolume(fieldsAt(object, 'spec'), container),
+      sharesVolume: sharesVolume(spec, container),
     }));
-    const spec = fieldsAt(object, 'spec');
     return { ...workload, idle, containers, node: textAt(spec, 'nodeName'), projections: projectionsOf(spec) };
   },
 };

@@ -1,5 +1,6 @@
-import { listAt, textAt } from '../text/fields.ts';
+import { textAt } from '../text/fields.ts';
 import { instantOf } from '../text/time.ts';
+import { conditionOf, conditionsOf } from './conditions.ts';
 
 /** The condition Ready of a Node or a Pod. */
 export interface Readiness {
@@ -8,14 +9,11 @@ export interface Readiness {
   readonly createdAt?: number;
 }
 
-export const conditionAt = (object: unknown, type: string): unknown =>
-  listAt(object, 'status', 'conditions').find((condition) => textAt(condition, 'type') === type);
-
-export function readinessOf(object: unknown): Readiness {
-  const ready = conditionAt(object, 'Ready');
+export function readinessOf(object: unknown, conditions = conditionsOf(object)): Readiness {
+  const { status, lastTransitionTime } = conditionOf(conditions, 'Ready');
   return {
-    isReady: textAt(ready, 'status') === 'True',
-    since: instantOf(textAt(ready, 'lastTransitionTime')) ?? 0,
+    isReady: status === 'True',
+    since: instantOf(lastTransitionTime) ?? 0,
     createdAt: instantOf(textAt(object, 'metadata', 'creationTimestamp')),
   };
 }

@@ -61,8 +61,12 @@ const HASHES = {
   alternating: /(?=(?:[a-z]{0,31}\d{1,31}[a-z]){2})[0-9b-df-hj-np-tv-z]{10,32}/,
 };
 
-const ENDINGS = [VERSIONS, DATES, HASHES].flatMap((table) => Object.values(table));
-const VERSIONED = sequence([/[.-]/, either(ENDINGS), /$/]);
+const endingIn = (...tables: Record<string, RegExp>[]): RegExp =>
+  sequence([/[.-]/, either(tables.flatMap((table) => Object.values(table))), /$/]);
+
+const VERSIONED = endingIn(VERSIONS, DATES, HASHES);
+const VERSION_OR_DATE = endingIn(VERSIONS, DATES);
+const ENDS_IN_YEAR_LAST = endingIn({ YEAR_LAST });
 
 /** Whether a name ends in that of a product or an algorithm, which only looks like a version. */
 const endsInLookalike = matcherOf({
@@ -76,10 +80,6 @@ const endsInLookalike = matcherOf({
 export function isVersionedName(name: string): boolean {
   return name.length <= MAX_NAME_LENGTH && VERSIONED.test(name) && !endsInLookalike(name);
 }
-
-const VERSION_OR_DATE = sequence([/[.-]/, either([VERSIONS, DATES].flatMap((table) => Object.values(table))), /$/]);
-
-const ENDS_IN_YEAR_LAST = sequence([/[.-]/, YEAR_LAST, /$/]);
 
 export const endsInHash = (name: string): boolean => isVersionedName(name) && !VERSION_OR_DATE.test(name);
 
