@@ -237,6 +237,34 @@ onCluster('check beside', () => {
     expect((await checked(files, { render: true })).skipped).toEqual([]);
   });
 
+  test('nothing that is said of a way that is not followed shows a value, in any format', async () => {
+    const requirements = [{ namespaces: ['shop'], origins: ['external-secret'], stores: ['ClusterSecretStore/vault'] }];
+    const marked = (object) => ({ ...object, metadata: { ...object.metadata, annotations: { note: CANARY } } });
+    const fromVault = (kind) => marked(externalSecret({ secretStoreRef: { kind, name: 'vault' } }));
+    const moving = JSON.stringify([{ op: 'add', path: '/spec/targetNamespace', value: CANARY }]);
+    const cwd = scratch({
+      '.git/HEAD': '',
+      '.secretgate.yaml': { requirements },
+      'chart/Chart.yaml': CHART_YAML,
+      'chart/templates/a.yaml': fromVault('ClusterSecretStore'),
+      'chart/templates/b.yaml': marked(kustomization('flux-system', 'b', { path: './app' })),
+      'flux.yaml': kustomization('flux-system', 'a', { patches: [{ target: { name: 'a' }, patch: moving }] }),
+      'values.yaml': { secretStore: CANARY, stringData: { password: CANARY } },
+      'item.yaml': marked({ apiVersion: 'onepassword.com/v1', kind: 'OnePasswordItem', metadata: { name: 'a' } }),
+      'prod/kustomization.yaml': { resources: [`../${CANARY}`], patches: [{ path: 'p.yaml' }] },
+      'prod/p.yaml': fromVault(undefined),
+    });
+    const said = (format) => secretgate(['check', '--render', '--all', `--format=${format}`], { cwd });
+    const { notChecked } = JSON.parse((await said('json')).stdout);
+    const messages = notChecked.filter(({ reason }) => reason === 'not followed').map(({ message }) => message);
+    expect(new Set(messages).size).toBe(6);
+    expect(notChecked).toContainEqual(expect.objectContaining({ message: expect.stringContaining("store's kind") }));
+    for (const format of ['text', 'json', 'sarif', 'github']) {
+      const { output } = await said(format);
+      expect([output.includes('item.yaml'), leaksIn(output)]).toEqual([true, []]);
+    }
+  });
+
   test('helm: --render unpacks a List, gives a line one finding, and points at no line that holds nothing', async () => {
     const item = `{apiVersion: v1, kind: Secret, metadata: {name: db}, data: {password: {{ .Values.password | b64enc }}}}`;
     const { findings, found } = await checked(

@@ -39,7 +39,9 @@ onCluster('rotation', () => {
   const says = (status, text) => ({ status, stdout: expect.stringContaining(text) });
 
   beforeAll(async () => {
-    cluster = await startControlPlane();
+    cluster = await startControlPlane({
+      apiServerFlags: { 'feature-gates': 'ClusterTrustBundle=true,ClusterTrustBundleProjection=true' },
+    });
     the = following(cluster);
     await defineTools(cluster);
   });
@@ -316,7 +318,7 @@ onCluster('rotation', () => {
     ])('a sync of a template that reads version %s beside 2 gives %i', async ([version, status]) => {
       const more = { held: { hash: 'ab12' }, spec: hashing, syncedAt: at(600) };
       const [ns] = await twoReaders({ key: 'db', version: '2' }, { password: { key: 'db', version } }, more);
-      expect(await statusOf(ns)).toBe(status);
+      expect(await rotate(ns)).toMatchObject(says(status, status === 0 ? 'after the change' : 'is pinned'));
     });
 
     test('a sync between --since and the change proves nothing, nor does one of an immutable Secret', async () => {
@@ -954,6 +956,8 @@ onCluster('rotation', () => {
         'no-map': { configMap: { name: 'absent' } },
         'no-secret': { secret: { name: 'absent' } },
         'no-key': { configMap: { name: 'ca', items: [{ key: 'other', path: 'other' }] } },
+        bundle: { clusterTrustBundle: { name: 'ca', path: 'ca' } },
+        'optional-bundle': { clusterTrustBundle: { name: 'ca', path: 'ca', optional: true } },
       };
       const projecting = (other, mount) => ({
         ...mounted('db', mount),
@@ -981,9 +985,14 @@ onCluster('rotation', () => {
         'no-map': 'source missing',
         'no-secret': 'source missing',
         'no-key': 'source missing',
+        bundle: 'source unread',
+        'optional-bundle': 'file updated',
         restarted: 'source missing',
       });
       expect(answer.containers.flatMap(({ restart }) => restart ?? [])).toEqual([]);
+      const { stdout } = await rotate(ns);
+      for (const advice of ['service account that is missing', 'one could not be read'])
+        expect(stdout).toContain(advice);
       const withoutMaps = await the.teamOf(ns, ['secrets', 'pods']);
       expect(states(await ask(ns, '1s', withoutMaps))).toMatchObject({ whole: 'source unread' });
 

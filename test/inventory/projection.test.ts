@@ -13,7 +13,6 @@ test('the volume that Kubernetes adds to each Pod is not kept', () => {
   ]);
 });
 
-// The API server drops these fields unless their feature gates are on.
 test.each([{ clusterTrustBundle: { name: 'ca' } }, { podCertificate: { signerName: 'example.com/pods' } }])(
   'a source that is not looked up is never taken to be there: %j',
   async (other) => {

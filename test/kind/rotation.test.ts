@@ -270,3 +270,34 @@ test('a projected volume stays old while another of its sources is missing, and 
   await expect.poll(() => said('projected')).toMatchObject({ status: 0 });
   expect(await held()).toBe('new');
 });
+
+test(
+  'a projected volume stays old once the token of a deleted account has expired',
+  { timeout: 1_500_000 },
+  async () => {
+    const { containers } = mounting('beside-token', SLEEP);
+    // The shortest life that a token may have. Until it ends, the kubelet goes on with the one that it has.
+    const expirationSeconds = 600;
+    const sources = [
+      { secret: { name: 'beside-token' } },
+      { serviceAccountToken: { path: 'token', expirationSeconds } },
+    ];
+    const held = () => printed('with-token', 'cat /v/password');
+    const seconds = (what, amount, from = Date.now()) =>
+      until(what, () => Date.now() > from + amount * 1000, (amount + 60) * 1000);
+    await putValue('beside-token', 'old');
+    await kubectl('create', 'serviceaccount', 'web');
+    const volumes = [{ name: 'v', projected: { sources } }];
+    await cluster.put(podOf('with-token', { serviceAccountName: 'web', containers, volumes }));
+    await expect.poll(held).toBe('old');
+    await kubectl('delete', 'serviceaccount', 'web');
+    await seconds('the token to expire', expirationSeconds);
+    await putValue('beside-token', 'new');
+    await seconds('a kubelet to have had its time', 120);
+    expect([await held(), await said('beside-token')]).toMatchObject(['old', { status: 2 }]);
+
+    await kubectl('create', 'serviceaccount', 'web');
+    await expect.poll(() => said('beside-token')).toMatchObject({ status: 0 });
+    expect(await held()).toBe('new');
+  },
+);
