@@ -60,12 +60,16 @@ export class KustomizeBuilds {
   }
 
   /** A patch of a Flux Kustomization looks like one that applies the repository's root. */
+  #withoutPatches(appliers: readonly Applier[] = []): Applier[] {
+    return appliers.filter(({ file }) => !this.isPatch(file));
+  }
+
   #appliersOf(folder: string): Applier[] {
-    return (this.#appliers.get(folder) ?? []).filter(({ file }) => !this.isPatch(file));
+    return this.#withoutPatches(this.#appliers.get(folder));
   }
 
   #addersOf(component: string): Applier[] {
-    return (this.#adders.get(component) ?? []).filter(({ file }) => !this.isPatch(file));
+    return this.#withoutPatches(this.#adders.get(component));
   }
 
   /** The kustomizations that take in a folder, a URL or a file that is none of these absolute ones. */

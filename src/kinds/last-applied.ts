@@ -6,6 +6,9 @@ import type { Secret } from './secret.ts';
 
 export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
+/** The annotations in which kubectl and kapp keep the manifest that they applied. */
+export const MANIFEST_COPIES = [LAST_APPLIED, 'kapp.k14s.io/original'];
+
 /** Stands for a value in a scrubbed annotation. Valid base64, since kubectl decodes the annotation's `data`. */
 export const MARKER = 'REDACTED+BY+SECRETGATE++';
 

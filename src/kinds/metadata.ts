@@ -84,6 +84,9 @@ export type StoredIdentity = z.output<typeof identity>;
 
 export const storedIdentityOf = (object: unknown): StoredIdentity => identity.parse(fieldsAt(object, 'metadata'));
 
+/** Whether an object's spec is the one that it was made with. */
+export const isUnedited = (object: unknown): boolean => storedIdentityOf(object).generation === 1;
+
 /** An object's labels, however malformed the rest is. */
 export function labelsIn(object: unknown): ReadonlyMap<string, string> {
   return textMap.safeParse(fieldsAt(object, 'metadata').labels).data ?? new Map();

@@ -1,9 +1,7 @@
-import { isReadable, LAST_APPLIED, manifestIn } from '../kinds/last-applied.ts';
+import { isReadable, MANIFEST_COPIES, manifestIn } from '../kinds/last-applied.ts';
 import { fieldsAt } from '../text/fields.ts';
 import { named } from '../values/naming.ts';
 import { offlineRule } from './rule.ts';
-
-const MANIFEST_COPIES = [LAST_APPLIED, 'kapp.k14s.io/original'];
 
 export const lastAppliedValues = offlineRule({
   id: 'last-applied-values',

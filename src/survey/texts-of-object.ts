@@ -4,7 +4,7 @@ import type { ValuePlace } from '../inventory/value-place.ts';
 import { CONFIG_MAP } from '../kinds/config-map.ts';
 import { WORKLOAD_KINDS } from '../kinds/index.ts';
 import type { KindName } from '../kinds/kind.ts';
-import { LAST_APPLIED } from '../kinds/last-applied.ts';
+import { MANIFEST_COPIES } from '../kinds/last-applied.ts';
 import type { Metadata } from '../kinds/metadata.ts';
 import { SECRET, HELM_RELEASE_TYPE } from '../kinds/secret.ts';
 import { textAt, fieldsAt, type Fields } from '../text/fields.ts';
@@ -27,8 +27,6 @@ export interface ObjectText extends Pick<ValuePlace, 'part' | 'isRemnant'> {
 const MAX_RELEASE_BYTES = 64 * 1024 * 1024;
 const MAX_DEPTH = 100;
 
-/** Annotations in which a tool keeps the manifest that it applied. */
-const MANIFEST_ANNOTATIONS = new Set([LAST_APPLIED, 'kapp.k14s.io/original']);
 /** `--password=`, `PASSWORD=` */
 const NAME_IN_ARGUMENT = /^[-\w.]{1,80}=/;
 
@@ -98,7 +96,7 @@ function* textsOfData(object: Fields, kind: KindName, { labels }: Metadata): Gen
 /** Throws a Problem, once it has given what it could, if a part cannot be read. */
 export function* textsOfObject(item: unknown, kind: KindName, metadata: Metadata): Generator<ObjectText> {
   for (const [name, text] of metadata.annotations) {
-    if (MANIFEST_ANNOTATIONS.has(name)) yield* remnantsIn(parseJson(text) ?? text, 'last-applied annotation');
+    if (MANIFEST_COPIES.includes(name)) yield* remnantsIn(parseJson(text) ?? text, 'last-applied annotation');
     else yield* textsIn(text, ['metadata', 'annotations', name]);
   }
   const object = fieldsAt(item);

@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { conditionOf, conditions, conditionsOf } from '../kinds/conditions.ts';
 import type { Kind } from '../kinds/kind.ts';
 import { parseLabelSelector } from '../kinds/label-selector.ts';
-import { metadataSchema, storedIdentityOf } from '../kinds/metadata.ts';
+import { isUnedited, metadataSchema, storedIdentityOf } from '../kinds/metadata.ts';
 import { flag, orElse, parseAs, text } from '../kinds/shape.ts';
 import { type Fields, fieldsAt, isFields, listAt, textAt } from '../text/fields.ts';
 import type { Matcher } from '../text/pattern.ts';
@@ -83,7 +83,8 @@ function flowsInto(secret: string, spec: Fields, home: string): Flow[] {
     const isMixed = extract !== undefined && (property !== undefined || items.length > 1);
     const isReshaped = isTemplated || isDecoded || isMixed || rewrite !== undefined;
     const key = isTemplated ? undefined : textAt(item, 'secretKey') || undefined;
-    const pinnedTo = NEWEST.has(textAt(remote, 'version')) ? undefined : textAt(remote, 'version');
+    const version = textAt(remote, 'version');
+    const pinnedTo = NEWEST.has(version) ? undefined : version;
     return [{ ...flow, entry: textAt(remote, 'key'), property, pinnedTo, key, isVerbatim: !isReshaped }];
   });
 }
@@ -161,7 +162,7 @@ function parseExternalSecret(object: unknown, kind: string, root: readonly strin
       store: store && { kind: showKey(store.kind), name: showName(store.name) },
       sources: sourcesOf(spec, flows),
       hasSyncedSources: hasSynced(object, status, target.immutable),
-      isUnedited: storedIdentityOf(object).generation === 1,
+      isUnedited: isUnedited(object),
       merges: textAt(spec, 'target', 'creationPolicy').endsWith('Merge'),
       flows,
     },

@@ -2,7 +2,7 @@
 
 import { conditionOf, conditionsOf } from '../kinds/conditions.ts';
 import type { Kind } from '../kinds/kind.ts';
-import { storedIdentityOf } from '../kinds/metadata.ts';
+import { isUnedited } from '../kinds/metadata.ts';
 import { type Fields, fieldsAt, listAt, textAt } from '../text/fields.ts';
 import { stateOf, type Sync } from './sync.ts';
 import type { Flow, Tool, ToolObject } from './tool.ts';
@@ -48,7 +48,7 @@ function kindOf(name: string, values: 'stored' | 'issued'): Kind<ToolObject> {
         sync: syncOf(object),
         remakes: fieldsAt(spec, 'destination').create === true ? ifCreating : 'never',
         hasProvider: true,
-        isUnedited: storedIdentityOf(object).generation === 1,
+        isUnedited: isUnedited(object),
         // The key _raw has all the values again.
         derivesKeys: true,
         flows: ifCreating === 'at once' && textAt(spec, 'path') !== '' ? [flowOf(spec, secret)] : [],
