@@ -1,4 +1,5 @@
 import { wordList } from '../text/words.ts';
+import { TEMPLATED } from './placeholder.ts';
 
 /** Stands in any output for a name that may be a value. */
 export const WITHHELD = '(withheld)';
@@ -66,7 +67,7 @@ const VALID_KEY = /^[-.\w]{1,253}$/;
 
 /** A slip of indentation turns a value into a key. So a key is shown only if Kubernetes would take it and it reads like one. */
 export function showKey(key: string): string {
-  return VALID_KEY.test(key) && !looksLikeValue(key) ? key : WITHHELD;
+  return VALID_KEY.test(key) && !looksLikeValue(key) ? key.replaceAll(TEMPLATED, '{{…}}') : WITHHELD;
 }
 
 /** `app.kubernetes.io/` */

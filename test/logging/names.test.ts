@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { showKey, WITHHELD } from '../../src/values/names.ts';
+import { TEMPLATED } from '../../src/values/placeholder.ts';
 import { fakeServer } from '../harness/http.ts';
 import { WRITERS } from '../harness/kubectl.ts';
 import { CANARY, leaksIn, secret, workload } from '../harness/manifests.ts';
@@ -67,6 +68,10 @@ test.each(
   ConnectionStrings__Db1 id_ed25519 AUTH0_CLIENT_ID user1Password rsa4096.pem 01-init.sql X509Certificate awsS3Key2`),
 )('the key %s is shown', (key) => {
   expect(showKey(key)).toBe(key);
+});
+
+test('what a template makes of a key is shown as an expression', () => {
+  expect(showKey(`${TEMPLATED}-password`)).toBe('{{…}}-password');
 });
 
 test.each(
