@@ -113,7 +113,9 @@ export class Recorder {
       if (isAboutOrigin(finding) && this.unusedTemplates.has(finding.file ?? '')) superseded.add(finding);
     if (areVersions) scan.report.add(scan.takeFindings());
     const report = scan.finish(superseded);
-    const unfollowed = areVersions ? [] : (this.unfollowed?.settle(inventory.builds, files, this.stores.built) ?? []);
+    const unfollowed = areVersions
+      ? []
+      : (this.unfollowed?.settle(inventory.builds, files, this.stores.built, notChecked) ?? []);
     for (const unchecked of [...notChecked, ...unfollowed, ...this.#unplaced.values()])
       report.notChecked.push(unchecked);
     const names = new Set([...inventory.secretNames()].map(fingerprintOf));

@@ -2,17 +2,22 @@
 
 import { resolve } from 'node:path';
 import type { KustomizeBuilds } from '../inventory/kustomize-builds.ts';
+import type { KustomizeFolder } from '../inventory/kustomize-route.ts';
 import { APPLICATION, APPLICATION_SET } from '../kinds/application.ts';
 import { kindAmong } from '../kinds/kind.ts';
 import { FLUX_KUSTOMIZATION } from '../kinds/kustomization.ts';
 import { metadataSchema } from '../kinds/metadata.ts';
 import { isValuesFile } from '../repository/helm/values-file.ts';
+import { setsNamespace } from '../repository/kustomize/changes.ts';
 import { overlaysWhatItApplies, reroutes } from '../repository/kustomize/rerouting.ts';
 import type { Located } from '../repository/located.ts';
-import { type Fields, fieldsAt, listAt } from '../text/fields.ts';
+import { holdsSecretMaker, makesSecrets } from '../repository/secret-makers.ts';
+import { type Fields, fieldsAt, listAt, textAt } from '../text/fields.ts';
 import { matcherOf } from '../text/regex.ts';
 import type { Unchecked } from '../text/unchecked.ts';
+import { wordList } from '../text/words.ts';
 import { marksOf, TOOL_KINDS } from '../tools/index.ts';
+import { isComposed } from '../values/placeholder.ts';
 
 const ONLY_AUDIT = 'only "secretgate audit" sees whether that meets a requirement';
 const PIPE = 'pipe what "helm template" makes with them into "secretgate check - --namespace NAME"';
@@ -23,6 +28,8 @@ const MESSAGES = {
   values: `its Helm values make a Secret or choose a store; to judge that against a requirement, ${PIPE}`,
   producer: `it may have a Secret made or copied in a way that is not followed; ${ONLY_AUDIT}`,
   defaults: `its store was judged with the chart's default values; for others, ${PIPE}`,
+  unbuilt:
+    'it may move an object into another namespace, or have a plugin make a Secret; --render checks what is built',
   base: 'it builds on something outside the paths, which was not judged against a requirement; --render checks what is built',
 };
 
@@ -36,14 +43,31 @@ const makesSecret = matcherOf({
   object: /kind\W{1,4}\w{0,12}Secret(?:\W|\\n){1,40}metadata/,
 });
 
-/** Of the operators that are not known: `SopsSecret`, `InfisicalSecret`, `OnePasswordItem` */
-const KIND_OF_PRODUCER = /.Secret$|^OnePasswordItem$/;
+function isMarkedForCopying(secret: Fields): boolean {
+  const metadata = metadataSchema.safeParse(secret.metadata).data;
+  const { copyOf, pushesTo, unfollowedCopier } = metadata ? marksOf(metadata) : {};
+  return (copyOf ?? pushesTo ?? unfollowedCopier) !== undefined;
+}
+
+/** What these hold is a schema, or is noted as Helm values or as a patch. */
+const JUDGED_OTHERWISE = new Set(
+  wordList('CustomResourceDefinition HelmRelease Kustomization Application ApplicationSet'),
+);
 
 function isOtherProducer(object: Fields): boolean {
-  const metadata = object.kind === 'Secret' ? metadataSchema.safeParse(object.metadata).data : undefined;
-  if (!metadata) return KIND_OF_PRODUCER.test(String(object.kind)) && !kindAmong(TOOL_KINDS, object);
-  const { copyOf, pushesTo, unfollowedCopier } = marksOf(metadata);
-  return (copyOf ?? pushesTo ?? unfollowedCopier) !== undefined;
+  if (object.kind === 'Secret') return isMarkedForCopying(object);
+  if (kindAmong(TOOL_KINDS, object) || JUDGED_OTHERWISE.has(String(object.kind))) return false;
+  return makesSecrets(object.kind) || holdsSecretMaker(object);
+}
+
+/** Of a Flux Kustomization or an Application: `path: ./envs/${ENV}` */
+function hasOpenFolder({ spec }: Fields): boolean {
+  const sources = [spec, fieldsAt(spec).source, ...listAt(spec, 'sources')];
+  const components = sources.flatMap((one) => [
+    ...listAt(one, 'components'),
+    ...listAt(one, 'kustomize', 'components'),
+  ]);
+  return [...sources.map((one) => textAt(one, 'path')), ...components.map(String)].some(isComposed);
 }
 
 /** `/spec/values/store`, `kind: HelmRelease`, `/spec/source/helm` */
@@ -67,6 +91,8 @@ export class Unfollowed {
   readonly #notes = new Map<string, Unchecked>();
   /** The files that would change a route, should they turn out to be patches. */
   readonly #reroutingIfPatch = new Set<string>();
+  /** The absolute files that would set an object's namespace, as patches. */
+  readonly #movingIfPatch = new Set<string>();
 
   note(file: string, why: keyof typeof MESSAGES): void {
     this.#notes.set(`${why} ${file}`, { file, message: MESSAGES[why], reason: 'not followed' });
@@ -78,7 +104,9 @@ export class Unfollowed {
 
   notePatch({ value, file }: Located): void {
     if (reroutes(value)) this.#reroutingIfPatch.add(file);
-    if (Array.isArray(value)) this.noteValues(value.filter(isPatchOfValues), file);
+    if (!Array.isArray(value)) return;
+    this.noteValues(value.filter(isPatchOfValues), file);
+    if (setsNamespace(value)) this.#movingIfPatch.add(resolve(file));
   }
 
   noteKustomization({ value, file }: Located<Fields>): void {
@@ -92,18 +120,32 @@ export class Unfollowed {
     const kind = kindAmong([FLUX_KUSTOMIZATION, APPLICATION, APPLICATION_SET], value);
     this.noteValues(valuesIn(value), file);
     if (isOtherProducer(value)) this.note(file, 'producer');
+    if (kind && hasOpenFolder(value)) this.note(file, 'applies');
     if (kind && origin === 'rendered') this.note(file, 'applies');
     else if (kind === APPLICATION_SET && overlaysWhatItApplies(value)) this.note(file, 'reroutes');
     else if (kind) this.notePatch(object);
     if (kind === APPLICATION_SET) this.hasApplicationSet = true;
   }
 
-  /** `built`: the folders whose output has been judged. */
-  settle(builds: KustomizeBuilds, files: readonly string[], built: ReadonlySet<string>): Unchecked[] {
+  /** `built`: the folders whose output has been judged. `patched`: what is listed already, with the same advice. */
+  settle(
+    builds: KustomizeBuilds,
+    files: readonly string[],
+    built: ReadonlySet<string>,
+    patched: readonly Unchecked[],
+  ): Unchecked[] {
     const patches = [...this.#reroutingIfPatch].filter((file) => builds.isPatch(file));
     for (const file of [...builds.reroutingFiles, ...patches]) this.note(file, 'reroutes');
-    for (const { file, folder } of builds.buildingOnOthers(new Set(files.map((one) => resolve(one)))))
-      if (!builds.rootsOf(folder).every((root) => built.has(root))) this.note(file, 'base');
+    const noteUnbuilt = (kustomizations: readonly KustomizeFolder[], why: keyof typeof MESSAGES): void => {
+      for (const { file, folder } of kustomizations)
+        if (!builds.rootsOf(folder).every((root) => built.has(root))) this.note(file, why);
+    };
+    noteUnbuilt(builds.buildingOnOthers(new Set(files.map((one) => resolve(one)))), 'base');
+    const listed = new Set(patched.map(({ file }) => file));
+    noteUnbuilt(
+      builds.needingBuild(this.#movingIfPatch).filter(({ file }) => !listed.has(file)),
+      'unbuilt',
+    );
     return [...this.#notes.values()];
   }
 }

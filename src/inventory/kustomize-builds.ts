@@ -1,6 +1,7 @@
-import { basename, dirname, resolve } from 'node:path';
+import { basename, dirname, relative, resolve } from 'node:path';
 import type { ObjectName } from '../kinds/metadata.ts';
 import { addTo } from '../text/groups.ts';
+import { leavesOut } from './argo-directory.ts';
 import {
   type Applier,
   type GeneratedName,
@@ -42,8 +43,16 @@ export class KustomizeBuilds {
 
   /** The files through which a route may differ from what `routeOf` gives. */
   get reroutingFiles(): string[] {
-    const all = [...this.#byFolder.values(), ...[...this.#appliers.values()].flat()];
-    return [...new Set(all.filter(({ reroutes }) => reroutes).map(({ file }) => file))];
+    const inBuild = [...this.#byFolder.values()].filter(({ reroutes }) => reroutes);
+    const onApply = [...this.#appliers.values()].flat().filter(({ reroutes, needsBuild }) => reroutes || needsBuild);
+    return [...new Set([...inBuild, ...onApply].map(({ file }) => file))];
+  }
+
+  /** The kustomizations of which only a build shows where their Secrets end. `moving`: the absolute patch files that set a namespace. */
+  needingBuild(moving: ReadonlySet<string>): KustomizeFolder[] {
+    return [...this.#byFolder.values()].filter(
+      ({ needsBuild, patchFiles }) => needsBuild || patchFiles.some((file) => moving.has(file)),
+    );
   }
 
   noteAppliers(appliers: readonly Applier[]): void {
@@ -155,7 +164,9 @@ export class KustomizeBuilds {
       ...new Set([...overlays.concat(own ?? []).map(({ folder }) => folder), ...this.#plainFoldersAbove(path)]),
     ];
     const adders = through.flatMap((folder) => this.#addersOf(folder)).filter(counts);
-    const direct = through.flatMap((folder) => this.#appliersOf(folder)).filter(counts);
+    const takes = ({ directory, folder }: Applier): boolean =>
+      own !== undefined || !directory || !leavesOut(directory, relative(folder, path));
+    const direct = through.flatMap((folder) => this.#appliersOf(folder)).filter((one) => counts(one) && takes(one));
     const appliers = [...new Set([...direct, ...adders])];
 
     const builds = [...outer, ...(own && this.isRoot(path) ? [{ root: own, namespace: '' }] : [])];

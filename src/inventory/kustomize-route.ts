@@ -2,6 +2,7 @@
 
 import type { KindAndName, Metadata, ObjectName } from '../kinds/metadata.ts';
 import { anyGoPattern } from '../tools/annotation-syntax.ts';
+import type { Directory } from './argo-directory.ts';
 
 export interface GeneratedName extends ObjectName {
   readonly hashed: boolean;
@@ -29,6 +30,8 @@ export interface OverlayChanges {
   readonly transforms: boolean;
   /** It may change what a Flux Kustomization or an Argo CD Application applies, or where to. */
   readonly reroutes: boolean;
+  /** It may give a Secret, or what makes one, another namespace by a patch or a replacement, or have a plugin make one. */
+  readonly needsBuild: boolean;
   /** The keys of the labels and annotations that it gives every object. */
   readonly adds: readonly string[];
 }
@@ -50,6 +53,7 @@ export interface Applier extends KindAndName, OverlayChanges {
   readonly folder: string;
   /** It names the root, which may as well be that of another repository. */
   readonly mayBeForeign: boolean;
+  readonly directory?: Directory;
   /** Overrides every other. */
   readonly namespace: string;
   /** For an object that has none. */

@@ -51,9 +51,12 @@ export function fileTypeOf(path: string, has: Tree['has']): FileType | undefined
 /** An escape can spell any word: `"\u006bind"` */
 const MAY_BE_MANIFEST = /\bkind["']?\s{0,99}:|"sops"|\\u00[67]/;
 
+/** The start of a JSON patch: `[{"op":`, `[ { "path": "/spec/a", "op":` */
+const MAY_BE_PATCH = /^\s{0,99}\[\s{0,99}\{\s{0,99}(?:"path"[^,]{1,400},\s{0,99})?"op"\s{0,99}:/;
+
 /** Whether a file is JSON that neither Kubernetes nor SOPS has to do with, as most JSON in a repository is. */
 export function isOtherJson(file: string, source: string): boolean {
-  return /\.json$/i.test(file) && !MAY_BE_MANIFEST.test(source) && !isMarkedByName(file);
+  return /\.json$/i.test(file) && !MAY_BE_MANIFEST.test(source) && !MAY_BE_PATCH.test(source) && !isMarkedByName(file);
 }
 
 /** A line that starts a mapping or a list: `password: a`, `- a`, `{` */

@@ -210,6 +210,26 @@ onCluster('check beside', () => {
     });
   });
 
+  test('kustomize: a patched namespace is listed, and --render judges it', async () => {
+    const policy = { requirements: [{ namespaces: ['shop'], origins: ['external-secret'] }] };
+    const patch = '- { op: replace, path: /metadata/namespace, value: shop }';
+    const files = {
+      'db.yaml': {
+        apiVersion: 'v1',
+        kind: 'Secret',
+        metadata: { name: 'db', namespace: 'dev' },
+        data: { host: 'ZGI=' },
+      },
+      'kustomization.yaml': { resources: ['db.yaml'], patches: [{ target: { kind: 'Secret' }, patch }] },
+    };
+    const said = async (render) => {
+      const { findings, skipped } = await checked(files, { render, policy });
+      return [findings.filter(({ rule }) => rule === 'required-origin').map(({ namespace }) => namespace), skipped];
+    };
+    expect(await said(false)).toEqual([[], ['kustomization.yaml']]);
+    expect(await said(true)).toEqual([['shop'], []]);
+  });
+
   test('helm: --render lists what would have a Secret made but is turned off, and does not deny it', async () => {
     const policy = { requirements: [{ namespaces: ['shop'], origins: ['certificate'] }] };
     const optional = (text) => `{{- if .Values.on }}\n${text}{{- end }}\n`;
@@ -251,13 +271,13 @@ onCluster('check beside', () => {
       'flux.yaml': kustomization('flux-system', 'a', { patches: [{ target: { name: 'a' }, patch: moving }] }),
       'values.yaml': { secretStore: CANARY, stringData: { password: CANARY } },
       'item.yaml': marked({ apiVersion: 'onepassword.com/v1', kind: 'OnePasswordItem', metadata: { name: 'a' } }),
-      'prod/kustomization.yaml': { resources: [`../${CANARY}`], patches: [{ path: 'p.yaml' }] },
+      'prod/kustomization.yaml': { resources: [`../${CANARY}`], generators: [CANARY], patches: [{ path: 'p.yaml' }] },
       'prod/p.yaml': fromVault(undefined),
     });
     const said = (format) => secretgate(['check', '--render', '--all', `--format=${format}`], { cwd });
     const { notChecked } = JSON.parse((await said('json')).stdout);
     const messages = notChecked.filter(({ reason }) => reason === 'not followed').map(({ message }) => message);
-    expect(new Set(messages).size).toBe(6);
+    expect(new Set(messages).size).toBe(7);
     expect(notChecked).toContainEqual(expect.objectContaining({ message: expect.stringContaining("store's kind") }));
     for (const format of ['text', 'json', 'sarif', 'github']) {
       const { output } = await said(format);

@@ -289,6 +289,26 @@ describe('in check', () => {
     expect(await found(files)).toHaveLength(1);
   });
 
+  test.each([
+    [{ recurse: true }, ['a', 'dev/b']],
+    [{ recurse: false }, ['a', 'dev/b']],
+    [{ include: '*.{yml,yaml}' }, ['a']],
+    [{ recurse: true, exclude: '{x.yaml,dev/*}' }, ['a']],
+    [{ recurse: true, include: '*b.yaml' }, ['dev/b']],
+    [{ recurse: true, include: '[b].yaml', exclude: '?.yaml' }, ['a', 'dev/b']],
+  ])('an Application with the directory %j may apply %j, and the rest is listed', async (directory, applied) => {
+    const spec = { source: { path: 'app', directory }, destination: { namespace: 'shop' } };
+    const paths = ['app/a.yaml', 'app/dev/b.yaml'];
+    const files = {
+      'argo.yaml': objectOf('argoproj.io/v1alpha1', 'Application', 'argocd', 'app', { spec }),
+      ...Object.fromEntries(paths.map((path, index) => [path, { ...sealed, metadata: { name: `db${index}` } }])),
+    };
+    const report = await checked(files, { policy });
+    const denied = report.found.filter((line) => line.endsWith(RULE)).map((line) => line.split(':')[0]);
+    expect(denied).toEqual(applied.map((name) => `app/${name}.yaml`));
+    expect([...denied, ...report.skipped].sort()).toEqual(paths);
+  });
+
   test('nothing that is said of an unknown namespace or store shows a value', async () => {
     const { commit, write, check } = await repository();
     const patches = [{ target: { kind: 'ExternalSecret' }, patch: JSON.stringify([{ op: 'add', value: CANARY }]) }];
@@ -411,6 +431,55 @@ describe('in check', () => {
     ])('another way to have a Secret made: $kind', async (object) => {
       const files = { 'a.yaml': object };
       expect([(await checked(files, { policy })).skipped, (await checked(files)).skipped]).toEqual([['a.yaml'], []]);
+    });
+
+    const policyThat = (rule) => objectOf('kyverno.io/v1', 'ClusterPolicy', '', 'a', { spec: { rules: [rule] } });
+    const resourceSet = (spec) => objectOf('fluxcd.controlplane.io/v1', 'ResourceSet', 'flux-system', 'a', { spec });
+    const named = { apiVersion: 'v1', kind: 'Secret', name: 'db' };
+    test.each([
+      ['a clone', policyThat({ generate: { ...named, clone: { name: 'db' } } }), true],
+      ['a list of clones', policyThat({ generate: { cloneList: { kinds: ['v1/Secret'] } } }), true],
+      ['an object', resourceSet({ resources: [externalSecret({})] }), true],
+      ['a template', resourceSet({ resourcesTemplate: '<< range . >>\nkind: SealedSecret\n<< end >>' }), true],
+      ['a reference', resourceSet({ dependsOn: [named] }), false],
+      ['a rule about Secrets', policyThat({ match: { resources: { kinds: ['Secret'] } } }), false],
+    ])('an object that holds %s', async (_, object, isListed) => {
+      expect((await checked({ 'a.yaml': object }, { policy })).skipped).toEqual(isListed ? ['a.yaml'] : []);
+    });
+
+    test.each([
+      kustomization('flux-system', 'a', { path: './envs/${ENV}' }),
+      kustomization('flux-system', 'a', { path: './app', components: ['../${ENV}'] }),
+      application({ sources: [{ path: 'envs/${ENV}' }] }),
+    ])('a folder that is filled in later: %#', async (applier) => {
+      expect((await checked({ 'a.yaml': applier }, { policy })).skipped).toEqual(['a.yaml']);
+    });
+
+    const moving = operation('/metadata/namespace', 'shop');
+    const replacing = (fieldPath, to) => ({
+      replacements: [{ source: { fieldPath }, targets: [{ select: { kind: 'SealedSecret' }, fieldPaths: [to] }] }],
+    });
+    test.each([
+      ['a patch of a namespace', aimed(moving, 'SealedSecret'), true],
+      ['the same in a file', { patches: [{ target: { name: 'db' }, path: 'p.json' }] }, true],
+      ['a replacement of a namespace', replacing('data.env', 'metadata.namespace'), true],
+      ['a plugin', { generators: ['ksops.yaml'] }, true],
+      ['a patch of the namespace of another kind', aimed(moving, 'ServiceMonitor'), false],
+      ['a replacement by a namespace', replacing('metadata.namespace', 'metadata.labels.team'), false],
+    ])('a kustomization that was not built, with %s', async (_, fields, isListed) => {
+      const files = {
+        'kustomization.yaml': fields,
+        'p.json': moving,
+        'ksops.yaml': objectOf('a/v1', 'ksops', '', 'a'),
+      };
+      const { notChecked } = await checked(files, { policy });
+      const listed = notChecked.filter(({ message }) => message.includes('into another namespace'));
+      expect(listed).toMatchObject(isListed ? [{ file: expect.stringMatching(/kustomization.yaml$/) }] : []);
+    });
+
+    test("Flux's patch of a namespace", async () => {
+      const flux = kustomization('flux-system', 'a', { path: './app', ...aimed(moving, 'Secret') });
+      expect((await checked({ 'a.yaml': flux }, { policy })).skipped).toEqual(['a.yaml']);
     });
 
     test('a namespace that is filled in later, beside a known one', async () => {

@@ -33,11 +33,6 @@ const PRINTF_VERB = /%[sdv]/g;
 
 export const definesSecret = (template: string): boolean => /^kind: *["']?Secret\b/m.test(template);
 
-/** `kind: Secret`, `kind: "ExternalSecret"`, `kind: Certificate` */
-const KIND_THAT_MAKES_SECRET = /^kind: *["']?(?:\w*Secret|Certificate|OnePasswordItem)\b/m;
-
-export const leadsToSecret = (template: string): boolean => KIND_THAT_MAKES_SECRET.test(template);
-
 /** The files that one document of a template loads. Where a name is worked out, that may be any of the chart's. */
 export function filesLoadedBy(template: string, file: string, chart: string): NamedFile[] {
   const loads = [...template.matchAll(LOADS_FILES)];

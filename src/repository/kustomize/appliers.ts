@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { directoryOf } from '../../inventory/argo-directory.ts';
 import type { Applier } from '../../inventory/kustomize-route.ts';
 import { APPLICATION } from '../../kinds/application.ts';
 import { kindAmong } from '../../kinds/kind.ts';
@@ -40,6 +41,7 @@ function asWritten(object: Fields, file: string, root: string): Applier[] {
       ...title,
       ...changesOfOverlay(fieldsAt(source, 'kustomize')),
       folder: resolve(root, `./${textAt(source, 'path')}`),
+      directory: directoryOf(source),
       namespace: textAt(source, 'kustomize', 'namespace'),
       defaultNamespace: textAt(spec, 'destination', 'namespace'),
       mayBeForeign: textAt(source, 'path') === '.',

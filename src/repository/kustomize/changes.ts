@@ -1,6 +1,7 @@
 import type { OverlayChanges, PatchTarget } from '../../inventory/kustomize-route.ts';
 import { textAt, type Fields, listAt, fieldsAt, isFields } from '../../text/fields.ts';
 import { documentsIn } from '../documents.ts';
+import { makesSecrets } from '../secret-makers.ts';
 import { patchesRoutes } from './rerouting.ts';
 
 /** `app=web`, `tier in (a, b)` */
@@ -20,14 +21,29 @@ function targetsOfInline(text: string): PatchTarget[] {
   );
 }
 
+/** `/metadata/namespace`, `metadata.namespace` */
+const OWN_NAMESPACE = /(?<![\w.-][./])metadata[./]namespace/;
+
+/** Of the operations of a patch, or the paths of a replacement. */
+export const setsNamespace = (change: unknown): boolean => OWN_NAMESPACE.test(JSON.stringify(change ?? ''));
+
+function movesSecrets(selector: unknown, change: unknown): boolean {
+  const kind = textAt(selector, 'kind');
+  return (kind === '' || makesSecrets(kind)) && setsNamespace(change);
+}
+
 /** What a kustomization does to the objects that it takes in. Flux's and Argo CD's settings have the same fields. */
 export function changesOfOverlay(fields: Fields): OverlayChanges {
   const patches = [...listAt(fields, 'patches'), ...listAt(fields, 'patchesJson6902')];
   const strategic = listAt(fields, 'patchesStrategicMerge').map(String);
-  const replaced = listAt(fields, 'replacements').flatMap((one) => [
-    fieldsAt(one).source,
-    ...listAt(one, 'targets').map((target) => fieldsAt(target).select),
-  ]);
+  const replacements = listAt(fields, 'replacements').map((one) => fieldsAt(one));
+  const replacing = replacements.flatMap((one) => listAt(one, 'targets')).map((target) => fieldsAt(target));
+  const replaced = [...replacements.map(({ source }) => source), ...replacing.map(({ select }) => select)];
+  const transforms =
+    listAt(fields, 'transformers').length > 0 || replacements.some((one) => textAt(one, 'path') !== '');
+  const moves =
+    patches.some((one) => isFields(one) && isFields(one.target) && movesSecrets(one.target, one.patch)) ||
+    replacing.some(({ select, fieldPaths }) => movesSecrets(select, fieldPaths));
   const added = [
     fields.commonLabels,
     fields.commonAnnotations,
@@ -53,8 +69,7 @@ export function changesOfOverlay(fields: Fields): OverlayChanges {
       ...patches.map((patch) => textAt(patch, 'path')),
     ].filter(Boolean),
     reroutes: patchesRoutes(fields),
-    transforms:
-      listAt(fields, 'transformers').length > 0 ||
-      listAt(fields, 'replacements').some((one) => textAt(one, 'path') !== ''),
+    transforms,
+    needsBuild: moves || transforms || listAt(fields, 'generators').length > 0,
   };
 }
