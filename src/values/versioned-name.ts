@@ -1,5 +1,5 @@
 import { either, matcherOf, sequence } from '../text/regex.ts';
-import { MAX_NAME_LENGTH } from '../text/words.ts';
+import { MAX_NAME_LENGTH, wordList } from '../text/words.ts';
 
 const VERSIONS = {
   /** `v2`, `v000`, `v1.2.3`, `v1-2-3`, `v2-rc1` */
@@ -18,20 +18,24 @@ const DAY = /0[1-9]|[12]\d|3[01]/;
 const GAP = /[.-]?/;
 /** `q1`, `h2`, `w07` */
 const QUARTER_HALF_OR_WEEK = /q[1-4]|h[12]|w\d\d/;
-/** `jan`, `dec` */
-const MONTH_NAME = /jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec/;
+const MONTHS = wordList('january february march april may june july august september october november december');
+/** In full, or by its first three letters. */
+const MONTH_NAME = either(MONTHS.flatMap((name) => [name, name.slice(0, 3)]).map((name) => new RegExp(name)));
 /** What tells apart the versions of one day: `t10-30-00z`, `-2`, `b` */
 const TIME_OR_COUNTER = /[t.-]?\d{1,6}(?:[.-]\d\d){0,2}z?|[a-z]/;
 
-/** It sorts in no order, and may have the day or the month first: `15012026`, `01152026` */
-const YEAR_LAST = /[0-3]\d[0-3]\d20[2-3]\d/;
+/** In either order: `1501`, `01-15` */
+const DAY_AND_MONTH = /[0-3]\d[.-]?[0-3]\d/;
+const BEFORE_YEAR = [DAY_AND_MONTH, sequence([DAY, GAP, MONTH_NAME]), MONTH, MONTH_NAME, QUARTER_HALF_OR_WEEK];
+/** It sorts in no order: `15012026`, `01-15-2026`, `jan-2026`, `q1-2026` */
+const YEAR_LAST = sequence([either(BEFORE_YEAR), GAP, YEAR]);
 
 const DATES = {
   yearLast: YEAR_LAST,
-  /** `2026`, and so the end of `15-01-2026` */
+  /** `2026` */
   year: YEAR,
-  /** `2026-q1`, `2026-01` */
-  partOfYear: sequence([YEAR, GAP, either([QUARTER_HALF_OR_WEEK, MONTH])]),
+  /** `2026-q1`, `2026-01`, `2026-jan` */
+  partOfYear: sequence([YEAR, GAP, either([QUARTER_HALF_OR_WEEK, MONTH, MONTH_NAME])]),
   /** `20260115`, `2026-01-15` */
   day: sequence([YEAR, GAP, MONTH, GAP, DAY]),
   /** `2026-01-15t10-30-00z`, `20260115-2` */
@@ -40,8 +44,6 @@ const DATES = {
   dayBefore2020: sequence([/201\d/, GAP, MONTH, GAP, DAY, /(?:[t.-]?\d{4,6}z?)?/]),
   /** `260115` */
   shortDay: sequence([/[2-3]\d/, MONTH, DAY]),
-  /** `jan2026` */
-  namedMonth: sequence([MONTH_NAME, YEAR]),
   /** In seconds or milliseconds: `1768473000` */
   unixTime: /1[4-9]\d{8}(?:\d{3})?/,
 };
