@@ -4,7 +4,7 @@ import pLimit from 'p-limit';
 import type { Copies, Link } from '../inventory/copies.ts';
 import type { Referrer } from '../inventory/referrer.ts';
 import type { ObjectName, KindAndName } from '../kinds/metadata.ts';
-import { SECRET, valueOf } from '../kinds/secret.ts';
+import { type Secret, SECRET, valueOf } from '../kinds/secret.ts';
 import type { CopyState, RotationVerdict, Step } from '../report/rotation-steps.ts';
 import { type SecretSurvey, surveyContainers } from '../survey/survey.ts';
 import type { SurveyTarget } from '../survey/sweep.ts';
@@ -13,7 +13,7 @@ import { causeOf } from '../text/problem.ts';
 import { qualifiedName } from '../text/words.ts';
 import { showName } from '../values/names.ts';
 import { ValueFinder } from '../values/value-finder.ts';
-import { carriedKeys, keysAcross, mayOverlap, stateOfLinks } from './link-evidence.ts';
+import { carriedKeys, isWithheld, keysAcross, mayOverlap, stateOfLinks } from './link-evidence.ts';
 import { valuesOfKey } from './locate.ts';
 import { isAskedAbout, isAssumed, type Holder, type RotationQuestion } from './question.ts';
 import type { ValueEvidence } from './value-evidence.ts';
@@ -107,11 +107,17 @@ export class Follower {
     const { secret } = from.survey;
     const matters = (link: Link): boolean =>
       (from.looksUpstream || link.here.role === 'source') && carriedKeys(link, from).length > 0;
-    const links = this.#copies.linksOf(secret).filter(matters);
+    // What cannot be read is followed, and so reported.
+    const storedAt = async ({ there }: Link): Promise<Secret | undefined> =>
+      (await this.#survey(there.secret).catch(() => undefined))?.stored;
+    const links: Link[] = [];
+    for (const link of this.#copies.linksOf(secret).filter(matters)) {
+      const other = link.there.withholds && (await storedAt(link));
+      if (!other || !isWithheld(link, from, other)) links.push(link);
+    }
     for (const link of this.#copies.linksToOtherParts(secret).filter(matters)) {
-      // What cannot be read is followed, and so reported.
-      const other = await this.#survey(link.there.secret).catch(() => undefined);
-      if (!other || mayOverlap(link, from, other.stored)) links.push(link);
+      const other = await storedAt(link);
+      if (!other || mayOverlap(link, from, other)) links.push(link);
     }
     const bySecret = [...groupBy(links, ({ there }) => qualifiedName(there.secret)).values()];
     this.#take(await Promise.all(bySecret.map((same) => this.#acrossLinks(from, same))));

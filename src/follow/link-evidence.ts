@@ -25,8 +25,11 @@ function pairedKey({ here, there }: Link, key: string): string | undefined {
   return there.property === property ? there.key : undefined;
 }
 
-/** A key here and its key there. A marked copy has to have each key of its source; other readers may leave some out. */
-function pairsOf(link: Link, from: Holder, other: Secret): (readonly [string, string])[] {
+/** A key here and its key there. */
+type Pair = readonly [string, string];
+
+/** A marked copy has to have each key of its source; other readers may leave some out. */
+function pairsOf(link: Link, from: Holder, other: Secret): Pair[] {
   const needsAll = link.there.role === 'reader' && !link.here.via && !link.there.via;
   return carriedKeys(link, from).flatMap((key) => {
     const paired = pairedKey(link, key);
@@ -65,6 +68,34 @@ export function mayOverlap(link: Link, from: Holder, other: Secret): boolean {
   );
 }
 
+/** Whether the other end's filter keeps out all that is in question, and nothing that it lets in may have that inside. */
+export function isWithheld(link: Link, from: Holder, other: Secret): boolean {
+  const { withholds } = link.there;
+  if (!withholds || !link.here.isVerbatim) return false;
+  // A key that this end would have too, were it still in the entry, is left from before the change.
+  const isLeftOver = (key: string): boolean => !from.survey.stored.data.has(key) && !link.here.withholds?.(key);
+  if ([...other.data.keys()].some(isLeftOver)) return false;
+  return carriedKeys(link, from).every(withholds) && !mayOverlap(link, from, other);
+}
+
+/** Whether one Secret has a key of another with its value in JSON, as in a copy of a whole entry. */
+function containsProperty(holder: Secret, source: Secret, key: string): boolean {
+  const property = `${JSON.stringify(key)}:${JSON.stringify(valueOf(source, key))}`;
+  return [...holder.data.keys()].some((own) => valueOf(holder, own).includes(property));
+}
+
+/** Where each end has keys of its own, those that both have may be the ones that never change. */
+function arePairsEnough(link: Link, from: Holder, other: Secret, pairs: readonly Pair[]): boolean {
+  const [here, there] = [new Set(pairs.map(([key]) => key)), new Set(pairs.map(([, key]) => key))];
+  const onlyHere = carriedKeys(link, from).filter((key) => !here.has(key));
+  const onlyThere = link.there.key === undefined ? [...other.data.keys()].filter((key) => !there.has(key)) : [];
+  return (
+    onlyHere.length === 0 ||
+    onlyThere.every((key) => containsProperty(from.survey.stored, other, key)) ||
+    isWithheld(link, { ...from, keys: onlyHere }, other)
+  );
+}
+
 const BY_ORDER = { after: 'synced', before: 'not synced', unknown: 'undated' } as const;
 
 /** A sync leaves an immutable Secret as it is. */
@@ -91,13 +122,9 @@ function stateOfLink(link: Link, from: Holder, to: Holder, since: number | undef
   const [one, other] = [from.survey.stored, to.survey.stored];
   const pairs = pairsOf(link, from, other);
   if (pairs.some(([key, paired]) => one.data.get(key) !== other.data.get(paired))) return 'different';
-  // Where each end has keys of its own, those that both have may be the ones that never change.
-  const isFiltered = link.here.isFiltered === true || link.there.isFiltered === true;
-  const carried = carriedKeys(link, from);
-  const needed = isFiltered ? Math.min(carried.length, other.data.size) : 0;
-  if (pairs.length > 0 && pairs.length >= needed) return 'same';
+  if (pairs.length > 0 && arePairsEnough(link, from, other, pairs)) return 'same';
   const { key: keyThere } = link.there;
-  const isHeldThere = carried.every((key) => containsValue(other, one, key));
+  const isHeldThere = carriedKeys(link, from).every((key) => containsValue(other, one, key));
   const isHeldHere =
     keyThere !== undefined &&
     link.here.role === 'reader' &&

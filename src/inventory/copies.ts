@@ -18,7 +18,7 @@ export interface ListedSecret extends Marked {
 }
 
 /** One end of a link. */
-export interface Side extends Pick<Flow, 'property' | 'pinnedTo' | 'key' | 'isVerbatim' | 'isFiltered'> {
+export interface Side extends Pick<Flow, 'property' | 'pinnedTo' | 'key' | 'isVerbatim' | 'withholds'> {
   readonly secret: ObjectName;
   readonly role: 'source' | 'reader';
   /** The object through which the values pass. A marked copy has none. */

@@ -44,8 +44,8 @@ export interface Flow {
   readonly key?: string;
   /** Values pass unchanged: to or from `key`, or without that under the names of the entry's properties. */
   readonly isVerbatim: boolean;
-  /** Only some of the entry's properties become keys. */
-  readonly isFiltered?: boolean;
+  /** The keys of another reader that a filter keeps from this one. */
+  readonly withholds?: Matcher;
 }
 
 /** What a cluster-wide object has made in each namespace that it names or selects. */

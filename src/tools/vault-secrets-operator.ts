@@ -4,6 +4,8 @@ import { conditionOf, conditionsOf } from '../kinds/conditions.ts';
 import type { Kind } from '../kinds/kind.ts';
 import { isUnedited } from '../kinds/metadata.ts';
 import { type Fields, fieldsAt, listAt, textAt } from '../text/fields.ts';
+import type { Matcher } from '../text/pattern.ts';
+import { goPattern } from './annotation-syntax.ts';
 import { stateOf, type Sync } from './sync.ts';
 import type { Flow, Tool, ToolObject } from './tool.ts';
 
@@ -17,19 +19,28 @@ function syncOf(object: unknown): Sync {
   return { state: stateOf(ready.status === '' ? conditionOf(all, 'Healthy') : ready, object, observed) };
 }
 
+/** No filter applies to the key _raw, which has the whole entry. */
+function filterOf(transformation: Fields): Matcher | undefined {
+  const patternsAt = (field: string): Matcher[] => listAt(transformation, field).map(String).map(goPattern);
+  const [includes, excludes] = [patternsAt('includes'), patternsAt('excludes')];
+  if (transformation.excludeRaw !== true || includes.length + excludes.length === 0) return undefined;
+  const isIncluded: Matcher = (key) => includes.length === 0 || includes.some((matches) => matches(key));
+  return (key) => key !== '_raw' && (excludes.some((matches) => matches(key)) || !isIncluded(key));
+}
+
 /** Two that read the same path of the same mount are taken to reach the same Vault. */
 function flowOf(spec: Fields, secret: string): Flow {
   const name = [textAt(spec, 'namespace'), textAt(spec, 'mount')].filter(Boolean).join('/');
   const transformation = fieldsAt(spec, 'destination', 'transformation');
-  const has = (...fields: string[]): boolean => fields.some((field) => field in transformation);
+  const isVerbatim = !('templates' in transformation || 'transformationRefs' in transformation);
   return {
     direction: 'into Secret',
     secret,
     store: { kind: 'Vault', namespace: '', name },
     entry: textAt(spec, 'path'),
     pinnedTo: typeof spec.version === 'number' && spec.version > 0 ? String(spec.version) : undefined,
-    isVerbatim: !has('templates', 'transformationRefs'),
-    isFiltered: has('includes', 'excludes'),
+    isVerbatim,
+    withholds: isVerbatim ? filterOf(transformation) : undefined,
   };
 }
 

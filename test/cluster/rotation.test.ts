@@ -369,6 +369,7 @@ onCluster('rotation', () => {
       ['pg-v1', 'pg-2026-01', 2],
       ['pg-01152026', 'pg-04152026', 2],
       ['pg-15122025', 'pg-15012026', 2],
+      ['pg-12-2025', 'pg-01-2026', 2],
       ['pg-3fa9c1d', 'pg-4be0d2e', 0],
     ])('after a relabelling, one that reads %s beside %s gives %i', async ([earlier, key, status]) => {
       const [ns, other] = await twoReaders({ key }, { password: { key: earlier } });
@@ -416,6 +417,43 @@ onCluster('rotation', () => {
       await later();
       await the.apply('vso', ns, 'db', { data: { user: 'app', _raw: JSON.stringify(NEW) } });
       expect(await statusOf(ns)).toBe(1);
+      // Once _raw has the other's password, the order of the writes does not matter.
+      await the.apply('vso', ns, 'db', { data: { user: 'app', _raw: JSON.stringify(OLD) } });
+      expect(await statusOf(ns)).toBe(0);
+    });
+
+    test.for([
+      ['shares a host', 0, { host: 'pg', ro_password: 'other' }, ['^host$', '^ro_']],
+      ['shares nothing', 0, { ro_password: 'other' }, ['^ro_']],
+      ['has the password in a URL', 1, url(OLD), ['^url$']],
+      ['has it in a URL beside the host', 1, { host: 'pg', ...url(OLD) }, ['^host$', '^url$']],
+      ['lets in only its earlier key', 1, { host: 'pg', password_v1: OLD.password }, ['^host$', '_v1$']],
+      ['may let the password in', 1, { host: 'pg', ro_password: 'other' }, ['^host$', 'password$']],
+    ])(
+      'a VaultStaticSecret that was not written again, and whose filter %s, gives %i',
+      async ([, status, data, includes]) => {
+        const [ns, other] = [await the.namespace(), await the.namespace()];
+        await cluster.put(
+          vaultReader(ns, `${ns}/db`, { excludeRaw: true, includes: ['^host$', '^password'] }),
+          vaultReader(other, `${ns}/db`, { excludeRaw: true, includes }),
+        );
+        await the.apply('vso', other, 'db', { data });
+        await later();
+        await the.apply('vso', ns, 'db', { data: { host: 'pg', ...NEW } });
+        expect(await statusOf(ns)).toBe(status);
+      },
+    );
+
+    test('a reader that still has the password under its earlier key is not the same for its user name', async () => {
+      const [ns, other] = [await the.namespace(), await the.namespace()];
+      await cluster.put(...[ns, other].map((one) => vaultReader(one, `${ns}/db`, { excludeRaw: true })));
+      const renamed = { data: { user: 'app', password_v2: NEW.password } };
+      await the.apply('vso', other, 'db', { data: { user: 'app', ...OLD } });
+      await later();
+      await the.apply('vso', ns, 'db', renamed);
+      expect(await statusOf(ns)).toBe(1);
+      await the.apply('vso', other, 'db', renamed);
+      expect(await statusOf(ns)).toBe(0);
     });
 
     test('another property counts if it has a credential inside', async () => {
