@@ -25,6 +25,7 @@ const PIPE = 'pipe what "helm template" makes with them into "secretgate check -
 const MESSAGES = {
   reroutes: `it may change where Flux or Argo CD applies an object, or with which store; ${ONLY_AUDIT}`,
   applies: `it has Flux or Argo CD apply a folder, which is not followed; ${ONLY_AUDIT}`,
+  openFolder: `the folder that it has Flux or Argo CD apply is filled in later; ${ONLY_AUDIT}`,
   values: `its Helm values make a Secret or choose a store; to judge that against a requirement, ${PIPE}`,
   producer: `it may have a Secret made or copied in a way that is not followed; ${ONLY_AUDIT}`,
   defaults: `its store was judged with the chart's default values; for others, ${PIPE}`,
@@ -120,7 +121,7 @@ export class Unfollowed {
     const kind = kindAmong([FLUX_KUSTOMIZATION, APPLICATION, APPLICATION_SET], value);
     this.noteValues(valuesIn(value), file);
     if (isOtherProducer(value)) this.note(file, 'producer');
-    if (kind && hasOpenFolder(value)) this.note(file, 'applies');
+    if (kind && hasOpenFolder(value)) this.note(file, 'openFolder');
     if (kind && origin === 'rendered') this.note(file, 'applies');
     else if (kind === APPLICATION_SET && overlaysWhatItApplies(value)) this.note(file, 'reroutes');
     else if (kind) this.notePatch(object);

@@ -27,7 +27,7 @@ function matches(glob: string, path: string): boolean | undefined {
 }
 
 /** Whether a file, given by its path from the folder, is surely not applied. */
-export function leavesOut({ recurse, include, exclude }: Directory, path: string): boolean {
+export function skipsFile({ recurse, include, exclude }: Directory, path: string): boolean {
   if (!recurse && path.includes(sep)) return true;
   return (exclude !== '' && matches(exclude, path) === true) || (include !== '' && matches(include, path) === false);
 }

@@ -1,7 +1,7 @@
 import { basename, dirname, relative, resolve } from 'node:path';
 import type { ObjectName } from '../kinds/metadata.ts';
 import { addTo } from '../text/groups.ts';
-import { leavesOut } from './argo-directory.ts';
+import { skipsFile } from './argo-directory.ts';
 import {
   type Applier,
   type GeneratedName,
@@ -164,8 +164,9 @@ export class KustomizeBuilds {
       ...new Set([...overlays.concat(own ?? []).map(({ folder }) => folder), ...this.#plainFoldersAbove(path)]),
     ];
     const adders = through.flatMap((folder) => this.#addersOf(folder)).filter(counts);
+    // With a `directory`, Argo CD applies plain files and builds no kustomization.
     const takes = ({ directory, folder }: Applier): boolean =>
-      own !== undefined || !directory || !leavesOut(directory, relative(folder, path));
+      !directory || (!own && !skipsFile(directory, relative(folder, path)));
     const direct = through.flatMap((folder) => this.#appliersOf(folder)).filter((one) => counts(one) && takes(one));
     const appliers = [...new Set([...direct, ...adders])];
 

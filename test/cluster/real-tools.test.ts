@@ -269,6 +269,7 @@ onCluster('check beside', () => {
       'chart/templates/a.yaml': fromVault('ClusterSecretStore'),
       'chart/templates/b.yaml': marked(kustomization('flux-system', 'b', { path: './app' })),
       'flux.yaml': kustomization('flux-system', 'a', { patches: [{ target: { name: 'a' }, patch: moving }] }),
+      'open.yaml': kustomization('flux-system', 'c', { path: `./\${ENV}/${CANARY}` }),
       'values.yaml': { secretStore: CANARY, stringData: { password: CANARY } },
       'item.yaml': marked({ apiVersion: 'onepassword.com/v1', kind: 'OnePasswordItem', metadata: { name: 'a' } }),
       'prod/kustomization.yaml': { resources: [`../${CANARY}`], generators: [CANARY], patches: [{ path: 'p.yaml' }] },
@@ -277,7 +278,7 @@ onCluster('check beside', () => {
     const said = (format) => secretgate(['check', '--render', '--all', `--format=${format}`], { cwd });
     const { notChecked } = JSON.parse((await said('json')).stdout);
     const messages = notChecked.filter(({ reason }) => reason === 'not followed').map(({ message }) => message);
-    expect(new Set(messages).size).toBe(7);
+    expect(new Set(messages).size).toBe(8);
     expect(notChecked).toContainEqual(expect.objectContaining({ message: expect.stringContaining("store's kind") }));
     for (const format of ['text', 'json', 'sarif', 'github']) {
       const { output } = await said(format);

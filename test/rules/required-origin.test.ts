@@ -309,6 +309,13 @@ describe('in check', () => {
     expect([...denied, ...report.skipped].sort()).toEqual(paths);
   });
 
+  test('an Application with a directory gives no namespace to what a kustomization below it generates', async () => {
+    const spec = { source: { path: 'apps', directory: { recurse: true } }, destination: { namespace: 'argocd' } };
+    const generating = { 'apps/shop/kustomization.yaml': { secretGenerator: [{ name: 'db', literals: ['host=db'] }] } };
+    const root = { 'argo.yaml': objectOf('argoproj.io/v1alpha1', 'Application', 'argocd', 'root', { spec }) };
+    expect((await checked({ ...generating, ...root }, { policy })).skipped).toEqual(Object.keys(generating));
+  });
+
   test('nothing that is said of an unknown namespace or store shows a value', async () => {
     const { commit, write, check } = await repository();
     const patches = [{ target: { kind: 'ExternalSecret' }, patch: JSON.stringify([{ op: 'add', value: CANARY }]) }];
