@@ -1,4 +1,5 @@
 import { includedAs, type KustomizeBuilds } from '../inventory/kustomize-builds.ts';
+import type { Way } from '../inventory/kustomize-route.ts';
 import { type LabelChoice, type LabelFinder, tighteningOf } from '../policy/enforcement.ts';
 import { exceptionsOfFiles } from '../policy/gathered-exceptions.ts';
 import { type Policy, withExceptions, withLabels } from '../policy/policy.ts';
@@ -9,10 +10,11 @@ import type { Scope, Stage } from './subjects.ts';
 type BuiltInto = NonNullable<Scope['builtInto']>;
 
 function appliedTo(builds: KustomizeBuilds, file: string, { isUnplaced, isOutput }: Stage = {}): string[] {
-  const path = includedAs(file);
-  const { namespaces, appliers } = isOutput ? builds.routeOfOutput(path) : builds.routeOf(path);
-  const defaults = isUnplaced && namespaces.includes('') ? appliers.map((one) => one.defaultNamespace) : [];
-  return [...new Set([...namespaces, ...defaults])];
+  const ways = isOutput ? builds.waysOfOutput(includedAs(file)) : builds.routeOf(file).ways;
+  const defaults = ways.flatMap(({ namespace, applier }) =>
+    isUnplaced && namespace === '' ? (applier?.defaultNamespace ?? []) : [],
+  );
+  return [...new Set([...ways.map(({ namespace }) => namespace), ...defaults])];
 }
 
 /** The names that a Namespace, or the namespace of an object, has in the builds of its file. */
@@ -45,8 +47,9 @@ export function scopeAfter(recorder: Recorder): Scope | undefined {
   const { scope, scan, exceptions, namespaces } = recorder;
   const { builds } = scan.inventory;
   // Under a requirement, the namespace that Flux or Argo CD applies a file to counts as well.
-  const followsAppliers = scope.policy.requiringPatterns.length > 0 && builds.hasAppliers;
-  const hasNews = exceptions.length + namespaces.length > 0 || builds.setsNamespaces || followsAppliers;
+  const followsAppliers = scope.policy.requiringPatterns.length > 0 && builds.appliers.length > 0;
+  const setsNamespaces = builds.kustomizations.some(({ namespace }) => namespace !== '');
+  const hasNews = exceptions.length + namespaces.length > 0 || setsNamespaces || followsAppliers;
   if (!scope.policy.variesByNamespace || !hasNews) return undefined;
   const builtInto: BuiltInto = (file, stage) => {
     if (followsAppliers) return appliedTo(builds, file, stage);
@@ -54,6 +57,10 @@ export function scopeAfter(recorder: Recorder): Scope | undefined {
   };
   const policy = withLabels(withExceptionsOf(recorder, builtInto), labelsOf(recorder, builtInto));
   const { hasApplicationSet = false } = recorder.unfollowed ?? {};
-  const mayBeAppliedElsewhere = (file: string): boolean => hasApplicationSet || builds.hasLooseBuild(file);
-  return { ...scope, builtInto, mayBeAppliedElsewhere, policy };
+  const looseWaysOf = (file: string): Way[] => builds.routeOf(file).ways.filter(({ applier }) => !applier);
+  const mayBeAppliedElsewhere = (file: string): boolean =>
+    hasApplicationSet || looseWaysOf(file).some(({ namespace }) => namespace === '');
+  const mayStopIn = (file: string): string[] =>
+    hasApplicationSet || looseWaysOf(file).length > 0 ? builds.namespacesOnTheWay(file) : [];
+  return { ...scope, builtInto, mayBeAppliedElsewhere, mayStopIn, policy };
 }

@@ -69,8 +69,9 @@ export function placed(finding: Finding, read: readonly ReadValue[], at: Whereab
   const [first] = values;
   if (!trace || !first) return { ...detailed, file, line: first?.line, values, isIndirect };
   const place = trace(firstRead, first.fingerprint, at);
+  const isFromBase = at.definedIn !== undefined && place?.file !== at.definedIn;
   const traced = place
-    ? { ...detailed, ...place }
+    ? { ...(isFromBase ? withRemark(detailed, { type: 'built by', file }) : detailed), ...place }
     : { ...withRemark(detailed, { type: 'untraced' }), file, line: first.line };
   return { ...traced, values: [{ ...first, file: traced.file, line: traced.line }], isIndirect };
 }

@@ -9,14 +9,15 @@ import { Scan } from '../scan/scan.ts';
 import type { Unchecked } from '../text/unchecked.ts';
 import { fingerprintOf } from '../values/fingerprint.ts';
 import { mayNameSecret } from '../values/named-credential.ts';
+import { BuiltFolders } from './built-folders.ts';
 import { judgeOffspring } from './cluster-wide.ts';
 import { type ReadValue, valueReader } from './found-values.ts';
-import { isAboutOrigin, needsStore, PatchedStores } from './patched-stores.ts';
+import { isAboutOrigin, type Judged, needsStore, PatchedObjects } from './patched-objects.ts';
 import { placed, type Tracer, type Whereabouts } from './placing.ts';
 import { type CheckFinding, withoutRepeats } from './sameness.ts';
 import type { Scope } from './subjects.ts';
 import { Unfollowed } from './unfollowed.ts';
-import { mayEndAnywhere, movedTo, noteOnUnplaced } from './unplaced.ts';
+import { mayEndAnywhere, movedTo, noteOnBase, noteOnUnplaced } from './unplaced.ts';
 
 /** Judges subjects, and keeps their findings. Files, renderings and commits all come this way. */
 export class Recorder {
@@ -26,7 +27,7 @@ export class Recorder {
   readonly exceptions: { readonly file: string; readonly exception: SecretException }[] = [];
   /** The Namespaces among them whose labels choose something. */
   readonly namespaces: { readonly file: string; readonly name: string; readonly choice: LabelChoice }[] = [];
-  readonly stores = new PatchedStores();
+  readonly built = new BuiltFolders();
   /** Those that gave nothing when their chart was rendered. They break no requirement, whatever their literal parts say. */
   readonly unusedTemplates = new Set<string>();
   /** Only where a requirement names origins. */
@@ -37,6 +38,7 @@ export class Recorder {
   trace?: Tracer;
   /** Findings will be compared across commits, so none is about more than one value. */
   readonly isCompared: boolean;
+  readonly #patched = new PatchedObjects();
   /** By file. */
   readonly #unplaced = new Map<string, Unchecked>();
   #findingsWithKeys = 0;
@@ -75,28 +77,29 @@ export class Recorder {
       }));
     });
     this.#findingsWithKeys += findings.filter(({ keys }) => keys).length;
-    if (this.unfollowed) this.#noteDoubts(asBuilt, at, isObject, findings);
+    if (this.unfollowed) this.#noteDoubts(subject, { asBuilt, at, findings }, isObject);
     if (isObject) this.scan.add(subject, findings, at);
     else this.scan.addPart(findings);
     return findings;
   }
 
   /** Of what the files leave open, and a requirement depends on. */
-  #noteDoubts(
-    asBuilt: readonly ObjectSubject[],
-    at: Whereabouts,
-    isObject: boolean,
-    findings: readonly CheckFinding[],
-  ): void {
+  #noteDoubts(written: ObjectSubject, judged: Omit<Judged, 'mayBeAnywhere'>, isObject: boolean): void {
+    const { asBuilt, at } = judged;
     const [subject] = asBuilt;
     const { policy } = this.scope;
     const isApplied = at.origin === 'rendered' || (isObject && at.origin === 'as written');
     if (!subject || !isApplied) return;
     const mayBeAnywhere = mayEndAnywhere(at, asBuilt, this.scope);
-    if (at.origin === 'as written') this.stores.note({ asBuilt, mayBeAnywhere, at, findings }, policy);
+    if (at.origin === 'as written') this.#patched.note({ ...judged, mayBeAnywhere }, policy);
     const isOfChart = at.origin === 'rendered' && at.definedIn === undefined;
     if (isOfChart && needsStore(subject, mayBeAnywhere, policy)) this.unfollowed?.note(at.file, 'defaults');
-    const note = mayBeAnywhere && !this.#unplaced.has(at.file) ? noteOnUnplaced(at.file, subject, policy) : undefined;
+    // In a comparison the denial may be an old one, which is not shown.
+    const isDenied = !this.isCompared && judged.findings.some((one) => isAboutOrigin(one) && isDenial(one));
+    if (isDenied || this.#unplaced.has(at.file)) return;
+    const note = mayBeAnywhere
+      ? noteOnUnplaced(at.file, subject, policy)
+      : noteOnBase(at, written, asBuilt, this.scope);
     if (note) this.#unplaced.set(at.file, note);
   }
 
@@ -108,14 +111,15 @@ export class Recorder {
   finish(files: readonly string[], areVersions: boolean): Report {
     const { scan } = this;
     const { inventory } = scan;
-    const { superseded, notChecked } = this.stores.settle(inventory.builds, this.scope.policy);
+    const { notChecked, ...settled } = this.#patched.settle(inventory.builds, this.built, this.scope.policy);
+    const superseded = new Set(settled.superseded);
     for (const finding of scan.findings)
       if (isAboutOrigin(finding) && this.unusedTemplates.has(finding.file ?? '')) superseded.add(finding);
     if (areVersions) scan.report.add(scan.takeFindings());
     const report = scan.finish(superseded);
     const unfollowed = areVersions
       ? []
-      : (this.unfollowed?.settle(inventory.builds, files, this.stores.built, notChecked) ?? []);
+      : (this.unfollowed?.settle(inventory.builds, files, this.built, notChecked) ?? []);
     for (const unchecked of [...notChecked, ...unfollowed, ...this.#unplaced.values()])
       report.notChecked.push(unchecked);
     const names = new Set([...inventory.secretNames()].map(fingerprintOf));
@@ -135,6 +139,8 @@ export class Recorder {
     return namespaces.map((namespace) => movedTo(namespace || subject.metadata.namespace, subject));
   }
 }
+
+const isDenial = ({ action, allowlisted }: Finding): boolean => action === 'deny' && allowlisted === undefined;
 
 /** The fingerprint of a setting's value, if that could as well be the name of a Secret. */
 function nameAmong([value]: readonly ReadValue[]): string | undefined {

@@ -127,6 +127,7 @@ export async function checkRenderings(check: TreeCheck): Promise<void> {
     })),
   }));
   const search = new SourceSearch();
+  recorder.built.wasTried = true;
   recorder.trace = tracer(findings, search);
   for (const { folder, result } of results) {
     try {
@@ -136,7 +137,7 @@ export async function checkRenderings(check: TreeCheck): Promise<void> {
       const rendered = checkRendering(rendering, search, check);
       report.sawManifest = true;
       if (rendering.by === 'helm') settleTemplates(folder, rendered, check);
-      else recorder.stores.built.add(resolve(folder));
+      else recorder.built.add(resolve(folder));
     } catch (error) {
       templates.delete(folder);
       const list = error instanceof MissingProgram ? report.errors : report.notChecked;

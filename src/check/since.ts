@@ -9,7 +9,7 @@ import type { Unchecked } from '../text/unchecked.ts';
 import { quote } from '../text/words.ts';
 import { type CheckedTree, checkTree } from './check-tree.ts';
 import { type Present, checkCommits, byCredential, onlyInPast, reportLike } from './history.ts';
-import { isAboutStore } from './patched-stores.ts';
+import { isAboutStore } from './patched-objects.ts';
 import { type CheckFinding, newAmong } from './sameness.ts';
 import type { Scope } from './subjects.ts';
 

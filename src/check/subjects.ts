@@ -30,8 +30,10 @@ export interface Scope {
   readonly namespace?: string;
   /** The namespaces that kustomize builds a file's objects into. */
   readonly builtInto?: (file: string, stage?: Stage) => readonly string[];
-  /** Whether something that is not known may apply a file too. */
+  /** Whether something that is not known may apply a file too, and choose its namespace. */
   readonly mayBeAppliedElsewhere?: (file: string) => boolean;
+  /** The namespaces that a file's objects have before an overlay moves them on, unless it is known what applies them. */
+  readonly mayStopIn?: (file: string) => readonly string[];
   readonly actor: Actor;
   readonly now: number;
   /** For --live: takes each credential that a finding is about, by its fingerprint. */

@@ -2,7 +2,7 @@
 
 import { resolve } from 'node:path';
 import type { KustomizeBuilds } from '../inventory/kustomize-builds.ts';
-import type { KustomizeFolder } from '../inventory/kustomize-route.ts';
+import type { KustomizeFolder, Way } from '../inventory/kustomize-route.ts';
 import { APPLICATION, APPLICATION_SET } from '../kinds/application.ts';
 import { kindAmong } from '../kinds/kind.ts';
 import { FLUX_KUSTOMIZATION } from '../kinds/kustomization.ts';
@@ -11,13 +11,14 @@ import { isValuesFile } from '../repository/helm/values-file.ts';
 import { setsNamespace } from '../repository/kustomize/changes.ts';
 import { overlaysWhatItApplies, reroutes } from '../repository/kustomize/rerouting.ts';
 import type { Located } from '../repository/located.ts';
-import { holdsSecretMaker, makesSecrets } from '../repository/secret-makers.ts';
+import { holdsApplier, holdsSecretMaker, makesSecrets } from '../repository/secret-makers.ts';
 import { type Fields, fieldsAt, listAt, textAt } from '../text/fields.ts';
 import { matcherOf } from '../text/regex.ts';
 import type { Unchecked } from '../text/unchecked.ts';
 import { wordList } from '../text/words.ts';
 import { marksOf, TOOL_KINDS } from '../tools/index.ts';
 import { isComposed } from '../values/placeholder.ts';
+import type { BuiltFolders } from './built-folders.ts';
 
 const ONLY_AUDIT = 'only "secretgate audit" sees whether that meets a requirement';
 const PIPE = 'pipe what "helm template" makes with them into "secretgate check - --namespace NAME"';
@@ -29,10 +30,15 @@ const MESSAGES = {
   values: `its Helm values make a Secret or choose a store; to judge that against a requirement, ${PIPE}`,
   producer: `it may have a Secret made or copied in a way that is not followed; ${ONLY_AUDIT}`,
   defaults: `its store was judged with the chart's default values; for others, ${PIPE}`,
-  unbuilt:
-    'it may move an object into another namespace, or have a plugin make a Secret; --render checks what is built',
-  base: 'it builds on something outside the paths, which was not judged against a requirement; --render checks what is built',
 };
+
+const MOVES_OR_MAKES = 'it may move an object into another namespace, or have a plugin make a Secret';
+const OTHER_BASE = 'it builds on something outside the paths, which was not judged against a requirement';
+
+/** Whether Flux or Argo CD adds to a kustomization what its own changes then run on, or overrule. */
+function amends({ root, applier }: Way, kustomization: KustomizeFolder): boolean {
+  return root === kustomization && applier !== undefined && (applier.namespace !== '' || applier.components.length > 0);
+}
 
 /** Of values in JSON, which may have YAML in their texts. */
 const makesSecret = matcherOf({
@@ -43,6 +49,10 @@ const makesSecret = matcherOf({
   /** An object, and no reference to one: `"kind":"Secret","metadata"`, `kind: SealedSecret\nmetadata` */
   object: /kind\W{1,4}\w{0,12}Secret(?:\W|\\n){1,40}metadata/,
 });
+
+/** secretgate's own policy names stores, and may stand among its chart's values. */
+const withoutRequirements = (key: string, value: unknown): unknown =>
+  key === 'requirements' && Array.isArray(value) ? undefined : value;
 
 function isMarkedForCopying(secret: Fields): boolean {
   const metadata = metadataSchema.safeParse(secret.metadata).data;
@@ -96,11 +106,15 @@ export class Unfollowed {
   readonly #movingIfPatch = new Set<string>();
 
   note(file: string, why: keyof typeof MESSAGES): void {
-    this.#notes.set(`${why} ${file}`, { file, message: MESSAGES[why], reason: 'not followed' });
+    this.#list(file, MESSAGES[why]);
+  }
+
+  #list(file: string, message: string): void {
+    this.#notes.set(`${message} ${file}`, { file, message, reason: 'not followed' });
   }
 
   noteValues(values: unknown, file: string): void {
-    if (makesSecret(JSON.stringify(values))) this.note(file, 'values');
+    if (makesSecret(JSON.stringify(values, withoutRequirements))) this.note(file, 'values');
   }
 
   notePatch({ value, file }: Located): void {
@@ -121,6 +135,7 @@ export class Unfollowed {
     const kind = kindAmong([FLUX_KUSTOMIZATION, APPLICATION, APPLICATION_SET], value);
     this.noteValues(valuesIn(value), file);
     if (isOtherProducer(value)) this.note(file, 'producer');
+    if (!kind && value.kind !== 'CustomResourceDefinition' && holdsApplier(value)) this.note(file, 'applies');
     if (kind && hasOpenFolder(value)) this.note(file, 'openFolder');
     if (kind && origin === 'rendered') this.note(file, 'applies');
     else if (kind === APPLICATION_SET && overlaysWhatItApplies(value)) this.note(file, 'reroutes');
@@ -128,25 +143,34 @@ export class Unfollowed {
     if (kind === APPLICATION_SET) this.hasApplicationSet = true;
   }
 
-  /** `built`: the folders whose output has been judged. `patched`: what is listed already, with the same advice. */
+  /** `patched`: what is listed already, with the same advice. */
   settle(
     builds: KustomizeBuilds,
     files: readonly string[],
-    built: ReadonlySet<string>,
+    built: BuiltFolders,
     patched: readonly Unchecked[],
   ): Unchecked[] {
-    const patches = [...this.#reroutingIfPatch].filter((file) => builds.isPatch(file));
-    for (const file of [...builds.reroutingFiles, ...patches]) this.note(file, 'reroutes');
-    const noteUnbuilt = (kustomizations: readonly KustomizeFolder[], why: keyof typeof MESSAGES): void => {
-      for (const { file, folder } of kustomizations)
-        if (!builds.rootsOf(folder).every((root) => built.has(root))) this.note(file, why);
+    const rerouting = [
+      ...builds.kustomizations.filter((one) => one.reroutes).map(({ file }) => file),
+      ...builds.appliers.filter((one) => one.reroutes || one.movesOrMakes).map(({ file }) => file),
+      ...[...this.#reroutingIfPatch].filter((file) => builds.isPatch(file)),
+    ];
+    for (const file of rerouting) this.note(file, 'reroutes');
+
+    const listUnbuilt = (file: string, cause: string): void => {
+      const advice = built.adviceOn(builds.routeOf(file));
+      if (advice) this.#list(file, `${cause}; ${advice}`);
     };
-    noteUnbuilt(builds.buildingOnOthers(new Set(files.map((one) => resolve(one)))), 'base');
+    for (const { file } of builds.buildingOnOthers(new Set(files.map((one) => resolve(one)))))
+      listUnbuilt(file, OTHER_BASE);
+
     const listed = new Set(patched.map(({ file }) => file));
-    noteUnbuilt(
-      builds.needingBuild(this.#movingIfPatch).filter(({ file }) => !listed.has(file)),
-      'unbuilt',
-    );
+    for (const kustomization of builds.kustomizations) {
+      const { file, movesOrMakes, patchFiles } = kustomization;
+      if (!movesOrMakes && !patchFiles.some((patch) => this.#movingIfPatch.has(patch))) continue;
+      if (builds.routeOf(file).ways.some((way) => amends(way, kustomization))) this.note(file, 'reroutes');
+      else if (!listed.has(file)) listUnbuilt(file, MOVES_OR_MAKES);
+    }
     return [...this.#notes.values()];
   }
 }

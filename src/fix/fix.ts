@@ -1,4 +1,5 @@
 // Converts the plain Secrets that `check` has flagged. Nothing is written here.
+import { changersOn } from '../inventory/kustomize-route.ts';
 
 import { KustomizeBuilds } from '../inventory/kustomize-builds.ts';
 import { FLUX_KUSTOMIZATION } from '../kinds/kustomization.ts';
@@ -130,7 +131,7 @@ class Fixer {
       manifest: yamlOf(object),
       entries,
       keptPlain,
-      addedByOverlays: [...new Set([...route.overlays, ...route.appliers].flatMap(({ adds }) => adds))],
+      addedByOverlays: [...new Set(changersOn(route).flatMap(({ adds }) => adds))],
       undecrypting,
       hasSyncOptions: annotations.has('argocd.argoproj.io/sync-options'),
     });

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { type KustomizeFolder, mayPatch, type Route } from '../inventory/kustomize-route.ts';
+import { changersOn, type KustomizeFolder, mayPatch, type Route } from '../inventory/kustomize-route.ts';
 import { LAST_APPLIED } from '../kinds/last-applied.ts';
 import { isObjectName } from '../kinds/metadata.ts';
 import { type Secret, valueOf, TOKEN_TYPE, SECRET } from '../kinds/secret.ts';
@@ -62,14 +62,14 @@ function isPatchedByFile({ patchFiles }: KustomizeFolder, name: string): boolean
 /** kustomize patches and renames only what is of the kind Secret, and mends the references to that. */
 export function refuseOverlays({ file, secret, route }: PlainSecret, changesKind: boolean): void {
   const { name } = secret.metadata;
-  const { overlays, appliers } = route;
+  const overlays = [...route.overlays, ...route.overlaysOnApply];
   const inOverlay = 'give each overlay the whole Secret, under its final name, and convert those';
   const isPatched = (overlay: KustomizeFolder): boolean =>
     isPatchedByFile(overlay, name) ||
     overlay.generators.some((generator) => generator.name === name && !generator.creates);
   if (overlays.some(({ patchFiles }) => patchFiles.includes(resolve(file))))
     throw new ByHand(`it is a patch; ${inOverlay}`);
-  const all = [...overlays, ...appliers];
+  const all = changersOn(route);
   if (overlays.some(isPatched) || mayPatch(route, SECRET.name, name, secret.metadata.labels))
     throw new ByHand(`an overlay patches it; ${inOverlay}`);
   if (!changesKind) return;

@@ -1,15 +1,9 @@
-import { basename, dirname, relative, resolve } from 'node:path';
+import { basename, dirname, resolve } from 'node:path';
 import type { ObjectName } from '../kinds/metadata.ts';
 import { addTo } from '../text/groups.ts';
-import { skipsFile } from './argo-directory.ts';
-import {
-  type Applier,
-  type GeneratedName,
-  type KustomizeFolder,
-  namespacesAfter,
-  type Route,
-  type Way,
-} from './kustomize-route.ts';
+import { Applying } from './applying.ts';
+import type { Applier, GeneratedName, KustomizeFolder, Route, Way } from './kustomize-route.ts';
+import { OverlayGraph } from './overlay-graph.ts';
 
 /** A kustomization that is built by itself, and the namespace that the way up to it imposes. */
 interface Build {
@@ -25,66 +19,38 @@ export const isNamedKustomization = (file: string): boolean => KUSTOMIZATION_NAM
 /** What others include to get a file's objects: the file, or the folder of a kustomization. */
 export const includedAs = (file: string): string => (isNamedKustomization(file) ? dirname(file) : file);
 
-const firstNamespaceOf = (all: readonly { readonly namespace: string }[]): string | undefined =>
-  all.find(({ namespace }) => namespace !== '')?.namespace;
+const distinct = <Item>(items: readonly Item[]): Item[] => [...new Set(items)];
 
-/** Which kustomization includes what, so that a generator counts only for the files that are built with it. */
+/** What the kustomizations, Flux Kustomizations and Applications among the files say of each file. */
 export class KustomizeBuilds {
-  readonly #byFolder = new Map<string, KustomizeFolder>();
-  /** For each file or folder, the kustomizations that include it. */
-  readonly #parents = new Map<string, KustomizeFolder[]>();
+  readonly #graph = new OverlayGraph();
+  /** A patch of a Flux Kustomization looks like one that applies the repository's root. */
+  readonly #applying = new Applying(this.#graph, ({ file }) => !this.isPatch(file));
   /** A cache for `#generatedIn`. */
   readonly #generated = new Map<KustomizeFolder, Map<string, GeneratedName[]>>();
   readonly #generatorNames = new Set<string>();
-  /** By the folder that they apply. */
-  readonly #appliers = new Map<string, Applier[]>();
-  /** The same, by each component that they add to it. */
-  readonly #adders = new Map<string, Applier[]>();
-
-  /** The files through which a route may differ from what `routeOf` gives. */
-  get reroutingFiles(): string[] {
-    const inBuild = [...this.#byFolder.values()].filter(({ reroutes }) => reroutes);
-    const onApply = [...this.#appliers.values()].flat().filter(({ reroutes, needsBuild }) => reroutes || needsBuild);
-    return [...new Set([...inBuild, ...onApply].map(({ file }) => file))];
-  }
-
-  /** The kustomizations of which only a build shows where their Secrets end. `moving`: the absolute patch files that set a namespace. */
-  needingBuild(moving: ReadonlySet<string>): KustomizeFolder[] {
-    return [...this.#byFolder.values()].filter(
-      ({ needsBuild, patchFiles }) => needsBuild || patchFiles.some((file) => moving.has(file)),
-    );
-  }
 
   noteAppliers(appliers: readonly Applier[]): void {
-    for (const applier of appliers) {
-      addTo(this.#appliers, applier.folder, applier);
-      for (const component of applier.components) addTo(this.#adders, component, applier);
-    }
+    for (const applier of appliers) this.#applying.add(applier);
   }
 
   note(kustomization: KustomizeFolder): void {
     for (const { name } of kustomization.generators) this.#generatorNames.add(name);
-    this.#byFolder.set(kustomization.folder, kustomization);
-    for (const path of kustomization.includes) addTo(this.#parents, path, kustomization);
+    this.#graph.add(kustomization);
   }
 
-  /** A patch of a Flux Kustomization looks like one that applies the repository's root. */
-  #withoutPatches(appliers: readonly Applier[] = []): Applier[] {
-    return appliers.filter(({ file }) => !this.isPatch(file));
+  get kustomizations(): KustomizeFolder[] {
+    return this.#graph.all;
   }
 
-  #appliersOf(folder: string): Applier[] {
-    return this.#withoutPatches(this.#appliers.get(folder));
-  }
-
-  #addersOf(component: string): Applier[] {
-    return this.#withoutPatches(this.#adders.get(component));
+  get appliers(): Applier[] {
+    return this.#applying.all;
   }
 
   /** The kustomizations that take in a folder, a URL or a file that is none of these absolute ones. */
   buildingOnOthers(files: ReadonlySet<string>): KustomizeFolder[] {
-    const isRead = (path: string): boolean => files.has(path) || this.#byFolder.has(path);
-    return [...this.#byFolder.values()].filter(({ includes, patchFiles }) =>
+    const isRead = (path: string): boolean => files.has(path) || this.#graph.at(path) !== undefined;
+    return this.kustomizations.filter(({ includes, patchFiles }) =>
       includes.some((path) => !isRead(path) && !patchFiles.includes(path)),
     );
   }
@@ -92,17 +58,8 @@ export class KustomizeBuilds {
   /** Whether a folder has a kustomization that is built by itself: no other includes it, or Flux or Argo CD applies it. */
   isRoot(folder: string): boolean {
     const path = resolve(folder);
-    if (!this.#byFolder.has(path)) return false;
-    if (!this.#parents.has(path) || this.#appliersOf(path).length > 0) return true;
-    // Flux builds each kustomization that it finds below a plain folder.
-    return this.#plainFoldersAround(path)
-      .flatMap((above) => this.#appliersOf(above))
-      .some(({ kind, mayBeForeign }) => kind === 'Kustomization' && !mayBeForeign);
-  }
-
-  /** The folders that are built by themselves, of an absolute path and of those on its route. */
-  rootsOf(path: string, { overlays }: Route = this.routeOf(path)): string[] {
-    return [path, ...overlays.map(({ folder }) => folder)].filter((one) => this.isRoot(one));
+    if (!this.#graph.at(path)) return false;
+    return this.#graph.parentsOf(path).length === 0 || this.waysOfOutput(path).some(({ root }) => root);
   }
 
   /** Whether any generator makes, or merges into, a Secret of this name. */
@@ -112,123 +69,52 @@ export class KustomizeBuilds {
 
   /** Whether a file stands beside a kustomization that does not build from it, as a patch does. */
   leavesOut(file = ''): boolean {
-    return this.#byFolder.has(dirname(resolve(file))) && !this.#parents.has(resolve(file));
+    const path = resolve(file);
+    return this.#graph.at(dirname(path)) !== undefined && this.#graph.parentsOf(path).length === 0;
   }
 
   /** Whether all that include a file take it for a patch. */
   isPatch(file: string): boolean {
     const path = resolve(file);
-    return this.#parents.get(path)?.every(({ patchFiles }) => patchFiles.includes(path)) ?? false;
-  }
-
-  get hasAppliers(): boolean {
-    return this.#appliers.size > 0;
-  }
-
-  get setsNamespaces(): boolean {
-    return [...this.#byFolder.values()].some(({ namespace }) => namespace !== '');
+    const parents = this.#graph.parentsOf(path);
+    return parents.length > 0 && parents.every(({ patchFiles }) => patchFiles.includes(path));
   }
 
   /** The namespaces into which the builds put what a file defines. An empty one leaves it where the file says. */
   namespacesOf(file: string): string[] {
-    return [...new Set(this.#buildsOf(resolve(includedAs(file))).map(({ namespace }) => namespace))];
+    return distinct(this.#buildsOf(resolve(includedAs(file))).map(({ namespace }) => namespace));
   }
 
-  /** Whether a file is in a build that gives it no namespace, and that nothing among the files applies. */
-  hasLooseBuild(file: string): boolean {
-    const isApplied = (folder: string): boolean =>
-      this.#addersOf(folder).length > 0 ||
-      [folder, ...this.#plainFoldersAround(folder)].some((one) => this.#appliersOf(one).length > 0);
-    return this.#buildsOf(resolve(file)).some(({ root, namespace }) => namespace === '' && !isApplied(root.folder));
+  /** The same, and those that it has before an outer overlay moves it on. */
+  namespacesOnTheWay(file: string): string[] {
+    return distinct(this.#graph.stopsOf(resolve(includedAs(file))).map(({ namespace }) => namespace));
   }
 
-  /** Of a file, or of a kustomization's folder. `counts` leaves some appliers out. */
+  /** Of what a file, or a kustomization, defines. `counts` leaves some appliers out. */
   routeOf(file: string, counts: (applier: Applier) => boolean = () => true): Route {
-    const path = resolve(file);
-    return this.#routeThrough(path, this.#withComponents(this.#overlaysOf(path)), this.#buildsOf(path), counts);
-  }
-
-  /** Of what a kustomization has built. What an overlay makes of that is part of the overlay's build. */
-  routeOfOutput(folder: string): Route {
-    return this.#routeThrough(resolve(folder), [], [], () => true);
-  }
-
-  #routeThrough(
-    path: string,
-    overlays: readonly KustomizeFolder[],
-    outer: readonly Build[],
-    counts: (applier: Applier) => boolean,
-  ): Route {
-    const own = this.#byFolder.get(path);
-    const through = [
-      ...new Set([...overlays.concat(own ?? []).map(({ folder }) => folder), ...this.#plainFoldersAbove(path)]),
-    ];
-    const adders = through.flatMap((folder) => this.#addersOf(folder)).filter(counts);
-    // With a `directory`, Argo CD applies plain files and builds no kustomization.
-    const takes = ({ directory, folder }: Applier): boolean =>
-      !directory || (!own && !skipsFile(directory, relative(folder, path)));
-    const direct = through.flatMap((folder) => this.#appliersOf(folder)).filter((one) => counts(one) && takes(one));
-    const appliers = [...new Set([...direct, ...adders])];
-
-    const builds = [...outer, ...(own && this.isRoot(path) ? [{ root: own, namespace: '' }] : [])];
-    const ways = builds
-      .filter(({ root }) => !adders.some(({ components }) => components.includes(root.folder)))
-      .map(({ root, namespace }) => ({ namespace, folders: [root.folder, ...this.#plainFoldersAbove(root.folder)] }));
-    if (builds.length === 0) ways.push({ namespace: '', folders: through });
-    const around = own ? [] : this.#plainFoldersAround(path);
-    const plain = direct.filter(({ folder }) => around.includes(folder));
-    const waysAsIs = adders.map((adder) => this.#wayOfComponent(adder, builds));
-    if (plain.length > 0) waysAsIs.push({ namespace: '', folders: around });
+    const stops = this.#graph.stopsOf(resolve(includedAs(file)));
+    const ways = stops
+      .flatMap((stop) => this.#applying.waysFrom(stop))
+      .filter(({ applier }) => !applier || counts(applier));
     return {
-      overlays,
-      appliers,
-      appliedComponents: this.#componentsAddedBy(appliers),
-      namespaces: namespacesAfter(appliers, [...ways, ...waysAsIs]),
-      namespacesAsIs: namespacesAfter([...plain, ...adders], waysAsIs),
+      ways,
+      namespaces: distinct(ways.map(({ namespace }) => namespace)),
+      appliers: distinct(ways.flatMap(({ applier }) => applier ?? [])),
+      overlays: this.#graph.withComponents(stops.map(({ path }) => path)),
+      overlaysOnApply: distinct(ways.flatMap((way) => this.#joinedOn(way))),
     };
   }
 
-  #componentsAddedBy(appliers: readonly Applier[]): KustomizeFolder[] {
-    const added = appliers.flatMap(({ components }) => components.flatMap((one) => this.#byFolder.get(one) ?? []));
-    return this.#withComponents(added);
+  /** Of what a kustomization has built. What an overlay makes of that is part of the overlay's build. */
+  waysOfOutput(folder: string): Way[] {
+    return this.#applying.waysFrom({ path: resolve(folder), namespace: '' });
   }
 
-  /** An applier adds its components to the kustomization of its folder, whose namespace goes for them too. */
-  #wayOfComponent(adder: Applier, builds: readonly Build[]): Way {
-    const applied = this.#byFolder.get(adder.folder);
-    const outermostFirst = [
-      ...this.#withComponents(applied ? [applied] : []),
-      ...this.#componentsAddedBy([adder]),
-      ...builds.filter(({ root }) => adder.components.includes(root.folder)),
-    ];
-    return { namespace: firstNamespaceOf(outermostFirst) ?? '', folders: [adder.folder] };
-  }
-
-  /** The folders above a path, as far as none of them has a kustomization. */
-  #plainFoldersAround(path: string): string[] {
-    const above = dirname(path);
-    return above === path || this.#byFolder.has(above) ? [] : [above, ...this.#plainFoldersAround(above)];
-  }
-
-  /** Without a kustomization of its own, a folder is applied with all that is in it. */
-  *#plainFoldersAbove(path: string): Generator<string> {
-    for (let inner = resolve(path); dirname(inner) !== inner; inner = dirname(inner))
-      if (!this.#byFolder.has(dirname(inner))) yield dirname(inner);
-  }
-
-  #withComponents(overlays: readonly KustomizeFolder[]): KustomizeFolder[] {
-    const all = new Set(overlays);
-    for (const { components } of all)
-      for (const component of components.flatMap((path) => this.#byFolder.get(path) ?? [])) all.add(component);
-    return [...all];
-  }
-
-  /** Each kustomization that a file is built through. */
-  #overlaysOf(file: string): KustomizeFolder[] {
-    const overlays = new Set(this.#parents.get(resolve(file)));
-    // A set is gone through to its end, however it grows.
-    for (const { folder } of overlays) for (const parent of this.#parents.get(folder) ?? []) overlays.add(parent);
-    return [...overlays];
+  /** The components that an applier adds, and, for what comes from one of them, the kustomization that they are added to. */
+  #joinedOn({ applier, root }: Way): KustomizeFolder[] {
+    if (!applier || applier.components.length === 0) return [];
+    const applied = root ? undefined : this.#graph.at(applier.folder);
+    return this.#graph.withComponents(applier.components).concat(applied ?? []);
   }
 
   /** Whether every build of a file gives a Secret that it names a suffix that changes with the values. */
@@ -246,13 +132,10 @@ export class KustomizeBuilds {
     );
   }
 
-  /** `inner` is the namespace that the way up has imposed so far. An outer kustomization's overrides it. */
-  #buildsOf(path: string, inner = '', seen = new Set<string>()): Build[] {
-    return (this.#parents.get(path) ?? []).flatMap((parent) => {
-      const namespace = firstNamespaceOf(this.#withComponents([parent])) ?? inner;
-      if (!isFirstVisit(seen, parent, namespace)) return [];
-      const outer = this.#buildsOf(parent.folder, namespace, seen);
-      return this.isRoot(parent.folder) ? [{ root: parent, namespace }, ...outer] : outer;
+  #buildsOf(path: string): Build[] {
+    return this.#graph.stopsOf(path).flatMap(({ path: folder, namespace }) => {
+      const root = this.#graph.at(folder);
+      return root && this.isRoot(folder) ? { root, namespace } : [];
     });
   }
 
@@ -267,7 +150,7 @@ export class KustomizeBuilds {
       const namespace = outer || kustomization.namespace;
       for (const generator of kustomization.generators)
         addTo(byName, generator.name, { ...generator, namespace: namespace || generator.namespace });
-      for (const path of kustomization.includes) visit(this.#byFolder.get(path), namespace);
+      for (const path of kustomization.includes) visit(this.#graph.at(path), namespace);
     };
     visit(root, '');
     this.#generated.set(root, byName);

@@ -31,7 +31,7 @@ export interface OverlayChanges {
   /** It may change what a Flux Kustomization or an Argo CD Application applies, or where to. */
   readonly reroutes: boolean;
   /** It may give a Secret, or what makes one, another namespace by a patch or a replacement, or have a plugin make one. */
-  readonly needsBuild: boolean;
+  readonly movesOrMakes: boolean;
   /** The keys of the labels and annotations that it gives every object. */
   readonly adds: readonly string[];
 }
@@ -62,33 +62,31 @@ export interface Applier extends KindAndName, OverlayChanges {
   readonly substitutes: boolean;
 }
 
-/** What happens to a file on its way to the cluster. */
-export interface Route {
-  readonly overlays: readonly KustomizeFolder[];
-  readonly appliers: readonly Applier[];
-  /** Those that an applier adds. */
-  readonly appliedComponents: readonly KustomizeFolder[];
-  /** One for each way. An empty one leaves an object where it says. */
-  readonly namespaces: readonly string[];
-  /** Those of them that it reaches past every overlay: from a folder without a kustomization, or in a component that an applier adds. */
-  readonly namespacesAsIs: readonly string[];
-}
-
-/** It leads to a namespace, and is applied from one of some folders. */
+/** One of the ways on which a file reaches the cluster. */
 export interface Way {
+  /** An empty one leaves an object where it says. */
   readonly namespace: string;
-  readonly folders: readonly string[];
+  /** Undefined if nothing among the files says what applies it. */
+  readonly applier?: Applier;
+  /** The kustomization whose build has it. Undefined if it is applied as a plain file, or in a component that the applier adds. */
+  readonly root?: KustomizeFolder;
 }
 
-/** An applier may move what it applies. */
-export function namespacesAfter(appliers: readonly Applier[], ways: readonly Way[]): string[] {
-  const moving = appliers.filter(({ namespace }) => namespace !== '');
-  // A build that one applier moves may stay where it is for another.
-  const staying = ways.filter(({ folders }) => {
-    const theirs = appliers.filter(({ folder }) => folders.includes(folder));
-    return theirs.length === 0 || theirs.some(({ namespace, mayBeForeign }) => namespace === '' || mayBeForeign);
-  });
-  return [...new Set([...moving, ...staying].map(({ namespace }) => namespace))];
+/** What happens to a file on all its ways. */
+export interface Route {
+  readonly ways: readonly Way[];
+  /** Of the ways, each once. */
+  readonly namespaces: readonly string[];
+  readonly appliers: readonly Applier[];
+  /** The kustomizations that change it in a build of kustomize. */
+  readonly overlays: readonly KustomizeFolder[];
+  /** Those that change it only because an applier puts a component and a folder together. */
+  readonly overlaysOnApply: readonly KustomizeFolder[];
+}
+
+/** All that may change a file's objects. */
+export function changersOn({ overlays, overlaysOnApply, appliers }: Route): OverlayChanges[] {
+  return [...overlays, ...overlaysOnApply, ...appliers];
 }
 
 /** Without a name, any object of the kind is meant. kustomize takes a target's name for a pattern. */
@@ -96,13 +94,8 @@ export const mayBeAbout = (target: PatchTarget, kind: string, name: string | und
   [kind, ''].includes(target.kind) && (target.name === '' || name === undefined || anyGoPattern(target.name)(name));
 
 /** Whether a patch or a replacement on a route may be about an object. */
-export function mayPatch(
-  { overlays, appliers }: Route,
-  kind: string,
-  name: string,
-  labels?: Metadata['labels'],
-): boolean {
-  const all = [...overlays, ...appliers];
+export function mayPatch(route: Route, kind: string, name: string, labels?: Metadata['labels']): boolean {
+  const all = changersOn(route);
   const mayHave = (label: string): boolean =>
     !labels || labels.has(label) || all.some(({ adds }) => adds.includes(label));
   const isAbout = (target: PatchTarget): boolean => mayBeAbout(target, kind, name) && target.labels.every(mayHave);

@@ -27,6 +27,8 @@ export type Remark =
   | { readonly type: 'made by'; readonly kind: string; readonly isSure: boolean }
   /** It was rendered, and no file spells its value out. */
   | { readonly type: 'untraced' }
+  /** It was rendered from this kustomization, and is shown where its value is spelt out. */
+  | { readonly type: 'built by'; readonly file: string }
   /** Its file is inside an archive. */
   | { readonly type: 'packed' }
   /** It stands in a file where Kubernetes would not read it. */

@@ -4,7 +4,7 @@ import { type ClusterHolding, isLive, livenessOf, titleOfPlace, usedBy } from '.
 import { NAMESPACE } from '../kinds/namespace.ts';
 import { SECRET_EXCEPTION } from '../kinds/secret-exception.ts';
 import type { Place } from '../rules/subject.ts';
-import { count, qualifiedName, shortCommit } from '../text/words.ts';
+import { count, qualifiedName, shortCommit, showPath } from '../text/words.ts';
 import { showKey, showName, WITHHELD } from '../values/names.ts';
 import { named, quoteName } from '../values/naming.ts';
 import { SUGGESTED_DAYS } from './exception-days.ts';
@@ -113,6 +113,8 @@ function describeRemark(remark: Remark): string {
       return `A name is withheld if it may be a value: see ${remark.lines.length === 1 ? 'line' : 'lines'} ${remark.lines.join(', ')}.`;
     case 'inside':
       return inside(remark);
+    case 'built by':
+      return `It is built by ${showPath(remark.file)}, which is the path for an allowlist entry.`;
     case 'made by':
       return `A ${remark.kind} makes it${remark.isSure ? '' : ', if its selector matches the labels of that namespace'}.`;
     case 'history':

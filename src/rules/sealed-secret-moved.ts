@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { type KustomizeFolder, mayPatch } from '../inventory/kustomize-route.ts';
+import { changersOn, type KustomizeFolder, mayPatch } from '../inventory/kustomize-route.ts';
 import { showName } from '../values/names.ts';
 import { quoteName, named } from '../values/naming.ts';
 import { isComposed } from '../values/placeholder.ts';
@@ -20,7 +20,7 @@ Seal it again for the name and the namespace that the overlay gives it, and keep
   check({ referrer: { sealedFor, file, kind, metadata, references }, inventory }) {
     if (!sealedFor || file === undefined) return [];
     const route = inventory.builds.routeOf(file, ({ mayBeForeign }) => !mayBeForeign);
-    const { overlays, appliers } = route;
+    const overlays = [...route.overlays, ...route.overlaysOnApply];
     const isPatch = ({ patchFiles }: KustomizeFolder): boolean => patchFiles.includes(resolve(file));
     const patchFiles = new Set(overlays.flatMap((overlay) => overlay.patchFiles));
     const isPatched =
@@ -46,7 +46,7 @@ Seal it again for the name and the namespace that the overlay gives it, and keep
           fix,
         },
       ];
-    return sealedFor.ownName && [...overlays, ...appliers].some(({ renames }) => renames)
+    return sealedFor.ownName && changersOn(route).some(({ renames }) => renames)
       ? [
           {
             path,

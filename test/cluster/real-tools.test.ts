@@ -5,7 +5,7 @@ import { ODD_YAML } from '../check/odd-yaml.ts';
 import { externalSecret } from '../harness/audit.ts';
 import { checked } from '../harness/check.ts';
 import { fakeServer } from '../harness/http.ts';
-import { CANARY, kustomization, leaksIn } from '../harness/manifests.ts';
+import { CANARY, kustomization, leaksIn, secret } from '../harness/manifests.ts';
 import { must, run, scratch, scratchFile } from '../harness/processes.ts';
 import { secretgate } from '../harness/secretgate.ts';
 import { onCluster } from '../harness/suite.ts';
@@ -210,6 +210,21 @@ onCluster('check beside', () => {
     });
   });
 
+  test('kustomize: a finding in a base names the overlay whose path allowlists it', async () => {
+    const files = {
+      'base/db.yaml': secret('dev', 'db', { data: { password: CANARY } }),
+      'prod/kustomization.yaml': { namespace: 'shop', resources: ['../base/db.yaml'] },
+    };
+    const said = async (...paths) => {
+      const allowlist = [{ rules: ['plaintext-in-git'], paths, reason: 'Why' }];
+      const cwd = scratch({ '.git/HEAD': '', '.secretgate.yaml': { allowlist }, ...files });
+      const { status, output } = await secretgate(['check', '--render'], { cwd });
+      return [status, output.includes('built by prod/kustomization.yaml'), leaksIn(output)];
+    };
+    expect(await said('base')).toEqual([1, true, []]);
+    expect(await said('base', 'prod')).toEqual([0, false, []]);
+  });
+
   test('kustomize: a patched namespace is listed, and --render judges it', async () => {
     const policy = { requirements: [{ namespaces: ['shop'], origins: ['external-secret'] }] };
     const patch = '- { op: replace, path: /metadata/namespace, value: shop }';
@@ -268,18 +283,27 @@ onCluster('check beside', () => {
       'chart/Chart.yaml': CHART_YAML,
       'chart/templates/a.yaml': fromVault('ClusterSecretStore'),
       'chart/templates/b.yaml': marked(kustomization('flux-system', 'b', { path: './app' })),
-      'flux.yaml': kustomization('flux-system', 'a', { patches: [{ target: { name: 'a' }, patch: moving }] }),
+      'flux.yaml': kustomization('flux-system', 'a', {
+        path: './a',
+        patches: [{ target: { name: 'a' }, patch: moving }],
+      }),
       'open.yaml': kustomization('flux-system', 'c', { path: `./\${ENV}/${CANARY}` }),
       'values.yaml': { secretStore: CANARY, stringData: { password: CANARY } },
       'item.yaml': marked({ apiVersion: 'onepassword.com/v1', kind: 'OnePasswordItem', metadata: { name: 'a' } }),
       'prod/kustomization.yaml': { resources: [`../${CANARY}`], generators: [CANARY], patches: [{ path: 'p.yaml' }] },
       'prod/p.yaml': fromVault(undefined),
+      'base/a.yaml': marked(secret('shop', 'a', { data: { host: CANARY } })),
+      'dev/kustomization.yaml': { namespace: 'dev', resources: ['../base/a.yaml'] },
+      'stub/a.yaml': marked(secret('shop', 'b')),
+      'fill.yaml': kustomization('flux-system', 'd', { path: './stub', patches: [{ target: {}, patch: CANARY }] }),
     });
     const said = (format) => secretgate(['check', '--render', '--all', `--format=${format}`], { cwd });
     const { notChecked } = JSON.parse((await said('json')).stdout);
     const messages = notChecked.filter(({ reason }) => reason === 'not followed').map(({ message }) => message);
     expect(new Set(messages).size).toBe(8);
-    expect(notChecked).toContainEqual(expect.objectContaining({ message: expect.stringContaining("store's kind") }));
+    for (const words of ["store's kind", 'only the overlay is applied', 'a.yaml values'])
+      expect(notChecked).toContainEqual(expect.objectContaining({ message: expect.stringContaining(words) }));
+    expect(JSON.stringify(notChecked)).not.toContain('--render checks');
     for (const format of ['text', 'json', 'sarif', 'github']) {
       const { output } = await said(format);
       expect([output.includes('item.yaml'), leaksIn(output)]).toEqual([true, []]);

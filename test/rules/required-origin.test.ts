@@ -415,6 +415,7 @@ describe('in check', () => {
         objectOf('v1', 'ConfigMap', 'shop', 'a', { data: { 'values.yaml': 'secretStore: a' } }),
         true,
       ],
+      ['this policy', release({ policy }), false],
       ['references', release({ ref: { kind: 'Secret', name: 'a' } }, { valuesFrom: [{ kind: 'Secret' }] }), false],
     ])('Helm values with %s', async (_, values, isListed) => {
       const { skipped } = await checked({ 'values.yaml': values }, { policy });
@@ -448,6 +449,9 @@ describe('in check', () => {
       ['a list of clones', policyThat({ generate: { cloneList: { kinds: ['v1/Secret'] } } }), true],
       ['an object', resourceSet({ resources: [externalSecret({})] }), true],
       ['a template', resourceSet({ resourcesTemplate: '<< range . >>\nkind: SealedSecret\n<< end >>' }), true],
+      ['a Flux Kustomization', resourceSet({ resources: [kustomization('a', 'a', { path: './app' })] }), true],
+      ['an Application, as a text', resourceSet({ resourcesTemplate: 'kind: Application\n' }), true],
+      ['a reference to a Kustomization', resourceSet({ dependsOn: [{ kind: 'Kustomization', name: 'a' }] }), false],
       ['a reference', resourceSet({ dependsOn: [named] }), false],
       ['a rule about Secrets', policyThat({ match: { resources: { kinds: ['Secret'] } } }), false],
     ])('an object that holds %s', async (_, object, isListed) => {
@@ -531,6 +535,83 @@ describe('in check', () => {
       };
       expect((await checked(files, { policy })).skipped).toEqual(['app/a.yaml']);
     });
+  });
+
+  describe('an empty Secret that a patch may fill', () => {
+    const patches = [{ target: { kind: 'Secret' }, patch: '- { op: add, path: /data, value: { host: ZGI= } }' }];
+    const stubIn = (namespace) => ({ 'app/a.yaml': secret(namespace, 'db') });
+    const overlay = { 'prod/kustomization.yaml': { resources: ['../app/a.yaml'], patches } };
+    const flux = { 'flux.yaml': kustomization('flux-system', 'app', { path: './app', patches }) };
+    test.each([
+      ['by an overlay', { ...stubIn('shop'), ...overlay }, ['prod/kustomization.yaml']],
+      ['by Flux', { ...stubIn('shop'), ...flux }, ['flux.yaml']],
+      ['under no requirement', { ...stubIn('dev'), ...overlay, ...flux }, []],
+    ])('%s', async (_, files, listed) => expect((await checked(files, { policy })).skipped).toEqual(listed));
+  });
+
+  describe('a component that Flux adds', () => {
+    const adding = (...components) => ({
+      'flux.yaml': kustomization('flux-system', 'a', { path: './app', components }),
+    });
+    const placing = (namespace) => ({ [`${namespace}/kustomization.yaml`]: { kind: 'Component', namespace } });
+    test.each([
+      [['../shop'], {}, 1],
+      [['../shop', '../dev'], {}, 0],
+      [['../dev', '../shop'], {}, 1],
+      [['../shop'], { namespace: 'dev' }, 0],
+    ])('moves what is in the folder, if it is the last of %j and the folder has %j', async (added, own, amount) => {
+      const app = {
+        'app/a.yaml': { ...sealed, metadata: { namespace: 'test', name: 'db' } },
+        'app/kustomization.yaml': { resources: ['a.yaml'], ...own },
+      };
+      expect(await found({ ...app, ...placing('shop'), ...placing('dev'), ...adding(...added) })).toHaveLength(amount);
+    });
+
+    test("is open to the folder's patches, which no build here shows", async () => {
+      const files = {
+        'c/a.yaml': externalSecret({}),
+        'c/kustomization.yaml': { kind: 'Component', resources: ['a.yaml'] },
+        'app/kustomization.yaml': { patches: [{ target: { kind: 'ExternalSecret' }, patch: '[]' }] },
+      };
+      const { skipped, notChecked } = await checked({ ...files, ...adding('../c') }, { policy });
+      expect(skipped).toEqual(['app/kustomization.yaml']);
+      expect(notChecked[0].message).not.toContain('--render');
+    });
+  });
+
+  test('Flux moves the base of an overlay that it finds in a plain folder', async () => {
+    const files = {
+      'base/a.yaml': { ...sealed, metadata: { namespace: 'dev', name: 'db' } },
+      'prod/app/kustomization.yaml': { resources: ['../../base/a.yaml'] },
+      'flux.yaml': kustomization('flux-system', 'a', { path: './prod', targetNamespace: 'shop' }),
+    };
+    expect(await found(files)).toHaveLength(1);
+  });
+
+  test('an Application with a directory takes no namespace from the kustomization that lies there', async () => {
+    const spec = { source: { path: 'app', directory: { include: 'a.yaml' } }, destination: { namespace: 'shop' } };
+    const files = {
+      'argo.yaml': objectOf('argoproj.io/v1alpha1', 'Application', 'argocd', 'app', { spec }),
+      'app/a.yaml': { ...sealed, metadata: { name: 'db' } },
+      'app/kustomization.yaml': { namespace: 'dev', resources: ['a.yaml'] },
+    };
+    expect(await found(files)).toHaveLength(1);
+  });
+
+  test('a base that would break a requirement is listed, unless it is known that only its overlay is applied', async () => {
+    const files = {
+      'app/a.yaml': sealed,
+      'app/kustomization.yaml': { resources: ['a.yaml'] },
+      'dev/kustomization.yaml': { namespace: 'dev', resources: ['../app'] },
+    };
+    const flux = { 'flux.yaml': kustomization('flux-system', 'app', { path: './dev' }) };
+    const set = { 'set.yaml': objectOf('argoproj.io/v1alpha1', 'ApplicationSet', 'argocd', 'apps') };
+    const listedWith = async (more) => (await checked({ ...files, ...more }, { policy })).skipped;
+    expect([await listedWith({}), await listedWith(flux), await listedWith({ ...flux, ...set })]).toEqual([
+      ['app/a.yaml'],
+      [],
+      ['app/a.yaml'],
+    ]);
   });
 
   test("a component's namespace counts", async () => {

@@ -70,6 +70,6 @@ export function changesOfOverlay(fields: Fields): OverlayChanges {
     ].filter(Boolean),
     reroutes: patchesRoutes(fields),
     transforms,
-    needsBuild: moves || transforms || listAt(fields, 'generators').length > 0,
+    movesOrMakes: moves || transforms || listAt(fields, 'generators').length > 0,
   };
 }

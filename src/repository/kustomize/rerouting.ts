@@ -5,7 +5,7 @@ import { FLUX_KUSTOMIZATION } from '../../kinds/kustomization.ts';
 import { type Fields, fieldsAt, listAt, textAt } from '../../text/fields.ts';
 import { documentsIn } from '../documents.ts';
 
-const APPLYING_KINDS = [FLUX_KUSTOMIZATION, APPLICATION, APPLICATION_SET].map(({ name }) => name);
+export const APPLYING_KINDS = [FLUX_KUSTOMIZATION, APPLICATION, APPLICATION_SET].map(({ name }) => name);
 
 /** The fields that say which folder is applied, and where an object without a namespace goes. */
 const PLACES = ['path', 'source.path', 'destination.namespace'];
