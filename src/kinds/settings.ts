@@ -62,9 +62,12 @@ function* argumentsIn(list: readonly unknown[], path: Path): Generator<Setting> 
   }
 }
 
-/** Beside the name of a Secret, `key` and its like name one of its keys. */
-const namesKeyOfSecret = (key: string, fields: Fields): boolean =>
-  /key$/i.test(key) && ('remoteRef' in fields || 'secretName' in fields) && !looksGenerated(String(fields[key]));
+/** Beside the name of a Secret, or alone in an item of a list, `key` and its like name one of a Secret's keys. */
+function namesKeyOfSecret(key: string, fields: Fields, path: Path): boolean {
+  if (!/key$/i.test(key) || looksGenerated(String(fields[key]))) return false;
+  const isOnlyField = key === 'secretKey' && typeof path.at(-1) === 'number' && Object.keys(fields).length === 1;
+  return isOnlyField || 'remoteRef' in fields || 'secretName' in fields;
+}
 
 /** `accessKey`, `access_key_id` */
 const ACCESS_KEY = /^access_?key(?:_?id)?$/i;
@@ -104,7 +107,7 @@ function* settingsOfFields(fields: Fields, path: Path, noun: Setting['noun'], is
     yield* settingsIn(fields[pair.field], [...path, pair.field], pair.name, inEnv ? 'env' : noun, isOwn);
   }
   for (const [key, inner] of Object.entries(fields)) {
-    if (holdsNoValues(key, inner, noun) || namesKeyOfSecret(key, fields) || key === pair?.field) continue;
+    if (holdsNoValues(key, inner, noun) || namesKeyOfSecret(key, fields, path) || key === pair?.field) continue;
     // In `password: {value: x}` the outer key is the name.
     const named = key === 'value' && typeof path.at(-1) === 'string' ? String(path.at(-1)) : key;
     if (typeof inner === 'string' && isPasswordOfAccessKey(key, fields)) {

@@ -59,6 +59,10 @@ const isExpression = matcherOf({
   subshellOrEscape: /^[`(\\]/,
   /** In a Makefile the dollar is doubled: `$a`, `$$(` */
   variable: /^\$[\w$]/,
+  /** What a shell's variable falls back on: `-$(`, `-$OTHER` */
+  fallback: /^[-=]\$[({A-Z]/,
+  /** The start of a tuple in Erlang: `{file` */
+  tuple: /^\{[a-z_]+$/,
   /** The rest of a sed command: `//g`, `/d`, `.*` */
   restOfSedCommand: /^(?:\/\/?[a-z]?$|\.\*)/,
   /** `{err}`, `%s` */

@@ -49,6 +49,14 @@ const PASSWORD_BY_ADDRESS = /"rediss?:\/\/[^"\s]{1,200}": ?"([^"\s]{1,256})"/g;
 /** `<password>sesame</password>` */
 const XML_ELEMENT = /<([\w.-]{1,64})>([^<\n]{1,1024})<\//g;
 
+/** `{default_pass, <<"sesame">>}`, `{password, "sesame"}` */
+const ERLANG_TUPLE = /\{(\w{1,64}), ?(?:<< ?)?"([^"\n]{1,256})"(?: ?>>)? ?\}/g;
+
+/** `Basic YXBwOnNlc2FtZQ==` */
+const BASIC_LOGIN = /\bBasic ([A-Za-z0-9+/]{8,400}={0,2})/g;
+/** `app:sesame` */
+const DECODED_LOGIN = /^[\w.@-]{1,128}:([!-~]{1,256})\n?$/;
+
 /** `curl -u `, `curl -sSu`, `curl --user=` */
 const CURL_OPTION = /(?<=\s)(?:-[A-Za-z]{0,4}[uU]|--(?:proxy-)?user)[ =]?/;
 /** `app:sesame`, `'app:sesame'` */
@@ -134,6 +142,12 @@ function curlPassword(match: RegExpExecArray): Sighting | undefined {
   return command.split(END_OF_COMMAND).at(-1)?.includes('curl ') ? literalPassword(match) : undefined;
 }
 
+function basicLogin(match: RegExpExecArray): Sighting | undefined {
+  const [header, encoded = ''] = match;
+  const [, password = ''] = DECODED_LOGIN.exec(Buffer.from(encoded, 'base64').toString()) ?? [];
+  return isLiteral(password) ? sightingIn(match, header) : undefined;
+}
+
 function namedValue(match: RegExpExecArray): Sighting | undefined {
   const [, name = '', value = ''] = match;
   return isNamedCredential(name, value) ? sightingIn(match, value, name) : undefined;
@@ -152,7 +166,8 @@ const WORDS_FOR_FLAG = new Set(wordList('option flag argument parameter switch w
 
 function flagValue(match: RegExpExecArray): Sighting | undefined {
   const [, name = '', value = ''] = match;
-  return hintOf(name) === 'secret' && !WORDS_FOR_FLAG.has(value.replace(/[.,:]$/, '')) ? namedValue(match) : undefined;
+  const isTelling = hintOf(name) === 'secret' || (name.endsWith('creds') && value.includes(':'));
+  return isTelling && !WORDS_FOR_FLAG.has(value.replace(/[.,:]$/, '')) ? namedValue(match) : undefined;
 }
 
 const SEARCHES: readonly Search[] = [
@@ -162,6 +177,8 @@ const SEARCHES: readonly Search[] = [
   { pattern: SQL_PASSWORD, credentialIn: literalPassword },
   { pattern: SQL_PASSWORD_DIGEST, credentialIn: literalPassword },
   { pattern: PASSWORD_BY_ADDRESS, credentialIn: literalPassword },
+  { pattern: BASIC_LOGIN, credentialIn: basicLogin },
+  { pattern: ERLANG_TUPLE, credentialIn: namedValue },
   { pattern: CURL_LOGIN, credentialIn: curlPassword },
   { pattern: SHORT_OPTION_PASSWORD, credentialIn: literalPassword },
   {
@@ -184,8 +201,8 @@ const MAX_LOOK_BACK = 200;
 const opensComment = matcherOf({
   /** `# url: `, `port: 80 # url: `, `// url: ` */
   anywhere: /(?:^|\s)(?:#|\/\/ )/,
-  /** `; url = `, `-- url`, ` * url`, `<!-- url` */
-  atStart: /^[ \t]*(?:;|-- |\/?\* |<!--)/,
+  /** `; url = `, `-- url`, ` * url`, `<!-- url`, `%% url` */
+  atStart: /^[ \t]*(?:;|-- |%+ |\/?\* |<!--)/,
 });
 /** What follows is sought, and not used: `grep -v "` */
 const SEARCH_COMMAND = /\bgrep (?:-\w{1,9} ){0,4}["'][^"']{0,80}$/;

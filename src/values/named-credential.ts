@@ -104,6 +104,7 @@ export const mayNameSecret = (name: string, value: string): boolean =>
 function isNoName(name: string, value: string): boolean {
   // Keycloak gave its clients UUIDs as secrets.
   if (value === 'secret' || isUuid(value)) return /secret$/i.test(name);
+  if (value === 'password') return name === 'secret';
   if (CAPITALISED_WORDS.test(value)) return /secret$/i.test(name) && !/tls|ssl|pull/i.test(name);
   return (
     WEAK_PASSWORD.test(value) || /^[A-Z]+PASSWORD$/.test(value) || (!isNameLike(value) && TYPED_PASSWORD.test(value))

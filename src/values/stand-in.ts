@@ -25,6 +25,9 @@ const isReference = matcherOf({
   /** `${A`, `$(A`, `$__env`, `{{ a`, `{% a`, `%(a`, `#{a`, `{env:A` */
   opening: /^(?:\$[{(]|\$__|\{[{%]|%[A-Z_]{0,20}[({]|#\{|\{(?:env|file)[:.])/,
   commandInBackticks: /^`[a-z]+(?: |`?$)/,
+  fileInBackticks: /^`[\w./-]{1,200}`/,
+  /** Ruby's, whatever it then does with the file: `<%= File.read(` */
+  readOfFile: /^<%= File\.read\(/,
   /** `$password`, `$oidc:clientSecret` */
   dollar: /^\\?\$\$?[A-Za-z_][\w.-]*(?::[\w.-]+){0,3}\\?$/,
   /** `!secret db`, `!Ref Password` */
@@ -38,12 +41,14 @@ const isReference = matcherOf({
   /** In a template that forgot its braces: `.Values.password` */
   helmValue: /^\.Values\./,
   formatField: /^%[sv]$/,
-  /** `os.environ/API_KEY`, `settings.API_KEY` */
-  ofEnvironment: /^[a-z.]{2,20}[./][A-Z]+(?:_[A-Z0-9]+)+$/,
+  /** `os.environ/API_KEY`, `settings.API_KEY`, and a Secret and its key: `db-login/DB_PASSWORD` */
+  ofEnvironment: /^[-a-z.]{2,63}[./][A-Z]+(?:_[A-Z0-9]+)+$/,
   /** Spinnaker: `encrypted:k8s!n:db!k:password` */
   inStore: /^encrypted(?:File)?:[-\w]{2,30}!/,
   /** `@secret/redis/password` */
   atPath: /^@[a-z]{2,20}(?:\/[\w.-]+){2,8}$/,
+  /** akv2k8s: `db-password@azurekeyvault` */
+  inKeyVault: /^[\w-]{1,127}@azurekeyvault(?:$|\?)/,
   /** `urn:k8s:secret:db:password` */
   urn: /^urn:[\w:.-]+$/,
 });
@@ -70,13 +75,15 @@ const isBlank = matcherOf({
   zeroed: /^0{4,12}(?:-0{4,12}){1,7}$/,
 });
 
-/** `MY_SECRET_KEY`, `S3_KEY` */
-const NAME_OF_VARIABLE = /^(?:[A-Z]{2,}\d{0,2}|S3|K8S)(?:[-_][A-Z]+\d{0,2})+$/;
+/** `MY_SECRET_KEY`, `S3_KEY`, `APP__TOKEN` */
+const NAME_OF_VARIABLE = /^(?:[A-Z]{2,}\d{0,2}|S3|K8S)(?:[-_]{1,2}[A-Z]+\d{0,2})+$/;
 
 const isShouted = matcherOf({
   nameOfVariable: NAME_OF_VARIABLE,
   /** With digits after it, it is a default that gets used: `CHANGEME`, `CHANGE_THIS!` */
   request: /^CHANGE[-_]?(?:ME|IT|THIS)(?!\d).*$|^REPLACE[A-Z]+$/,
+  /** `PLACEHOLDERPASSWORD`, `SETPASSWORDHERE` */
+  runTogether: /^PLACEHOLDER[A-Z]+$|^(?:SET|PUT|ENTER|INSERT)[A-Z]+HERE$/,
   /** `PASSWORD` */
   noun: /^(?:SECRET|PASSWORD|TOKEN|MISSING|REQUIRED|EMPTY|FOO|BAR)$/,
 });
@@ -112,10 +119,18 @@ const hasRequestPhrase = matcherOf({
   placeholder: /[a-z]Placeholder$/,
   /** `not-set`, `not used` */
   notSet: /(?<![a-z])not[-_ ](?:set|used|real|needed|required|applicable)(?![a-z])/i,
+  /** `not-a-real-token` */
+  notReal: /(?<![a-z])not[-_ ]a[-_ ]real(?![a-z])/i,
   /** `do-not-use`, `sk-noauth`, `no-key-required` */
   ofNoUse: /^(?:sk-)?(?:do[-_ ]not[-_ ]use|no[-_ ]?(?:auth|key)(?:-required)?)$/i,
   /** `from-env`, `from_file` */
   fromPlace: /^from[-_ ](?:env|file|secret|vault)$/i,
+  /** `external-secret`, `from-sealed-secrets` */
+  fromTool: /^(?:from[-_ ])?(?:external|sealed)[-_ ]secrets?$/i,
+  /** `supplied_at_runtime`, `set at deploy time` */
+  atLaterTime: /[a-z][-_ ]at[-_ ](?:run|deploy|install|build)[-_ ]?time$/i,
+  /** `base64encodedkey`, `base64-encoded-password` */
+  inWhichForm: /^base64[-_ ]?encoded[-_ a-z]*$/i,
   /** `user_provided`, `auto-generated` */
   fromElsewhere: /(?<![a-z])(?:user|auto)[-_ ]?(?:provided|supplied|generated)(?![a-z])/i,
   /** `provided-by-platform`, `injected by CI` */

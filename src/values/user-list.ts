@@ -51,8 +51,8 @@ function passwordsOfPairs(key: string, text: string): Sighting[] {
 
 /** None unless the text under a key is such a list. */
 export function passwordsOfUsers(key: string, text: string): Sighting[] {
-  // Kafka's are only named, as in `User:admin`.
-  if (/super.?users$/i.test(key)) return [];
+  // Kafka's are only named, as in `User:admin`, and so are service accounts.
+  if (/super.?users$/i.test(key) || text.startsWith('system:serviceaccount:')) return [];
   const isSure = SURE_NAME.test(key.replace(EXTENSION, '')) && !CALL.test(text);
   const inLines = (isSure ? [...matchesIn(text, ANY_LINE)] : []).flatMap((line) => {
     // Only the form that matched has captured anything.
