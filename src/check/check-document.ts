@@ -74,7 +74,7 @@ function checkKustomization(kustomization: Kustomization, check: DocumentCheck):
   if (problem) throw problem;
   checkParts(partsOfKustomization(kustomization), inline.file, check);
   checkSettings(helmValueSettings(inline), KUSTOMIZATION_KIND, looseMetadata({}), recorder);
-  recorder.unfollowed?.noteKustomization(inline);
+  recorder.doubts?.unfollowed.noteKustomization(inline);
 }
 
 /** Judges what can be read of a Secret that is a template, hidden or malformed. */
@@ -108,7 +108,7 @@ function noteRoutes(object: Located<Fields>, isAppliedAsIs: boolean, check: Docu
   const { recorder, root } = check;
   if (String(object.value.kind).startsWith('Application')) valuesOfApplication(object, root).forEach(check.want);
   if (isAppliedAsIs) recorder.scan.inventory.builds.noteAppliers(appliersIn(object.value, object.file, root));
-  if (!check.repeatsObjects) recorder.unfollowed?.noteObject(object);
+  if (!check.repeatsObjects) recorder.doubts?.unfollowed.noteObject(object);
 }
 
 function checkObject(object: Located<Fields>, check: DocumentCheck): void {
@@ -159,12 +159,12 @@ function checkOtherTool(document: Located, { onOtherTool, recorder, root }: Docu
 
 function checkValues(values: Located, recorder: Recorder): void {
   checkSettings(helmValueSettings(values), HELM_VALUES_KIND, looseMetadata({}), recorder);
-  recorder.unfollowed?.noteValues(values.value, values.file);
+  recorder.doubts?.unfollowed.noteValues(values.value, values.file);
 }
 
 function checkJsonPatch(patch: Located<unknown[]>, recorder: Recorder): void {
   checkSettings(jsonPatchSettings(patch), PATCH_KIND, looseMetadata({}), recorder);
-  recorder.unfollowed?.notePatch(patch);
+  recorder.doubts?.unfollowed.notePatch(patch);
 }
 
 export function checkDocument(document: Located, check: DocumentCheck): void {

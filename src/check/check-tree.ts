@@ -175,11 +175,21 @@ class TreeChecker implements TreeCheck {
     this.recorder.record({ ...circumstances, type: 'sops-file', ...state }, at, false);
   }
 
+  /** Under the name of a link, a manifest may take another way to the cluster. */
+  #noteLinks(): void {
+    const { tree, recorder } = this;
+    if (!recorder.doubts) return;
+    for (const link of tree.links ?? [])
+      if (tree.filesUnder(link).some((file) => fileTypeOf(file, tree.has)))
+        recorder.doubts.unfollowed.note(link, 'link');
+  }
+
   finish(): CheckedTree {
     for (const [file, { size }] of this.templates) {
       const message = `a chart with ${count(size, 'template')}, of which only the literal parts were read; pass --render to check its output`;
       this.recorder.scan.report.notChecked.push({ file, message, reason: 'chart' });
     }
+    this.#noteLinks();
     const { notChecked } = this.recorder.scan.report;
     // A file that was taken for another tool's may since have been named as values.
     const stillUnread = notChecked.filter(

@@ -14,7 +14,7 @@ import { requiredOrigin } from '../rules/required-origin.ts';
 import type { ObjectSubject } from '../rules/subject.ts';
 import { printable } from '../text/words.ts';
 import type { Offspring } from '../tools/tool.ts';
-import { movedTo } from './unplaced.ts';
+import { isDenial, movedTo } from './stakes.ts';
 
 type ToolSubject = Extract<ObjectSubject, { facts: unknown }>;
 
@@ -41,8 +41,6 @@ function judgeIn(namespace: string, offspring: Offspring, subject: ToolSubject, 
     return reach === 'sure' || finding.action === 'record' ? finding : { ...finding, action: 'warn', wouldDeny: false };
   });
 }
-
-const isDenial = ({ action, allowlisted }: Finding): boolean => action === 'deny' && allowlisted === undefined;
 
 /** The findings about what the object makes, in each namespace. */
 export function judgeOffspring(subject: ObjectSubject, policy: Policy): Finding[] {

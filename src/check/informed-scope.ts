@@ -3,7 +3,7 @@ import type { Way } from '../inventory/kustomize-route.ts';
 import { type LabelChoice, type LabelFinder, tighteningOf } from '../policy/enforcement.ts';
 import { exceptionsOfFiles } from '../policy/gathered-exceptions.ts';
 import { type Policy, withExceptions, withLabels } from '../policy/policy.ts';
-import { addTo } from '../text/groups.ts';
+import { addTo, remembered } from '../text/groups.ts';
 import type { Recorder } from './recorder.ts';
 import type { Scope, Stage } from './subjects.ts';
 
@@ -14,13 +14,13 @@ function appliedTo(builds: KustomizeBuilds, file: string, { isUnplaced, isOutput
   const defaults = ways.flatMap(({ namespace, applier }) =>
     isUnplaced && namespace === '' ? (applier?.defaultNamespace ?? []) : [],
   );
-  return [...new Set([...ways.map(({ namespace }) => namespace), ...defaults])];
+  return [...ways.map(({ namespace }) => namespace), ...defaults];
 }
 
 /** The names that a Namespace, or the namespace of an object, has in the builds of its file. */
 function builtNames(name: string, file: string, builtInto: BuiltInto): readonly string[] {
   const built = builtInto(file).map((namespace) => namespace || name);
-  return built.length > 0 ? built : [name];
+  return built.length > 0 ? [...new Set(built)] : [name];
 }
 
 function withExceptionsOf({ exceptions, scope: { policy, now } }: Recorder, builtInto: BuiltInto): Policy {
@@ -46,9 +46,10 @@ function labelsOf({ namespaces }: Recorder, builtInto: BuiltInto): LabelFinder {
 export function scopeAfter(recorder: Recorder): Scope | undefined {
   const { scope, scan, exceptions, namespaces } = recorder;
   const { builds } = scan.inventory;
-  // Under a requirement, the namespace that Flux or Argo CD applies a file to counts as well.
-  const followsAppliers = scope.policy.requiringPatterns.length > 0 && builds.appliers.length > 0;
-  const setsNamespaces = builds.kustomizations.some(({ namespace }) => namespace !== '');
+  const { kustomizations, appliers } = builds;
+  // Under a requirement, each way counts to its end, where Flux or Argo CD applies it.
+  const followsAppliers = scope.policy.requiringPatterns.length > 0 && kustomizations.length + appliers.length > 0;
+  const setsNamespaces = kustomizations.some(({ namespace }) => namespace !== '');
   const hasNews = exceptions.length + namespaces.length > 0 || setsNamespaces || followsAppliers;
   if (!scope.policy.variesByNamespace || !hasNews) return undefined;
   const builtInto: BuiltInto = (file, stage) => {
@@ -56,11 +57,9 @@ export function scopeAfter(recorder: Recorder): Scope | undefined {
     return stage?.isOutput ? [] : builds.namespacesOf(file);
   };
   const policy = withLabels(withExceptionsOf(recorder, builtInto), labelsOf(recorder, builtInto));
-  const { hasApplicationSet = false } = recorder.unfollowed ?? {};
-  const looseWaysOf = (file: string): Way[] => builds.routeOf(file).ways.filter(({ applier }) => !applier);
-  const mayBeAppliedElsewhere = (file: string): boolean =>
-    hasApplicationSet || looseWaysOf(file).some(({ namespace }) => namespace === '');
-  const mayStopIn = (file: string): string[] =>
-    hasApplicationSet || looseWaysOf(file).length > 0 ? builds.namespacesOnTheWay(file) : [];
-  return { ...scope, builtInto, mayBeAppliedElsewhere, mayStopIn, policy };
+  const known = new Map<string, readonly Way[]>();
+  const waysOf = (file: string): readonly Way[] => remembered(known, file, () => builds.routeOf(file).ways);
+  const namespacesInBases = (file: string): string[] =>
+    waysOf(file).every(({ applier }) => applier) ? [] : builds.namespacesInBases(file);
+  return { ...scope, builtInto, waysOf, namespacesInBases, policy };
 }

@@ -2,31 +2,42 @@
 
 import { dirname, join, resolve } from 'node:path';
 import type { KustomizeBuilds } from '../inventory/kustomize-builds.ts';
-import { type Applier, changersOn, type KustomizeFolder, mayBeAbout, type Way } from '../inventory/kustomize-route.ts';
-import { originsExcluding } from '../inventory/requirements.ts';
+import {
+  type Applier,
+  changersOn,
+  type KustomizeFolder,
+  mayBeAbout,
+  type Route,
+  type Way,
+} from '../inventory/kustomize-route.ts';
 import type { Policy } from '../policy/policy.ts';
-import { requiredOrigin } from '../rules/required-origin.ts';
-import type { ObjectSubject } from '../rules/subject.ts';
-import { fieldsAt } from '../text/fields.ts';
 import { addTo } from '../text/groups.ts';
-import { anyOf } from '../text/pattern.ts';
 import type { Unchecked } from '../text/unchecked.ts';
-import { showPath } from '../text/words.ts';
-import { isComposed } from '../values/placeholder.ts';
+import { printable, showPath } from '../text/words.ts';
 import type { BuiltFolders } from './built-folders.ts';
-import type { Whereabouts } from './placing.ts';
 import type { CheckFinding } from './sameness.ts';
+import { isAboutOrigin, isAboutStore, mayBeRequiring, type Stake } from './stakes.ts';
 
 /** A Secret, an object of a tool, or a patch of one, as its file has it. */
-interface Written {
+export interface Written {
   readonly file: string;
-  /** What a patch could give it that a requirement is about. */
-  readonly atStake?: 'another store' | 'values';
   readonly kind: string;
   readonly name: string;
   readonly findings: readonly CheckFinding[];
+  readonly stake?: Stake;
   /** It gives a store's name and no kind, and a ClusterSecretStore of that name would do. */
   readonly mayInheritKind: boolean;
+  /** The namespaces that it has in bases which may be applied by themselves, if a requirement there is about it. */
+  readonly inBases: readonly { readonly namespace: string; readonly breaks: boolean }[];
+}
+
+type Changer = KustomizeFolder | Applier;
+
+/** An object, and for each overlay or applier that may patch it, the files through which it does. */
+interface Patched extends Written {
+  readonly route: Route;
+  readonly isPatch: boolean;
+  readonly patches: ReadonlyMap<Changer, readonly string[]>;
 }
 
 interface Settled {
@@ -35,56 +46,49 @@ interface Settled {
   readonly notChecked: readonly Unchecked[];
 }
 
-export interface Judged extends Pick<Written, 'findings'> {
-  readonly at: Whereabouts;
-  /** The object in each namespace that it ends in. */
-  readonly asBuilt: readonly ObjectSubject[];
-  readonly mayBeAnywhere: boolean;
+interface Known {
+  readonly builds: KustomizeBuilds;
+  readonly built: BuiltFolders;
+  readonly policy: Policy;
 }
 
-const KIND_OF_BASE = "it leaves its store's kind to what it patches";
-const ON_APPLY = 'only "secretgate audit" sees what Flux or Argo CD has patched';
-
-/** Without advice, all has been built and there is nothing to say. */
-const noteOn = (file: string, cause: string, advice: string | undefined): Unchecked[] =>
-  advice === undefined ? [] : [{ file, message: `${cause}; ${advice}`, reason: 'patched' }];
-
-export const isAboutOrigin = ({ rule }: CheckFinding): boolean => rule === requiredOrigin.id;
-
-export const isAboutStore = (finding: CheckFinding): boolean =>
-  isAboutOrigin(finding) && Boolean(finding.variant?.startsWith('store'));
-
-export function needsStore(subject: ObjectSubject, mayBeAnywhere: boolean, policy: Policy): boolean {
-  if (!('facts' in subject)) return false;
-  const { sources = [], offspring } = subject.facts;
-  if (!offspring && sources.length === 0) return false;
-  const namespaces = offspring || mayBeAnywhere ? policy.requiringPatterns : [subject.metadata.namespace];
-  return namespaces.some((namespace) => policy.requirementsIn(namespace).some(({ stores }) => stores));
+/** A finding is dropped only if an overlay patches its object, and each way that may lead to a requirement has been built and judged. */
+function supersededOf(object: Patched, { built, policy }: Known): CheckFinding[] {
+  const { route, patches, findings } = object;
+  const isSettled = (way: Way): boolean => built.has(way) || (!way.root && !mayBeRequiring(way.namespace, policy));
+  if (route.overlays.some((overlay) => patches.has(overlay)) && route.ways.every(isSettled))
+    return findings.filter(isAboutOrigin);
+  // Such a patch is listed instead.
+  return object.mayInheritKind && object.isPatch ? findings.filter(isAboutStore) : [];
 }
 
-function mustStayEmpty(subject: ObjectSubject, mayBeAnywhere: boolean, policy: Policy): boolean {
-  if (subject.type !== 'write' || subject.author?.keys.length !== 0) return false;
-  const namespaces = mayBeAnywhere ? policy.requiringPatterns : [subject.metadata.namespace];
-  return namespaces.some((namespace) => originsExcluding('gitops', policy.requirementsIn(namespace)));
+function notesOnPatches(object: Patched, { builds, built }: Known): Unchecked[] {
+  const { file, route, stake, isPatch, patches } = object;
+  // A patch without values is no empty Secret.
+  if (!stake || (stake === 'values' && isPatch)) return [];
+  const messages = new Map<string, string>();
+  const list = (changer: Changer, advice: string): void => {
+    for (const patch of patches.get(changer) ?? [])
+      if (patch !== file) messages.set(patch, `it may give ${showPath(file)} ${stake}; ${advice}`);
+  };
+  for (const overlay of route.overlays.filter((one) => patches.has(one))) {
+    const own = builds.routeOf(overlay.file);
+    if (!built.hasAll(own)) list(overlay, built.adviceOn(own));
+  }
+  for (const changer of [...route.overlaysOnApply, ...route.appliers])
+    list(changer, 'only "secretgate audit" sees what Flux or Argo CD has patched');
+  if (object.mayInheritKind && isPatch && !built.hasAll(route))
+    messages.set(file, `it leaves its store's kind to what it patches; ${built.adviceOn(route)}`);
+  return [...messages].map(([patch, message]) => ({ file: patch, message, reason: 'patched' }));
 }
 
-function atStakeIn({ asBuilt, mayBeAnywhere }: Judged, policy: Policy): Written['atStake'] {
-  if (asBuilt.some((one) => needsStore(one, mayBeAnywhere, policy))) return 'another store';
-  return asBuilt.some((one) => mustStayEmpty(one, mayBeAnywhere, policy)) ? 'values' : undefined;
-}
-
-const mayBeRequiring = (namespace: string, policy: Policy): boolean =>
-  namespace === '' || isComposed(namespace) || policy.requirementsIn(namespace).length > 0;
-
-function mayInheritKind({ at, asBuilt }: Judged, policy: Policy): boolean {
-  const { kind, name } = fieldsAt(at.value, 'spec', 'secretStoreRef');
-  if (kind !== undefined || typeof name !== 'string') return false;
-  return asBuilt.every((subject) => {
-    const sources = 'facts' in subject ? (subject.facts.sources ?? []) : [];
-    const inherited = sources.map((source) => (source === `SecretStore/${name}` ? `Cluster${source}` : source));
-    const requirements = policy.requirementsIn(subject.metadata.namespace);
-    return requirements.every(({ stores = ['*'] }) => inherited.every(anyOf(stores)));
-  });
+/** Only the outermost kustomizations are built. `standing`: the findings about the object that are reported. */
+function notesOnBases(object: Patched, standing: readonly CheckFinding[], { builds }: Known): Unchecked[] {
+  const { file, kind, route, patches, isPatch } = object;
+  const doubt = object.inBases.find(({ breaks }) => breaks || builds.basesOn(route).some((base) => patches.has(base)));
+  if (!doubt || isPatch || standing.some(isAboutOrigin)) return [];
+  const message = `its ${kind} may break a requirement in ${printable(doubt.namespace)} if a base is applied without its overlays, and the files do not say what is applied; rely on "secretgate audit"`;
+  return [{ file, message, reason: 'not followed' }];
 }
 
 /** Keeps the objects that break a requirement, or would with a patch, until it is known what patches them and what was built. */
@@ -93,72 +97,42 @@ export class PatchedObjects {
   /** By absolute path. */
   readonly #byFile = new Map<string, Written[]>();
 
-  note(judged: Judged, policy: Policy): void {
-    const { asBuilt, findings } = judged;
-    const file = judged.at.definedIn ?? judged.at.file;
-    const [subject] = asBuilt;
-    if (!subject) return;
-    const written = {
-      file,
-      atStake: atStakeIn(judged, policy),
-      kind: subject.kind.name,
-      name: subject.metadata.name,
-      findings,
-      mayInheritKind: mayInheritKind(judged, policy),
-    };
+  note(written: Written): void {
+    const { file, stake, inBases, findings } = written;
     addTo(this.#byFile, resolve(file), written);
-    if (written.atStake || findings.some(isAboutOrigin)) this.#inQuestion.push(written);
+    if (stake || inBases.length > 0 || findings.some(isAboutOrigin)) this.#inQuestion.push(written);
   }
 
-  settle(builds: KustomizeBuilds, built: BuiltFolders, policy: Policy): Settled {
-    const all = this.#inQuestion.map((written) => this.#settleOne(written, builds, built, policy));
+  settle(known: Known): Settled {
+    const all = this.#inQuestion.map((written) => {
+      const object = this.#withPatches(written, known.builds);
+      const superseded = supersededOf(object, known);
+      const standing = object.findings.filter((one) => one.allowlisted === undefined && !superseded.includes(one));
+      return { superseded, notChecked: [...notesOnPatches(object, known), ...notesOnBases(object, standing, known)] };
+    });
     return {
       superseded: all.flatMap(({ superseded }) => superseded),
       notChecked: all.flatMap(({ notChecked }) => notChecked),
     };
   }
 
-  #settleOne(written: Written, builds: KustomizeBuilds, built: BuiltFolders, policy: Policy): Settled {
-    const { file, findings, atStake } = written;
-    const route = builds.routeOf(file);
-    // Once it has a prefix, a patch may know it by that name.
-    const name = changersOn(route).some(({ renames }) => renames) ? undefined : written.name;
-    const patchesOf = (changer: KustomizeFolder | Applier): string[] => this.#patchesOf(changer, written.kind, name);
-    const patching = route.overlays.filter((overlay) => patchesOf(overlay).length > 0);
-    // A way on which nothing can be built matters only if it may lead to a requirement.
-    const isSettled = (way: Way): boolean => built.has(way) || (!way.root && !mayBeRequiring(way.namespace, policy));
-    const isBuiltInstead = patching.length > 0 && route.ways.every(isSettled);
-    const isPatch = builds.isPatch(file);
-    const takesKindOfBase = written.mayInheritKind && isPatch;
-    const superseded = findings.filter((finding) =>
-      isBuiltInstead ? isAboutOrigin(finding) : takesKindOfBase && isAboutStore(finding),
-    );
-    // A patch without values is no empty Secret.
-    if (!atStake || (atStake === 'values' && isPatch)) return { superseded, notChecked: [] };
-
-    const listed = (changer: KustomizeFolder | Applier, advice: string | undefined): Unchecked[] =>
-      patchesOf(changer)
-        .filter((patch) => patch !== file)
-        .flatMap((patch) => noteOn(patch, `it may give ${showPath(file)} ${atStake}`, advice));
-    const notChecked = [
-      ...patching.flatMap((overlay) => listed(overlay, built.adviceOn(builds.routeOf(overlay.file)))),
-      ...(takesKindOfBase ? noteOn(file, KIND_OF_BASE, built.adviceOn(route)) : []),
-      ...[...route.overlaysOnApply, ...route.appliers].flatMap((changer) => listed(changer, ON_APPLY)),
-    ];
-    return { superseded, notChecked: [...new Map(notChecked.map((one) => [one.file, one])).values()] };
+  #withPatches(written: Written, builds: KustomizeBuilds): Patched {
+    const route = builds.routeOf(written.file);
+    const isRenamed = changersOn(route).some(({ renames }) => renames);
+    const patches = [...route.overlays, ...route.overlaysOnApply, ...route.appliers]
+      .map((changer) => [changer, this.#patchesOf(changer, written, isRenamed)] as const)
+      .filter(([, files]) => files.length > 0);
+    return { ...written, route, isPatch: builds.isPatch(written.file), patches: new Map(patches) };
   }
 
-  /** The files through which one overlay or applier may patch an object. Without a name, any of the kind is meant. */
-  #patchesOf(changer: KustomizeFolder | Applier, kind: string, name: string | undefined): string[] {
+  #patchesOf(changer: Changer, object: Written, isRenamed: boolean): string[] {
+    const isAbout = ({ kind, name }: Written): boolean => mayBeAbout({ kind, name }, object, isRenamed);
     return [
       ...(changer.transforms ? [changer.file] : []),
       ...changer.targets
-        .filter((target) => mayBeAbout(target, kind, name))
+        .filter((target) => mayBeAbout(target, object, isRenamed))
         .flatMap(({ path }) => [changer.file, ...(path === undefined ? [] : [join(dirname(changer.file), path)])]),
-      ...changer.patchFiles
-        .flatMap((file) => this.#byFile.get(file) ?? [])
-        .filter((patch) => patch.kind === kind && patch.name === (name ?? patch.name))
-        .map(({ file }) => file),
+      ...changer.patchFiles.flatMap((file) => this.#byFile.get(file)?.find(isAbout)?.file ?? []),
     ];
   }
 }

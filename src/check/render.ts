@@ -3,11 +3,10 @@ import pLimit from 'p-limit';
 import { secretSchema } from '../kinds/secret.ts';
 import { isWithin } from '../repository/disk.ts';
 import { wellFormedSecret } from '../repository/embedded.ts';
-import { definesSecret } from '../repository/helm/charts.ts';
 import type { Located } from '../repository/located.ts';
 import { withoutMadeUp } from '../repository/made-up.ts';
 import { objectsIn, meansSecret } from '../repository/objects.ts';
-import { leadsToSecret } from '../repository/secret-makers.ts';
+import { kindsIn, makesSecrets } from '../repository/secret-makers.ts';
 import { readRegularFile } from '../repository/read.ts';
 import { lacksDependencies } from '../repository/render-failure.ts';
 import { MissingProgram } from '../repository/renderers.ts';
@@ -20,7 +19,7 @@ import {
 } from '../repository/rendering.ts';
 import { SourceSearch } from '../repository/value-source.ts';
 import type { Fields } from '../text/fields.ts';
-import { groupBy } from '../text/groups.ts';
+import { addTo, groupBy } from '../text/groups.ts';
 import { decodeText } from '../text/lines.ts';
 import { causeOf } from '../text/problem.ts';
 import { type DocumentCheck, checkDocument } from './check-document.ts';
@@ -31,6 +30,8 @@ import type { CheckFinding, FoundValue } from './sameness.ts';
 import { secretSubject } from './subjects.ts';
 
 const RENDERINGS_AT_ONCE = 4;
+
+type KindsByFile = ReadonlyMap<string, readonly unknown[]>;
 
 /** A rendered value is where its key and its text stand together, or where the files have been reported for it. */
 function tracer(findings: readonly CheckFinding[], search: SourceSearch): Tracer {
@@ -71,9 +72,9 @@ function checkGeneratedValues(document: RenderedDocument, recorder: Recorder): v
   }
 }
 
-/** Returns the files that the documents came from. */
-function checkRendering(rendering: Rendering, search: SourceSearch, { recorder, tree }: TreeCheck): Set<string> {
-  const files = new Set<string>();
+/** Returns the kinds of the objects that came from each file. */
+function checkRendering(rendering: Rendering, search: SourceSearch, { recorder, tree }: TreeCheck): KindsByFile {
+  const kinds = new Map<string, unknown[]>();
   const check: DocumentCheck = {
     recorder,
     want: () => undefined,
@@ -93,23 +94,24 @@ function checkRendering(rendering: Rendering, search: SourceSearch, { recorder, 
     const document = { ...rendered, lineOf };
     checkGeneratedValues(document, recorder);
     checkDocument({ ...document, value: withoutMadeUp(document.value, document.second) }, check);
-    files.add(rendered.file);
+    for (const { value } of objectsIn(document)) addTo(kinds, rendered.file, value.kind);
   }
-  return files;
+  return kinds;
 }
 
-/** Once a chart is rendered, of its templates and its subcharts' only those of a Secret that gave nothing are still listed. */
-function settleTemplates(folder: string, rendered: ReadonlySet<string>, { templates, recorder }: TreeCheck): void {
-  const message = "a Secret's template that gives nothing with the default values; only its literal parts were read";
+/** Once a chart is rendered, of its templates and its subcharts' only those with a Secret that it did not give are still listed. */
+function settleTemplates(folder: string, rendered: KindsByFile, { templates, recorder }: TreeCheck): void {
+  const message = 'a template with a Secret that the default values do not give; only its literal parts were read';
   // A requirement is also about what has a Secret made.
-  const matters = recorder.unfollowed ? leadsToSecret : definesSecret;
+  const matters = (kind: unknown): boolean => (recorder.doubts ? makesSecrets(kind) : kind === 'Secret');
   for (const [chart, files] of templates) {
     if (relative(folder, chart).startsWith('..')) continue;
     templates.delete(chart);
     for (const file of files) {
-      if (rendered.has(file) || !matters(decodeText(readRegularFile(file)))) continue;
+      const given = (rendered.get(file) ?? []).filter(matters).length;
+      if (kindsIn(decodeText(readRegularFile(file))).filter(matters).length <= given) continue;
       recorder.scan.report.notChecked.push({ file, message, reason: 'template' });
-      recorder.unusedTemplates.add(file);
+      if (given === 0) recorder.doubts?.unusedTemplates.add(file);
     }
   }
 }
@@ -127,7 +129,7 @@ export async function checkRenderings(check: TreeCheck): Promise<void> {
     })),
   }));
   const search = new SourceSearch();
-  recorder.built.wasTried = true;
+  if (recorder.doubts) recorder.doubts.built.wasTried = true;
   recorder.trace = tracer(findings, search);
   for (const { folder, result } of results) {
     try {
@@ -137,7 +139,7 @@ export async function checkRenderings(check: TreeCheck): Promise<void> {
       const rendered = checkRendering(rendering, search, check);
       report.sawManifest = true;
       if (rendering.by === 'helm') settleTemplates(folder, rendered, check);
-      else recorder.built.add(resolve(folder));
+      else recorder.doubts?.built.add(resolve(folder));
     } catch (error) {
       templates.delete(folder);
       const list = error instanceof MissingProgram ? report.errors : report.notChecked;

@@ -22,6 +22,8 @@ export interface CheckFinding extends ReportedFinding {
   readonly isIndirect?: boolean;
   /** The fingerprint of its value, if that is no credential where a Secret has it as its name. */
   readonly asName?: string;
+  /** Where findings about a requirement are compared: all that its object brings into its namespace. */
+  readonly reach?: readonly string[];
   /** For a rendered finding that is about no value: the files that it may come from. */
   readonly sources?: readonly string[];
 }
@@ -104,6 +106,28 @@ export function withoutRepeats(findings: readonly CheckFinding[]): CheckFinding[
   return findings.filter((finding) => kept.has(finding));
 }
 
+const inPlace = (finding: CheckFinding): string => ownerOf(finding) + contentOf(finding);
+
+/** A value is known again anywhere, and any other finding by what has `stayed`. */
+function elsewhere(finding: CheckFinding, stayed: string): string {
+  // Under another name or in another namespace, what breaks a requirement is one more Secret that does.
+  if (finding.reach) return inPlace(finding);
+  return contentOf(finding) + (finding.values ? '' : stayed);
+}
+
+/** What an old and a new finding must share to be one, the closest match first. */
+const PAIRINGS: readonly ((finding: CheckFinding) => string)[] = [
+  (finding) => inPlace(finding) + resolve(finding.file ?? ''),
+  inPlace,
+  (finding) => elsewhere(finding, resolve(finding.file ?? '')),
+  (finding) => elsewhere(finding, `${finding.kind} ${finding.name}`),
+];
+
+function hasGrown(finding: CheckFinding, old: CheckFinding): boolean {
+  const reached = new Set(old.reach);
+  return severityOf(old) < severityOf(finding) || (finding.reach ?? []).some((part) => !reached.has(part));
+}
+
 /**
  * The findings that `before` does not have. One that has only moved, from a place that has lost it, is not new, unless it
  * is judged more severely where it is now. A copy is new.
@@ -119,14 +143,12 @@ export function newAmong(now: readonly CheckFinding[], before: readonly CheckFin
       .filter((finding) => {
         const same = earlier.get(keyOf(finding));
         const old = same?.at(-1);
-        if (!old || severityOf(old) < severityOf(finding)) return true;
+        if (!old || hasGrown(finding, old)) return true;
         same?.pop();
         unclaimed.delete(old);
         return false;
       });
   }
-  const inPlace = (finding: CheckFinding): string => ownerOf(finding) + contentOf(finding);
-  const notInFile = without(now, (finding) => inPlace(finding) + resolve(finding.file ?? ''));
-  const fresh = new Set(without(without(notInFile, inPlace), contentOf));
+  const fresh = new Set(PAIRINGS.reduce(without, now));
   return now.filter((finding) => fresh.has(finding));
 }

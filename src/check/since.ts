@@ -9,8 +9,8 @@ import type { Unchecked } from '../text/unchecked.ts';
 import { quote } from '../text/words.ts';
 import { type CheckedTree, checkTree } from './check-tree.ts';
 import { type Present, checkCommits, byCredential, onlyInPast, reportLike } from './history.ts';
-import { isAboutStore } from './patched-objects.ts';
 import { type CheckFinding, newAmong } from './sameness.ts';
+import { isAboutStore } from './stakes.ts';
 import type { Scope } from './subjects.ts';
 
 const allFindingsOf = ({ findings, allowlisted }: Report): CheckFinding[] => [...findings, ...allowlisted];

@@ -1,5 +1,6 @@
 import { relative, sep } from 'node:path';
 import * as z from 'zod';
+import type { Way } from '../inventory/kustomize-route.ts';
 import { kindAmong, type KindName } from '../kinds/kind.ts';
 import { type Metadata, metadataSchema } from '../kinds/metadata.ts';
 import { isHelmRelease, SECRET, secretSchema, writtenKeys } from '../kinds/secret.ts';
@@ -28,12 +29,11 @@ export interface Scope {
   /** What the `paths` of allowlist entries are relative to. */
   readonly policyFolder?: string;
   readonly namespace?: string;
-  /** The namespaces that kustomize builds a file's objects into. */
+  /** The namespace that each way leads a file's objects to. An empty one leaves them where they say. */
   readonly builtInto?: (file: string, stage?: Stage) => readonly string[];
-  /** Whether something that is not known may apply a file too, and choose its namespace. */
-  readonly mayBeAppliedElsewhere?: (file: string) => boolean;
-  /** The namespaces that a file's objects have before an overlay moves them on, unless it is known what applies them. */
-  readonly mayStopIn?: (file: string) => readonly string[];
+  readonly waysOf?: (file: string) => readonly Way[];
+  /** The namespaces that a file's objects have in the bases that they pass, unless it is known what is applied. */
+  readonly namespacesInBases?: (file: string) => readonly string[];
   readonly actor: Actor;
   readonly now: number;
   /** For --live: takes each credential that a finding is about, by its fingerprint. */

@@ -7,9 +7,11 @@ import { APPLICATION, APPLICATION_SET } from '../kinds/application.ts';
 import { kindAmong } from '../kinds/kind.ts';
 import { FLUX_KUSTOMIZATION } from '../kinds/kustomization.ts';
 import { metadataSchema } from '../kinds/metadata.ts';
+import type { Policy } from '../policy/policy.ts';
+import { foldersUpFrom } from '../repository/git/root.ts';
 import { isValuesFile } from '../repository/helm/values-file.ts';
 import { setsNamespace } from '../repository/kustomize/changes.ts';
-import { overlaysWhatItApplies, reroutes } from '../repository/kustomize/rerouting.ts';
+import { appliesFolders, reroutes } from '../repository/kustomize/rerouting.ts';
 import type { Located } from '../repository/located.ts';
 import { holdsApplier, holdsSecretMaker, makesSecrets } from '../repository/secret-makers.ts';
 import { type Fields, fieldsAt, listAt, textAt } from '../text/fields.ts';
@@ -29,7 +31,9 @@ const MESSAGES = {
   openFolder: `the folder that it has Flux or Argo CD apply is filled in later; ${ONLY_AUDIT}`,
   values: `its Helm values make a Secret or choose a store; to judge that against a requirement, ${PIPE}`,
   producer: `it may have a Secret made or copied in a way that is not followed; ${ONLY_AUDIT}`,
-  defaults: `its store was judged with the chart's default values; for others, ${PIPE}`,
+  link: `it is a link, and what it leads to was judged only where that lies; ${ONLY_AUDIT}`,
+  elsewhere: `it moves what is in a folder that is not among the paths; ${ONLY_AUDIT}`,
+  defaults: `it was judged with the chart's default values; for others, ${PIPE}`,
 };
 
 const MOVES_OR_MAKES = 'it may move an object into another namespace, or have a plugin make a Secret';
@@ -49,6 +53,8 @@ const makesSecret = matcherOf({
   /** An object, and no reference to one: `"kind":"Secret","metadata"`, `kind: SealedSecret\nmetadata` */
   object: /kind\W{1,4}\w{0,12}Secret(?:\W|\\n){1,40}metadata/,
 });
+
+const FIELDS_OF_APPLICATION = [/\bdestination\b/, /\bnamespace\b/, /\bsources?\b/, /\bpath\b/];
 
 /** secretgate's own policy names stores, and may stand among its chart's values. */
 const withoutRequirements = (key: string, value: unknown): unknown =>
@@ -97,13 +103,17 @@ function valuesIn(object: Fields): unknown[] {
 }
 
 export class Unfollowed {
-  /** Something applies folders that are not known. */
-  hasApplicationSet = false;
   readonly #notes = new Map<string, Unchecked>();
   /** The files that would change a route, should they turn out to be patches. */
   readonly #reroutingIfPatch = new Set<string>();
   /** The absolute files that would set an object's namespace, as patches. */
   readonly #movingIfPatch = new Set<string>();
+
+  readonly #policy: Policy;
+
+  constructor(policy: Policy) {
+    this.#policy = policy;
+  }
 
   note(file: string, why: keyof typeof MESSAGES): void {
     this.#list(file, MESSAGES[why]);
@@ -114,7 +124,9 @@ export class Unfollowed {
   }
 
   noteValues(values: unknown, file: string): void {
-    if (makesSecret(JSON.stringify(values, withoutRequirements))) this.note(file, 'values');
+    const json = JSON.stringify(values, withoutRequirements);
+    if (makesSecret(json)) this.note(file, 'values');
+    if (FIELDS_OF_APPLICATION.every((field) => field.test(json))) this.note(file, 'applies');
   }
 
   notePatch({ value, file }: Located): void {
@@ -137,10 +149,9 @@ export class Unfollowed {
     if (isOtherProducer(value)) this.note(file, 'producer');
     if (!kind && value.kind !== 'CustomResourceDefinition' && holdsApplier(value)) this.note(file, 'applies');
     if (kind && hasOpenFolder(value)) this.note(file, 'openFolder');
-    if (kind && origin === 'rendered') this.note(file, 'applies');
-    else if (kind === APPLICATION_SET && overlaysWhatItApplies(value)) this.note(file, 'reroutes');
+    if ((kind && origin === 'rendered') || (kind === APPLICATION_SET && appliesFolders(value)))
+      this.note(file, 'applies');
     else if (kind) this.notePatch(object);
-    if (kind === APPLICATION_SET) this.hasApplicationSet = true;
   }
 
   /** `patched`: what is listed already, with the same advice. */
@@ -157,9 +168,19 @@ export class Unfollowed {
     ];
     for (const file of rerouting) this.note(file, 'reroutes');
 
+    const folders = new Set(files.flatMap(foldersUpFrom));
+    for (const { file, folder, namespace } of builds.appliers)
+      if (
+        namespace !== '' &&
+        this.#policy.requirementsIn(namespace).length > 0 &&
+        !folders.has(folder) &&
+        !isComposed(folder)
+      )
+        this.note(file, 'elsewhere');
+
     const listUnbuilt = (file: string, cause: string): void => {
-      const advice = built.adviceOn(builds.routeOf(file));
-      if (advice) this.#list(file, `${cause}; ${advice}`);
+      const route = builds.routeOf(file);
+      if (!built.hasAll(route)) this.#list(file, `${cause}; ${built.adviceOn(route)}`);
     };
     for (const { file } of builds.buildingOnOthers(new Set(files.map((one) => resolve(one)))))
       listUnbuilt(file, OTHER_BASE);

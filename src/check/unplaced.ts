@@ -1,52 +1,31 @@
 // A requirement goes by namespace, and the files do not always say in which one an object ends.
 
-import { judge } from '../policy/judge.ts';
 import type { Policy } from '../policy/policy.ts';
-import { requiredOrigin } from '../rules/required-origin.ts';
 import type { ObjectSubject } from '../rules/subject.ts';
 import type { Unchecked } from '../text/unchecked.ts';
 import { printable } from '../text/words.ts';
 import { isComposed } from '../values/placeholder.ts';
 import type { Whereabouts } from './placing.ts';
+import { breaksIn } from './stakes.ts';
 import type { Scope } from './subjects.ts';
 
-const isUnknown = ({ kind, metadata: { namespace } }: ObjectSubject): boolean =>
-  kind.scope === 'Namespaced' && (namespace === '' || isComposed(namespace));
+export const isOfChart = ({ origin, definedIn }: Whereabouts): boolean =>
+  origin === 'rendered' && definedIn === undefined;
 
-/** Whether an object may end in any namespace. `asBuilt`: the object in each that the files lead it to. */
+/** Whether an object may end in any namespace. `namespaces`: those that the files lead it to. */
 export function mayEndAnywhere(
-  { file, definedIn = file, origin }: Whereabouts,
-  asBuilt: readonly ObjectSubject[],
+  at: Whereabouts,
+  { kind }: ObjectSubject,
+  namespaces: readonly string[],
   scope: Scope,
 ): boolean {
-  // Helm puts this in for the release's namespace if it is given none.
-  if (origin === 'rendered' && scope.namespace === undefined && asBuilt[0]?.metadata.namespace === 'default')
-    return true;
-  if (asBuilt.some(({ metadata }) => isComposed(metadata.namespace))) return true;
+  if (kind.scope !== 'Namespaced') return false;
+  // Any other than the one that was asked for may come from the chart's default values.
+  if (isOfChart(at)) return namespaces.some((namespace) => namespace !== scope.namespace);
+  if (namespaces.some(isComposed) || namespaces.every((namespace) => namespace === '')) return true;
   // Argo CD's destination stands beside the unknown namespace, and settles it unless something else applies the file too.
-  return asBuilt.every(isUnknown) || (asBuilt.some(isUnknown) && (scope.mayBeAppliedElsewhere?.(definedIn) ?? false));
-}
-
-function breaksIn(namespace: string, subject: ObjectSubject, policy: Policy): boolean {
-  const findings = judge(movedTo(namespace, subject), policy, [requiredOrigin]);
-  return findings.some(({ allowlisted }) => allowlisted === undefined);
-}
-
-/** Lists an object that overlays move out of a namespace in which it would break a requirement, if its base may be applied too. */
-export function noteOnBase(
-  { file, definedIn = file, origin }: Whereabouts,
-  written: ObjectSubject,
-  asBuilt: readonly ObjectSubject[],
-  { policy, mayStopIn }: Scope,
-): Unchecked | undefined {
-  if (origin !== 'as written' || written.kind.scope !== 'Namespaced') return undefined;
-  const isLeft = (namespace: string): boolean =>
-    namespace !== '' && asBuilt.every(({ metadata }) => metadata.namespace !== namespace);
-  const onTheWay = (mayStopIn?.(definedIn) ?? []).map((namespace) => namespace || written.metadata.namespace);
-  const breaking = onTheWay.filter(isLeft).find((namespace) => breaksIn(namespace, written, policy));
-  if (breaking === undefined) return undefined;
-  const message = `its ${written.kind.name} would break a requirement in ${printable(breaking)}; an overlay moves it from there, but the files do not say that only the overlay is applied, so rely on "secretgate audit"`;
-  return { file, message, reason: 'no namespace' };
+  const ways = namespaces.includes('') ? (scope.waysOf?.(at.definedIn ?? at.file) ?? []) : [];
+  return ways.some(({ applier, namespace }) => !applier && namespace === '');
 }
 
 /** Lists an object that may end anywhere, if there is a namespace in which it would break a requirement. */
@@ -55,8 +34,4 @@ export function noteOnUnplaced(file: string, subject: ObjectSubject, policy: Pol
   if (breaking === undefined) return undefined;
   const message = `it is not known in which namespace its ${subject.kind.name} ends, and in ${printable(breaking)} that would break a requirement; check its folder with --namespace, or rely on "secretgate audit"`;
   return { file, message, reason: 'no namespace' };
-}
-
-export function movedTo<Moved extends ObjectSubject>(namespace: string, subject: Moved): Moved {
-  return { ...subject, metadata: { ...subject.metadata, namespace } };
 }

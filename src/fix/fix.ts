@@ -1,7 +1,7 @@
 // Converts the plain Secrets that `check` has flagged. Nothing is written here.
-import { changersOn } from '../inventory/kustomize-route.ts';
 
 import { KustomizeBuilds } from '../inventory/kustomize-builds.ts';
+import { changersOn } from '../inventory/kustomize-route.ts';
 import { FLUX_KUSTOMIZATION } from '../kinds/kustomization.ts';
 import { SECRET, type Secret, secretSchema, valueOf } from '../kinds/secret.ts';
 import { ShapeProblem, parseAs } from '../kinds/shape.ts';

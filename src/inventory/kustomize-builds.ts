@@ -3,7 +3,7 @@ import type { ObjectName } from '../kinds/metadata.ts';
 import { addTo } from '../text/groups.ts';
 import { Applying } from './applying.ts';
 import type { Applier, GeneratedName, KustomizeFolder, Route, Way } from './kustomize-route.ts';
-import { OverlayGraph } from './overlay-graph.ts';
+import { OverlayGraph, type Stop } from './overlay-graph.ts';
 
 /** A kustomization that is built by itself, and the namespace that the way up to it imposes. */
 interface Build {
@@ -85,9 +85,13 @@ export class KustomizeBuilds {
     return distinct(this.#buildsOf(resolve(includedAs(file))).map(({ namespace }) => namespace));
   }
 
-  /** The same, and those that it has before an outer overlay moves it on. */
-  namespacesOnTheWay(file: string): string[] {
-    return distinct(this.#graph.stopsOf(resolve(includedAs(file))).map(({ namespace }) => namespace));
+  /** The same in each base on the way: a kustomization that is no root, or a folder of plain files. */
+  namespacesInBases(file: string): string[] {
+    const isBase = ({ path }: Stop): boolean =>
+      this.#graph.parentsOf(path).length > 0 &&
+      (this.#graph.at(path) ? !this.isRoot(path) : !this.#graph.at(dirname(path)));
+    const bases = this.#graph.stopsOf(resolve(includedAs(file))).filter(isBase);
+    return distinct(bases.map(({ namespace }) => namespace));
   }
 
   /** Of what a file, or a kustomization, defines. `counts` leaves some appliers out. */
@@ -103,6 +107,12 @@ export class KustomizeBuilds {
       overlays: this.#graph.withComponents(stops.map(({ path }) => path)),
       overlaysOnApply: distinct(ways.flatMap((way) => this.#joinedOn(way))),
     };
+  }
+
+  /** The overlays of a route that are neither built by themselves, nor a component of one that is. */
+  basesOn({ overlays, ways }: Route): KustomizeFolder[] {
+    const outermost = new Set(this.#graph.withComponents(ways.flatMap(({ root }) => root?.folder ?? [])));
+    return overlays.filter((overlay) => !outermost.has(overlay));
   }
 
   /** Of what a kustomization has built. What an overlay makes of that is part of the overlay's build. */

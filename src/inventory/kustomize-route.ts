@@ -1,7 +1,9 @@
 // What kustomizations, Flux and Argo CD do to a file on its way to the cluster.
 
 import type { KindAndName, Metadata, ObjectName } from '../kinds/metadata.ts';
-import { anyGoPattern } from '../tools/annotation-syntax.ts';
+import { remembered } from '../text/groups.ts';
+import type { Matcher } from '../text/pattern.ts';
+import { goPattern } from '../tools/annotation-syntax.ts';
 import type { Directory } from './argo-directory.ts';
 
 export interface GeneratedName extends ObjectName {
@@ -89,15 +91,28 @@ export function changersOn({ overlays, overlaysOnApply, appliers }: Route): Over
   return [...overlays, ...overlaysOnApply, ...appliers];
 }
 
-/** Without a name, any object of the kind is meant. kustomize takes a target's name for a pattern. */
-export const mayBeAbout = (target: PatchTarget, kind: string, name: string | undefined): boolean =>
-  [kind, ''].includes(target.kind) && (target.name === '' || name === undefined || anyGoPattern(target.name)(name));
+/** `db-password` */
+const PLAIN_NAME = /^[\w-]*$/;
+
+/** Compiling takes far longer than matching, and each target meets many objects. */
+const compiled = new Map<string, Matcher>();
+
+function matches(pattern: string, text: string): boolean {
+  if (PLAIN_NAME.test(pattern)) return pattern === '' || pattern === text;
+  return remembered(compiled, pattern, () => goPattern(`^(?:${pattern})$`))(text);
+}
+
+/** kustomize takes a target's kind and name for patterns. `isRenamed`: it may know the object with a prefix or a suffix. */
+export function mayBeAbout(target: KindAndName, { kind, name }: KindAndName, isRenamed = false): boolean {
+  if (!matches(target.kind, kind)) return false;
+  return matches(target.name, name) || (isRenamed && (target.name.includes(name) || !PLAIN_NAME.test(target.name)));
+}
 
 /** Whether a patch or a replacement on a route may be about an object. */
 export function mayPatch(route: Route, kind: string, name: string, labels?: Metadata['labels']): boolean {
   const all = changersOn(route);
   const mayHave = (label: string): boolean =>
     !labels || labels.has(label) || all.some(({ adds }) => adds.includes(label));
-  const isAbout = (target: PatchTarget): boolean => mayBeAbout(target, kind, name) && target.labels.every(mayHave);
+  const isAbout = (target: PatchTarget): boolean => mayBeAbout(target, { kind, name }) && target.labels.every(mayHave);
   return all.some(({ targets }) => targets.some(isAbout));
 }

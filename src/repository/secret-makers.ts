@@ -11,10 +11,8 @@ export const makesSecrets = (kind: unknown): boolean => typeof kind === 'string'
 /** `kind: Secret`, `kind: "ExternalSecret"` */
 const KIND_OF_DOCUMENT = /^kind: *["']?(\w+)/gm;
 
-const kindsIn = (text: string): unknown[] => [...text.matchAll(KIND_OF_DOCUMENT)].map(([, kind]) => kind);
-
 /** Of YAML that may be a template. */
-export const leadsToSecret = (text: string): boolean => kindsIn(text).some(makesSecrets);
+export const kindsIn = (text: string): unknown[] => [...text.matchAll(KIND_OF_DOCUMENT)].map(([, kind]) => kind);
 
 /** A reference has a kind too, and none of these. Kyverno has the last two in place of an object's own. */
 const BODY = ['metadata', 'spec', 'data', 'clone'];

@@ -12,6 +12,8 @@ export interface Tree {
   readonly root: string;
   /** The files under the given paths that are not left out, and whose type is read. */
   readonly files: readonly string[];
+  /** The links under the given paths that lead to some of those files. */
+  readonly links?: readonly string[];
   /** Whether there is a regular file at a path. */
   readonly has: (path: string) => boolean;
   /** The files of any type in a folder and below it that are not left out. */

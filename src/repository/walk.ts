@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { type Stats, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { errorCode } from '../text/problem.ts';
 import { entriesOf, onDisk, realPathOf } from './disk.ts';
@@ -19,6 +19,8 @@ export interface Walked {
   readonly files: string[];
   /** The given paths, and the links that led out of them. */
   readonly roots: Alias[];
+  /** The links to what had been found under another name. */
+  readonly links: string[];
   readonly failures: { readonly file: string; readonly error: unknown }[];
 }
 
@@ -44,21 +46,23 @@ const isBrokenLink = (error: unknown): boolean => ['ENOENT', 'ELOOP'].includes(e
 
 /** Finds the files under some paths. Links come last, so that a file that is there itself goes by its own path. */
 export function walk(paths: readonly string[], { excluded, tracked, isWanted, isSpare }: WalkOptions): Walked {
-  const walked: Walked = { files: [], roots: [], failures: [] };
+  const walked: Walked = { files: [], roots: [], links: [], failures: [] };
   const seen = new Set<string>();
   // A given path has no rules yet.
   const starts: { path: string; rules?: IgnoreRules }[] = paths.map((path) => ({ path }));
   const spares: { alias: Alias; rules: IgnoreRules }[] = [];
 
+  const isLeftOut = (path: string, isFolder: boolean, rules: IgnoreRules | undefined): boolean =>
+    isIgnored(path, isFolder, excluded) || (isIgnoredUnder(rules, path, isFolder) && !tracked.has(path));
+
   /** Returns whether it was taken. */
   function visit({ path, real }: Alias, isFolder: boolean, rules: IgnoreRules | undefined): boolean {
-    const ignored = isIgnoredUnder(rules, path, isFolder);
-    if (seen.has(real) || isIgnored(path, isFolder, excluded) || (ignored && !tracked.has(path))) return false;
+    if (seen.has(real) || isLeftOut(path, isFolder, rules)) return false;
     seen.add(real);
     if (!isFolder) walked.files.push(path);
     else {
       try {
-        visitEntries({ path, real }, ignored ? ALL_IGNORED : (rules ?? inheritedRules(path)));
+        visitEntries({ path, real }, isIgnoredUnder(rules, path, true) ? ALL_IGNORED : (rules ?? inheritedRules(path)));
       } catch (error) {
         walked.failures.push({ file: path, error });
       }
@@ -78,13 +82,17 @@ export function walk(paths: readonly string[], { excluded, tracked, isWanted, is
     }
   }
 
+  const isWorthFollowing = (link: string, stats: Stats): boolean =>
+    stats.isDirectory() || (stats.isFile() && (isWanted(link) || isSpare(link)));
+
   for (const { path, rules } of starts) {
     const isGiven = rules === undefined;
     try {
       const stats = statSync(onDisk(path));
-      if (!isGiven && !stats.isDirectory() && !(stats.isFile() && (isWanted(path) || isSpare(path)))) continue;
+      if (!isGiven && !isWorthFollowing(path, stats)) continue;
       const alias = { path, real: stats.isFile() || stats.isDirectory() ? realPathOf(path) : path };
       if (visit(alias, stats.isDirectory(), rules)) walked.roots.push(alias);
+      else if (!isGiven && !isLeftOut(path, stats.isDirectory(), rules)) walked.links.push(path);
     } catch (error) {
       const matters = isGiven || isWanted(path) || !isBrokenLink(error);
       if (matters && !isIgnored(path, false, excluded)) walked.failures.push({ file: path, error });

@@ -24,6 +24,7 @@ export class WorkingTree implements Tree {
   /** The files that were given by name, and so are read whatever that is. */
   readonly given: ReadonlySet<string>;
   readonly roots: readonly Alias[];
+  readonly links: readonly string[];
   /** The folders that could not be read. */
   readonly errors: Unchecked[];
   readonly notChecked: Unchecked[] = [];
@@ -44,13 +45,14 @@ export class WorkingTree implements Tree {
     this.#stdin = stdin;
     this.#isOwnFile = ownFileTest(this.root, paths);
     this.#excluded = rulesOf('.', exclude);
-    const { files, roots, failures } = this.#walk(
+    const { files, roots, links, failures } = this.#walk(
       paths.filter((path) => path !== '-'),
       (path) => fileTypeOf(path, this.has) !== undefined,
     );
     this.files = paths.includes('-') ? [STDIN, ...files] : files;
     this.given = new Set([STDIN, ...paths]);
     this.roots = roots;
+    this.links = links;
     this.errors = failures.map(({ file, error }) => ({ file, message: causeOf(error) }));
   }
 

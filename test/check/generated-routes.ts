@@ -137,14 +137,13 @@ export function routesOf(random) {
     folder = repository.newFolder();
   }
 
-  const isByHand = !layers.at(-1).isComponent && random.oneIn(5);
-  const applied = [layers.at(-1), ...layers.slice(0, isByHand ? -1 : undefined).filter(() => random.oneIn(4))].map(
-    ({ folder, isComponent }, index) => {
-      if (index === 0 && isByHand) return { path: folder };
-      const path = isComponent ? repository.kustomization(repository.newFolder(), {}) : folder;
-      return repository.applier(`app${index}`, random.oneIn(4) ? dirname(path) : path, isComponent ? [folder] : []);
-    },
-  );
+  const isByHand = !layers.at(-1).isComponent && random.oneIn(3);
+  const chosen = [layers.at(-1), ...layers.slice(0, isByHand ? -1 : undefined).filter(() => random.oneIn(4))];
+  const applied = chosen.map(({ folder, isComponent }, index) => {
+    if (isByHand && !isComponent) return { path: folder };
+    const path = isComponent ? repository.kustomization(repository.newFolder(), {}) : folder;
+    return repository.applier(`app${index}`, random.oneIn(4) ? dirname(path) : path, isComponent ? [folder] : []);
+  });
   return { files, applied };
 }
 

@@ -2,7 +2,7 @@ import { createHash, generateKeyPairSync } from 'node:crypto';
 import { chmodSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { CANARY } from '../harness/manifests.ts';
+import { CANARY, token } from '../harness/manifests.ts';
 import { must, run, scratch } from '../harness/processes.ts';
 import { manifest, repository } from '../harness/repository.ts';
 import { findingOf, recorded } from '../harness/reviews.ts';
@@ -230,6 +230,18 @@ test('the nearest .secretgate.yaml is used and named, and its paths are relative
       })
     ).action,
   ).toBe('deny');
+});
+
+test('--since lets no removed token stand for another, and takes a renamed or moved one for the same', async () => {
+  const { commit, write, check } = await repository();
+  await commit({ 'a.yaml': token('shop', 'robot') });
+  const foundWith = async (files) => {
+    write(files);
+    return (await check('--since=HEAD')).findings.map(({ name }) => name);
+  };
+  expect(await foundWith({ 'a.yaml': token('shop', 'builder') })).toEqual([]);
+  expect(await foundWith({ 'a.yaml': null, 'b.yaml': token('mail', 'robot') })).toEqual([]);
+  expect(await foundWith({ 'b.yaml': token('mail', 'sender') })).toEqual(['sender']);
 });
 
 test('--since reports a Role that became a ClusterRole', async () => {

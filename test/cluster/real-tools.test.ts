@@ -1,4 +1,4 @@
-import { chmodSync } from 'node:fs';
+import { chmodSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ODD_YAML } from '../check/odd-yaml.ts';
@@ -257,6 +257,25 @@ onCluster('check beside', () => {
     expect([found, skipped.sort()]).toEqual([[], ['templates/a.yaml', 'templates/b.yaml']]);
   });
 
+  test.each([
+    [
+      'no keys',
+      `${HEAD}data:\n{{- range $key, $value := .Values.env }}\n  {{ $key }}: {{ $value }}\n{{- end }}\n`,
+      'shop',
+    ],
+    ['an empty value', `${HEAD}data:\n  password: {{ .Values.password | default "" | b64enc | quote }}\n`, 'shop'],
+    ['another namespace', `${HEAD}  namespace: {{ .Values.namespace | default "test" }}\ndata:\n  host: ZGI=\n`, 'dev'],
+    [
+      'only its neighbour',
+      `${HEAD.replace('Secret', 'ConfigMap')}{{- if .Values.on }}\n---\n${HEAD}{{- end }}\n`,
+      'shop',
+    ],
+  ])("helm: --render lists a Secret's template if the default values give %s", async (_, template, namespace) => {
+    const policy = { requirements: [{ namespaces: ['shop'], origins: ['external-secret'] }] };
+    const files = { 'Chart.yaml': CHART_YAML, 'templates/a.yaml': template };
+    expect((await checked(files, { render: true, policy, namespace })).skipped).toEqual(['templates/a.yaml']);
+  });
+
   test('helm: --render lists a store that other values may change, and an Application that it does not follow', async () => {
     const requirements = [{ namespaces: ['shop'], origins: ['external-secret'], stores: ['ClusterSecretStore/vault'] }];
     const files = {
@@ -294,14 +313,16 @@ onCluster('check beside', () => {
       'prod/p.yaml': fromVault(undefined),
       'base/a.yaml': marked(secret('shop', 'a', { data: { host: CANARY } })),
       'dev/kustomization.yaml': { namespace: 'dev', resources: ['../base/a.yaml'] },
+      'moved.yaml': kustomization('flux-system', 'e', { path: `./${CANARY}`, targetNamespace: 'shop' }),
       'stub/a.yaml': marked(secret('shop', 'b')),
       'fill.yaml': kustomization('flux-system', 'd', { path: './stub', patches: [{ target: {}, patch: CANARY }] }),
     });
+    symlinkSync('stub', join(cwd, 'link'));
     const said = (format) => secretgate(['check', '--render', '--all', `--format=${format}`], { cwd });
     const { notChecked } = JSON.parse((await said('json')).stdout);
     const messages = notChecked.filter(({ reason }) => reason === 'not followed').map(({ message }) => message);
-    expect(new Set(messages).size).toBe(8);
-    for (const words of ["store's kind", 'only the overlay is applied', 'a.yaml values'])
+    expect(new Set(messages).size).toBe(11);
+    for (const words of ["store's kind", 'a.yaml values'])
       expect(notChecked).toContainEqual(expect.objectContaining({ message: expect.stringContaining(words) }));
     expect(JSON.stringify(notChecked)).not.toContain('--render checks');
     for (const format of ['text', 'json', 'sarif', 'github']) {

@@ -1,3 +1,5 @@
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { audited, ESO, externalSecret, storedSecret, wrote } from '../harness/audit.ts';
 import { repository } from '../harness/repository.ts';
@@ -415,6 +417,7 @@ describe('in check', () => {
         objectOf('v1', 'ConfigMap', 'shop', 'a', { data: { 'values.yaml': 'secretStore: a' } }),
         true,
       ],
+      ['Applications', { apps: { a: { source: { path: 'app' }, destination: { namespace: 'shop' } } } }, true],
       ['this policy', release({ policy }), false],
       ['references', release({ ref: { kind: 'Secret', name: 'a' } }, { valuesFrom: [{ kind: 'Secret' }] }), false],
     ])('Helm values with %s', async (_, values, isListed) => {
@@ -488,6 +491,14 @@ describe('in check', () => {
       expect(listed).toMatchObject(isListed ? [{ file: expect.stringMatching(/kustomization.yaml$/) }] : []);
     });
 
+    test.each([
+      ['shop', ['a.yaml']],
+      ['dev', []],
+    ])('a folder that is not there, and is moved to %s', async (targetNamespace, listed) => {
+      const flux = kustomization('flux-system', 'a', { path: './app', targetNamespace });
+      expect((await checked({ 'a.yaml': flux }, { policy })).skipped).toEqual(listed);
+    });
+
     test("Flux's patch of a namespace", async () => {
       const flux = kustomization('flux-system', 'a', { path: './app', ...aimed(moving, 'Secret') });
       expect((await checked({ 'a.yaml': flux }, { policy })).skipped).toEqual(['a.yaml']);
@@ -521,19 +532,20 @@ describe('in check', () => {
     test.each([
       [applicationSet({ kustomize: { namespace: 'shop' } }), ['set.yaml']],
       [applicationSet({}, { templatePatch: 'spec: { source: { kustomize: { namespace: shop } } }' }), ['set.yaml']],
-      [applicationSet({ kustomize: { images: [] } }), []],
-    ])('an ApplicationSet, if it moves or patches: %#', async (set, listed) => {
+      [applicationSet({}), ['set.yaml']],
+      [applicationSet({ path: undefined, chart: 'web' }), []],
+    ])('an ApplicationSet, if it applies folders: %#', async (set, listed) => {
       expect((await checked({ 'set.yaml': set }, { policy })).skipped).toEqual(listed);
     });
 
-    test('an object without a namespace, which an ApplicationSet may apply beside an Application', async () => {
+    test('an ApplicationSet, which may apply a folder beside an Application', async () => {
       const spec = { source: { path: 'app' }, destination: { namespace: 'dev' } };
       const files = {
         'argo.yaml': objectOf('argoproj.io/v1alpha1', 'Application', 'argocd', 'app', { spec }),
         'app/a.yaml': { ...sealed, metadata: { name: 'db' } },
         'set.yaml': applicationSet({}),
       };
-      expect((await checked(files, { policy })).skipped).toEqual(['app/a.yaml']);
+      expect((await checked(files, { policy })).skipped).toEqual(['set.yaml']);
     });
   });
 
@@ -605,13 +617,68 @@ describe('in check', () => {
       'dev/kustomization.yaml': { namespace: 'dev', resources: ['../app'] },
     };
     const flux = { 'flux.yaml': kustomization('flux-system', 'app', { path: './dev' }) };
-    const set = { 'set.yaml': objectOf('argoproj.io/v1alpha1', 'ApplicationSet', 'argocd', 'apps') };
     const listedWith = async (more) => (await checked({ ...files, ...more }, { policy })).skipped;
-    expect([await listedWith({}), await listedWith(flux), await listedWith({ ...flux, ...set })]).toEqual([
-      ['app/a.yaml'],
-      [],
-      ['app/a.yaml'],
-    ]);
+    expect([await listedWith({}), await listedWith(flux)]).toEqual([['app/a.yaml'], []]);
+  });
+
+  test('so is one that an inner overlay patches, before an outer one moves it', async () => {
+    const files = {
+      'app/a.yaml': { ...externalSecret({}), metadata: { name: 'db' } },
+      'prod/kustomization.yaml': {
+        namespace: 'shop',
+        resources: ['../app/a.yaml'],
+        patches: [{ target: { kind: '(External|Push)Secret' }, patch: '[]' }],
+      },
+      'standby/kustomization.yaml': { namespace: 'standby', resources: ['../prod'] },
+    };
+    expect((await checked(files, { policy })).skipped).toEqual(['app/a.yaml']);
+  });
+
+  test('a link to a manifest, or to a folder with one, is listed', async () => {
+    const { cwd, write, check } = await repository();
+    write({ '.secretgate.yaml': policy, 'dev/a.yaml': { ...sealed, metadata: { namespace: 'dev', name: 'db' } } });
+    write({ 'docs/a.md': '' });
+    for (const [name, target] of Object.entries({ prod: 'dev', 'b.yaml': 'dev/a.yaml', manual: 'docs' }))
+      symlinkSync(target, join(cwd, name));
+    expect((await check()).notChecked.map(({ file }) => file).sort()).toEqual(['b.yaml', 'prod']);
+    expect((await check('--exclude=prod')).notChecked).toHaveLength(1);
+  });
+
+  describe('--since, beside an old breach', () => {
+    const requirements = [{ ...requirement, namespaces: ['shop*'] }];
+    const stray = (name, spec) => ({
+      ...externalSecret({ secretStoreRef: { name: 'own' }, ...spec }),
+      metadata: { name },
+    });
+    const sealing = (encryptedData) => ({ ...sealed, metadata: { name: 'api' }, spec: { encryptedData } });
+    const overlay = (namespace) => ({ namespace, resources: ['../app'] });
+    const app = (...resources) => ({ 'app/kustomization.yaml': { resources } });
+    const before = {
+      ...app('a.yaml', 'b.yaml'),
+      'app/a.yaml': stray('db'),
+      'app/b.yaml': sealing({ a: 'one', b: 'two' }),
+      'app/off.yaml': { ...stray('off'), metadata: { namespace: 'shop', name: 'off' } },
+      'eu/kustomization.yaml': overlay('shop'),
+    };
+    test.each([
+      ['another object in its place', { 'app/a.yaml': stray('mail') }, ['shop/mail']],
+      ['another store', { 'app/a.yaml': stray('db', { secretStoreRef: { name: 'next' } }) }, ['shop/db']],
+      ['one more key', { 'app/b.yaml': sealing({ a: 'one', b: 'two', c: 'three' }) }, ['shop/api']],
+      ['a new value', { 'app/b.yaml': sealing({ a: 'one', b: 'three' }) }, ['shop/api']],
+      ['one more namespace', { 'us/kustomization.yaml': overlay('shop-us') }, ['shop-us/api', 'shop-us/db']],
+      ['one more cluster', { 'us/kustomization.yaml': overlay('shop') }, ['shop/api', 'shop/db']],
+      ['a file that is taken in', app('a.yaml', 'b.yaml', 'off.yaml'), ['shop/off']],
+      ['one key less', { 'app/b.yaml': sealing({ a: 'one' }) }, []],
+      ['another interval', { 'app/a.yaml': stray('db', { refreshInterval: '5m' }) }, []],
+      ['an overlay for development', { 'dev/kustomization.yaml': overlay('dev') }, []],
+      ['a moved file', { ...app('c.yaml', 'b.yaml'), 'app/a.yaml': null, 'app/c.yaml': stray('db') }, []],
+    ])('%s', async (_, change, reported) => {
+      const { commit, write, check } = await repository();
+      await commit({ '.secretgate.yaml': { requirements }, ...before });
+      write(change);
+      const found = (await check('--since=HEAD')).findings.filter(({ rule }) => rule === RULE);
+      expect(found.map(({ namespace, name }) => `${namespace}/${name}`).sort()).toEqual(reported);
+    });
   });
 
   test("a component's namespace counts", async () => {

@@ -29,7 +29,9 @@ export const setsNamespace = (change: unknown): boolean => OWN_NAMESPACE.test(JS
 
 function movesSecrets(selector: unknown, change: unknown): boolean {
   const kind = textAt(selector, 'kind');
-  return (kind === '' || makesSecrets(kind)) && setsNamespace(change);
+  // It may be a pattern.
+  const isAnyKind = !/^\w+$/.test(kind);
+  return (isAnyKind || makesSecrets(kind)) && setsNamespace(change);
 }
 
 /** What a kustomization does to the objects that it takes in. Flux's and Argo CD's settings have the same fields. */

@@ -38,8 +38,8 @@ function setsAny(fields: readonly string[], value: unknown, at: readonly string[
   });
 }
 
-/** Whether an object moves or patches what it applies, beyond giving a namespace to what has none. */
-export const overlaysWhatItApplies = (object: Fields): boolean => setsAny(OVERLAYS, object);
+/** Of an ApplicationSet. One that has only charts from elsewhere does not. */
+export const appliesFolders = (object: Fields): boolean => setsAny(['source.path', ...OVERLAYS], object);
 
 const isOtherKind = (kind: string): boolean => kind !== '' && !APPLYING_KINDS.includes(kind);
 
