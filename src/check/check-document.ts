@@ -175,7 +175,7 @@ export function checkDocument(document: Located, check: DocumentCheck): void {
   if (kustomization) reportingMalformed(document, check, () => checkKustomization(kustomization, check));
   else if (objects.length === 0 && check.isValues(value)) checkValues(document, recorder);
   else if (isJsonPatch(value)) checkJsonPatch({ ...document, value }, recorder);
-  else if (objects.length === 0 && isFields(value)) checkOtherTool(document, check);
+  else if (objects.length === 0 && (isFields(value) || Array.isArray(value))) checkOtherTool(document, check);
   for (const object of objects) reportingMalformed(object, check, () => checkObject(object, check));
 
   if (!check.mentions.secret) return;

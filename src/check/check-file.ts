@@ -1,7 +1,7 @@
 // Decides what a file is, and hands each thing in it to the rules.
 
 import { relative } from 'node:path';
-import type { Setting } from '../kinds/settings.ts';
+import type { Setting } from '../kinds/setting.ts';
 import { documentsIn, isManifest, type Unread } from '../repository/documents.ts';
 import { secretsIn } from '../repository/embedded.ts';
 import { fileTypeOf, isWorthParsing, isOtherJson, isPem, isSopsText } from '../repository/file-types.ts';

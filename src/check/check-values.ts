@@ -3,7 +3,7 @@ import { basename, extname } from 'node:path';
 import type { KindName } from '../kinds/kind.ts';
 import { type Metadata, metadataSchema } from '../kinds/metadata.ts';
 import { SECRET } from '../kinds/secret.ts';
-import type { Setting } from '../kinds/settings.ts';
+import type { Setting } from '../kinds/setting.ts';
 import type { EmbeddedSecret } from '../repository/embedded.ts';
 import { isSopsText } from '../repository/file-types.ts';
 import type { GeneratedEntry } from '../repository/kustomize/env-file.ts';

@@ -1,7 +1,8 @@
 // Which values a finding is about. This is the only place in `check` where a finding and a value meet.
 
 import { literalValues } from '../kinds/secret.ts';
-import { credentialsOf, type Setting } from '../kinds/settings.ts';
+import type { Setting } from '../kinds/setting.ts';
+import { credentialsOf } from '../kinds/settings.ts';
 import type { Finding } from '../policy/finding.ts';
 import type { ObjectSubject } from '../rules/subject.ts';
 import { groupBy, remembered } from '../text/groups.ts';

@@ -103,13 +103,16 @@ function checkRendering(rendering: Rendering, search: SourceSearch, { recorder, 
 function settleTemplates(folder: string, rendered: KindsByFile, { templates, recorder }: TreeCheck): void {
   const message = 'a template with a Secret that the default values do not give; only its literal parts were read';
   // A requirement is also about what has a Secret made.
-  const matters = (kind: unknown): boolean => (recorder.doubts ? makesSecrets(kind) : kind === 'Secret');
+  const isRequiring = recorder.scope.policy.requiringPatterns.length > 0;
+  const matters = (kind: unknown): boolean => (isRequiring ? makesSecrets(kind) : kind === 'Secret');
   for (const [chart, files] of templates) {
     if (relative(folder, chart).startsWith('..')) continue;
     templates.delete(chart);
     for (const file of files) {
       const given = (rendered.get(file) ?? []).filter(matters).length;
-      if (kindsIn(decodeText(readRegularFile(file))).filter(matters).length <= given) continue;
+      // The branches of one document count once.
+      const documents = decodeText(readRegularFile(file)).split(/^---/m);
+      if (documents.filter((text) => kindsIn(text).some(matters)).length <= given) continue;
       recorder.scan.report.notChecked.push({ file, message, reason: 'template' });
       if (given === 0) recorder.doubts?.unusedTemplates.add(file);
     }

@@ -1,21 +1,12 @@
 import { type Fields, fieldsAt, isFields, textAt } from '../text/fields.ts';
 import { type Path, wordList } from '../text/words.ts';
-import { looksGenerated } from '../values/appearance.ts';
+import { isUuid, looksChosen, looksGenerated } from '../values/appearance.ts';
 import { hintOf, suggestsCredential } from '../values/credential-name.ts';
 import { credentialsOfSetting, type FoundCredential } from '../values/credential.ts';
 import { isUnmistakable } from '../values/known-credential.ts';
-
-/** A named value outside a Secret. */
-export interface Setting {
-  readonly noun: 'env' | 'argument' | 'key' | 'Helm value' | 'field' | 'file' | 'literal';
-  readonly key: string;
-  /** The name to judge it by, where its neighbours say more than its key. */
-  readonly meaning?: string;
-  readonly value: string;
-  readonly path: Path;
-  /** For a Helm value inside an object: how many steps of its path lead to the chart's values. */
-  readonly valuesAt?: number;
-}
+import { annotationsOf } from './annotations.ts';
+import { argumentsIn } from './arguments.ts';
+import type { Setting } from './setting.ts';
 
 /** Whether a mapping belongs to the object at hand. One that does not, such as a Secret inside it, is judged by itself. */
 type IsOwn = (fields: Fields) => boolean;
@@ -24,49 +15,58 @@ const HELM_VALUES_FIELDS = new Set(['values', 'valuesObject', 'valuesInline', 'v
 
 /** `args`, `command`, `extraArgs` */
 const ARGUMENTS_FIELD = /^(?:args|command|\w+Args)$/;
-/** `--db-password=sesame`, `-token` */
-const FLAG = /^--?([\w.-]{3,80})(?:=(.*))?$/s;
 
 /** A smaller number is a count or a switch. A larger one may be a PIN. */
 const MAX_HARMLESS_NUMBER = 999;
 
 const FIELDS_WITHOUT_VALUES = new Set(
-  wordList(`metadata status sops matchLabels labels valueFrom valuesFrom envFrom volumeMounts imagePullSecrets secretKeys
+  wordList(`status sops matchLabels labels valueFrom valuesFrom envFrom volumeMounts secretKeys
     openAPIV3Schema encryptedData description tolerations affinity validate preconditions`),
 );
-/** `selector`, `secretRef`, `certificateRefs`, `existingSecret` */
-const REFERENCE_FIELD = /^(?:\w*[sS]elector|\w+Refs?|existing\w*(?:Secret|Key)\w*)$/;
+/** `selector`, `nodeSelector` */
+const SELECTOR_FIELD = /^\w*[sS]elector$/;
+/** `secretRef`, `certificateRefs`, `existingSecret`, `imagePullSecrets` */
+const REFERENCE_FIELD = /^(?:\w+Refs?|existing\w*(?:Secret|Key)\w*|imagePullSecrets)$/;
 
-/** Whether a field only says where a credential is, what it looks like or who may read it. */
-function holdsNoValues(field: string, value: unknown, noun: Setting['noun']): boolean {
-  // Some charts keep the settings of a "metadata" database under that name.
-  if (field === 'metadata' && noun === 'Helm value')
-    return ['name', 'labels', 'annotations'].some((one) => one in fieldsAt(value));
-  if (field.startsWith('existing') && !isFields(value)) return true;
-  return FIELDS_WITHOUT_VALUES.has(field) || REFERENCE_FIELD.test(field);
+const FIELDS_OF_METADATA = wordList('name generateName namespace labels annotations');
+
+/** Whether a field only says what a credential looks like or who may read it. */
+function holdsNoValues(field: string, value: unknown, path: Path, noun: Setting['noun']): boolean {
+  if (field !== 'metadata') return FIELDS_WITHOUT_VALUES.has(field) || SELECTOR_FIELD.test(field);
+  // Dapr and KEDA keep their settings under that name, and some charts those of a "metadata" database.
+  return (path.length === 0 && noun !== 'Helm value') || FIELDS_OF_METADATA.some((one) => one in fieldsAt(value));
 }
 
-/** The item after a flag is also judged by itself, so it is taken as the flag's value only if the flag names a credential. */
-function valueAfter(flag: string, next: unknown): string {
-  return typeof next === 'string' && !next.startsWith('-') && hintOf(flag) === 'secret' ? next : '';
+const isReference = (field: string, value: unknown): boolean =>
+  REFERENCE_FIELD.test(field) || (field.startsWith('existing') && !isFields(value));
+
+/** A reference has the names of Secrets and keys, also under `password`. Some charts take the password itself there. */
+function* passwordsInReference(settings: Iterable<Setting>): Generator<Setting> {
+  for (const { key, value, ...rest } of settings)
+    if (
+      /password$/i.test(key) &&
+      !/secret/i.test(key) &&
+      !/passw/i.test(value) &&
+      (looksGenerated(value) || looksChosen(value))
+    )
+      yield { ...rest, key, value, meaning: 'password' };
 }
 
-/** `--db-password=x`, or `--db-password` and then `x`. */
-function* argumentsIn(list: readonly unknown[], path: Path): Generator<Setting> {
-  for (const [index, item] of list.entries()) {
-    if (typeof item !== 'string') continue;
-    const [, flag, attached] = FLAG.exec(item) ?? [];
-    const key = flag ?? String(path.at(-1));
-    const value = flag === undefined ? item : (attached ?? valueAfter(flag, list[index + 1]));
-    yield { noun: 'argument', key, value, path: [...path, index] };
-  }
-}
+/** `tls.key`, `DB_PASSWORD` */
+const NAME_OF_KEY = /^[\w.-]{1,253}$/;
+
+const mayNameKey = (value: unknown): boolean =>
+  typeof value === 'string' &&
+  NAME_OF_KEY.test(value) &&
+  !looksGenerated(value) &&
+  !isUuid(value) &&
+  !isUnmistakable(value);
 
 /** Beside the name of a Secret, or alone in an item of a list, `key` and its like name one of a Secret's keys. */
 function namesKeyOfSecret(key: string, fields: Fields, path: Path): boolean {
-  if (!/key$/i.test(key) || looksGenerated(String(fields[key]))) return false;
+  if (!/key$/i.test(key) || !mayNameKey(fields[key])) return false;
   const isOnlyField = key === 'secretKey' && typeof path.at(-1) === 'number' && Object.keys(fields).length === 1;
-  return isOnlyField || 'remoteRef' in fields || 'secretName' in fields;
+  return isOnlyField || 'remoteRef' in fields || textAt(fields, 'secretName') !== '';
 }
 
 /** `accessKey`, `access_key_id` */
@@ -77,6 +77,12 @@ function isPasswordOfAccessKey(key: string, fields: Fields): boolean {
   if (!/^secret_?key$/i.test(key)) return false;
   const [, id] = Object.entries(fields).find(([other]) => ACCESS_KEY.test(other)) ?? [];
   return typeof id === 'string' && id !== '' && hintOf(id) === 'none';
+}
+
+/** What a field's neighbours, or the field around it, say that it is. */
+function meaningOf(key: string, fields: Fields, path: Path): string | undefined {
+  if (isPasswordOfAccessKey(key, fields)) return 'password';
+  return key === 'secret' && path.at(-1) === 'jwt' ? 'jwtSecret' : undefined;
 }
 
 function* helmValuesIn(values: unknown, path: Path, key: string, isOwn: IsOwn): Generator<Setting> {
@@ -107,18 +113,23 @@ function* settingsOfFields(fields: Fields, path: Path, noun: Setting['noun'], is
     yield* settingsIn(fields[pair.field], [...path, pair.field], pair.name, inEnv ? 'env' : noun, isOwn);
   }
   for (const [key, inner] of Object.entries(fields)) {
-    if (holdsNoValues(key, inner, noun) || namesKeyOfSecret(key, fields, path) || key === pair?.field) continue;
+    if (holdsNoValues(key, inner, path, noun) || namesKeyOfSecret(key, fields, path) || key === pair?.field) continue;
     // In `password: {value: x}` the outer key is the name.
     const named = key === 'value' && typeof path.at(-1) === 'string' ? String(path.at(-1)) : key;
-    if (typeof inner === 'string' && isPasswordOfAccessKey(key, fields)) {
-      yield { noun, key, meaning: 'password', value: inner, path: [...path, key] };
-      continue;
-    }
+    const meaning = meaningOf(key, fields, path);
     const opensValues = HELM_VALUES_FIELDS.has(key) && (noun !== 'Helm value' || path.at(-1) === 'helm');
-    yield* opensValues
-      ? helmValuesIn(inner, [...path, key], named, isOwn)
-      : settingsIn(inner, [...path, key], named, noun, isOwn);
+    const at = [...path, key];
+    if (meaning && typeof inner === 'string') yield { noun, key, meaning, value: inner, path: at };
+    else if (opensValues) yield* helmValuesIn(inner, at, named, isOwn);
+    else if (isReference(key, inner)) yield* passwordsInReference(settingsIn(inner, at, named, noun, isOwn));
+    else yield* settingsIn(inner, at, named, noun, isOwn);
   }
+}
+
+/** A list of plain words under `secrets` names things, so its items go without a name. */
+function nameOfItem(item: unknown, list: string): string {
+  if (typeof item === 'object') return list;
+  return /passwords$/i.test(list) ? list.slice(0, -1) : '';
 }
 
 /** Every literal below a value, with the name that it goes by. */
@@ -133,10 +144,9 @@ export function* settingsIn(
     yield { noun, key, value: String(value), path };
   else if (Array.isArray(value)) {
     if (ARGUMENTS_FIELD.test(key)) yield* argumentsIn(value, path);
-    // A list of plain words under `secrets` names things, so its items go without a name.
     else
       for (const [index, item] of value.entries())
-        yield* settingsIn(item, [...path, index], typeof item === 'object' ? key : '', noun, isOwn);
+        yield* settingsIn(item, [...path, index], nameOfItem(item, key), noun, isOwn);
   } else if (isFields(value) && isOwn(value)) yield* settingsOfFields(value, path, noun, isOwn);
 }
 
@@ -151,26 +161,10 @@ const DESCRIPTIVE_KINDS = new Set(
     Role RoleBinding ClusterRole ClusterRoleBinding`),
 );
 
-const ANNOTATIONS = [[], ['spec', 'template'], ['spec', 'jobTemplate', 'spec', 'template']].map((to) => [
-  ...to,
-  'metadata',
-  'annotations',
-]);
-/** In these, kubectl, kapp and others repeat the object: `last-applied-configuration`, `original` */
-const REPEATING_ANNOTATION = /last-applied|\/(?:original|applied)$/;
-
-/** Most annotations name things, so only a sure credential counts. */
-function* telltaleAnnotationsOf(object: Fields): Generator<Setting> {
-  for (const path of ANNOTATIONS)
-    for (const [key, value] of Object.entries(fieldsAt(object, ...path)))
-      if (typeof value === 'string' && !REPEATING_ANNOTATION.test(key) && isUnmistakable(value))
-        yield { noun: 'field', key, value, path: [...path, key] };
-}
-
 /** The settings of any object but a Secret. */
 export function* settingsOfObject(object: Fields, isOwn: IsOwn = () => true): Generator<Setting> {
   const kind = String(object.kind);
-  yield* telltaleAnnotationsOf(object);
+  yield* annotationsOf(object, DESCRIPTIVE_KINDS.has(kind));
   if (DESCRIPTIVE_KINDS.has(kind)) return;
   if (kind === 'ConfigMap') {
     for (const field of ['data', 'binaryData'])
@@ -194,6 +188,7 @@ const LETTERS_AND_DIGITS = /^(?=.*[A-Za-z])(?=.*\d)[\w!@#]{6,80}$/;
 /** In `tokens: {ci: x}` and `apiKeys: [x]` only the group has a telling name, so the value has to look the part. */
 function isCredentialOfGroup({ key, value, path }: Setting): boolean {
   const group = String(path.at(-2));
+  if (group === 'password') return hintOf(key) === 'none' && looksChosen(value);
   if (!group.endsWith('s') || RANDOM_NAME.test(value)) return false;
   const isTyped = /passwords$/i.test(group) && LETTERS_AND_DIGITS.test(value);
   if (!isTyped && !looksGenerated(value)) return false;

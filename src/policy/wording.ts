@@ -53,7 +53,7 @@ const DELETED_FIRST = {
 function history({ commit, present, files }: Extract<Remark, { type: 'history' }>): string {
   const places = `${present ? 'stands' : 'stood'} in ${count(files, 'file')}`;
   if (commit === undefined) return `It ${places}, and is not committed yet.`;
-  return `It came with commit ${shortCommit(commit)} and ${places}${present ? '' : '. It has been removed, but history keeps it'}.`;
+  return `It came with commit ${shortCommit(commit)} and ${places}${present ? '' : '. It is not in the files as they are now, but history or another branch keeps it'}.`;
 }
 
 const MAX_SETTINGS_NAMED = 20;

@@ -1,6 +1,6 @@
 import { LAST_APPLIED, MARKER } from '../kinds/last-applied.ts';
 import { TOKEN_TYPE } from '../kinds/secret.ts';
-import type { Setting } from '../kinds/settings.ts';
+import type { Setting } from '../kinds/setting.ts';
 import { type Fields, fieldsAt, isFields, textAt } from '../text/fields.ts';
 import { inside, type Located, parseText } from './located.ts';
 import { meansSecret } from './objects.ts';

@@ -1,5 +1,6 @@
 // The named values in a file that stand outside any Secret: in an object, a chart's values or a patch.
-import { type Setting, settingsIn, settingsOfObject } from '../kinds/settings.ts';
+import type { Setting } from '../kinds/setting.ts';
+import { settingsIn, settingsOfObject } from '../kinds/settings.ts';
 import { type Fields, fieldsAt, isFields } from '../text/fields.ts';
 import { isEmbeddedSecret, mentionsSecret } from './embedded.ts';
 import { isUnnamed } from './jsonnet/literals.ts';

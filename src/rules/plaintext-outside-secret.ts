@@ -1,4 +1,5 @@
-import { credentialsOf, type Setting } from '../kinds/settings.ts';
+import type { Setting } from '../kinds/setting.ts';
+import { credentialsOf } from '../kinds/settings.ts';
 import { quote } from '../text/words.ts';
 import { isUnmistakable } from '../values/known-credential.ts';
 import { showField } from '../values/names.ts';

@@ -8,7 +8,7 @@ import type { Metadata, Owner } from '../kinds/metadata.ts';
 import type { Protection } from '../kinds/protection.ts';
 import type { SecretException } from '../kinds/secret-exception.ts';
 import type { Secret } from '../kinds/secret.ts';
-import type { Setting } from '../kinds/settings.ts';
+import type { Setting } from '../kinds/setting.ts';
 import type { Deleter } from '../tools/controllers.ts';
 import type { KnownContents } from '../tools/index.ts';
 

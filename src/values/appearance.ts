@@ -54,6 +54,12 @@ export function looksGenerated(value: string): boolean {
   return changes >= sample.length / CHARACTERS_PER_CHANGE;
 }
 
+/** Small letters, capitals and a digit, and nothing of a path or a list of options: `Tr0ub4dor&3` */
+const WELL_CHOSEN = /^(?=.*[a-z])(?=.*[A-Z])(?=.*\d)[^\s/:=()]{8,80}$/;
+
+/** Such as a person makes up to meet the rules for a password. */
+export const looksChosen = (value: string): boolean => WELL_CHOSEN.test(value);
+
 /** `abcd efgh ijkl mnop` */
 const FOUR_GROUPS = /^[a-z]{4}(?: [a-z]{4}){3}$/;
 

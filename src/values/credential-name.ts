@@ -19,9 +19,9 @@ const MAX_NAME_READ = 200;
 const SECRET_ENDINGS = wordList(`passwd password passphrase passcode token mnemonic seedphrase
   clientsecret appsecret apisecret jwtsecret cookiesecret sessionsecret sharedsecret webhooksecret signingsecret
   passwort kennwort wachtwoord motdepasse contrasena senha haslo
-  rpcsecret httpsecret consumersecret applicationcredentialsecret apitokens snmpcommunity communitystring
+  nextauthsecret rpcsecret httpsecret consumersecret applicationcredentialsecret apitokens snmpcommunity communitystring
   apikey privatekey privkey secretaccesskey licensekey signingkey encryptionkey masterkey accountkey secretkey appkey
-  sharedkey passhash pwhash csrfkey blockkey hmackey jwtkey cookiekey sessionkey fernetkey cryptkey cryptokey aeskey gossipkey sensitivepropskey
+  sharedkey passhash pwhash csrfkey xsrfkey blockkey hmackey jwtkey cookiekey sessionkey fernetkey cryptkey cryptokey aeskey gossipkey sensitivepropskey
   authkey adminkey restuserkey erlangcookie bindpw rootpw masterauth dbpass adminpass rootpass userpass keypass storepass`);
 
 /** What may follow such an ending, to give the credential's form or number: `tokenbase64`, `passwordhash`, `apikey2` */

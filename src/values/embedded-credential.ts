@@ -26,6 +26,8 @@ const URL_USER = /:\/\/[^\s:/@[]{0,128}(?<!\(\?):/;
 /** A password in base64 may have a slash that nobody has escaped. A port and a path are none: `sesame@`, `open/sesame@` */
 const PASSWORD_BEFORE_HOST = /([^\s@/]{1,256}|(?!(?:\d{1,5}|port)\/)[A-Za-z0-9+/]{8,256}={0,2})@/;
 const URL_PASSWORD = sequence([URL_USER, PASSWORD_BEFORE_HOST], 'g');
+/** A token in the place of the user. Sentry's is public, and has a number as its path: `://aB1aB1aB1aB1aB1aB1aB1@git.example.com/shop` */
+const URL_TOKEN = /:\/\/([\w-]{20,256})@(?![^\s/]{1,200}\/\d{1,20}(?![\w.-]))/g;
 /** `jdbc:oracle:thin:app/sesame@` */
 const ORACLE_PASSWORD = /\bjdbc:oracle:\w{3,4}:\w{1,128}\/([^\s@]{1,256})@/g;
 
@@ -50,10 +52,15 @@ const PASSWORD_BY_ADDRESS = /"rediss?:\/\/[^"\s]{1,200}": ?"([^"\s]{1,256})"/g;
 const XML_ELEMENT = /<([\w.-]{1,64})>([^<\n]{1,1024})<\//g;
 
 /** `{default_pass, <<"sesame">>}`, `{password, "sesame"}` */
-const ERLANG_TUPLE = /\{(\w{1,64}), ?(?:<< ?)?"([^"\n]{1,256})"(?: ?>>)? ?\}/g;
+const ERLANG_TUPLE = /\{(\w{1,64}), {0,40}(?:<< ?)?"([^"\n]{1,256})"(?: ?>>)? ?\}/g;
+
+/** `user_app="sesame"` */
+const JAAS_USER = /\buser_[\w-]{1,64}="([^"\n]{1,256})"/g;
+/** How far before a user the name of its module may stand. */
+const MAX_JAAS_ENTRY = 1000;
 
 /** `Basic YXBwOnNlc2FtZQ==` */
-const BASIC_LOGIN = /\bBasic ([A-Za-z0-9+/]{8,400}={0,2})/g;
+const BASIC_LOGIN = /\b[Bb]asic ([A-Za-z0-9+/]{8,400}={0,2})/g;
 /** `app:sesame` */
 const DECODED_LOGIN = /^[\w.@-]{1,128}:([!-~]{1,256})\n?$/;
 
@@ -88,6 +95,8 @@ const SHORT_OPTIONS = {
   rabbitMq: /(?<!echo ["'])\brabbitmqctl (?:add_user|change_password) [^\s(`]{1,128} /,
   /** `mc alias set store http://minio:9000 app `, `mc config host add store http://minio app ` */
   minio: /\bmc (?:alias set|config host add) \w{1,64} [^\s(`]{1,200} [^\s(`]{1,128} /,
+  /** HAProxy: `stats auth app:`, `user app insecure-password ` */
+  haproxy: /\bstats auth [^\s:]{1,128}:| insecure-password /,
   sshpass: /\bsshpass -p ?/,
   /** ` -passout pass:`, ` -storepass ` */
   keystore: / -(?:pass(?:in|out|word)? pass:|\w{0,4}(?:store|key)pass )/,
@@ -97,7 +106,10 @@ const OPTION_VALUE = /["']?(?!--|[<>|`]|\$\d|\d{2,5}:\d)([^\s"';\\]{1,256})/;
 const SHORT_OPTION_PASSWORD = sequence([either(Object.values(SHORT_OPTIONS)), OPTION_VALUE], 'g');
 /** Redis, and others whose settings have no operator: `requirepass sesame` */
 const DIRECTIVE = /^[ \t]{0,40}(\w{2,40}) +"?([^\s"=:{(][^\s";]{0,256})"?;?\r?$/gm;
-const DIRECTIVES = new Set(wordList('requirepass masterauth bindpw rootpw auth_pass password shared_key'));
+const DIRECTIVES = new Set(
+  wordList(`requirepass masterauth bindpw rootpw auth_pass password shared_key secret
+  http_passwd http_token splunk_token bearer_token api_key apikey remote_password`),
+);
 
 /** `name: DB_PASSWORD`, `"type": "password",` */
 const NAMING_FIELD = /\b(?:name|key|type)"? ?: ?["']?([\w.-]{1,64})["']?,?/;
@@ -124,8 +136,8 @@ const WAYS_INWARD = {
 const INNER_VALUE = /["']?([^\s"',:[\]]{12,1024})(?=["'\r\n]|$)/;
 const VALUE_FURTHER_IN = sequence([OUTER_NAME, either(Object.values(WAYS_INWARD)), INNER_VALUE], 'g');
 
-/** `os.getenv('DB_PASSWORD', `, `environ.get("TOKEN",` */
-const READ_OF_VARIABLE = /(?:[Ee]nv\w{0,9}|environ\.get)\(["'](\w{1,64})["'], ?/;
+/** `os.getenv('DB_PASSWORD', `, `environ.get("TOKEN",`, and PHP's `define( 'DB_PASSWORD', ` */
+const READ_OF_VARIABLE = /(?:[Ee]nv\w{0,9}|environ\.get|\bdefine)\( ?["'](\w{1,64})["'], ?/;
 /** `'sesame'` */
 const DEFAULT_ARGUMENT = /["']([^"'\n]{1,256})["']/;
 const VARIABLE_WITH_DEFAULT = sequence([READ_OF_VARIABLE, DEFAULT_ARGUMENT], 'g');
@@ -140,6 +152,17 @@ function literalPassword(match: RegExpExecArray): Sighting | undefined {
 function curlPassword(match: RegExpExecArray): Sighting | undefined {
   const command = match.input.slice(Math.max(0, match.index - MAX_CURL_COMMAND), match.index);
   return command.split(END_OF_COMMAND).at(-1)?.includes('curl ') ? literalPassword(match) : undefined;
+}
+
+function jaasPassword(match: RegExpExecArray): Sighting | undefined {
+  const entry = match.input.slice(Math.max(0, match.index - MAX_JAAS_ENTRY), match.index);
+  return entry.includes('LoginModule') ? literalPassword(match) : undefined;
+}
+
+function directiveValue(match: RegExpExecArray): Sighting | undefined {
+  const [, name = ''] = match;
+  // Fluent Bit takes any letter case, but one word with a capital starts a title.
+  return DIRECTIVES.has(name.includes('_') ? name.toLowerCase() : name) ? namedValue(match) : undefined;
 }
 
 function basicLogin(match: RegExpExecArray): Sighting | undefined {
@@ -173,6 +196,11 @@ function flagValue(match: RegExpExecArray): Sighting | undefined {
 const SEARCHES: readonly Search[] = [
   { pattern: DSN_PASSWORD, credentialIn: literalPassword },
   { pattern: URL_PASSWORD, credentialIn: literalPassword },
+  {
+    pattern: URL_TOKEN,
+    credentialIn: (match) => (looksGenerated(match[1] ?? '') ? literalPassword(match) : undefined),
+  },
+  { pattern: JAAS_USER, credentialIn: jaasPassword },
   { pattern: ORACLE_PASSWORD, credentialIn: literalPassword },
   { pattern: SQL_PASSWORD, credentialIn: literalPassword },
   { pattern: SQL_PASSWORD_DIGEST, credentialIn: literalPassword },
@@ -185,7 +213,7 @@ const SEARCHES: readonly Search[] = [
     pattern: FLAG_AND_VALUE,
     credentialIn: flagValue,
   },
-  { pattern: DIRECTIVE, credentialIn: (match) => (DIRECTIVES.has(match[1] ?? '') ? namedValue(match) : undefined) },
+  { pattern: DIRECTIVE, credentialIn: directiveValue },
   { pattern: XML_ELEMENT, credentialIn: namedValue },
   { pattern: XML_PROPERTY, credentialIn: namedValue },
   { pattern: XML_ATTRIBUTES, credentialIn: namedValue },
@@ -220,7 +248,7 @@ function startOfLine(text: string, offset: number): string {
   return lineBreak === -1 && offset > MAX_LOOK_BACK ? '' : before.slice(lineBreak + 1);
 }
 
-/** Small letters, capitals and a digit, and no word that a sample would have: `Tr0ub4dor&3` */
+/** Small letters, capitals and a digit: `Tr0ub4dor&3` */
 const WELL_CHOSEN = /^(?=.*[a-z])(?=.*[A-Z])(?=.*\d)\S{9,80}$/;
 /** `MyP4ssword1` */
 const WORD_OF_SAMPLE = /p[a4@]ss|s[e3]cr[e3]t|example|change|test|admin|token|key|123/i;

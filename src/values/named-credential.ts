@@ -1,7 +1,7 @@
 // Whether a name and its value, outside the keys of a Secret, are a credential.
 import { matcherOf } from '../text/regex.ts';
 import { wordList } from '../text/words.ts';
-import { isLiteral, isPublicMaterial, isUuid, looksGenerated } from './appearance.ts';
+import { isLiteral, isPublicMaterial, isUuid, looksChosen, looksGenerated } from './appearance.ts';
 import { hintOf } from './credential-name.ts';
 import { hasFormOfWalletPhrase } from './wallet-phrase.ts';
 
@@ -66,6 +66,8 @@ const isOrdinarySetting = matcherOf({
 
 /** These look like names, but no Secret or key is called so: `hunter123`, `730518`, `admin`, `changeme` */
 const WEAK_PASSWORD = /^(?:[a-z]{28,}|[a-z]*\d{3,}|[a-z]*admin|changeme|s3cr[e3]t|supersecret\w*)$/;
+/** Harbor's chart encrypts with it. */
+const KNOWN_DEFAULT = 'not-a-secure-key';
 
 /** No Secret can have a name with a capital: `SomeSharedSecret` */
 const CAPITALISED_WORDS = /^(?:[A-Z][a-z]{1,20}){3,12}$/;
@@ -105,6 +107,7 @@ function isNoName(name: string, value: string): boolean {
   // Keycloak gave its clients UUIDs as secrets.
   if (value === 'secret' || isUuid(value)) return /secret$/i.test(name);
   if (value === 'password') return name === 'secret';
+  if (value === KNOWN_DEFAULT) return true;
   if (CAPITALISED_WORDS.test(value)) return /secret$/i.test(name) && !/tls|ssl|pull/i.test(name);
   return (
     WEAK_PASSWORD.test(value) || /^[A-Z]+PASSWORD$/.test(value) || (!isNameLike(value) && TYPED_PASSWORD.test(value))
@@ -177,7 +180,9 @@ export function isNamedCredential(name: string, value: string): boolean {
   if (hasFormOfItsName(name, value)) return true;
   if (hint === 'weak') return looksLikeCredential(value);
   if (looksGenerated(value)) return true;
-  if (hint === 'mention' || isOrdinarySetting(value) || fitsOtherMeaning(name, value)) return false;
+  if (isOrdinarySetting(value) || fitsOtherMeaning(name, value)) return false;
+  // As in `DB_PASSWORD_PROD`, which may as well be a setting about passwords.
+  if (hint === 'mention') return /passw/i.test(name) && looksChosen(value);
   if (hint === 'ambiguous') return isNoName(name, value);
   return !namesKey(name, value) && !(mayNameSecret(name, value) && NAME_OF_SECRET.test(value));
 }

@@ -25,7 +25,7 @@ const isReference = matcherOf({
   /** `${A`, `$(A`, `$__env`, `{{ a`, `{% a`, `%(a`, `#{a`, `{env:A` */
   opening: /^(?:\$[{(]|\$__|\{[{%]|%[A-Z_]{0,20}[({]|#\{|\{(?:env|file)[:.])/,
   commandInBackticks: /^`[a-z]+(?: |`?$)/,
-  fileInBackticks: /^`[\w./-]{1,200}`/,
+  fileInBackticks: /^`[\w./-]+\.[a-z]+`/,
   /** Ruby's, whatever it then does with the file: `<%= File.read(` */
   readOfFile: /^<%= File\.read\(/,
   /** `$password`, `$oidc:clientSecret` */
@@ -47,6 +47,14 @@ const isReference = matcherOf({
   inStore: /^encrypted(?:File)?:[-\w]{2,30}!/,
   /** `@secret/redis/password` */
   atPath: /^@[a-z]{2,20}(?:\/[\w.-]+){2,8}$/,
+  /** `arn:aws:secretsmanager:`, `gcp:secretmanager:` */
+  inCloudStore: /^(?:arn:aws[\w-]{0,9}|gcp):(?:secrets?manager|ssm):/,
+  /** `projects/shop/secrets/db` */
+  inGoogleProject: /^projects\/[\w-]+\/secrets\//,
+  /** `@Microsoft.KeyVault(` */
+  ofAppService: /^@Microsoft\.KeyVault\(/,
+  /** Jasypt's and Spring's: `ENC(aB1=)`, `{cipher}aB1=` */
+  ciphertext: /^(?:ENC\([\w+/=]+\)$|'?\{cipher\})/,
   /** akv2k8s: `db-password@azurekeyvault` */
   inKeyVault: /^[\w-]{1,127}@azurekeyvault(?:$|\?)/,
   /** `urn:k8s:secret:db:password` */

@@ -362,6 +362,12 @@ onCluster('check beside', () => {
     expect((await checked(files, { render: true })).skipped).toEqual(['templates/a.yaml']);
   });
 
+  test('helm: --render does not list a template for the branch that it did not take', async () => {
+    const template = `{{- if .Values.on }}\n${HEAD}{{- else }}\n${HEAD}{{- end }}\n`;
+    const files = { 'Chart.yaml': CHART_YAML, 'templates/a.yaml': template };
+    expect((await checked(files, { render: true })).skipped).toEqual([]);
+  });
+
   test("helm: --render finds it through a version manager's shim", async () => {
     const helm = (await must(run('sh', ['-c', 'command -v helm']))).stdout.trim();
     const home = scratch({ 'shims/helm': '#!/bin/sh\nexec "$(cat "$HOME/$MANAGED")" "$@"\n', version: helm });

@@ -169,6 +169,39 @@ test.each([
   ['setting "default_pass" of key "a.config"', configMap({ 'a.config': '[{rabbit, [{default_pass, <<"guest">>}]}].' })],
   ['setting "creds" of key "a.sh"', configMap({ 'a.sh': 'skopeo inspect --creds app:sesame docker://web\n' })],
   ['Helm value "secret"', release({ secret: 'password' })],
+  ['Helm value "tls.key"', release({ tls: { secretName: 'a', key: `-----BEGIN PRIVATE KEY-----\n${HEX}` } })],
+  ['Helm value "core.xsrfKey"', release({ core: { secretName: '', xsrfKey: 'Winter2024x' } })],
+  ['Helm value "users[0].secretKey"', release({ users: [{ secretKey: 'Winter2024!' }] })],
+  ['Helm value "secretKey"', release({ secretKey: 'not-a-secure-key' })],
+  ['Helm value "jwt.secret"', release({ jwt: { secret: 'open-sesame' } })],
+  ['Helm value "passwords[0]"', release({ passwords: ['sesame'] })],
+  ['Helm value "password.admin"', release({ password: { admin: 'Winter2024x' } })],
+  ['Helm value "secretRef.password"', release({ secretRef: { create: true, password: 'Winter2024x' } })],
+  ['env "DB_PASSWORD_PROD"', env('DB_PASSWORD_PROD', 'Winter2024!')],
+  ['env "REPOSITORY"', env('REPOSITORY', `https://${HEX}@git.example.com/shop.git`)],
+  [
+    'field "redisPassword"',
+    object('dapr.io/v1alpha1', 'Component', { spec: { metadata: [{ name: 'redisPassword', value: CANARY }] } }),
+  ],
+  [
+    'field "host"',
+    object('keda.sh/v1alpha1', 'ScaledObject', {
+      spec: { triggers: [{ metadata: { host: `amqp://a:${CANARY}@b` } }] },
+    }),
+  ],
+  ...[
+    ['curl', '-s', '-u', `app:${CANARY}`],
+    ['mysqladmin', 'ping', '-uroot', `-p${CANARY}`],
+    ['redis-cli', '-a', CANARY],
+    ['docker', 'login', '-u', 'app', '-p', CANARY],
+  ].map((command) => ['argument "command"', workload('Pod', pod({ command }))]),
+  ['setting "HTTP_Passwd" of key "a.conf"', configMap({ 'a.conf': `[OUTPUT]\n  HTTP_Passwd ${CANARY}\n` })],
+  ['key "a.cfg"', configMap({ 'a.cfg': `listen stats\n  stats auth app:${CANARY}\n` })],
+  ['setting "DB_PASSWORD" of key "a.php"', configMap({ 'a.php': `define( 'DB_PASSWORD', '${CANARY}' );\n` })],
+  [
+    'setting "user_app" of key "a.conf"',
+    configMap({ 'a.conf': `PlainLoginModule required\n  user_app="${CANARY}";\n` }),
+  ],
 ])('finds %s', async (where, manifest) => {
   expect(await checkFinding(RULE, manifest)).toMatchObject({
     action: 'warn',
@@ -181,9 +214,18 @@ test.each([
     'the pins of a board',
     configMap({ 'printer.cfg': 'step_pin: P2.2\ndir_pin: !PA6\nendstop_pin: probe:z_endstop\n' }),
   ],
+  ['a title', release({ subtitle: 'Password manager' })],
+  ['the key of a Secret, under its own name', release({ existingSecret: { name: 'db', password: 'Db1Password' } })],
+  ["Sentry's address", env('DSN', `https://${HEX}@sentry.example.com/42`)],
+  ['a user and a group', workload('Pod', pod({ command: ['docker', 'run', '-u', 'app:app', '-p', '80:80', '-port'] }))],
   ['words after Basic', env('TITLE', 'Basic Authentication')],
   ['a Basic login of stand-ins', env('AUTH', `Basic ${btoa('app:TODO')}`)],
   ...[
+    'arn:aws:secretsmanager:r:1:secret:db',
+    'projects/1/secrets/db/versions/latest',
+    '@Microsoft.KeyVault(SecretName=db)',
+    'ENC(aB1cD2eF3=)',
+    '{cipher}aB1cD2eF3',
     'supplied_at_runtime',
     'external-secret',
     'db-password@azurekeyvault',
@@ -369,6 +411,23 @@ test('reports each credential of an embedded file by its setting and its line, a
     [6, 'there is a readable credential in setting "db_password" of key "app.ini".'],
     [8, 'there is a readable credential in setting "api_token" of key "app.ini".'],
   ]);
+});
+
+test.each([
+  ['gethomepage.dev/widget.password', CANARY, 1],
+  ['ad.datadoghq.com/redis.instances', JSON.stringify([{ password: CANARY }]), 1],
+  ['checksum/password', HEX, 0],
+  ['nginx.ingress.kubernetes.io/auth-secret', 'Basic1Auth', 0],
+  ['vault.hashicorp.com/agent-inject-template-db', 'password="{{ .Data.password }}"', 0],
+])('the annotation %s', async (key, value, amount) => {
+  const service = object('v1', 'Service', { metadata: { annotations: { [key]: value } } });
+  expect((await checked({ 'a.yaml': service })).found).toHaveLength(amount);
+});
+
+test("another tool's list, such as a playbook, is listed if it seems to hold one", async () => {
+  const playbook = (vars) => ({ 'site.yml': [{ hosts: 'all', vars }] });
+  expect((await checked(playbook({ token: CANARY }))).skipped).toEqual(['site.yml:1']);
+  expect((await checked(playbook({ port: 80 }))).skipped).toEqual([]);
 });
 
 test('the name of a Secret among the files is no credential', async () => {

@@ -1,6 +1,7 @@
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { sequence } from '../../text/regex.ts';
 import type { NamedFile } from '../named-file.ts';
+import { kindsIn } from '../secret-makers.ts';
 import type { Tree } from '../tree.ts';
 
 export const CHART_FILE = 'Chart.yaml';
@@ -31,8 +32,6 @@ const KEY_BEFORE = /(?:^ {1,80}([\w.-]{1,253}): ["']?\{\{-? ?\$?)?/;
 const LOADS_FILES = sequence([KEY_BEFORE, FILES_CALL, SPELT_PATH], 'gm');
 const PRINTF_VERB = /%[sdv]/g;
 
-export const definesSecret = (template: string): boolean => /^kind: *["']?Secret\b/m.test(template);
-
 /** The files that one document of a template loads. Where a name is worked out, that may be any of the chart's. */
 export function filesLoadedBy(template: string, file: string, chart: string): NamedFile[] {
   const loads = [...template.matchAll(LOADS_FILES)];
@@ -40,7 +39,7 @@ export function filesLoadedBy(template: string, file: string, chart: string): Na
   const spelt = loads.flatMap(([, key, path]) =>
     path === undefined ? [] : { key, path: path.replace(PRINTF_VERB, '*') },
   );
-  const isInSecret = definesSecret(template) && spelt.length > 0;
+  const isInSecret = kindsIn(template).includes('Secret') && spelt.length > 0;
   return (spelt.length === 0 && loads.length > 0 ? [{ key: undefined, path: '**' }] : spelt).map(({ key, path }) => ({
     path: join(chart, path),
     use: { as: 'text', isInSecret, key },
