@@ -99,12 +99,7 @@ export async function checkProtection(
       : [unknown(`the deletion policy could not be tried: the API server answered ${status}`, CANARY_NAMESPACE_ADVICE)];
   }
   if (digest !== annotations.get('secretgate/policy-sha256')) return [fail(EDITED, `Delete it. ${REINSTALL}`)];
-  return [
-    await checkUnedited(
-      cluster,
-      name,
-      'the deletion policy is in force, and needs no replica',
-      renderedEntries(validating)?.[0],
-    ),
-  ];
+  // The second entry, which fails open, has the selectors of the values. Under `namespaceLabels` the others have one more.
+  const [, rendered] = renderedEntries(validating) ?? [];
+  return [await checkUnedited(cluster, name, 'the deletion policy is in force, and needs no replica', rendered)];
 }

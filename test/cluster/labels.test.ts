@@ -77,6 +77,7 @@ onCluster('a policy that varies by namespace', () => {
       stdout: expect.stringContaining('a label has loosened namespace "loose"'),
     });
     expect(doctor.stdout).toContain('the webhook is asked about every namespace');
+    expect(doctor.stdout).toMatch(/ok +protection: the deletion policy is in force/);
   });
 
   test('an audit that may not read the labels is incomplete', async () => {
