@@ -14,7 +14,7 @@ import { requiredOrigin } from '../rules/required-origin.ts';
 import type { ObjectSubject } from '../rules/subject.ts';
 import { printable } from '../text/words.ts';
 import type { Offspring } from '../tools/tool.ts';
-import { isDenial, movedTo } from './stakes.ts';
+import { isStandingDenial, movedTo } from './stakes.ts';
 
 type ToolSubject = Extract<ObjectSubject, { facts: unknown }>;
 
@@ -51,8 +51,8 @@ export function judgeOffspring(subject: ObjectSubject, policy: Policy): Finding[
     [...new Set(namespaces)].flatMap((namespace) => judgeIn(namespace, offspring, subject, policy));
   const named = [...offspring.namespaces, ...offspring.selectors.flatMap((one) => namespacesNamedBy(one) ?? [])];
   const findings = judgeEach([...named, ...requiringPatterns]);
-  if (findings.some(isDenial)) return findings;
+  if (findings.some(isStandingDenial)) return findings;
   // A part of a requirement's namespaces may be enforced: `prod-*-shop` is both `prod-*` and `*-shop`.
   const parts = modePatterns.flatMap((mode) => [mode, ...requiringPatterns.map((one) => one.replace('*', () => mode))]);
-  return [...findings, ...judgeEach(parts).filter(isDenial).slice(0, 1)];
+  return [...findings, ...judgeEach(parts).filter(isStandingDenial).slice(0, 1)];
 }

@@ -2,14 +2,14 @@
 
 import type { KustomizeBuilds } from '../inventory/kustomize-builds.ts';
 import type { ObjectSubject } from '../rules/subject.ts';
-import { fieldsAt } from '../text/fields.ts';
+import { fieldsAt, textAt } from '../text/fields.ts';
 import { anyOf } from '../text/pattern.ts';
 import type { Unchecked } from '../text/unchecked.ts';
 import { BuiltFolders } from './built-folders.ts';
 import { PatchedObjects, type Written } from './patched-objects.ts';
 import type { Whereabouts } from './placing.ts';
 import type { CheckFinding } from './sameness.ts';
-import { breaksIn, isAboutOrigin, isDenial, stakeIn } from './stakes.ts';
+import { breaksIn, isAboutOrigin, isStandingDenial, stakeIn } from './stakes.ts';
 import type { Scope } from './subjects.ts';
 import { Unfollowed } from './unfollowed.ts';
 import { isOfChart, mayEndAnywhere, noteOnUnplaced } from './unplaced.ts';
@@ -49,7 +49,8 @@ export class Doubts {
     else if (stake && isOfChart(at)) this.unfollowed.note(at.file, 'defaults');
 
     // In a comparison the denial may be an old one, which is not shown.
-    const isDenied = !this.#isCompared && findings.some((finding) => isAboutOrigin(finding) && isDenial(finding));
+    const isDenied =
+      !this.#isCompared && findings.some((finding) => isAboutOrigin(finding) && isStandingDenial(finding));
     if (!mayBeAnywhere || isDenied || this.#unplaced.has(at.file)) return;
     const note = noteOnUnplaced(at.file, subject, policy);
     if (note) this.#unplaced.set(at.file, note);
@@ -86,6 +87,7 @@ export class Doubts {
       kind: kind.name,
       name: metadata.name,
       findings,
+      isLocal: textAt(at.value, 'metadata', 'annotations', 'config.kubernetes.io/local-config') === 'true',
       inBases,
       mayInheritKind: this.#mayInheritKind(judged),
     };
@@ -97,6 +99,6 @@ export class Doubts {
     const sources = 'facts' in subject ? (subject.facts.sources ?? []) : [];
     const inherited = sources.map((source) => (source === `SecretStore/${name}` ? `Cluster${source}` : source));
     const requirements = namespaces.flatMap((namespace) => this.#scope.policy.requirementsIn(namespace));
-    return requirements.every(({ stores = ['*'] }) => inherited.every(anyOf(stores)));
+    return sources.length > 0 && requirements.every(({ stores = ['*'] }) => inherited.every(anyOf(stores)));
   }
 }

@@ -7,6 +7,7 @@ import {
   changersOn,
   type KustomizeFolder,
   mayBeAbout,
+  renames,
   type Route,
   type Way,
 } from '../inventory/kustomize-route.ts';
@@ -25,6 +26,8 @@ export interface Written {
   readonly name: string;
   readonly findings: readonly CheckFinding[];
   readonly stake?: Stake;
+  /** It is marked as an input that kustomize leaves out of what it builds. */
+  readonly isLocal: boolean;
   /** It gives a store's name and no kind, and a ClusterSecretStore of that name would do. */
   readonly mayInheritKind: boolean;
   /** The namespaces that it has in bases which may be applied by themselves, if a requirement there is about it. */
@@ -52,9 +55,13 @@ interface Known {
   readonly policy: Policy;
 }
 
-/** A finding is dropped only if an overlay patches its object, and each way that may lead to a requirement has been built and judged. */
+/**
+ * A finding is dropped if kustomize never gives its object out. It also is if an overlay patches that, and each way that may
+ * lead to a requirement has been built and judged.
+ */
 function supersededOf(object: Patched, { built, policy }: Known): CheckFinding[] {
   const { route, patches, findings } = object;
+  if (object.isLocal && route.ways.every(({ root }) => root)) return findings.filter(isAboutOrigin);
   const isSettled = (way: Way): boolean => built.has(way) || (!way.root && !mayBeRequiring(way.namespace, policy));
   if (route.overlays.some((overlay) => patches.has(overlay)) && route.ways.every(isSettled))
     return findings.filter(isAboutOrigin);
@@ -64,8 +71,12 @@ function supersededOf(object: Patched, { built, policy }: Known): CheckFinding[]
 
 function notesOnPatches(object: Patched, { builds, built }: Known): Unchecked[] {
   const { file, route, stake, isPatch, patches } = object;
-  // A patch without values is no empty Secret.
-  if (!stake || (stake === 'values' && isPatch)) return [];
+  if (!stake) return [];
+  // What a patch may do is said of the object that it is for.
+  if (isPatch) {
+    const message = `it leaves its store's kind to what it patches; ${built.adviceOn(route)}`;
+    return object.mayInheritKind && !built.hasAll(route) ? [{ file, message, reason: 'patched' }] : [];
+  }
   const messages = new Map<string, string>();
   const list = (changer: Changer, advice: string): void => {
     for (const patch of patches.get(changer) ?? [])
@@ -77,8 +88,6 @@ function notesOnPatches(object: Patched, { builds, built }: Known): Unchecked[] 
   }
   for (const changer of [...route.overlaysOnApply, ...route.appliers])
     list(changer, 'only "secretgate audit" sees what Flux or Argo CD has patched');
-  if (object.mayInheritKind && isPatch && !built.hasAll(route))
-    messages.set(file, `it leaves its store's kind to what it patches; ${built.adviceOn(route)}`);
   return [...messages].map(([patch, message]) => ({ file: patch, message, reason: 'patched' }));
 }
 
@@ -118,7 +127,7 @@ export class PatchedObjects {
 
   #withPatches(written: Written, builds: KustomizeBuilds): Patched {
     const route = builds.routeOf(written.file);
-    const isRenamed = changersOn(route).some(({ renames }) => renames);
+    const isRenamed = changersOn(route).some(renames);
     const patches = [...route.overlays, ...route.overlaysOnApply, ...route.appliers]
       .map((changer) => [changer, this.#patchesOf(changer, written, isRenamed)] as const)
       .filter(([, files]) => files.length > 0);

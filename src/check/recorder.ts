@@ -6,7 +6,6 @@ import { RULES } from '../rules/index.ts';
 import type { ObjectSubject } from '../rules/subject.ts';
 import type { Report } from '../scan/report.ts';
 import { Scan } from '../scan/scan.ts';
-import { groupBy } from '../text/groups.ts';
 import { fingerprintOf } from '../values/fingerprint.ts';
 import { mayNameSecret } from '../values/named-credential.ts';
 import { judgeOffspring } from './cluster-wide.ts';
@@ -52,8 +51,7 @@ export class Recorder {
   /** A subject that `isObject` is counted and goes into the inventory. The others are parts of an object, or what could be read of one. */
   record(subject: ObjectSubject, at: Whereabouts, isObject: boolean, rules = RULES): CheckFinding[] {
     const eachValue = this.isCompared || at.origin === 'hidden' || at.origin === 'rendered';
-    const ways = groupBy(this.#namespacesOf(subject, at, isObject), (namespace) => namespace);
-    const namespaces = [...ways.keys()];
+    const namespaces = this.#namespacesOf(subject, at, isObject);
     const inEach = namespaces.map((one) => judge(movedTo(one, subject), this.scope.policy, rules, eachValue));
     const strictest = inEach.reduce((one, other) => (isStricter(other, one) ? other : one));
     // In a comparison, an old breach in one namespace must not hide a new one in the next.
@@ -64,11 +62,13 @@ export class Recorder {
       const finding = at.origin === 'hidden' ? withRemark(found, { type: 'hidden' }) : found;
       const values = valuesOf(finding);
       for (const value of values) this.#keep(value);
+      const source = { value: at.value, file: at.definedIn ?? at.file };
+      const reach = this.isCompared && isAboutOrigin(found) ? reachOf(found, subject, source, this.scope) : undefined;
       const groups = eachValue && values.length > 1 ? values.map((value) => [value]) : [values];
       return groups.map((group) => ({
         ...placed(finding, group, at, this.trace),
         commit: this.commit,
-        reach: this.#reachOf(found, at, ways.get(found.namespace)?.length),
+        reach,
         asName: subject.type === 'settings' ? nameAmong(group) : undefined,
       }));
     });
@@ -78,11 +78,6 @@ export class Recorder {
     if (isObject) this.scan.add(subject, findings, at);
     else this.scan.addPart(findings);
     return findings;
-  }
-
-  #reachOf(finding: Finding, { value, file, definedIn = file }: Whereabouts, amount = 1): string[] | undefined {
-    const isNeeded = this.isCompared && isAboutOrigin(finding);
-    return isNeeded ? reachOf(value, amount, this.scope.waysOf?.(definedIn)) : undefined;
   }
 
   #keep({ part: { text, isBinary }, isCredential }: ReadValue): void {
@@ -104,13 +99,14 @@ export class Recorder {
     return report;
   }
 
-  /** The namespace that each of its ways leads a subject to. A Secret inside another object keeps its own. */
+  /** The namespaces that a subject's ways lead it to. A Secret inside another object keeps its own. */
   #namespacesOf(subject: ObjectSubject, { file, definedIn, origin }: Whereabouts, isObject: boolean): string[] {
     const isEmbedded = subject.type === 'write' && !isObject && (subject.builtName ?? definedIn) === undefined;
     const stays = isEmbedded || subject.kind.scope === 'Cluster' || (origin === 'rendered' && definedIn === undefined);
     const stage = { isUnplaced: subject.metadata.namespace === '', isOutput: origin === 'rendered' };
     const namespaces = stays ? [] : (this.scope.builtInto?.(definedIn ?? file, stage) ?? []);
-    return (namespaces.length > 0 ? namespaces : ['']).map((namespace) => namespace || subject.metadata.namespace);
+    const own = subject.metadata.namespace;
+    return namespaces.length > 0 ? [...new Set(namespaces.map((namespace) => namespace || own))] : [own];
   }
 }
 

@@ -4,6 +4,7 @@ import { type Finding, SEVERITY, substanceOf, objectIdOf, identityOf } from '../
 import type { FileLine } from '../repository/value-source.ts';
 import type { ReportedFinding } from '../scan/report.ts';
 import { groupBy } from '../text/groups.ts';
+import { type Reach, reachesFurther } from './reach.ts';
 
 /** What is kept of a value that a finding is about. */
 export interface FoundValue extends FileLine {
@@ -22,8 +23,8 @@ export interface CheckFinding extends ReportedFinding {
   readonly isIndirect?: boolean;
   /** The fingerprint of its value, if that is no credential where a Secret has it as its name. */
   readonly asName?: string;
-  /** Where findings about a requirement are compared: all that its object brings into its namespace. */
-  readonly reach?: readonly string[];
+  /** Only where findings about a requirement are compared. */
+  readonly reach?: Reach;
   /** For a rendered finding that is about no value: the files that it may come from. */
   readonly sources?: readonly string[];
 }
@@ -108,11 +109,11 @@ export function withoutRepeats(findings: readonly CheckFinding[]): CheckFinding[
 
 const inPlace = (finding: CheckFinding): string => ownerOf(finding) + contentOf(finding);
 
-/** A value is known again anywhere, and any other finding by what has `stayed`. */
-function elsewhere(finding: CheckFinding, stayed: string): string {
+/** A value is known again anywhere. Any other finding needs a `landmark` that has not changed: its file, or its object's name. */
+function elsewhere(finding: CheckFinding, landmark: string): string {
   // Under another name or in another namespace, what breaks a requirement is one more Secret that does.
   if (finding.reach) return inPlace(finding);
-  return contentOf(finding) + (finding.values ? '' : stayed);
+  return contentOf(finding) + (finding.values ? '' : landmark);
 }
 
 /** What an old and a new finding must share to be one, the closest match first. */
@@ -124,8 +125,8 @@ const PAIRINGS: readonly ((finding: CheckFinding) => string)[] = [
 ];
 
 function hasGrown(finding: CheckFinding, old: CheckFinding): boolean {
-  const reached = new Set(old.reach);
-  return severityOf(old) < severityOf(finding) || (finding.reach ?? []).some((part) => !reached.has(part));
+  if (severityOf(old) < severityOf(finding)) return true;
+  return finding.reach !== undefined && old.reach !== undefined && reachesFurther(finding.reach, old.reach);
 }
 
 /**

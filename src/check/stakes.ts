@@ -16,7 +16,8 @@ export const isAboutOrigin = ({ rule }: Finding): boolean => rule === requiredOr
 export const isAboutStore = (finding: Finding): boolean =>
   isAboutOrigin(finding) && Boolean(finding.variant?.startsWith('store'));
 
-export const isDenial = ({ action, allowlisted }: Finding): boolean => action === 'deny' && allowlisted === undefined;
+export const isStandingDenial = ({ action, allowlisted }: Finding): boolean =>
+  action === 'deny' && allowlisted === undefined;
 
 export const mayBeRequiring = (namespace: string, policy: Policy): boolean =>
   namespace === '' || isComposed(namespace) || policy.requirementsIn(namespace).length > 0;
@@ -31,9 +32,10 @@ export function breaksIn(namespace: string, subject: ObjectSubject, policy: Poli
 }
 
 export function stakeIn(namespaces: readonly string[], subject: ObjectSubject, policy: Policy): Stake | undefined {
-  const { sources = [], offspring } = 'facts' in subject ? subject.facts : {};
+  const { sources, offspring } = 'facts' in subject ? subject.facts : {};
   const requirements = (offspring ? policy.requiringPatterns : namespaces).flatMap((one) => policy.requirementsIn(one));
-  if ((offspring || sources.length > 0) && requirements.some(({ stores }) => stores)) return 'another store';
+  // An ExternalSecret without keys has no sources yet, and a patch may give it some.
+  if ((offspring ?? sources) && requirements.some(({ stores }) => stores)) return 'another store';
   const isEmpty = subject.type === 'write' && subject.author?.keys.length === 0;
   return isEmpty && originsExcluding('gitops', requirements) ? 'values' : undefined;
 }

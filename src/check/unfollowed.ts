@@ -45,7 +45,7 @@ function amends({ root, applier }: Way, kustomization: KustomizeFolder): boolean
 }
 
 /** Of values in JSON, which may have YAML in their texts. */
-const makesSecret = matcherOf({
+const speaksOfMaker = matcherOf({
   /** `"secretStoreRef"`, `"stringData"` */
   field: /[Ss]ecretStore|stringData|encryptedData/,
   /** `"externalSecret":{"store":"aws"`, `externalSecrets:\n  storeName: aws` */
@@ -125,7 +125,7 @@ export class Unfollowed {
 
   noteValues(values: unknown, file: string): void {
     const json = JSON.stringify(values, withoutRequirements);
-    if (makesSecret(json)) this.note(file, 'values');
+    if (speaksOfMaker(json) || holdsSecretMaker({ values })) this.note(file, 'values');
     if (FIELDS_OF_APPLICATION.every((field) => field.test(json))) this.note(file, 'applies');
   }
 

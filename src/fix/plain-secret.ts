@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { changersOn, type KustomizeFolder, mayPatch, type Route } from '../inventory/kustomize-route.ts';
+import { changersOn, type KustomizeFolder, mayPatch, renames, type Route } from '../inventory/kustomize-route.ts';
 import { LAST_APPLIED } from '../kinds/last-applied.ts';
 import { isObjectName } from '../kinds/metadata.ts';
 import { type Secret, valueOf, TOKEN_TYPE, SECRET } from '../kinds/secret.ts';
@@ -73,7 +73,7 @@ export function refuseOverlays({ file, secret, route }: PlainSecret, changesKind
   if (overlays.some(isPatched) || mayPatch(route, SECRET.name, name, secret.metadata.labels))
     throw new ByHand(`an overlay patches it; ${inOverlay}`);
   if (!changesKind) return;
-  if (all.some(({ renames }) => renames))
+  if (all.some(renames))
     throw new ByHand(
       'an overlay renames it, and would not mend the references to what replaces it; use --to sops, or move it out of that overlay under its final name',
     );

@@ -6,7 +6,7 @@ import { skipsFile } from './argo-directory.ts';
 import type { Applier, Way } from './kustomize-route.ts';
 import type { OverlayGraph, Stop } from './overlay-graph.ts';
 
-function* foldersAbove(path: string): Generator<string> {
+function* ancestorsOf(path: string): Generator<string> {
   for (let inner = path; dirname(inner) !== inner; inner = dirname(inner)) yield dirname(inner);
 }
 
@@ -45,7 +45,7 @@ export class Applying {
     return [
       ...counted.map((applier) => ({ applier, root, namespace: this.#namespaceFor(path, applier) || namespace })),
       ...adders.map((applier) => ({ applier, namespace: this.#namespaceForAdded(path, applier) || namespace })),
-      ...(isLoose ? [{ root, namespace }] : []),
+      ...(isLoose ? [{ root, namespace, isLeftOut: !root && this.#graph.at(dirname(path)) !== undefined }] : []),
     ];
   }
 
@@ -68,7 +68,7 @@ export class Applying {
     const isFile = !this.#graph.at(path);
     const found = at(path).filter(({ directory }) => !directory);
     let isPlain = true;
-    for (const folder of foldersAbove(path)) {
+    for (const folder of ancestorsOf(path)) {
       isPlain &&= !this.#graph.at(folder);
       // With a `directory`, Argo CD applies plain files and builds no kustomization.
       const takes = ({ directory }: Applier): boolean =>

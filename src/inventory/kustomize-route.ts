@@ -22,8 +22,8 @@ export interface PatchTarget extends KindAndName {
 
 /** What a kustomization, a Flux Kustomization or an Argo CD Application does to the objects that it takes in. */
 export interface OverlayChanges {
-  /** It gives every object a prefix or a suffix. */
-  readonly renames: boolean;
+  /** The prefix and the suffix that it gives every object's name, run together. */
+  readonly affixes: string;
   readonly targets: readonly PatchTarget[];
   readonly patchFiles: readonly string[];
   /** The folders of those whose changes go for all that it builds. */
@@ -72,6 +72,8 @@ export interface Way {
   readonly applier?: Applier;
   /** The kustomization whose build has it. Undefined if it is applied as a plain file, or in a component that the applier adds. */
   readonly root?: KustomizeFolder;
+  /** Nothing applies it, and the kustomization beside it does not include it. */
+  readonly isLeftOut?: boolean;
 }
 
 /** What happens to a file on all its ways. */
@@ -90,6 +92,8 @@ export interface Route {
 export function changersOn({ overlays, overlaysOnApply, appliers }: Route): OverlayChanges[] {
   return [...overlays, ...overlaysOnApply, ...appliers];
 }
+
+export const renames = ({ affixes }: OverlayChanges): boolean => affixes !== '';
 
 /** `db-password` */
 const PLAIN_NAME = /^[\w-]*$/;

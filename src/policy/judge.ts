@@ -51,7 +51,7 @@ function presetReason({ credentialKeys }: Violation, { passesConfiguration }: Po
   return passesConfiguration && credentialKeys?.length === 0 ? `preset ${PLAIN_CONFIGURATION}` : undefined;
 }
 
-function matchOf(rule: Rule, subject: Subject, { name, keys }: Claim, policy: Policy): AllowlistMatch {
+function matchOf({ rule, violation }: Charge, subject: Subject, { name, keys }: Claim, policy: Policy): AllowlistMatch {
   const {
     kind,
     metadata: { namespace },
@@ -64,7 +64,7 @@ function matchOf(rule: Rule, subject: Subject, { name, keys }: Claim, policy: Po
     groups: actor.groups,
     source: actor.source,
     app: actor.app,
-    builtName: subject.builtName,
+    builtName: violation.builtName ?? subject.builtName,
     file: subject.file,
     serviceAccount: subject.type === 'write' ? (subject.metadata.annotations.get(TOKEN_ACCOUNT) ?? '') : '',
     keys,
@@ -74,12 +74,13 @@ function matchOf(rule: Rule, subject: Subject, { name, keys }: Claim, policy: Po
 
 /** The reason for which a violation passes, or else remarks on what nearly let it. */
 function excuseOf(
-  { rule, violation, byStrict }: Charge,
+  charge: Charge,
   subject: Subject,
   claim: Claim,
   policy: Policy,
 ): { reason?: string; exception?: string; remarks?: Remark[] } {
-  const match = matchOf(rule, subject, claim, policy);
+  const { violation, byStrict } = charge;
+  const match = matchOf(charge, subject, claim, policy);
   const allowed = match.outcome === 'allowed' ? printable(match.reason) : presetReason(violation, policy);
   if (allowed !== undefined) return { reason: allowed };
   const { reason, name, ineffective } = exceptionFor(claim, policy, subject.now);

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { changersOn, type KustomizeFolder, mayPatch } from '../inventory/kustomize-route.ts';
+import { changersOn, type KustomizeFolder, mayPatch, renames } from '../inventory/kustomize-route.ts';
 import { showName } from '../values/names.ts';
 import { quoteName, named } from '../values/naming.ts';
 import { isComposed } from '../values/placeholder.ts';
@@ -46,7 +46,7 @@ Seal it again for the name and the namespace that the overlay gives it, and keep
           fix,
         },
       ];
-    return sealedFor.ownName && changersOn(route).some(({ renames }) => renames)
+    return sealedFor.ownName && changersOn(route).some(renames)
       ? [
           {
             path,

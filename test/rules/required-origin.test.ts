@@ -134,6 +134,19 @@ describe('in check', () => {
     expect(await actionsOf(externalSecret())).toEqual([]);
   });
 
+  test('an allowlist entry may name the Secret that an object makes, as the suggestion of an audit does', async () => {
+    const files = { 'a.yaml': externalSecret({ secretStoreRef: { name: 'own' }, target: { name: 'db-secret' } }) };
+    const foundWith = (name) => found(files, { allowlist: [{ rules: [RULE], names: [name], reason: 'r' }] });
+    expect([await foundWith('db-secret'), await foundWith('db')]).toEqual([[], []]);
+    expect(await foundWith('other')).toHaveLength(1);
+  });
+
+  test('a Secret that kustomize only takes as an input counts only where it is applied as it is', async () => {
+    const files = { 'a.yaml': db(CANARY, { annotations: { 'config.kubernetes.io/local-config': 'true' } }) };
+    expect(await found({ ...files, 'kustomization.yaml': { resources: ['a.yaml'] } })).toEqual([]);
+    expect(await found(files)).toHaveLength(1);
+  });
+
   test('the namespace that Flux applies to counts', async () => {
     const files = {
       'flux.yaml': kustomization('flux-system', 'app', { path: './app', targetNamespace: 'shop' }),
@@ -172,6 +185,11 @@ describe('in check', () => {
       [
         'a target, where the namespace is not known',
         { ...overlay({ patches }), 'app/a.yaml': { ...externalSecret({}), metadata: { name: 'db' } } },
+        OVERLAY,
+      ],
+      [
+        'a target, for one without keys',
+        { ...overlay({ patches }), 'app/a.yaml': externalSecret({ data: [] }) },
         OVERLAY,
       ],
       ['transformers', overlay({ transformers: ['t.yaml'] }), OVERLAY],
@@ -418,6 +436,7 @@ describe('in check', () => {
         true,
       ],
       ['Applications', { apps: { a: { source: { path: 'app' }, destination: { namespace: 'shop' } } } }, true],
+      ['a Secret with its type first', release({ extra: [{ kind: 'Secret', type: 'Opaque', metadata: {} }] }), true],
       ['this policy', release({ policy }), false],
       ['references', release({ ref: { kind: 'Secret', name: 'a' } }, { valuesFrom: [{ kind: 'Secret' }] }), false],
     ])('Helm values with %s', async (_, values, isListed) => {
@@ -651,6 +670,7 @@ describe('in check', () => {
       metadata: { name },
     });
     const sealing = (encryptedData) => ({ ...sealed, metadata: { name: 'api' }, spec: { encryptedData } });
+    const fromVault = { extract: { key: 'a' }, sourceRef: { storeRef: { kind: 'ClusterSecretStore', name: 'vault' } } };
     const overlay = (namespace) => ({ namespace, resources: ['../app'] });
     const app = (...resources) => ({ 'app/kustomization.yaml': { resources } });
     const before = {
@@ -668,6 +688,15 @@ describe('in check', () => {
       ['one more namespace', { 'us/kustomization.yaml': overlay('shop-us') }, ['shop-us/api', 'shop-us/db']],
       ['one more cluster', { 'us/kustomization.yaml': overlay('shop') }, ['shop/api', 'shop/db']],
       ['a file that is taken in', app('a.yaml', 'b.yaml', 'off.yaml'), ['shop/off']],
+      ['another Secret', { 'app/a.yaml': stray('db', { target: { name: 'next' } }) }, ['shop/db']],
+      ['a suffix', { 'eu/kustomization.yaml': { ...overlay('shop'), nameSuffix: '-v2' } }, ['shop/api', 'shop/db']],
+      ['a first applier', { 'flux.yaml': kustomization('a', 'a', { path: './eu' }) }, ['shop/api', 'shop/db']],
+      [
+        'a default that is spelt out',
+        { 'app/a.yaml': stray('db', { secretStoreRef: { kind: 'SecretStore', name: 'own' } }) },
+        [],
+      ],
+      ['one more key, from the vault', { 'app/a.yaml': stray('db', { dataFrom: [fromVault] }) }, []],
       ['one key less', { 'app/b.yaml': sealing({ a: 'one' }) }, []],
       ['another interval', { 'app/a.yaml': stray('db', { refreshInterval: '5m' }) }, []],
       ['an overlay for development', { 'dev/kustomization.yaml': overlay('dev') }, []],

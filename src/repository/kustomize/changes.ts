@@ -56,7 +56,7 @@ export function changesOfOverlay(fields: Fields): OverlayChanges {
   return {
     adds: added.flatMap((map) => Object.keys(fieldsAt(map))),
     components: listAt(fields, 'components').map(String),
-    renames: textAt(fields, 'namePrefix') + textAt(fields, 'nameSuffix') !== '',
+    affixes: textAt(fields, 'namePrefix') + textAt(fields, 'nameSuffix'),
     targets: [
       ...patches.flatMap((patch) =>
         fieldsAt(patch).target
