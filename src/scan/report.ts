@@ -36,7 +36,9 @@ export function reaches({ action }: Finding, threshold: Threshold): boolean {
 
 /** Withholds the keys that may be values, and says why a name is missing. */
 function fitToShow(finding: ReportedFinding): ReportedFinding {
-  const shown = { ...finding, keys: finding.keys?.map(showKey), credentialKeys: finding.credentialKeys?.map(showKey) };
+  // Outside a Secret's keys it may be an annotation's, which has a domain.
+  const show = finding.path ? showField : showKey;
+  const shown = { ...finding, keys: finding.keys?.map(show), credentialKeys: finding.credentialKeys?.map(show) };
   const names = [shown.namespace, shown.name, ...(shown.settings ?? []), ...(finding.keys?.map(showField) ?? [])];
   const isExplained =
     !names.includes(WITHHELD) || remarkOf(finding, 'withheld keys') || remarkOf(finding, 'withheld name');

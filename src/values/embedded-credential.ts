@@ -249,12 +249,12 @@ function startOfLine(text: string, offset: number): string {
 }
 
 /** Small letters, capitals and a digit: `Tr0ub4dor&3` */
-const WELL_CHOSEN = /^(?=.*[a-z])(?=.*[A-Z])(?=.*\d)\S{9,80}$/;
+const OF_THREE_CLASSES = /^(?=.*[a-z])(?=.*[A-Z])(?=.*\d)\S{9,80}$/;
 /** `MyP4ssword1` */
 const WORD_OF_SAMPLE = /p[a4@]ss|s[e3]cr[e3]t|example|change|test|admin|token|key|123/i;
 
 const looksReal = (found: string): boolean =>
-  looksGenerated(found) || (WELL_CHOSEN.test(found) && !WORD_OF_SAMPLE.test(found));
+  looksGenerated(found) || (OF_THREE_CLASSES.test(found) && !WORD_OF_SAMPLE.test(found));
 
 /** What is commented out is mostly an example, so there it has to look real. */
 function isExample({ text: found, offset }: Sighting, text: string): boolean {

@@ -31,6 +31,10 @@ const isOrdinarySetting = matcherOf({
   localModel: /^(?:ollama(?:-local)?|lm-?studio)$/,
   /** What a pipeline may do with its token, and sudo without a password: `write`, `ALL` */
   permission: /^(?:read|write|ro|rw|ALL)$/,
+  /** What a policy does about a rule that is named after tokens: `warn` */
+  action: /^(?:deny|warn|record)$/,
+  /** Has Bank-Vaults put in a token of its own: `vault:login` */
+  ownLogin: /^vault:login$/,
   /** `/host/etc/passwd:ro` */
   mount: /^\/[\w./-]{1,200}:r[ow]$/,
   /** `registry.example.com.password` */

@@ -214,6 +214,8 @@ test.each([
     'the pins of a board',
     configMap({ 'printer.cfg': 'step_pin: P2.2\ndir_pin: !PA6\nendstop_pin: probe:z_endstop\n' }),
   ],
+  ["a rule's action", release({ rules: { 'legacy-token': 'warn' } })],
+  ['a login of Bank-Vaults', env('VAULT_TOKEN', 'vault:login')],
   ['a title', release({ subtitle: 'Password manager' })],
   ['the key of a Secret, under its own name', release({ existingSecret: { name: 'db', password: 'Db1Password' } })],
   ["Sentry's address", env('DSN', `https://${HEX}@sentry.example.com/42`)],
@@ -421,7 +423,8 @@ test.each([
   ['vault.hashicorp.com/agent-inject-template-db', 'password="{{ .Data.password }}"', 0],
 ])('the annotation %s', async (key, value, amount) => {
   const service = object('v1', 'Service', { metadata: { annotations: { [key]: value } } });
-  expect((await checked({ 'a.yaml': service })).found).toHaveLength(amount);
+  const { findings } = await checked({ 'a.yaml': service });
+  expect(findings.map(({ keys }) => keys)).toEqual(Array(amount).fill([key]));
 });
 
 test("another tool's list, such as a playbook, is listed if it seems to hold one", async () => {
