@@ -170,6 +170,7 @@ function checkJsonPatch(patch: Located<unknown[]>, recorder: Recorder): void {
 export function checkDocument(document: Located, check: DocumentCheck): void {
   const { value } = document;
   const { recorder } = check;
+  recorder.doubts?.unfollowed.noteDocument(document);
   const kustomization = document.origin === 'rendered' ? undefined : kustomizationIn(document);
   const objects = kustomization ? [] : [...objectsIn(document)];
   if (kustomization) reportingMalformed(document, check, () => checkKustomization(kustomization, check));

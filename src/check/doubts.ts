@@ -63,7 +63,8 @@ export class Doubts {
     findings: readonly CheckFinding[],
   ): { superseded: CheckFinding[]; notChecked: Unchecked[] } {
     const { policy } = this.#scope;
-    const patched = this.#patched.settle({ builds, built: this.built, policy });
+    const excused = findings.filter((one) => isAboutOrigin(one) && one.isIndirect && one.allowlisted !== undefined);
+    const patched = this.#patched.settle({ builds, built: this.built, policy, excused });
     const unused = findings.filter((finding) => isAboutOrigin(finding) && this.unusedTemplates.has(finding.file ?? ''));
     const unfollowed = this.unfollowed.settle(builds, files, this.built, patched.notChecked);
     return {

@@ -11,6 +11,7 @@ import {
   type Route,
   type Way,
 } from '../inventory/kustomize-route.ts';
+import type { KindAndName } from '../kinds/metadata.ts';
 import type { Policy } from '../policy/policy.ts';
 import { addTo } from '../text/groups.ts';
 import type { Unchecked } from '../text/unchecked.ts';
@@ -53,17 +54,21 @@ interface Known {
   readonly builds: KustomizeBuilds;
   readonly built: BuiltFolders;
   readonly policy: Policy;
+  /** The objects that an allowlist entry has let through as they were built. */
+  readonly excused: readonly KindAndName[];
 }
 
 /**
- * A finding is dropped if kustomize never gives its object out. It also is if an overlay patches that, and each way that may
- * lead to a requirement has been built and judged.
+ * A finding is dropped if kustomize never gives its object out. It also is if the built object may be judged otherwise, for
+ * a patch or an allowlist entry, and each way that may lead to a requirement has been built.
  */
-function supersededOf(object: Patched, { built, policy }: Known): CheckFinding[] {
+function supersededOf(object: Patched, { built, policy, excused }: Known): CheckFinding[] {
   const { route, patches, findings } = object;
   if (object.isLocal && route.ways.every(({ root }) => root)) return findings.filter(isAboutOrigin);
   const isSettled = (way: Way): boolean => built.has(way) || (!way.root && !mayBeRequiring(way.namespace, policy));
-  if (route.overlays.some((overlay) => patches.has(overlay)) && route.ways.every(isSettled))
+  const mayDiffer =
+    route.overlays.some((overlay) => patches.has(overlay)) || excused.some((one) => mayBeAbout(one, object, true));
+  if (mayDiffer && route.ways.some((way) => built.has(way)) && route.ways.every(isSettled))
     return findings.filter(isAboutOrigin);
   // Such a patch is listed instead.
   return object.mayInheritKind && object.isPatch ? findings.filter(isAboutStore) : [];

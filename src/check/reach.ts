@@ -1,5 +1,6 @@
-// An old breach of a requirement can grow without another finding: by a value, a store, a name or one more cluster.
+// An old breach of a requirement can grow without another finding: by a value, a store, a name or a way to a cluster.
 
+import { resolve } from 'node:path';
 import type { Way } from '../inventory/kustomize-route.ts';
 import type { Finding } from '../policy/finding.ts';
 import type { ObjectSubject } from '../rules/subject.ts';
@@ -10,15 +11,13 @@ import { fingerprintOf } from '../values/fingerprint.ts';
 import { isAboutStore } from './stakes.ts';
 import type { Scope } from './subjects.ts';
 
-/** How far a file has come towards a cluster. */
-const STAGES = { leftOut: 0, ready: 1, applied: 2 };
-
 /** All that an object brings into one namespace. */
 export interface Reach {
   /** Fingerprints of the names of its Secrets, of its ciphertexts, and of the entries that it should not read. */
   readonly parts: ReadonlySet<string>;
-  readonly ways: number;
-  readonly stage: number;
+  /** The overlays and appliers that lead there. */
+  readonly ways: ReadonlySet<string>;
+  readonly isApplied: boolean;
 }
 
 /** An object as it was read, and the file whose ways it takes. */
@@ -41,9 +40,11 @@ function partsOfTool(
   return [...names, ...entries, ...sources.filter((source) => !isAllowed(source))];
 }
 
-function stageOf({ applier, isLeftOut }: Way): number {
-  if (applier) return STAGES.applied;
-  return isLeftOut ? STAGES.leftOut : STAGES.ready;
+/** The file of one applier may be included by the kustomizations of several clusters. */
+function namesOf({ applier, root }: Way, waysOf: Scope['waysOf']): string[] {
+  if (!applier) return root ? [root.folder] : [];
+  const clusters = (waysOf?.(applier.file) ?? []).flatMap((way) => way.root?.folder ?? []);
+  return ['', ...clusters].map((cluster) => JSON.stringify([resolve(applier.file), applier.name, cluster]));
 }
 
 export function reachOf(finding: Finding, subject: ObjectSubject, at: Source, { policy, waysOf }: Scope): Reach {
@@ -55,7 +56,7 @@ export function reachOf(finding: Finding, subject: ObjectSubject, at: Source, { 
     subject.kind.scope === 'Cluster'
       ? namespace
       : way.namespace || subject.metadata.namespace || (way.applier?.defaultNamespace ?? '');
-  const ways = (waysOf?.(at.file) ?? [{ namespace: '' }]).filter((way) => endOf(way) === namespace);
+  const ways = (waysOf?.(at.file) ?? []).filter((way) => endOf(way) === namespace);
   const parts = [
     ...('facts' in subject ? partsOfTool(subject, isAllowed) : []),
     ...Object.entries(fieldsAt(at.value, 'spec', 'encryptedData')),
@@ -63,11 +64,18 @@ export function reachOf(finding: Finding, subject: ObjectSubject, at: Source, { 
   ];
   return {
     parts: new Set(parts.map((part) => fingerprintOf(JSON.stringify(part)))),
-    ways: ways.length,
-    stage: ways.reduce((furthest, way) => Math.max(furthest, stageOf(way)), STAGES.leftOut),
+    ways: new Set(ways.flatMap((way) => namesOf(way, waysOf))),
+    isApplied: ways.some(({ applier }) => applier),
   };
 }
 
+const hasMore = (now: ReadonlySet<string>, before: ReadonlySet<string>): boolean =>
+  [...now].some((one) => !before.has(one));
+
+/** What has lost its last applier is taken to be built by itself, which is no new way. */
 export function reachesFurther(now: Reach, before: Reach): boolean {
-  return now.ways > before.ways || now.stage > before.stage || [...now.parts].some((part) => !before.parts.has(part));
+  return (
+    hasMore(now.parts, before.parts) ||
+    (now.isApplied === before.isApplied ? hasMore(now.ways, before.ways) : now.isApplied)
+  );
 }

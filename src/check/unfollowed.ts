@@ -31,6 +31,7 @@ const MESSAGES = {
   openFolder: `the folder that it has Flux or Argo CD apply is filled in later; ${ONLY_AUDIT}`,
   values: `its Helm values make a Secret or choose a store; to judge that against a requirement, ${PIPE}`,
   producer: `it may have a Secret made or copied in a way that is not followed; ${ONLY_AUDIT}`,
+  encrypted: `SOPS has encrypted all of it, so it may be a Secret in any namespace; ${ONLY_AUDIT}`,
   link: `it is a link, and what it leads to was judged only where that lies; ${ONLY_AUDIT}`,
   elsewhere: `it moves what is in a folder that is not among the paths; ${ONLY_AUDIT}`,
   defaults: `it was judged with the chart's default values; for others, ${PIPE}`,
@@ -121,6 +122,10 @@ export class Unfollowed {
 
   #list(file: string, message: string): void {
     this.#notes.set(`${message} ${file}`, { file, message, reason: 'not followed' });
+  }
+
+  noteDocument({ value, file }: Located): void {
+    if (textAt(value, 'kind').startsWith('ENC[')) this.note(file, 'encrypted');
   }
 
   noteValues(values: unknown, file: string): void {

@@ -45,7 +45,7 @@ export class Applying {
     return [
       ...counted.map((applier) => ({ applier, root, namespace: this.#namespaceFor(path, applier) || namespace })),
       ...adders.map((applier) => ({ applier, namespace: this.#namespaceForAdded(path, applier) || namespace })),
-      ...(isLoose ? [{ root, namespace, isLeftOut: !root && this.#graph.at(dirname(path)) !== undefined }] : []),
+      ...(isLoose ? [{ root, namespace }] : []),
     ];
   }
 

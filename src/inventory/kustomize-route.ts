@@ -72,8 +72,6 @@ export interface Way {
   readonly applier?: Applier;
   /** The kustomization whose build has it. Undefined if it is applied as a plain file, or in a component that the applier adds. */
   readonly root?: KustomizeFolder;
-  /** Nothing applies it, and the kustomization beside it does not include it. */
-  readonly isLeftOut?: boolean;
 }
 
 /** What happens to a file on all its ways. */

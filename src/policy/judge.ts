@@ -64,7 +64,7 @@ function matchOf({ rule, violation }: Charge, subject: Subject, { name, keys }: 
     groups: actor.groups,
     source: actor.source,
     app: actor.app,
-    builtName: violation.builtName ?? subject.builtName,
+    builtName: violation.madeSecret ?? subject.builtName,
     file: subject.file,
     serviceAccount: subject.type === 'write' ? (subject.metadata.annotations.get(TOKEN_ACCOUNT) ?? '') : '',
     keys,

@@ -113,14 +113,13 @@ add an allowlist entry with "groups". Each use of it is logged and gets an Event
         return originGapsOf(subject.secret, subject.inventory, requirements).map(aboutGap);
       default: {
         // An audit reports the Secret instead.
-        const made = subject.references.find(({ how }) => how === 'produces');
-        if (subject.place === 'audit' || !made) return [];
+        const made = subject.references.filter(({ how }) => how === 'produces');
+        if (subject.place === 'audit' || made.length === 0) return [];
         const origin = originFrom(subject.kind, subject.metadata.name);
         const { sources, flows = [] } = subject.facts;
-        return faultsOfProducer(origin, sources, requirements).map((fault) => ({
-          ...(mayBeFilledInRight(fault, flows) ? STORE_FILLED_IN : aboutGap(fault)),
-          builtName: made.name,
-        }));
+        return faultsOfProducer(origin, sources, requirements)
+          .map((fault) => (mayBeFilledInRight(fault, flows) ? STORE_FILLED_IN : aboutGap(fault)))
+          .flatMap((violation) => made.map(({ name }) => ({ ...violation, madeSecret: name })));
       }
     }
   },

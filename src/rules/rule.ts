@@ -14,8 +14,8 @@ export type RuleSelector = (typeof RULE_SELECTORS)[number];
 
 /** What a rule found. Its text may name objects and keys, and never holds a value. */
 export interface Violation {
-  /** The Secret that the object makes. An audit reports that one, so an allowlist entry may name either. */
-  readonly builtName?: string;
+  /** A Secret that the object makes. An audit reports that one, so an allowlist entry may name either. */
+  readonly madeSecret?: string;
   readonly cause: string;
   readonly fix: string;
   /** The way out with nothing in it about this object, so that a report can give it once for many. Without it, `fix` is that. */

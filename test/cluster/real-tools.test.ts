@@ -225,6 +225,21 @@ onCluster('check beside', () => {
     expect(await said('base', 'prod')).toEqual([0, false, []]);
   });
 
+  test.each([
+    [{ paths: ['prod'] }, 0],
+    [{ names: ['eu-db'] }, 0],
+    [{ names: ['eu-other'] }, 1],
+  ])('kustomize: under --render, an entry for %j goes by what is built', async (selectors, amount) => {
+    const requirements = [{ namespaces: ['shop'], origins: ['certificate'] }];
+    const allowlist = [{ rules: ['required-origin'], ...selectors, reason: 'Why' }];
+    const files = {
+      'base/db.yaml': { ...externalSecret({}), metadata: { name: 'db' } },
+      'prod/kustomization.yaml': { namespace: 'shop', namePrefix: 'eu-', resources: ['../base/db.yaml'] },
+    };
+    const { found } = await checked(files, { render: true, policy: { requirements, allowlist } });
+    expect(found).toHaveLength(amount);
+  });
+
   test('kustomize: a patched namespace is listed, and --render judges it', async () => {
     const policy = { requirements: [{ namespaces: ['shop'], origins: ['external-secret'] }] };
     const patch = '- { op: replace, path: /metadata/namespace, value: shop }';
@@ -314,6 +329,7 @@ onCluster('check beside', () => {
       'base/a.yaml': marked(secret('shop', 'a', { data: { host: CANARY } })),
       'dev/kustomization.yaml': { namespace: 'dev', resources: ['../base/a.yaml'] },
       'moved.yaml': kustomization('flux-system', 'e', { path: `./${CANARY}`, targetNamespace: 'shop' }),
+      'whole.yaml': { kind: `ENC[AES256_GCM,data:${CANARY}]` },
       'stub/a.yaml': marked(secret('shop', 'b')),
       'fill.yaml': kustomization('flux-system', 'd', { path: './stub', patches: [{ target: {}, patch: CANARY }] }),
     });
@@ -321,7 +337,7 @@ onCluster('check beside', () => {
     const said = (format) => secretgate(['check', '--render', '--all', `--format=${format}`], { cwd });
     const { notChecked } = JSON.parse((await said('json')).stdout);
     const messages = notChecked.filter(({ reason }) => reason === 'not followed').map(({ message }) => message);
-    expect(new Set(messages).size).toBe(11);
+    expect(new Set(messages).size).toBe(12);
     for (const words of ["store's kind", 'a.yaml values'])
       expect(notChecked).toContainEqual(expect.objectContaining({ message: expect.stringContaining(words) }));
     expect(JSON.stringify(notChecked)).not.toContain('--render checks');

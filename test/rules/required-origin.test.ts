@@ -141,6 +141,20 @@ describe('in check', () => {
     expect(await foundWith('other')).toHaveLength(1);
   });
 
+  test('an entry for one of the Secrets that an object makes leaves the others denied', async () => {
+    const spec = { secretObjects: ['a', 'b'].map((secretName) => ({ secretName })) };
+    const files = { 'a.yaml': objectOf('secrets-store.csi.x-k8s.io/v1', 'SecretProviderClass', 'shop', 'c', { spec }) };
+    const amountWith = async (...names) =>
+      (await found(files, { allowlist: [{ rules: [RULE], names, reason: 'r' }] })).length;
+    expect([await amountWith('other'), await amountWith('a'), await amountWith('a', 'b')]).toEqual([1, 1, 0]);
+  });
+
+  test('a file of which SOPS has encrypted even the kind is listed', async () => {
+    const ciphertext = 'ENC[AES256_GCM,data:YQ==,iv:YQ==,tag:YQ==,type:str]';
+    const files = { 'a.yaml': { apiVersion: ciphertext, kind: ciphertext, sops: { mac: ciphertext } } };
+    expect([(await checked(files, { policy })).skipped, (await checked(files)).skipped]).toEqual([['a.yaml'], []]);
+  });
+
   test('a Secret that kustomize only takes as an input counts only where it is applied as it is', async () => {
     const files = { 'a.yaml': db(CANARY, { annotations: { 'config.kubernetes.io/local-config': 'true' } }) };
     expect(await found({ ...files, 'kustomization.yaml': { resources: ['a.yaml'] } })).toEqual([]);
@@ -663,6 +677,22 @@ describe('in check', () => {
     expect((await check('--exclude=prod')).notChecked).toHaveLength(1);
   });
 
+  test('--since reports an old breach when one more cluster includes its Flux Kustomization, and not when one less does', async () => {
+    const { commit, write, check } = await repository();
+    const cluster = (name, ...resources) => ({ [`${name}/kustomization.yaml`]: { resources } });
+    const flux = { 'shared/flux.yaml': kustomization('flux-system', 'app', { path: './app' }) };
+    await commit({
+      '.secretgate.yaml': policy,
+      'app/a.yaml': sealed,
+      ...flux,
+      ...cluster('eu', '../shared/flux.yaml'),
+    });
+    write(cluster('eu'));
+    expect((await check('--since=HEAD')).findings).toEqual([]);
+    write(cluster('us', '../shared/flux.yaml'));
+    expect((await check('--since=HEAD')).findings).toMatchObject([{ rule: RULE }]);
+  });
+
   describe('--since, beside an old breach', () => {
     const requirements = [{ ...requirement, namespaces: ['shop*'] }];
     const stray = (name, spec) => ({
@@ -690,6 +720,11 @@ describe('in check', () => {
       ['a file that is taken in', app('a.yaml', 'b.yaml', 'off.yaml'), ['shop/off']],
       ['another Secret', { 'app/a.yaml': stray('db', { target: { name: 'next' } }) }, ['shop/db']],
       ['a suffix', { 'eu/kustomization.yaml': { ...overlay('shop'), nameSuffix: '-v2' } }, ['shop/api', 'shop/db']],
+      [
+        'one cluster for another',
+        { 'eu/kustomization.yaml': null, 'us/kustomization.yaml': overlay('shop') },
+        ['shop/api', 'shop/db'],
+      ],
       ['a first applier', { 'flux.yaml': kustomization('a', 'a', { path: './eu' }) }, ['shop/api', 'shop/db']],
       [
         'a default that is spelt out',
