@@ -79,9 +79,13 @@ function isPasswordOfAccessKey(key: string, fields: Fields): boolean {
   return typeof id === 'string' && id !== '' && hintOf(id) === 'none';
 }
 
+/** Its charts have each one's password under its name. */
+const ROLES_OF_PATRONI = ['superuser', 'admin', 'standby'];
+
 /** What a field's neighbours, or the field around it, say that it is. */
 function meaningOf(key: string, fields: Fields, path: Path): string | undefined {
   if (isPasswordOfAccessKey(key, fields)) return 'password';
+  if (path.at(-1) === 'credentials' && ROLES_OF_PATRONI.includes(key) && 'standby' in fields) return 'password';
   return key === 'secret' && path.at(-1) === 'jwt' ? 'jwtSecret' : undefined;
 }
 

@@ -108,7 +108,8 @@ const SHORT_OPTION_PASSWORD = sequence([either(Object.values(SHORT_OPTIONS)), OP
 const DIRECTIVE = /^[ \t]{0,40}(\w{2,40}) +"?([^\s"=:{(][^\s";]{0,256})"?;?\r?$/gm;
 const DIRECTIVES = new Set(
   wordList(`requirepass masterauth bindpw rootpw auth_pass password shared_key secret
-  http_passwd http_token splunk_token bearer_token api_key apikey remote_password`),
+  http_passwd http_token splunk_token bearer_token api_key apikey remote_password
+  oidccryptopassphrase oidcclientsecret authldapbindpassword`),
 );
 
 /** `name: DB_PASSWORD`, `"type": "password",` */
@@ -161,8 +162,9 @@ function jaasPassword(match: RegExpExecArray): Sighting | undefined {
 
 function directiveValue(match: RegExpExecArray): Sighting | undefined {
   const [, name = ''] = match;
-  // Fluent Bit takes any letter case, but one word with a capital starts a title.
-  return DIRECTIVES.has(name.includes('_') ? name.toLowerCase() : name) ? namedValue(match) : undefined;
+  // Fluent Bit and Apache take any letter case, but one word with a capital starts a title.
+  const isTitle = /^[A-Z][a-z]+$/.test(name);
+  return !isTitle && DIRECTIVES.has(name.toLowerCase()) ? namedValue(match) : undefined;
 }
 
 function basicLogin(match: RegExpExecArray): Sighting | undefined {

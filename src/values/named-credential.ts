@@ -69,15 +69,17 @@ const isOrdinarySetting = matcherOf({
 });
 
 /** These look like names, but no Secret or key is called so: `hunter123`, `730518`, `admin`, `changeme` */
-const WEAK_PASSWORD = /^(?:[a-z]{28,}|[a-z]*\d{3,}|[a-z]*admin|changeme|s3cr[e3]t|supersecret\w*)$/;
+const WEAK_PASSWORD = /^(?:[a-z]{28,}|[a-z]*\d{3,}|[a-z]*admin|changeme|s3cr[e3]t)$/;
+/** `supersecret`, `mysupersecretkey` */
+const SUPER_SECRET = /^(?:my)?supersecret\w*$/;
 /** Harbor's chart encrypts with it. */
 const KNOWN_DEFAULT = 'not-a-secure-key';
 
 /** No Secret can have a name with a capital: `SomeSharedSecret` */
 const CAPITALISED_WORDS = /^(?:[A-Z][a-z]{1,20}){3,12}$/;
 
-/** `minio123` */
-const COUNTED_WORD = /^[A-Za-z]+123\d*!?$/;
+/** Nothing but a password is typed so: `minio123`, `12345678`, `s3cr3t` */
+const CARELESS_PASSWORD = /^(?:[A-Za-z]+123\d*!?|1234567\d{0,3}|s3cr[e3]t)$/;
 
 /** One word that has a letter, and a digit or a symbol: `Tr0ub4dor`, `Open!Sesame` */
 const TYPED_PASSWORD = /^(?=.*[A-Za-z])(?=.*[\d!@#%^])[^\s,]+$/;
@@ -111,7 +113,7 @@ function isNoName(name: string, value: string): boolean {
   // Keycloak gave its clients UUIDs as secrets.
   if (value === 'secret' || isUuid(value)) return /secret$/i.test(name);
   if (value === 'password') return name === 'secret';
-  if (value === KNOWN_DEFAULT) return true;
+  if (value === KNOWN_DEFAULT || SUPER_SECRET.test(value)) return true;
   if (CAPITALISED_WORDS.test(value)) return /secret$/i.test(name) && !/tls|ssl|pull/i.test(name);
   return (
     WEAK_PASSWORD.test(value) || /^[A-Z]+PASSWORD$/.test(value) || (!isNameLike(value) && TYPED_PASSWORD.test(value))
@@ -173,7 +175,9 @@ function looksLikeCredential(value: string): boolean {
   if (/[a-z]{3}Key$/.test(value)) return false;
   // Docker's `auth` is base64 of user:password.
   return (
-    looksGenerated(value) || COUNTED_WORD.test(value) || USER_AND_PASSWORD.test(Buffer.from(value, 'base64').toString())
+    looksGenerated(value) ||
+    CARELESS_PASSWORD.test(value) ||
+    USER_AND_PASSWORD.test(Buffer.from(value, 'base64').toString())
   );
 }
 

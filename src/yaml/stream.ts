@@ -21,8 +21,8 @@ const SEPARATOR_AFTER_TEXT = /---(?=\r?\napiVersion:)(?<!----)/g;
 const LEADING_COMMENTS = /^(?:\s*\/\/.*\r?\n)+/;
 /** `{ "kind"` */
 const JSON_START = /^\s*\{\s*"/;
-/** A brace, or a string, whose braces do not count: `{`, `"a } b"` */
-const JSON_TOKEN = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"|[{}]/g;
+/** A brace, or a string or a comment, whose braces do not count: `{`, `"a } b"`, `# {` */
+const JSON_TOKEN = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"|(?<!\S)#.*|[{}]/g;
 /** White space, comments and directives: `# note\n%YAML 1.1` */
 const LEADING_FILLER = /^(?:\s+|[#%].*)*/;
 

@@ -252,3 +252,8 @@ test.each([
 ])('check %j exits as it should (%#)', async (args, input, status) => {
   expect((await secretgate(['check', ...args], { input })).status).toBe(status);
 });
+
+test('braces in a comment after a JSON object start no other', async () => {
+  const text = `${JSON.stringify(secret('shop', 'db', { stringData: { password: CANARY } }))}\n# { "a": 1 },\n# { "b": 2 },\n`;
+  expect(await checked({ 'a.yaml': text })).toMatchObject({ failed: [], found: ['a.yaml:1 gitops-string-data'] });
+});

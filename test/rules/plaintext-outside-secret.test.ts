@@ -202,6 +202,10 @@ test.each([
     'setting "user_app" of key "a.conf"',
     configMap({ 'a.conf': `PlainLoginModule required\n  user_app="${CANARY}";\n` }),
   ],
+  ['Helm value "secretKey"', release({ secretKey: 'mysupersecretkey' })],
+  ['Helm value "webhookKey"', release({ webhookKey: '12345678' })],
+  ['Helm value "credentials.standby"', release({ credentials: { standby: 'sesame' } })],
+  ['setting "OIDCClientSecret" of key "a.conf"', configMap({ 'a.conf': 'Listen 80\nOIDCClientSecret sesame\n' })],
 ])('finds %s', async (where, manifest) => {
   expect(await checkFinding(RULE, manifest)).toMatchObject({
     action: 'warn',
