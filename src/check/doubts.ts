@@ -1,9 +1,9 @@
 // What the files leave open, and a requirement depends on.
 
 import type { KustomizeBuilds } from '../inventory/kustomize-builds.ts';
+import { allowSource } from '../inventory/requirements.ts';
 import type { ObjectSubject } from '../rules/subject.ts';
 import { fieldsAt, textAt } from '../text/fields.ts';
-import { anyOf } from '../text/pattern.ts';
 import type { Unchecked } from '../text/unchecked.ts';
 import { BuiltFolders } from './built-folders.ts';
 import { PatchedObjects, type Written } from './patched-objects.ts';
@@ -100,6 +100,6 @@ export class Doubts {
     const sources = 'facts' in subject ? (subject.facts.sources ?? []) : [];
     const inherited = sources.map((source) => (source === `SecretStore/${name}` ? `Cluster${source}` : source));
     const requirements = namespaces.flatMap((namespace) => this.#scope.policy.requirementsIn(namespace));
-    return sources.length > 0 && requirements.every(({ stores = ['*'] }) => inherited.every(anyOf(stores)));
+    return sources.length > 0 && inherited.every((source) => allowSource(requirements, source));
   }
 }

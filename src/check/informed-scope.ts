@@ -1,16 +1,15 @@
-import { includedAs, type KustomizeBuilds } from '../inventory/kustomize-builds.ts';
+import { includedAs } from '../inventory/kustomize-builds.ts';
 import type { Way } from '../inventory/kustomize-route.ts';
 import { type LabelChoice, type LabelFinder, tighteningOf } from '../policy/enforcement.ts';
 import { exceptionsOfFiles } from '../policy/gathered-exceptions.ts';
 import { type Policy, withExceptions, withLabels } from '../policy/policy.ts';
 import { addTo, remembered } from '../text/groups.ts';
 import type { Recorder } from './recorder.ts';
-import type { Scope, Stage } from './subjects.ts';
+import type { Scope } from './subjects.ts';
 
 type BuiltInto = NonNullable<Scope['builtInto']>;
 
-function appliedTo(builds: KustomizeBuilds, file: string, { isUnplaced, isOutput }: Stage = {}): string[] {
-  const ways = isOutput ? builds.waysOfOutput(includedAs(file)) : builds.routeOf(file).ways;
+function endsOf(ways: readonly Way[], isUnplaced = false): string[] {
   const defaults = ways.flatMap(({ namespace, applier }) =>
     isUnplaced && namespace === '' ? (applier?.defaultNamespace ?? []) : [],
   );
@@ -52,13 +51,13 @@ export function scopeAfter(recorder: Recorder): Scope | undefined {
   const setsNamespaces = kustomizations.some(({ namespace }) => namespace !== '');
   const hasNews = exceptions.length + namespaces.length > 0 || setsNamespaces || followsAppliers;
   if (!scope.policy.variesByNamespace || !hasNews) return undefined;
-  const builtInto: BuiltInto = (file, stage) => {
-    if (followsAppliers) return appliedTo(builds, file, stage);
-    return stage?.isOutput ? [] : builds.namespacesOf(file);
-  };
-  const policy = withLabels(withExceptionsOf(recorder, builtInto), labelsOf(recorder, builtInto));
   const known = new Map<string, readonly Way[]>();
   const waysOf = (file: string): readonly Way[] => remembered(known, file, () => builds.routeOf(file).ways);
+  const builtInto: BuiltInto = (file, { isOutput, isUnplaced } = {}) => {
+    if (followsAppliers) return endsOf(isOutput ? builds.waysOfOutput(includedAs(file)) : waysOf(file), isUnplaced);
+    return isOutput ? [] : builds.namespacesOf(file);
+  };
+  const policy = withLabels(withExceptionsOf(recorder, builtInto), labelsOf(recorder, builtInto));
   const namespacesInBases = (file: string): string[] =>
     waysOf(file).every(({ applier }) => applier) ? [] : builds.namespacesInBases(file);
   return { ...scope, builtInto, waysOf, namespacesInBases, policy };

@@ -2,15 +2,7 @@
 
 import { dirname, join, resolve } from 'node:path';
 import type { KustomizeBuilds } from '../inventory/kustomize-builds.ts';
-import {
-  type Applier,
-  changersOn,
-  type KustomizeFolder,
-  mayBeAbout,
-  renames,
-  type Route,
-  type Way,
-} from '../inventory/kustomize-route.ts';
+import { type Changer, changersOn, mayBeAbout, renames, type Route, type Way } from '../inventory/kustomize-route.ts';
 import type { KindAndName } from '../kinds/metadata.ts';
 import type { Policy } from '../policy/policy.ts';
 import { addTo } from '../text/groups.ts';
@@ -34,8 +26,6 @@ export interface Written {
   /** The namespaces that it has in bases which may be applied by themselves, if a requirement there is about it. */
   readonly inBases: readonly { readonly namespace: string; readonly breaks: boolean }[];
 }
-
-type Changer = KustomizeFolder | Applier;
 
 /** An object, and for each overlay or applier that may patch it, the files through which it does. */
 interface Patched extends Written {
@@ -132,8 +122,9 @@ export class PatchedObjects {
 
   #withPatches(written: Written, builds: KustomizeBuilds): Patched {
     const route = builds.routeOf(written.file);
-    const isRenamed = changersOn(route).some(renames);
-    const patches = [...route.overlays, ...route.overlaysOnApply, ...route.appliers]
+    const changers = changersOn(route);
+    const isRenamed = changers.some(renames);
+    const patches = changers
       .map((changer) => [changer, this.#patchesOf(changer, written, isRenamed)] as const)
       .filter(([, files]) => files.length > 0);
     return { ...written, route, isPatch: builds.isPatch(written.file), patches: new Map(patches) };

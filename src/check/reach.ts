@@ -2,10 +2,10 @@
 
 import { resolve } from 'node:path';
 import type { Way } from '../inventory/kustomize-route.ts';
+import { allowSource } from '../inventory/requirements.ts';
 import type { Finding } from '../policy/finding.ts';
 import type { ObjectSubject } from '../rules/subject.ts';
 import { fieldsAt } from '../text/fields.ts';
-import { anyOf } from '../text/pattern.ts';
 import type { ToolObject } from '../tools/tool.ts';
 import { fingerprintOf } from '../values/fingerprint.ts';
 import { isAboutStore } from './stakes.ts';
@@ -50,8 +50,7 @@ function namesOf({ applier, root }: Way, waysOf: Scope['waysOf']): string[] {
 export function reachOf(finding: Finding, subject: ObjectSubject, at: Source, { policy, waysOf }: Scope): Reach {
   const { namespace } = finding;
   const requirements = policy.requirementsIn(namespace);
-  const isAllowed = (store: string): boolean =>
-    isAboutStore(finding) && requirements.every(({ stores = ['*'] }) => anyOf(stores)(store));
+  const isAllowed = (store: string): boolean => isAboutStore(finding) && allowSource(requirements, store);
   const endOf = (way: Way): string =>
     subject.kind.scope === 'Cluster'
       ? namespace

@@ -16,6 +16,7 @@ import { reachOf } from './reach.ts';
 import { type CheckFinding, withoutRepeats } from './sameness.ts';
 import { isAboutOrigin, movedTo } from './stakes.ts';
 import type { Scope } from './subjects.ts';
+import { isOfChart } from './unplaced.ts';
 
 /** Judges subjects, and keeps their findings. Files, renderings and commits all come this way. */
 export class Recorder {
@@ -100,9 +101,10 @@ export class Recorder {
   }
 
   /** The namespaces that a subject's ways lead it to. A Secret inside another object keeps its own. */
-  #namespacesOf(subject: ObjectSubject, { file, definedIn, origin }: Whereabouts, isObject: boolean): string[] {
+  #namespacesOf(subject: ObjectSubject, at: Whereabouts, isObject: boolean): string[] {
+    const { file, definedIn, origin } = at;
     const isEmbedded = subject.type === 'write' && !isObject && (subject.builtName ?? definedIn) === undefined;
-    const stays = isEmbedded || subject.kind.scope === 'Cluster' || (origin === 'rendered' && definedIn === undefined);
+    const stays = isEmbedded || subject.kind.scope === 'Cluster' || isOfChart(at);
     const stage = { isUnplaced: subject.metadata.namespace === '', isOutput: origin === 'rendered' };
     const namespaces = stays ? [] : (this.scope.builtInto?.(definedIn ?? file, stage) ?? []);
     const own = subject.metadata.namespace;

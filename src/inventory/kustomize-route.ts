@@ -86,8 +86,10 @@ export interface Route {
   readonly overlaysOnApply: readonly KustomizeFolder[];
 }
 
+export type Changer = KustomizeFolder | Applier;
+
 /** All that may change a file's objects. */
-export function changersOn({ overlays, overlaysOnApply, appliers }: Route): OverlayChanges[] {
+export function changersOn({ overlays, overlaysOnApply, appliers }: Route): Changer[] {
   return [...overlays, ...overlaysOnApply, ...appliers];
 }
 

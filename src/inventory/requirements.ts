@@ -65,6 +65,11 @@ export function originsExcluding(
   return requirements.find(({ origins }) => origins && !origins.includes(type))?.origins;
 }
 
+/** `source`: a store, a generator or a Secret, as KIND/NAME. */
+export function allowSource(requirements: readonly Requirement[], source: string): boolean {
+  return requirements.every(({ stores = ['*'] }) => anyOf(stores)(source));
+}
+
 /** What is wrong with an object that makes a Secret. */
 export function faultsOfProducer(
   origin: Origin,

@@ -4,6 +4,7 @@ import { isUuid, looksChosen, looksGenerated } from '../values/appearance.ts';
 import { hintOf, suggestsCredential } from '../values/credential-name.ts';
 import { credentialsOfSetting, type FoundCredential } from '../values/credential.ts';
 import { isUnmistakable } from '../values/known-credential.ts';
+import { VALID_KEY } from '../values/names.ts';
 import { annotationsOf } from './annotations.ts';
 import { argumentsIn } from './arguments.ts';
 import type { Setting } from './setting.ts';
@@ -52,12 +53,9 @@ function* passwordsInReference(settings: Iterable<Setting>): Generator<Setting> 
       yield { ...rest, key, value, meaning: 'password' };
 }
 
-/** `tls.key`, `DB_PASSWORD` */
-const NAME_OF_KEY = /^[\w.-]{1,253}$/;
-
 const mayNameKey = (value: unknown): boolean =>
   typeof value === 'string' &&
-  NAME_OF_KEY.test(value) &&
+  VALID_KEY.test(value) &&
   !looksGenerated(value) &&
   !isUuid(value) &&
   !isUnmistakable(value);

@@ -63,7 +63,7 @@ function looksLikeValue(name: string): boolean {
 }
 
 /** `tls.key`, `DB_PASSWORD` */
-const VALID_KEY = /^[-.\w]{1,253}$/;
+export const VALID_KEY = /^[-.\w]{1,253}$/;
 
 /** A slip of indentation turns a value into a key. So a key is shown only if Kubernetes would take it and it reads like one. */
 export function showKey(key: string): string {
