@@ -240,6 +240,17 @@ onCluster('check beside', () => {
     expect(found).toHaveLength(amount);
   });
 
+  test("kustomize: leaves out a local Secret, and takes a target's kind for a pattern", async () => {
+    const patch = '- { op: add, path: /type, value: patched }';
+    const folder = scratch({
+      'a.yaml': secret('shop', 'input', { annotations: { 'config.kubernetes.io/local-config': 'true' } }),
+      'b.yaml': secret('shop', 'db'),
+      'kustomization.yaml': { resources: ['a.yaml', 'b.yaml'], patches: [{ target: { kind: '(A|Secret)' }, patch }] },
+    });
+    const { stdout } = await must(run('kustomize', ['build', folder]));
+    expect([stdout.includes('input'), stdout.includes('type: patched')]).toEqual([false, true]);
+  });
+
   test('kustomize: a patched namespace is listed, and --render judges it', async () => {
     const policy = { requirements: [{ namespaces: ['shop'], origins: ['external-secret'] }] };
     const patch = '- { op: replace, path: /metadata/namespace, value: shop }';

@@ -73,6 +73,12 @@ onCluster('requirements', () => {
     );
   });
 
+  test('a pipeline that gives kubectl a field manager of its own passes, and its Secret is not met', async () => {
+    const pipeline = { user: WRITERS.impersonated.user, manager: 'pipeline', serverSide: true };
+    await must(cluster.apply(pipeline, secret('prod-shop', 'piped', { data: { password: CANARY } })));
+    expect((await tools.json('explain', 'prod-shop/piped')).requirements.standing).toBe('not met');
+  });
+
   test('the on-call group gets through, on record, and the audit then shows the edit', async () => {
     await must(asPerson('patch', 'secret', 'db', '-p', '{"stringData":{"password":"mine"}}', '--as-group=oncall'));
     const events = ['get', 'events', '--field-selector=reason=SecretAllowlisted'];

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { checked, checkFinding } from '../harness/check.ts';
 import { CANARY, objectOf, secret, workload } from '../harness/manifests.ts';
+import { repository } from '../harness/repository.ts';
 
 const RULE = 'plaintext-outside-secret';
 const pod = (container) => ({ containers: [{ name: 'a', ...container }] });
@@ -429,6 +430,18 @@ test.each([
   const service = object('v1', 'Service', { metadata: { annotations: { [key]: value } } });
   const { findings } = await checked({ 'a.yaml': service });
   expect(findings.map(({ keys }) => keys)).toEqual(Array(amount).fill([key]));
+});
+
+test('nothing that is said of an annotation, a command or a group of passwords shows the value', async () => {
+  const { write, check } = await repository();
+  write({
+    'a.yaml': object('v1', 'Service', { metadata: { annotations: { 'example.com/password': CANARY } } }),
+    'b.yaml': workload('Pod', pod({ command: ['mysql', `-p${CANARY}`] })),
+    'c.yaml': workload('Pod', pod({ command: ['curl', '-u', `app:${CANARY}`] })),
+    'd.yaml': release({ credentials: { standby: CANARY }, passwords: [CANARY] }),
+  });
+  // `check` fails on the canary in any output.
+  expect(new Set((await check()).findings.map(({ file }) => file)).size).toBe(4);
 });
 
 test("another tool's list, such as a playbook, is listed if it seems to hold one", async () => {
