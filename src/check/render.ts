@@ -3,10 +3,11 @@ import pLimit from 'p-limit';
 import { secretSchema } from '../kinds/secret.ts';
 import { isWithin } from '../repository/disk.ts';
 import { wellFormedSecret } from '../repository/embedded.ts';
+import { mayHaveTurnedOff } from '../repository/helm/turned-off.ts';
 import type { Located } from '../repository/located.ts';
 import { withoutMadeUp } from '../repository/made-up.ts';
 import { objectsIn, meansSecret } from '../repository/objects.ts';
-import { kindsIn, makesSecrets } from '../repository/secret-makers.ts';
+import { makesSecrets } from '../repository/secret-makers.ts';
 import { readRegularFile } from '../repository/read.ts';
 import { lacksDependencies } from '../repository/render-failure.ts';
 import { MissingProgram } from '../repository/renderers.ts';
@@ -99,9 +100,9 @@ function checkRendering(rendering: Rendering, search: SourceSearch, { recorder, 
   return kinds;
 }
 
-/** Once a chart is rendered, of its templates and its subcharts' only those with a Secret that it did not give are still listed. */
+/** Once a chart is rendered, of its templates and its subcharts' only those with a Secret that it may not have given are still listed. */
 function settleTemplates(folder: string, rendered: KindsByFile, { templates, recorder }: TreeCheck): void {
-  const message = 'a template with a Secret that the default values do not give; only its literal parts were read';
+  const message = 'a template with a Secret that the default values may not give; only its literal parts were read';
   // A requirement is also about what has a Secret made.
   const isRequiring = recorder.scope.policy.requiringPatterns.length > 0;
   const matters = (kind: unknown): boolean => (isRequiring ? makesSecrets(kind) : kind === 'Secret');
@@ -109,12 +110,10 @@ function settleTemplates(folder: string, rendered: KindsByFile, { templates, rec
     if (relative(folder, chart).startsWith('..')) continue;
     templates.delete(chart);
     for (const file of files) {
-      const given = (rendered.get(file) ?? []).filter(matters).length;
-      // The branches of one document count once.
-      const documents = decodeText(readRegularFile(file)).split(/^---/m);
-      if (documents.filter((text) => kindsIn(text).some(matters)).length <= given) continue;
+      const given = rendered.get(file) ?? [];
+      if (!mayHaveTurnedOff(decodeText(readRegularFile(file)), given, matters)) continue;
       recorder.scan.report.notChecked.push({ file, message, reason: 'template' });
-      if (given === 0) recorder.doubts?.unusedTemplates.add(file);
+      if (!given.some(matters)) recorder.doubts?.unusedTemplates.add(file);
     }
   }
 }

@@ -389,6 +389,23 @@ onCluster('check beside', () => {
     expect((await checked(files, { render: true })).skipped).toEqual(['templates/a.yaml']);
   });
 
+  const ITEM = '- apiVersion: v1\n  kind: Secret\n  metadata: {name: db}\n';
+  const LIST = 'apiVersion: v1\nkind: List\nitems:\n';
+  const ifOn = (text) => `{{- if .Values.on }}\n${text}{{- end }}\n`;
+  const twice = (text) => `{{- range list 1 2 }}\n${text}{{- end }}\n`;
+
+  test.each([
+    ['is turned off in a List', LIST + ITEM + ifOn(ITEM), ['templates/a.yaml']],
+    ['is turned off beside a range', twice(`---\n${HEAD}`) + ifOn(`---\n${HEAD}`), ['templates/a.yaml']],
+    ['is turned off beside a range in a List', LIST + twice(ITEM) + ifOn(ITEM), ['templates/a.yaml']],
+    ['is given in a List', LIST + ITEM + ITEM, []],
+    ['is given by a range', twice(`---\n${HEAD}`), []],
+    ['has a range of keys', `${HEAD}---\n${HEAD}data:\n${twice('  a{{ . }}: ""\n')}`, []],
+  ])('helm: what --render lists of a template whose Secret %s', async (_, template, skipped) => {
+    const files = { 'Chart.yaml': CHART_YAML, 'templates/a.yaml': template };
+    expect((await checked(files, { render: true })).skipped).toEqual(skipped);
+  });
+
   test('helm: --render does not list a template for the branch that it did not take', async () => {
     const template = `{{- if .Values.on }}\n${HEAD}{{- else }}\n${HEAD}{{- end }}\n`;
     const files = { 'Chart.yaml': CHART_YAML, 'templates/a.yaml': template };
