@@ -2,6 +2,7 @@
 
 import { resolve } from 'node:path';
 import { fileTypeOf, isSopsText } from '../repository/file-types.ts';
+import { LockedFile, unlessLocked } from '../repository/git/git-crypt.ts';
 import type { FileUse, NamedFile } from '../repository/named-file.ts';
 import { SopsRules, sopsStateOf } from '../repository/sops/marks.ts';
 import { isSearchedAsText } from '../repository/text-files.ts';
@@ -67,6 +68,8 @@ class TreeChecker implements TreeCheck {
   readonly #values = new Set<string>();
   /** Those of the files that have been judged as another file uses them. */
   readonly #named = new Set<string>();
+  /** Those of the files that have been listed as encrypted. */
+  readonly #locked = new Set<string>();
 
   constructor(tree: Tree, scope: Scope, options: TreeOptions) {
     this.tree = tree;
@@ -156,15 +159,23 @@ class TreeChecker implements TreeCheck {
       const errorsBefore = errors.length;
       const holdsValues = recorder.watchForValues();
       let text: string | undefined;
-      const source = (): string => (text ??= decodeText(version.bytes()));
+      const bytes = (): Buffer => unlessLocked(version.bytes());
+      const source = (): string => (text ??= decodeText(bytes()));
       recorder.commit = isHistory ? commit : undefined;
       try {
-        if (judge(version, source) && !isHistory) this.#checkSops(path, source(), holdsValues());
+        if (judge({ ...version, bytes }, source) && !isHistory) this.#checkSops(path, source(), holdsValues());
       } catch (error) {
-        errors.push({ file: path, message: causeOf(error) });
+        if (error instanceof LockedFile) this.#noteLocked(path, error);
+        else errors.push({ file: path, message: causeOf(error) });
       }
       if (isHistory) for (const error of errors.splice(errorsBefore)) errors.push({ ...error, commit });
     });
+  }
+
+  #noteLocked(file: string, { message }: LockedFile): void {
+    if (this.#locked.has(resolve(file))) return;
+    this.#locked.add(resolve(file));
+    this.recorder.scan.report.notChecked.push({ file, message, reason: 'git-crypt' });
   }
 
   #checkSops(file: string, source: string, holdsValues: boolean): void {

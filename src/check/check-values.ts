@@ -6,6 +6,7 @@ import { SECRET } from '../kinds/secret.ts';
 import type { Setting } from '../kinds/setting.ts';
 import type { EmbeddedSecret } from '../repository/embedded.ts';
 import { isSopsText } from '../repository/file-types.ts';
+import { LockedFile } from '../repository/git/git-crypt.ts';
 import type { GeneratedEntry } from '../repository/kustomize/env-file.ts';
 import type { Generated } from '../repository/kustomize/generator.ts';
 import type { Located } from '../repository/located.ts';
@@ -98,6 +99,7 @@ export function searchText({ path: file, bytes }: FileVersion, source: () => str
   try {
     text = source();
   } catch (error) {
+    if (error instanceof LockedFile) throw error;
     const isProgram = error instanceof FileTooLarge && extname(file) === '';
     if (!isProgram) recorder.scan.report.notChecked.push({ file, message: causeOf(error) });
     return false;

@@ -60,6 +60,7 @@ const PARTLY_READ: Record<NonNullable<Unchecked['reason']>, string> = {
   'other source': 'sources that are not read, such as CUE',
   'other tool': "files that seem to be other tools', with a line that looks like a credential",
   keystore: 'keystores, which were not opened and may hold private keys',
+  'git-crypt': 'files that git-crypt has encrypted',
   dependencies: 'charts whose dependencies are not downloaded; run "helm dependency build"',
   patched: 'cases in which a patch may give an ExternalSecret another store than its requirement names',
   'not followed': 'files that may lead to a namespace or a store in a way that is not followed',

@@ -14,6 +14,7 @@ export interface Unchecked {
     | 'other source'
     | 'other tool'
     | 'keystore'
+    | 'git-crypt'
     | 'dependencies'
     | 'patched'
     | 'not followed'
