@@ -10,7 +10,21 @@ const TAG_OF_KEY = /^([ \t]*)!![a-z]{3,5} (?=[^\s:]{1,200}:)/gm;
 /** js-yaml takes the colon for a part of the alias: `  *app: web` */
 const ALIAS_AS_KEY = /^([ \t]*(?:- )?\*[\w-]+):(?=\s)/gm;
 
-/** A text that js-yaml has refused, with what only Go accepts spelt so that both do. Lines keep their numbers. */
-export function respeltFromGo(text: string): string {
+/** `\'`, `\\` */
+const ESCAPE = /\\./g;
+
+/** Go takes `\'` between double quotes. Anywhere else that is two characters of the value, so only one line is changed. */
+function withPlainApostrophes(text: string, index: number): string {
+  const lines = text.split('\n');
+  const plain = lines[index]?.replace(ESCAPE, (escape) => (escape === "\\'" ? "'" : escape));
+  return plain === undefined ? text : lines.with(index, plain).join('\n');
+}
+
+/**
+ * A text that js-yaml has refused at the line of this index, with what only Go accepts spelt so that both do. Lines keep
+ * their numbers.
+ */
+export function respeltFromGo(text: string, reason: string, index: number): string {
+  if (reason.includes('unknown escape')) return withPlainApostrophes(text, index);
   return text.replace(TAG_OF_KEY, '$1').replace(ALIAS_AS_KEY, '$1 :');
 }

@@ -9,6 +9,8 @@ import { KUBECTL_SCHEMA } from './schema.ts';
 
 const MAX_DEPTH = 100;
 const MAX_MERGED_KEYS = 1_000_000;
+/** Each means parsing the document again. */
+const MAX_RESPELLINGS = 16;
 
 /** A shorter list of entries is searched faster than it is indexed. */
 const MIN_INDEXED_ENTRIES = 16;
@@ -119,12 +121,15 @@ function parseExactly(text: string, firstLine: number, budget: AliasBudget): Par
 
 /** Throws a YamlProblem. `firstLine` is where the text starts in its file. */
 export function parseYaml(written: string, firstLine = 1, budget: AliasBudget = { expansion: 0 }): ParsedDocument[] {
-  const text = withGoLineBreaks(written);
-  try {
-    return parseExactly(text, firstLine, budget);
-  } catch (error) {
-    const respelt = error instanceof YamlProblem && !error.isLimit ? respeltFromGo(text) : text;
-    if (respelt === text) throw error;
-    return parseExactly(respelt, firstLine, budget);
+  let text = withGoLineBreaks(written);
+  for (let tries = 0; ; tries++) {
+    try {
+      return parseExactly(text, firstLine, budget);
+    } catch (error) {
+      if (!(error instanceof YamlProblem) || error.isLimit || tries === MAX_RESPELLINGS) throw error;
+      const respelt = respeltFromGo(text, error.message, error.line - firstLine);
+      if (respelt === text) throw error;
+      text = respelt;
+    }
   }
 }

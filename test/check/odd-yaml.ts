@@ -14,6 +14,8 @@ export const ODD_YAML = {
   'a comment after the separator': `--- # first\n${HEAD}stringData: { password: ${CANARY} }\n...\n`,
   'a comment without a space': `${HEAD}stringData:\n  password: "${CANARY}"#old\n`,
   'a tab before a value': `${HEAD}stringData:\n  password:\t${CANARY}\n`,
+  'escaped apostrophes': `${HEAD}stringData:\n  a: "it\\'s"\n  b: "it\\'s"\n  password: ${CANARY}\n`,
+  'an unknown escape': `${HEAD}stringData:\n  password: "${CANARY}\\$a"\n`,
   'a local tag': `${HEAD}stringData:\n  password: !secret ${CANARY}\n`,
   'an explicit key': `${HEAD}stringData:\n  ? password\n  : ${CANARY}\n`,
   'an anchor used twice': `${HEAD}  annotations: { a: &a x, b: &a ${CANARY} }\nstringData: { password: *a }\n`,

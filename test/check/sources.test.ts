@@ -289,6 +289,31 @@ test('another binary keystore is listed as not checked, and a store of trusted c
   expect([report.skipped, report.exitStatus('warn')]).toEqual([['server.jks', 'zero-trust.p12.bak'], 0]);
 });
 
+test('each file that git-crypt has encrypted is listed once, and is no credential, but its key is not passed for one', async () => {
+  const locked = Buffer.from('\0GITCRYPT\0\xff\xfe\x80', 'latin1');
+  const names = ['a.env', 'a.sops.yaml', 'a.yaml', 'notes.conf', 'tls.key'];
+  const generating = (file) => ({
+    resources: ['a.yaml'],
+    secretGenerator: [{ name: 'a', envs: ['a.env'], files: [file, 'a.yaml'] }],
+  });
+  const files = Object.fromEntries(names.map((name) => [name, locked]));
+  const report = await checked({ ...files, 'kustomization.yaml': generating('tls.key') });
+  expect([report.found, report.failed, report.skipped.sort()]).toEqual([[], [], names]);
+  expect(report.notChecked.map(({ reason }) => reason)).toEqual(names.map(() => 'git-crypt'));
+  const key = Buffer.from('\0GITCRYPTKEY\0\xff\xfe\x80', 'latin1');
+  const { found } = await checked({ ...files, key, 'kustomization.yaml': generating('key') });
+  expect(found).toEqual(['key:1 plaintext-in-git']);
+});
+
+test("a chart's unit test that is not quite YAML is listed, and a manifest with the same fault is an error", async () => {
+  const body = 'tests:\n  - asserts:\n      - containsDocument:\n          kind: Secret\n      - pattern: "\\s"\n';
+  const report = await checked({ 'a_test.yaml': `suite: a\n${body}`, 'b.yaml': `kind: A\nsuite: a\n${body}` });
+  expect([report.skipped, report.failed]).toEqual([
+    ['a_test.yaml:6'],
+    ['b.yaml:7 not valid YAML: unknown escape sequence'],
+  ]);
+});
+
 test('a private key in a file that is named like YAML is found', async () => {
   const { found } = await checked({ 'a.yaml': KEY, 'b.yaml': `---\n# Ours\n\n${KEY}` });
   expect(found).toEqual([`a.yaml:1 ${OUTSIDE}`, `b.yaml:4 ${OUTSIDE}`]);
