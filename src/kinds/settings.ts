@@ -4,6 +4,7 @@ import { isUuid, looksChosen, looksGenerated } from '../values/appearance.ts';
 import { hintOf, suggestsCredential } from '../values/credential-name.ts';
 import { credentialsOfSetting, type FoundCredential } from '../values/credential.ts';
 import { isUnmistakable } from '../values/known-credential.ts';
+import { isMadeUpSecret } from '../values/made-up-secret.ts';
 import { VALID_KEY } from '../values/names.ts';
 import { annotationsOf } from './annotations.ts';
 import { argumentsIn } from './arguments.ts';
@@ -58,6 +59,7 @@ const mayNameKey = (value: unknown): boolean =>
   VALID_KEY.test(value) &&
   !looksGenerated(value) &&
   !isUuid(value) &&
+  !isMadeUpSecret(value) &&
   !isUnmistakable(value);
 
 /** Beside the name of a Secret, or alone in an item of a list, `key` and its like name one of a Secret's keys. */

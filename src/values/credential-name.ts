@@ -98,6 +98,14 @@ function endsLikeSecret(joined: string): boolean {
   return SECRET_ENDINGS.some((ending) => stem.endsWith(ending) || joined.endsWith(ending));
 }
 
+/** These hold a credential, whereas `secretKey` and `authSecret` often name a Secret or one of its keys. */
+const isNameOfVariable = matcherOf({
+  /** `SECRET_KEY`, `secret_key` */
+  ofFramework: /secret_key$/i,
+  /** `AUTH_SECRET`, `REFRESH_TOKEN_SECRET` */
+  forSigning: /(?:^|_)(?:AUTH|TOKEN|ACCESS|REFRESH|ENCRYPTION|HMAC)_SECRET$/,
+});
+
 export function hintOf(name: string): NameHint {
   const words = wordsOf(name.slice(-MAX_NAME_READ));
   const last = words.at(-1) ?? '';
@@ -105,8 +113,7 @@ export function hintOf(name: string): NameHint {
   const [, exception] = EXCEPTIONS.find(([ending]) => joined.endsWith(ending)) ?? [];
   if (exception) return exception;
   if (PLAIN_ENDINGS.has(last) || words.some((word) => PLAIN_WORDS.has(word))) return 'plain';
-  // SECRET_KEY is a framework's own key, whereas secretKey often names a key of a Secret.
-  if (/secret_key$/i.test(name)) return 'secret';
+  if (isNameOfVariable(name)) return 'secret';
   if (isNameOfReference(joined)) return 'ambiguous';
   if (endsLikeSecret(joined) || SECRET_WORDS.has(last)) return 'secret';
   if (AMBIGUOUS_ENDINGS.has(last) || last.endsWith('secret')) return 'ambiguous';

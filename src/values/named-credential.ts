@@ -3,6 +3,7 @@ import { matcherOf } from '../text/regex.ts';
 import { wordList } from '../text/words.ts';
 import { isLiteral, isPublicMaterial, isUuid, looksChosen, looksGenerated } from './appearance.ts';
 import { hintOf } from './credential-name.ts';
+import { isForTryingOut, isMadeUpSecret } from './made-up-secret.ts';
 import { hasFormOfWalletPhrase } from './wallet-phrase.ts';
 
 /** `https://`, `git+ssh://` */
@@ -70,10 +71,6 @@ const isOrdinarySetting = matcherOf({
 
 /** These look like names, but no Secret or key is called so: `hunter123`, `730518`, `admin`, `changeme` */
 const WEAK_PASSWORD = /^(?:[a-z]{28,}|[a-z]*\d{3,}|[a-z]*admin|changeme|s3cr[e3]t)$/;
-/** `supersecret`, `mysupersecretkey` */
-const SUPER_SECRET = /^(?:my)?supersecret\w*$/;
-/** Harbor's chart encrypts with it. */
-const KNOWN_DEFAULT = 'not-a-secure-key';
 
 /** No Secret can have a name with a capital: `SomeSharedSecret` */
 const CAPITALISED_WORDS = /^(?:[A-Z][a-z]{1,20}){3,12}$/;
@@ -93,7 +90,7 @@ const lettersOf = (text: string): string => text.toLowerCase().replace(/[^a-z]/g
 function namesKey(name: string, value: string): boolean {
   if (/^[a-z]\w*Key$/.test(name) && name === `${value}Key`) return true;
   if (!isNameLike(value) || hintOf(value) === 'none' || /\d/.test(value)) return false;
-  if (/key$/i.test(name)) return !/^[a-z]+$/.test(value) || lettersOf(name).endsWith(value);
+  if (/key$/i.test(name)) return /^[a-z]+$/.test(value) ? lettersOf(name).endsWith(value) : !isForTryingOut(value);
   // People really do use these as passwords.
   if (['pass', 'password', 'secret'].includes(value)) return false;
   // A key is named in words, as `root-password` is, and not in an environment variable.
@@ -102,7 +99,7 @@ function namesKey(name: string, value: string): boolean {
 }
 
 /** `admission-server-cert`, `registry-credentials` */
-const NAME_OF_SECRET = /^[a-z][-a-z0-9]*-(?:certs?|certificates?|tls|ca|creds|credentials)$/;
+const NAME_OF_SECRET = /^[a-z][-a-z0-9]*-(?:certs?|certificates?|tls|ca|creds|credentials|sa-token)$/;
 
 /** Whether a setting could as well hold the name of a Secret as a secret, as in `WEBHOOK_SECRET: operator-webhook`. */
 export const mayNameSecret = (name: string, value: string): boolean =>
@@ -113,7 +110,6 @@ function isNoName(name: string, value: string): boolean {
   // Keycloak gave its clients UUIDs as secrets.
   if (value === 'secret' || isUuid(value)) return /secret$/i.test(name);
   if (value === 'password') return name === 'secret';
-  if (value === KNOWN_DEFAULT || SUPER_SECRET.test(value)) return true;
   if (CAPITALISED_WORDS.test(value)) return /secret$/i.test(name) && !/tls|ssl|pull/i.test(name);
   return (
     WEAK_PASSWORD.test(value) || /^[A-Z]+PASSWORD$/.test(value) || (!isNameLike(value) && TYPED_PASSWORD.test(value))
@@ -153,6 +149,9 @@ const isPassphrase = (name: string, value: string): boolean =>
 const hasFormOfItsName = (name: string, value: string): boolean =>
   isLogin(name, value) || isPassphrase(name, value) || (NAME_OF_PHRASE.test(name) && hasFormOfWalletPhrase(value));
 
+/** A bare `key` is a label's, or names one of a Secret's. */
+const isMadeUpFor = (name: string, value: string): boolean => name !== 'key' && isMadeUpSecret(value);
+
 /** `minutesToExpireToken`, `TTL_OF_TOKEN` */
 const NAME_OF_TIME = /seconds|minutes|expir|timeout|lifetime|(?<![a-z])ttl/i;
 /** Git's `signingkey` takes the address that a key belongs to: `dev@example.com` */
@@ -161,10 +160,13 @@ const MAIL_ADDRESS = /^[a-z][\w.-]{0,63}@[-a-z.]{1,200}\.[a-z]{2,6}$/;
 /** Of a circuit board: `P2.2`, `!PA1`, `gpio4`, `probe:z_endstop` */
 const HARDWARE_PIN = /^[!^~]{0,2}(?:P[A-L]?\d[\d.]{0,3}|gpio\d+|\w+:\S+)$/i;
 
+/** In APT's preferences: `version`, `release` */
+const PINNED_BY = /^(?:version|release|origin)$/;
+
 /** Whether a value is what the rest of its name asks for, although that ends like a credential's. */
 function fitsOtherMeaning(name: string, value: string): boolean {
   if (NAME_OF_TIME.test(name) && /^\d+$/.test(value)) return true;
-  if (/pin$/i.test(name)) return HARDWARE_PIN.test(value);
+  if (/pin$/i.test(name)) return HARDWARE_PIN.test(value) || PINNED_BY.test(value);
   // Vault names the key of a key service so.
   if (name === 'crypto_key') return isNameLike(value);
   return name === 'signingkey' && MAIL_ADDRESS.test(value);
@@ -185,7 +187,7 @@ function looksLikeCredential(value: string): boolean {
 export function isNamedCredential(name: string, value: string): boolean {
   const hint = hintOf(name);
   if (hint === 'plain' || hint === 'none' || !isLiteral(value) || isPublicMaterial(value)) return false;
-  if (hasFormOfItsName(name, value)) return true;
+  if (hasFormOfItsName(name, value) || isMadeUpFor(name, value)) return true;
   if (hint === 'weak') return looksLikeCredential(value);
   if (looksGenerated(value)) return true;
   if (isOrdinarySetting(value) || fitsOtherMeaning(name, value)) return false;

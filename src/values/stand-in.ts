@@ -43,6 +43,10 @@ const isReference = matcherOf({
   formatField: /^%[sv]$/,
   /** `os.environ/API_KEY`, `settings.API_KEY`, and a Secret and its key: `db-login/DB_PASSWORD` */
   ofEnvironment: /^[-a-z.]{2,63}[./][A-Z]+(?:_[A-Z0-9]+)+$/,
+  /** A Secret and its key: `db-login/adminPassword` */
+  keyOfSecret: /^[-a-z]{2,63}\/[a-z][A-Za-z]{1,60}(?:Key|Password|Token|Secret)$/,
+  /** A variable in the manner of .NET: `Shop4k__AUTH__KEY` */
+  ofSection: /^[A-Z]\w{1,40}__[A-Z]{2,40}$/,
   /** Spinnaker: `encrypted:k8s!n:db!k:password` */
   inStore: /^encrypted(?:File)?:[-\w]{2,30}!/,
   /** `@secret/redis/password` */
@@ -79,6 +83,8 @@ const isBlank = matcherOf({
   sample: /EXAMPLEKEY$/,
   /** `__PASSWORD__`, `_PASSWORD_` */
   inUnderscores: /^(?:_{2}\w+_{2}|_[A-Z][A-Z_]{2,60}_)$/,
+  /** `XXXYYYXXXYYY=` */
+  filler: /^(?:X{3}|Y{3}|Z{3}){3,40}={0,2}$/i,
   /** `0000-0000` */
   zeroed: /^0{4,12}(?:-0{4,12}){1,7}$/,
 });
@@ -92,6 +98,8 @@ const isShouted = matcherOf({
   request: /^CHANGE[-_]?(?:ME|IT|THIS)(?!\d).*$|^REPLACE[A-Z]+$/,
   /** `PLACEHOLDERPASSWORD`, `SETPASSWORDHERE` */
   runTogether: /^PLACEHOLDER[A-Z]+$|^(?:SET|PUT|ENTER|INSERT)[A-Z]+HERE$/,
+  /** `EXAMPLE_DB_PASS1` */
+  example: /^EXAMPLE_[A-Z]/,
   /** `PASSWORD` */
   noun: /^(?:SECRET|PASSWORD|TOKEN|MISSING|REQUIRED|EMPTY|FOO|BAR)$/,
 });
@@ -127,8 +135,8 @@ const hasRequestPhrase = matcherOf({
   placeholder: /[a-z]Placeholder$/,
   /** `not-set`, `not used` */
   notSet: /(?<![a-z])not[-_ ](?:set|used|real|needed|required|applicable)(?![a-z])/i,
-  /** `not-a-real-token` */
-  notReal: /(?<![a-z])not[-_ ]a[-_ ]real(?![a-z])/i,
+  /** `not-a-real-token`, `notarealkey` */
+  notReal: /(?<![a-z])not[-_ ]?a[-_ ]?real/i,
   /** `do-not-use`, `sk-noauth`, `no-key-required` */
   ofNoUse: /^(?:sk-)?(?:do[-_ ]not[-_ ]use|no[-_ ]?(?:auth|key)(?:-required)?)$/i,
   /** `from-env`, `from_file` */
@@ -144,17 +152,26 @@ const hasRequestPhrase = matcherOf({
   /** `provided-by-platform`, `injected by CI` */
   byOther: /^(?:provided|supplied|injected|generated)[-_ ]by[-_ ][a-z]+$/i,
   /** `token-here`, `it goes here` */
-  goesHere: /(?<![a-z])(?:goes|value|token|key|password|secret)[-_ ]here(?![a-z])/i,
+  goesHere: /(?<![a-z])(?:goes|value|token|key|password|secret)s?[-_ ]here(?![a-z])/i,
 });
 
 /** The samples of SQL Server's manual are strong enough to be taken, and get used: `Your_password123`, `yourStrong(!)Password` */
 const USABLE_SAMPLE = /^your_?(?:password\d|Strong\W)/i;
 
+/** A default that works, and has a note in it. */
+const isDefaultWithNote = matcherOf({
+  /** `jwt-secret-change-me` */
+  afterWords: /^(?:[a-z0-9]{2,20}[-_]){2,8}change[-_](?:me|this|it)$/,
+  /** `change-me-in-production`, `key_change_this_in_prod` */
+  forProduction: /change[-_](?:me|this|it)[-_]in[-_]prod(?:uction)?$/,
+});
+
 /** Whether a value asks, in words and in any letter case, to be replaced. */
 function isRequest(value: string): boolean {
   if (USABLE_SAMPLE.test(value)) return false;
   const words = value.split(/[^a-z]+/i);
-  return words.some((word) => REQUEST_WORDS.has(word.toLowerCase())) || hasRequestPhrase(value);
+  if (words.some((word) => REQUEST_WORDS.has(word.toLowerCase()))) return true;
+  return hasRequestPhrase(value) && !isDefaultWithNote(value);
 }
 
 /** Whether a value waits for a person to put a credential in its place: `setme`, `XXXXXXXX`, `<your password>` */

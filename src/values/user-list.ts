@@ -32,8 +32,8 @@ const PAIR = /(?:^|")([\w.@-]{1,64})"?: ?"?([^\s:,"]{1,256})(?=[,"\r\n]|$)/gm;
 
 /** The fields of /etc/passwd that stand where a password would: `1000`, `x`, `/home/app` */
 const PASSWD_FIELD = /^(?:\d+|x|\/.*)$/;
-/** A text with one is a program: `= get("` */
-const CALL = /= ?\w{1,64}\(["']/;
+/** A text with one is a program: `= get("`, `= f"` */
+const CALL = /= ?(?:\w{1,64}\(|f)["']/;
 
 const isPassword = (value: string): boolean => isLiteral(value) && !PASSWD_FIELD.test(value);
 

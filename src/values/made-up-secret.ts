@@ -1,0 +1,30 @@
+// Words that a person types where a random key belongs. They look like the name of a Secret, or of a key in one.
+import { matcherOf } from '../text/regex.ts';
+
+/** A longer text is no such phrase. */
+const MAX_LENGTH = 80;
+/** `-`, `_`, ` ` */
+const BETWEEN_WORDS = /[-_ ]/g;
+
+/** Each is tried on the words run together. */
+const boasts = matcherOf({
+  /** `mysupersecretkey`, `verysecure` */
+  ofSecrecy: /^(?:an?|my|some)?(?:super|very|top|really|notso|notvery)(?:secret|secure)/,
+  /** `thisisasecret`, `shhthisismysecretkey` */
+  ofItself: /thisis(?:a|my)[a-z]{0,12}secret(?:key)?$/,
+  /** Harbor's chart encrypts with the first: `notasecurekey`, `insecuresecret` */
+  ofWeakness: /(?:^notasecure|insecure)(?:secret|key)/,
+  /** `jwtsecretchangeme`, `keychangeinproduction` */
+  ofChange: /change(?:me|this|it|in)(?:in)?(?:prod|production)?$/,
+});
+
+/** Whether a value speaks of itself as no name does: `super-secret-key`, `jwt-secret-change-me` */
+export function isMadeUpSecret(value: string): boolean {
+  return value.length <= MAX_LENGTH && boasts(value.toLowerCase().replace(BETWEEN_WORDS, ''));
+}
+
+/** `my-secret-key`, `dev_api_key`, `testToken` */
+const FOR_TRYING_OUT = /^(?:my|dev|test|demo|local|default|some)(?:[-_]|[A-Z])/;
+
+/** A Secret may be named so, but a key in one seldom is. */
+export const isForTryingOut = (value: string): boolean => FOR_TRYING_OUT.test(value);
