@@ -59,12 +59,12 @@ const mayNameKey = (value: unknown): boolean =>
   VALID_KEY.test(value) &&
   !looksGenerated(value) &&
   !isUuid(value) &&
-  !isMadeUpSecret(value) &&
   !isUnmistakable(value);
 
 /** Beside the name of a Secret, or alone in an item of a list, `key` and its like name one of a Secret's keys. */
 function namesKeyOfSecret(key: string, fields: Fields, path: Path): boolean {
   if (!/key$/i.test(key) || !mayNameKey(fields[key])) return false;
+  if (hintOf(key) === 'secret' && isMadeUpSecret(textAt(fields, key))) return false;
   const isOnlyField = key === 'secretKey' && typeof path.at(-1) === 'number' && Object.keys(fields).length === 1;
   return isOnlyField || 'remoteRef' in fields || textAt(fields, 'secretName') !== '';
 }
@@ -76,7 +76,7 @@ const ACCESS_KEY = /^access_?key(?:_?id)?$/i;
 function isPasswordOfAccessKey(key: string, fields: Fields): boolean {
   if (!/^secret_?key$/i.test(key)) return false;
   const [, id] = Object.entries(fields).find(([other]) => ACCESS_KEY.test(other)) ?? [];
-  return typeof id === 'string' && id !== '' && hintOf(id) === 'none';
+  return typeof id === 'string' && id !== '' && (hintOf(id) === 'none' || id.startsWith('my'));
 }
 
 /** Its charts have each one's password under its name. */
@@ -130,9 +130,12 @@ function* settingsOfFields(fields: Fields, path: Path, noun: Setting['noun'], is
   }
 }
 
+/** `admin:Tr0ub4dor`, but not `system:admin` */
+const isLoginItem = (item: unknown): boolean => typeof item === 'string' && looksChosen(item.split(':')[1] ?? '');
+
 /** A list of plain words under `secrets` names things, so its items go without a name. */
 function nameOfItem(item: unknown, list: string): string {
-  if (typeof item === 'object') return list;
+  if (typeof item === 'object' || (list === 'users' && isLoginItem(item))) return list;
   return /passwords$/i.test(list) ? list.slice(0, -1) : '';
 }
 

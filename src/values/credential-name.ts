@@ -54,7 +54,16 @@ const PLAIN_ENDINGS = new Set(
   regex store source location description template command class role group level image tag kind duration validity lifespan
   strategy resource resources volume mount mechanism mechanisms scheme protocol driver alg`),
 );
-const PLAIN_WORDS = new Set(wordList('public existing publishable max min automount'));
+const PLAIN_WORDS = new Set(wordList('existing automount checksum'));
+/** These make a key or a token plain, but no password: `PUBLIC_DB_PASSWORD` is that of a database named "public". */
+const PLAIN_QUALIFIERS = new Set(wordList('public publishable max min'));
+/** `publicdbpassword`, `publicclientsecret` */
+const NEVER_PUBLIC = /(?:password|clientsecret)$/;
+
+function hasPlainWord(words: readonly string[]): boolean {
+  if (words.some((word) => PLAIN_WORDS.has(word))) return true;
+  return words.some((word) => PLAIN_QUALIFIERS.has(word)) && !NEVER_PUBLIC.test(words.join(''));
+}
 
 /** Endings whose last word misleads. */
 const EXCEPTIONS: readonly (readonly [ending: string, hint: NameHint])[] = [
@@ -103,7 +112,7 @@ const isNameOfVariable = matcherOf({
   /** `SECRET_KEY`, `secret_key` */
   ofFramework: /secret_key$/i,
   /** `AUTH_SECRET`, `REFRESH_TOKEN_SECRET` */
-  forSigning: /(?:^|_)(?:AUTH|TOKEN|ACCESS|REFRESH|ENCRYPTION|HMAC)_SECRET$/,
+  forSigning: /^(?:AUTH|TOKEN)_SECRET$|(?:ACCESS|REFRESH|JWT|HMAC)(?:_TOKEN)?_SECRET$/,
 });
 
 export function hintOf(name: string): NameHint {
@@ -112,7 +121,7 @@ export function hintOf(name: string): NameHint {
   const joined = words.join('');
   const [, exception] = EXCEPTIONS.find(([ending]) => joined.endsWith(ending)) ?? [];
   if (exception) return exception;
-  if (PLAIN_ENDINGS.has(last) || words.some((word) => PLAIN_WORDS.has(word))) return 'plain';
+  if (PLAIN_ENDINGS.has(last) || hasPlainWord(words)) return 'plain';
   if (isNameOfVariable(name)) return 'secret';
   if (isNameOfReference(joined)) return 'ambiguous';
   if (endsLikeSecret(joined) || SECRET_WORDS.has(last)) return 'secret';

@@ -45,6 +45,9 @@ const SQL_INSERT = /\bINSERT INTO [^;]{0,200}?password/;
 const SQL_DIGEST = /[^;]{0,400}?'([0-9a-f]{32,128})'/;
 const SQL_PASSWORD_DIGEST = sequence([SQL_INSERT, SQL_DIGEST], 'gi');
 
+/** `echo "root:sesame" | chpasswd` */
+const CHPASSWD = /\becho ["']?[\w-]{1,64}:([^\s"']{1,256})(?=["']? ?\| ?(?:sudo )?chpasswd)/g;
+
 /** The password file of Redis' exporter: `"redis://cache:6379": "sesame"` */
 const PASSWORD_BY_ADDRESS = /"rediss?:\/\/[^"\s]{1,200}": ?"([^"\s]{1,256})"/g;
 
@@ -207,6 +210,7 @@ const SEARCHES: readonly Search[] = [
   { pattern: SQL_PASSWORD, credentialIn: literalPassword },
   { pattern: SQL_PASSWORD_DIGEST, credentialIn: literalPassword },
   { pattern: PASSWORD_BY_ADDRESS, credentialIn: literalPassword },
+  { pattern: CHPASSWD, credentialIn: literalPassword },
   { pattern: BASIC_LOGIN, credentialIn: basicLogin },
   { pattern: ERLANG_TUPLE, credentialIn: namedValue },
   { pattern: CURL_LOGIN, credentialIn: curlPassword },

@@ -14,17 +14,21 @@ const boasts = matcherOf({
   ofItself: /thisis(?:a|my)[a-z]{0,12}secret(?:key)?$/,
   /** Harbor's chart encrypts with the first: `notasecurekey`, `insecuresecret` */
   ofWeakness: /(?:^notasecure|insecure)(?:secret|key)/,
-  /** `jwtsecretchangeme`, `keychangeinproduction` */
-  ofChange: /change(?:me|this|it|in)(?:in)?(?:prod|production)?$/,
+  /** `devsecretkey`, `testjwtsecretkey` */
+  ofPurpose: /^(?:dev|test|demo|local)[a-z]{0,12}secretkey$/,
 });
+
+/** `jwt-secret-change-me`, `key_change_in_production` */
+const NOTE_TO_CHANGE = /(?<![a-z])change[-_]?(?:me|this|it|in)(?:[-_]in)?(?:[-_]prod[a-z]{0,6})?$/i;
 
 /** Whether a value speaks of itself as no name does: `super-secret-key`, `jwt-secret-change-me` */
 export function isMadeUpSecret(value: string): boolean {
-  return value.length <= MAX_LENGTH && boasts(value.toLowerCase().replace(BETWEEN_WORDS, ''));
+  if (value.length > MAX_LENGTH) return false;
+  return NOTE_TO_CHANGE.test(value) || boasts(value.toLowerCase().replace(BETWEEN_WORDS, ''));
 }
 
 /** `my-secret-key`, `dev_api_key`, `testToken` */
-const FOR_TRYING_OUT = /^(?:my|dev|test|demo|local|default|some)(?:[-_]|[A-Z])/;
+const FOR_TRYING_OUT = /^(?:my|dev|test|demo|local|some)(?:[-_]|[A-Z])/;
 
 /** A Secret may be named so, but a key in one seldom is. */
 export const isForTryingOut = (value: string): boolean => FOR_TRYING_OUT.test(value);

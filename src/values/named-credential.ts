@@ -26,6 +26,8 @@ const isOrdinarySetting = matcherOf({
   url: URL_START,
   /** Says where a key comes from, or what kind a token is: `sds`, `jwt` */
   keyword: /^(?:sds|jwt|opaque|bearer)$/i,
+  /** Where nsswitch.conf has users looked up: `files`, `compat` */
+  nameService: /^(?:files|compat)$/,
   /** `argon2id`, `bcrypt`, `SHA-256` */
   algorithm: /^(?:argon2i?d?|[bs]crypt|pbkdf2|md5|(?:scram-)?sha-?\d{1,3})$/i,
   /** What a client sends to a local model server, which checks none: `ollama`, `lm-studio` */
@@ -99,7 +101,7 @@ function namesKey(name: string, value: string): boolean {
 }
 
 /** `admission-server-cert`, `registry-credentials` */
-const NAME_OF_SECRET = /^[a-z][-a-z0-9]*-(?:certs?|certificates?|tls|ca|creds|credentials|sa-token)$/;
+const NAME_OF_SECRET = /^[a-z][-a-z0-9]*-(?:certs?|certificates?|tls|ca|creds|credentials|auth)$/;
 
 /** Whether a setting could as well hold the name of a Secret as a secret, as in `WEBHOOK_SECRET: operator-webhook`. */
 export const mayNameSecret = (name: string, value: string): boolean =>
@@ -149,8 +151,13 @@ const isPassphrase = (name: string, value: string): boolean =>
 const hasFormOfItsName = (name: string, value: string): boolean =>
   isLogin(name, value) || isPassphrase(name, value) || (NAME_OF_PHRASE.test(name) && hasFormOfWalletPhrase(value));
 
-/** A bare `key` is a label's, or names one of a Secret's. */
-const isMadeUpFor = (name: string, value: string): boolean => name !== 'key' && isMadeUpSecret(value);
+/** These only ever name a Secret or a key: `key`, `envFromSecret`, `tlsSecret`, `passwordKey` */
+const NAME_OF_REFERENCE = /^key$|(?:from|tls|ssl|pull)_?secret$|(?:password|token)\w{0,7}key$/i;
+
+function isMadeUpFor(name: string, value: string): boolean {
+  const mayHoldOne = hintOf(name) !== 'mention' || /key$|value$/i.test(name);
+  return isMadeUpSecret(value) && mayHoldOne && !NAME_OF_REFERENCE.test(name) && !NAME_OF_SECRET.test(value);
+}
 
 /** `minutesToExpireToken`, `TTL_OF_TOKEN` */
 const NAME_OF_TIME = /seconds|minutes|expir|timeout|lifetime|(?<![a-z])ttl/i;

@@ -46,7 +46,7 @@ const isReference = matcherOf({
   /** A Secret and its key: `db-login/adminPassword` */
   keyOfSecret: /^[-a-z]{2,63}\/[a-z][A-Za-z]{1,60}(?:Key|Password|Token|Secret)$/,
   /** A variable in the manner of .NET: `Shop4k__AUTH__KEY` */
-  ofSection: /^[A-Z]\w{1,40}__[A-Z]{2,40}$/,
+  ofSection: /^[A-Z][A-Za-z\d]{1,40}(?:__[A-Z]{2,40}){2,8}$/,
   /** Spinnaker: `encrypted:k8s!n:db!k:password` */
   inStore: /^encrypted(?:File)?:[-\w]{2,30}!/,
   /** `@secret/redis/password` */
@@ -73,6 +73,8 @@ const isBlank = matcherOf({
   masked: /^(?:x{3,}|y{4,}|z{4,}|\*{3,}|\.{3}|-+)$/i,
   /** A token or a key that is cut short for a reader: `eyJhbGci...`, `LS0tLS1CRUdJTi...` */
   cutShort: /^(?:eyJ|LS0t|[\w+/-]{16})[\w+/=.-]{0,200}\.{3}$/,
+  /** `sk-...` */
+  onlyPrefix: /^[a-z]{2,8}[-_]\.{3}$/,
   /** `on_9B****0v`, `***MASKED***` */
   starredOut: /^(?:[\w-]{1,40}\*{4,40}[\w-]{0,40}|\*{3}\w{1,20}\*{3})$/,
   /** `xxSECRETxx`, `base64encodedxxxxxxxx==` */
@@ -99,7 +101,7 @@ const isShouted = matcherOf({
   /** `PLACEHOLDERPASSWORD`, `SETPASSWORDHERE` */
   runTogether: /^PLACEHOLDER[A-Z]+$|^(?:SET|PUT|ENTER|INSERT)[A-Z]+HERE$/,
   /** `EXAMPLE_DB_PASS1` */
-  example: /^EXAMPLE_[A-Z]/,
+  example: /^EXAMPLE(?:[-_][A-Z]+[a-z]*\d*)+$/,
   /** `PASSWORD` */
   noun: /^(?:SECRET|PASSWORD|TOKEN|MISSING|REQUIRED|EMPTY|FOO|BAR)$/,
 });
@@ -127,16 +129,16 @@ const hasRequestPhrase = matcherOf({
   changeMe: /(?<![a-z])change[-_ ](?:me|this|it)(?![a-z])/i,
   /** `changeme-later` */
   changeMeAndMore: /(?<![a-z])changeme[-_ ][a-z]/i,
-  /** `replacemeifneeded`, `setthisvalue` */
-  runTogether: /^(?:replaceme|setthis|setme)[a-z]+$/i,
+  /** `replacemeifneeded`, `setthisvalue`, `notarealkey` */
+  runTogether: /^(?:replaceme|setthis|setme|notareal)[a-z]+$/i,
   /** `yourpassword`, `yourApiKey` */
   yours: /^your[a-z]+$/i,
   /** `passwordPlaceholder` */
   placeholder: /[a-z]Placeholder$/,
   /** `not-set`, `not used` */
   notSet: /(?<![a-z])not[-_ ](?:set|used|real|needed|required|applicable)(?![a-z])/i,
-  /** `not-a-real-token`, `notarealkey` */
-  notReal: /(?<![a-z])not[-_ ]?a[-_ ]?real/i,
+  /** `not-a-real-token` */
+  notReal: /(?<![a-z])not[-_ ]a[-_ ]real(?![a-z])/i,
   /** `do-not-use`, `sk-noauth`, `no-key-required` */
   ofNoUse: /^(?:sk-)?(?:do[-_ ]not[-_ ]use|no[-_ ]?(?:auth|key)(?:-required)?)$/i,
   /** `from-env`, `from_file` */
@@ -161,16 +163,30 @@ const USABLE_SAMPLE = /^your_?(?:password\d|Strong\W)/i;
 /** A default that works, and has a note in it. */
 const isDefaultWithNote = matcherOf({
   /** `jwt-secret-change-me` */
-  afterWords: /^(?:[a-z0-9]{2,20}[-_]){2,8}change[-_](?:me|this|it)$/,
-  /** `change-me-in-production`, `key_change_this_in_prod` */
-  forProduction: /change[-_](?:me|this|it)[-_]in[-_]prod(?:uction)?$/,
+  afterNoun: /(?:secret|key|password|token)[-_]change[-_]?(?:me|this|it)$/,
+  /** `change-me-in-production`, `key_changethis_in_prod` */
+  forProduction: /change[-_]?(?:me|this|it)[-_]in[-_]prod(?:uction)?$/i,
 });
+
+/** No word is spelt so, whatever stands beside it: `Xk29fjq8Lm` */
+const RANDOM_PART = /[A-Za-z]\d{1,9}[A-Za-z]{1,9}\d{1,9}[A-Za-z]/;
+/** After a shorter word, digits make a password, as in "dummy123": `placeholder1` */
+const NUMBER_OF_LONG_WORD = /(?<=[a-z]{7})\d{1,9}$/;
+/** Courses build an app of that name: `todo_password`, `todo-db-pass` */
+const OF_TODO_APP = /^todo[-_](?=(?:[a-z]{2,8}[-_])?(?:pass|secret|pw))/;
+
+function hasRequestWord(value: string): boolean {
+  const words = value
+    .replace(OF_TODO_APP, '')
+    .toLowerCase()
+    .split(/[^a-z\d]+/);
+  return words.some((word) => REQUEST_WORDS.has(word.replace(NUMBER_OF_LONG_WORD, '')));
+}
 
 /** Whether a value asks, in words and in any letter case, to be replaced. */
 function isRequest(value: string): boolean {
   if (USABLE_SAMPLE.test(value)) return false;
-  const words = value.split(/[^a-z]+/i);
-  if (words.some((word) => REQUEST_WORDS.has(word.toLowerCase()))) return true;
+  if (hasRequestWord(value)) return !RANDOM_PART.test(value);
   return hasRequestPhrase(value) && !isDefaultWithNote(value);
 }
 
