@@ -16,6 +16,7 @@ import { checkFile, type TreeCheck } from './check-file.ts';
 import { addsToOwnReading, checkNamed } from './check-named.ts';
 import { FILE_KIND, searchText } from './check-values.ts';
 import { scopeAfter } from './informed-scope.ts';
+import { withPartsOutside } from './outside-parts.ts';
 import { checkPackage } from './packages.ts';
 import { Recorder } from './recorder.ts';
 import { circumstancesOf, looseMetadata, type Scope } from './subjects.ts';
@@ -195,12 +196,22 @@ class TreeChecker implements TreeCheck {
         recorder.doubts.unfollowed.note(link, 'link');
   }
 
+  #notePartsOutside(): void {
+    // A rendering has them, history is about the files that commits brought, and under a requirement they are doubts.
+    if (this.#options.afterFiles || this.#options.history || this.recorder.doubts) return;
+    const { inventory, report } = this.recorder.scan;
+    const seen = new Set([...this.tree.files.map((file) => resolve(file)), ...this.#named, ...this.#locked]);
+    for (const one of withPartsOutside(inventory.builds.kustomizations, this.tree, (path) => seen.has(path)))
+      report.notChecked.push(one);
+  }
+
   finish(): CheckedTree {
     for (const [file, { size }] of this.templates) {
       const message = `a chart with ${count(size, 'template')}, of which only the literal parts were read; pass --render to check its output`;
       this.recorder.scan.report.notChecked.push({ file, message, reason: 'chart' });
     }
     this.#noteLinks();
+    this.#notePartsOutside();
     const { notChecked } = this.recorder.scan.report;
     // A file that was taken for another tool's may since have been named as values.
     const stillUnread = notChecked.filter(

@@ -6,7 +6,7 @@ import { SECRET } from '../kinds/secret.ts';
 import type { Setting } from '../kinds/setting.ts';
 import type { EmbeddedSecret } from '../repository/embedded.ts';
 import { isSopsText } from '../repository/file-types.ts';
-import { LockedFile } from '../repository/git/git-crypt.ts';
+import { isGitCryptKey, LockedFile } from '../repository/git/git-crypt.ts';
 import type { GeneratedEntry } from '../repository/kustomize/env-file.ts';
 import type { Generated } from '../repository/kustomize/generator.ts';
 import type { Located } from '../repository/located.ts';
@@ -84,9 +84,12 @@ export function checkText(file: string, { text, firstLine }: DocumentText, recor
   checkSettings([{ located, settings }], FILE_KIND, looseMetadata({}), recorder);
 }
 
+const checkBinaryKey = (file: string, bytes: Buffer, recorder: Recorder): void =>
+  checkText(file, { text: bytes.toString('base64'), firstLine: 1 }, recorder, 'privateKey');
+
 function checkKeystore(file: string, bytes: Buffer, recorder: Recorder): void {
   const message = 'a keystore, which was not opened; if it holds a private key, replace that and take it out of Git';
-  if (holdsPrivateKey(bytes)) checkText(file, { text: bytes.toString('base64'), firstLine: 1 }, recorder, 'privateKey');
+  if (holdsPrivateKey(bytes)) checkBinaryKey(file, bytes, recorder);
   else recorder.scan.report.notChecked.push({ file, message, reason: 'keystore' });
 }
 
@@ -105,7 +108,8 @@ export function searchText({ path: file, bytes }: FileVersion, source: () => str
     return false;
   }
   if (text.includes('\0')) {
-    if (mayBeKeystore(file)) checkKeystore(file, bytes(), recorder);
+    if (isGitCryptKey(text)) checkBinaryKey(file, bytes(), recorder);
+    else if (mayBeKeystore(file)) checkKeystore(file, bytes(), recorder);
     return false;
   }
   const hasFound = recorder.watchForValues();

@@ -61,6 +61,7 @@ const PARTLY_READ: Record<NonNullable<Unchecked['reason']>, string> = {
   'other tool': "files that seem to be other tools', with a line that looks like a credential",
   keystore: 'keystores, which were not opened and may hold private keys',
   'git-crypt': 'files that git-crypt has encrypted',
+  outside: 'kustomizations that build on files outside the paths; name those too, or pass --render',
   dependencies: 'charts whose dependencies are not downloaded; run "helm dependency build"',
   patched: 'cases in which a patch may give an ExternalSecret another store than its requirement names',
   'not followed': 'files that may lead to a namespace or a store in a way that is not followed',

@@ -19,11 +19,11 @@ const API_VERSION_FIELD = /^\W{0,200}apiVersion["']?[ \t]*:/m;
 /** `kind: Pod`, `- kind: Pod` */
 const KIND_FIELD = /^\W{0,200}kind["']?[ \t]*:/m;
 
-/** `suite: secrets\ntemplates:` */
-const TEST_SUITE = /^(?:suite|templates):/m;
+/** `    asserts:`, `  - asserts:` */
+const ASSERTIONS = /^[ -]{1,8}asserts:/m;
 
 /** A chart's unit tests quote manifests. helm-unittest, which alone reads them, allows escapes that YAML does not. */
-const isChartTest = (text: string): boolean => TEST_SUITE.test(text) && /^tests:/m.test(text) && !/^kind:/m.test(text);
+const isChartTest = (text: string): boolean => /^tests:/m.test(text) && ASSERTIONS.test(text) && !/^kind:/m.test(text);
 
 export const isManifest = (text: string): boolean => API_VERSION_FIELD.test(text) && KIND_FIELD.test(text);
 

@@ -15,6 +15,7 @@ export interface Unchecked {
     | 'other tool'
     | 'keystore'
     | 'git-crypt'
+    | 'outside'
     | 'dependencies'
     | 'patched'
     | 'not followed'

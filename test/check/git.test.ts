@@ -121,6 +121,16 @@ describe('--since', () => {
     expect((await check('live', '--since', base)).findings).toMatchObject([{ keys: ['password'], present: false }]);
   });
 
+  test('names an overlay whose base is outside the paths only if it has changed, and not if the base is excluded', async () => {
+    const { commit, check, write } = await repository();
+    const base = { 'base/a.yaml': manifest('a', {}), 'base/kustomization.yaml': { resources: ['a.yaml'] } };
+    await commit({ ...base, 'prod/kustomization.yaml': { resources: ['../base'] } });
+    expect((await check('prod', '--since=HEAD')).notChecked).toEqual([]);
+    write({ 'prod/kustomization.yaml': { resources: ['../base'], namespace: 'shop' } });
+    expect((await check('prod', '--since=HEAD')).notChecked).toMatchObject([{ reason: 'outside' }]);
+    expect((await check('--exclude=base')).notChecked).toEqual([]);
+  });
+
   test('on an unchanged checkout says nothing, whatever Git does between its store and the disk', async () => {
     const [inner, { commit, check, git, cwd }] = [await repository(), await repository()];
     await inner.commit({ 'a.yaml': manifest('inner', { password: 'In-ner-41' }) });

@@ -303,6 +303,7 @@ test('each file that git-crypt has encrypted is listed once, and is no credentia
   const key = Buffer.from('\0GITCRYPTKEY\0\xff\xfe\x80', 'latin1');
   const { found } = await checked({ ...files, key, 'kustomization.yaml': generating('key') });
   expect(found).toEqual(['key:1 plaintext-in-git']);
+  expect((await checked({ exported: key })).found).toEqual([`exported:1 ${OUTSIDE}`]);
 });
 
 test("a chart's unit test that is not quite YAML is listed, and a manifest with the same fault is an error", async () => {
@@ -312,6 +313,28 @@ test("a chart's unit test that is not quite YAML is listed, and a manifest with 
     ['a_test.yaml:6'],
     ['b.yaml:7 not valid YAML: unknown escape sequence'],
   ]);
+});
+
+test.each([
+  [`{{- define "shop.db.password" -}}\n${CANARY}\n{{- end }}`, 1],
+  [`auth: {{ htpasswd "admin" "${CANARY}" }}`, 1],
+  ['{{- define "shop.passwordKey" -}}\nadmin-password\n{{- end }}', 0],
+  ['auth: {{ htpasswd "admin" .Values.password }}', 0],
+])('a password that a template defines or hashes: case %#', async (template, amount) => {
+  const report = await checked({ 'Chart.yaml': 'name: a', 'templates/_helpers.tpl': template });
+  expect(report.found).toEqual(Array(amount).fill(`templates/_helpers.tpl:1 ${OUTSIDE}`));
+  expect(leaksIn(JSON.stringify(report))).toEqual([]);
+});
+
+test.each(['../base', '../base/a.yaml'])('an overlay is listed if %s is outside the paths', async (resource) => {
+  const files = {
+    'base/a.yaml': { apiVersion: 'v1', kind: 'Service', metadata: { name: 'a' } },
+    'base/kustomization.yaml': { resources: ['a.yaml'] },
+    'prod/kustomization.yaml': { resources: [resource, 'https://example.com/a.yaml'] },
+  };
+  const skipped = async (options) => (await checked(files, options)).skipped;
+  expect(await skipped({ paths: ['prod'] })).toEqual(['prod/kustomization.yaml']);
+  expect(await skipped({ paths: ['prod', 'base'] })).toEqual([]);
 });
 
 test('a private key in a file that is named like YAML is found', async () => {

@@ -78,6 +78,14 @@ const ASSIGNED_TEXT = /^\{\{-?\s*\$(\w{1,80}) *:?= *"([^"\\\n]{1,400})"/;
 /** `printf "postgres://app:sesame@%s"` */
 const FORMAT = /\bprintf "([^"\n]{1,400})"/;
 
+/** `htpasswd "admin" "sesame"`, `bcrypt "sesame"` */
+const HASHED_TEXT = /\b(?:htpasswd \S{1,200}|bcrypt) "([^"\\\n]{1,400})"/;
+/** `{{- define "shop.password" -}}` */
+const DEFINITION = /\{\{-? ?define "([\w.-]{1,200})" ?-?\}\}/;
+/** `sesame{{ end` */
+const ONE_WORD_BODY = /\s{0,80}"?([^\s{}"]{1,400})"?\s{0,80}\{\{-? ?end\b/;
+const DEFINED_WORD = sequence([DEFINITION, ONE_WORD_BODY], 'g');
+
 const INNERMOST_PARENTHESES = /\([^()]*\)/g;
 /** All that may stand around an expression whose result is the action's: `{{- b64enc (` */
 const ONLY_ENCODERS = /^\{\{-?(?:[\s(]|b64enc|quote|toString)*$/;
@@ -110,11 +118,13 @@ function literalsOfAction(action: string): { key: string; value: string }[] {
   const fallback = defaultIn(action);
   const [, variable, assigned] = ASSIGNED_TEXT.exec(action) ?? [];
   const [, format] = FORMAT.exec(action) ?? [];
+  const [, hashed] = HASHED_TEXT.exec(action) ?? [];
   const raw = IN_BACKQUOTES.exec(action)?.[0].slice(1, -1);
   return [
     ...(raw === undefined ? [] : [{ key: 'text', value: raw }]),
     ...(fallback?.of !== undefined ? [{ key: fallback.of, value: fallback.literal }] : []),
     ...(variable !== undefined && assigned !== undefined ? [{ key: variable, value: assigned }] : []),
+    ...(hashed === undefined ? [] : [{ key: 'password', value: hashed }]),
     ...(format === undefined ? [] : [{ key: 'printf', value: format.replace(/%[a-z]/g, TEMPLATED) }]),
   ];
 }
@@ -123,11 +133,13 @@ function literalsOfAction(action: string): { key: string; value: string }[] {
 const NAMES_SOMETHING = /\s(?:key|name|secretName): ["']?$/;
 const MAX_LOOK_BACK = 20;
 
-/** The literals inside a template's expressions, each under the name of its Helm value, variable or function. */
+/** The literals inside a template's expressions, each under the name of its Helm value, variable, function or named template. */
 export function* literalsOfExpressions(template: string): Generator<{ key: string; value: string; offset: number }> {
   for (const { 0: action, index: offset } of template.matchAll(ACTION))
     if (!isComment(action) && !NAMES_SOMETHING.test(template.slice(Math.max(0, offset - MAX_LOOK_BACK), offset)))
       for (const literal of literalsOfAction(action)) yield { ...literal, offset };
+  for (const { 1: key = '', 2: value = '', index: offset } of template.matchAll(DEFINED_WORD))
+    yield { key, value, offset };
 }
 
 /** What follows an action that has no text after it on its line: ` \n`, `{{ end }}` */
