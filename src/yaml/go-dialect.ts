@@ -12,12 +12,19 @@ const ALIAS_AS_KEY = /^([ \t]*(?:- )?\*[\w-]+):(?=\s)/gm;
 
 /** `\'`, `\\` */
 const ESCAPE = /\\./g;
+/** A string, in which nothing is changed, or a dash that ends an item: `"a -, b"`, `-,` */
+const STRING_OR_DASH = /"[^"]*"|'[^']*'|(?<![^\s[,])-(?=[,\]])/g;
+/** `  |`, `>-` */
+const LONE_INDICATOR = /^ *[|>][-+]?\s*$/;
 
-/** Go takes `\'` between double quotes. Anywhere else that is two characters of the value, so only one line is changed. */
-function withPlainApostrophes(text: string, index: number): string {
-  const lines = text.split('\n');
-  const plain = lines[index]?.replace(ESCAPE, (escape) => (escape === "\\'" ? "'" : escape));
-  return plain === undefined ? text : lines.with(index, plain).join('\n');
+/** These forms mean something else inside a text, so only a line at which js-yaml has failed is changed. */
+function respeltLine(line: string, reason: string): string {
+  // "it\'s"
+  if (reason.includes('unknown escape')) return line.replace(ESCAPE, (escape) => (escape === "\\'" ? "'" : escape));
+  // [kubectl, apply, -f, -]
+  if (reason.includes('missed comma')) return line.replace(STRING_OR_DASH, (found) => (found === '-' ? '"-"' : found));
+  // The start of a block, in the column of its key.
+  return LONE_INDICATOR.test(line) ? ` ${line}` : line;
 }
 
 /**
@@ -25,6 +32,9 @@ function withPlainApostrophes(text: string, index: number): string {
  * their numbers.
  */
 export function respeltFromGo(text: string, reason: string, index: number): string {
-  if (reason.includes('unknown escape')) return withPlainApostrophes(text, index);
-  return text.replace(TAG_OF_KEY, '$1').replace(ALIAS_AS_KEY, '$1 :');
+  const respelt = text
+    .split('\n')
+    .map((line, at) => (at === index ? respeltLine(line, reason) : line))
+    .join('\n');
+  return respelt === text ? text.replace(TAG_OF_KEY, '$1').replace(ALIAS_AS_KEY, '$1 :') : respelt;
 }

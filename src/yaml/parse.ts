@@ -10,7 +10,8 @@ import { KUBECTL_SCHEMA } from './schema.ts';
 const MAX_DEPTH = 100;
 const MAX_MERGED_KEYS = 1_000_000;
 /** Each means parsing the document again. */
-const MAX_RESPELLINGS = 16;
+const MAX_RESPELLINGS = 64;
+const TOO_MANY_RESPELLINGS = `more than the limit of ${MAX_RESPELLINGS} lines that only Go takes for YAML; write them in the standard way`;
 
 /** A shorter list of entries is searched faster than it is indexed. */
 const MIN_INDEXED_ENTRIES = 16;
@@ -126,9 +127,10 @@ export function parseYaml(written: string, firstLine = 1, budget: AliasBudget = 
     try {
       return parseExactly(text, firstLine, budget);
     } catch (error) {
-      if (!(error instanceof YamlProblem) || error.isLimit || tries === MAX_RESPELLINGS) throw error;
+      if (!(error instanceof YamlProblem) || error.isLimit) throw error;
       const respelt = respeltFromGo(text, error.message, error.line - firstLine);
       if (respelt === text) throw error;
+      if (tries === MAX_RESPELLINGS) throw new YamlProblem(TOO_MANY_RESPELLINGS, error.line, true);
       text = respelt;
     }
   }

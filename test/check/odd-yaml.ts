@@ -16,6 +16,8 @@ export const ODD_YAML = {
   'a tab before a value': `${HEAD}stringData:\n  password:\t${CANARY}\n`,
   'escaped apostrophes': `${HEAD}stringData:\n  a: "it\\'s"\n  b: "it\\'s"\n  password: ${CANARY}\n`,
   'an unknown escape': `${HEAD}stringData:\n  password: "${CANARY}\\$a"\n`,
+  'a dash in a list in brackets': `${HEAD}  finalizers: [a/b, -, -]\nstringData: { password: ${CANARY} }\n`,
+  'a block that starts in the column of its key': `${HEAD}stringData:\n  password:\n  |-\n    ${CANARY}\n`,
   'a local tag': `${HEAD}stringData:\n  password: !secret ${CANARY}\n`,
   'an explicit key': `${HEAD}stringData:\n  ? password\n  : ${CANARY}\n`,
   'an anchor used twice': `${HEAD}  annotations: { a: &a x, b: &a ${CANARY} }\nstringData: { password: *a }\n`,
