@@ -10,6 +10,7 @@ const FLAG = /^--?([\w.-]{3,80})(?:=(.*))?$/s;
 const VAGUE_OPTION = /^(?:-[A-Za-z]|--user|--[\w-]{0,20}creds)$/;
 /** `docker login` has two. */
 const MAX_WORDS_OF_PROGRAM = 2;
+const MAX_LOOK_BACK = 8;
 
 /** The item after a flag is also judged by itself, so it is taken as the flag's value only if the flag names a credential. */
 function valueAfter(flag: string, next: unknown): string {
@@ -22,7 +23,10 @@ function inCommand(list: readonly unknown[], index: number): string {
   const program = list
     .slice(0, Math.min(index, MAX_WORDS_OF_PROGRAM))
     .filter((word) => /^[\w/][\w/-]*$/.test(String(word)));
-  if (VAGUE_OPTION.test(option) && !/\s/.test(item)) return [...program, option, item].join(' ');
+  // To MongoDB's and Cassandra's clients, -p is a password only beside a user.
+  const user =
+    option === '-p' && list.slice(Math.max(0, index - MAX_LOOK_BACK), index).includes('-u') ? ['-u', 'user'] : [];
+  if (VAGUE_OPTION.test(option) && !/\s/.test(item)) return [...program, ...user, option, item].join(' ');
   return item.startsWith('-p') ? [...program, item].join(' ') : item;
 }
 

@@ -5,6 +5,7 @@ import { hintOf, suggestsCredential } from '../values/credential-name.ts';
 import { credentialsOfSetting, type FoundCredential } from '../values/credential.ts';
 import { isUnmistakable } from '../values/known-credential.ts';
 import { isMadeUpSecret } from '../values/made-up-secret.ts';
+import { echoesName } from '../values/named-credential.ts';
 import { VALID_KEY } from '../values/names.ts';
 import { annotationsOf } from './annotations.ts';
 import { argumentsIn } from './arguments.ts';
@@ -34,6 +35,7 @@ const FIELDS_OF_METADATA = wordList('name generateName namespace labels annotati
 
 /** Whether a field only says what a credential looks like or who may read it. */
 function holdsNoValues(field: string, value: unknown, path: Path, noun: Setting['noun']): boolean {
+  if (field.startsWith('checksum/')) return true;
   if (field !== 'metadata') return FIELDS_WITHOUT_VALUES.has(field) || SELECTOR_FIELD.test(field);
   // Dapr and KEDA keep their settings under that name, and some charts those of a "metadata" database.
   return (path.length === 0 && noun !== 'Helm value') || FIELDS_OF_METADATA.some((one) => one in fieldsAt(value));
@@ -63,6 +65,8 @@ const mayNameKey = (value: unknown): boolean =>
 
 /** Beside the name of a Secret, or alone in an item of a list, `key` and its like name one of a Secret's keys. */
 function namesKeyOfSecret(key: string, fields: Fields, path: Path): boolean {
+  // Strimzi's reference has these two fields.
+  if (key === 'password' && path.at(-1) === 'passwordSecret' && 'secretName' in fields) return mayNameKey(fields[key]);
   if (!/key$/i.test(key) || !mayNameKey(fields[key])) return false;
   if (hintOf(key) === 'secret' && isMadeUpSecret(textAt(fields, key))) return false;
   const isOnlyField = key === 'secretKey' && typeof path.at(-1) === 'number' && Object.keys(fields).length === 1;
@@ -72,11 +76,14 @@ function namesKeyOfSecret(key: string, fields: Fields, path: Path): boolean {
 /** `accessKey`, `access_key_id` */
 const ACCESS_KEY = /^access_?key(?:_?id)?$/i;
 
+/** `myaccesskey`, `my-access-key` */
+const SAMPLE_ACCESS_KEY = /^my[-_]?access/i;
+
 /** Beside an access key that is spelt out, `secretKey` is its password, and not the name of a key. */
 function isPasswordOfAccessKey(key: string, fields: Fields): boolean {
   if (!/^secret_?key$/i.test(key)) return false;
   const [, id] = Object.entries(fields).find(([other]) => ACCESS_KEY.test(other)) ?? [];
-  return typeof id === 'string' && id !== '' && (hintOf(id) === 'none' || id.startsWith('my'));
+  return typeof id === 'string' && id !== '' && (hintOf(id) === 'none' || SAMPLE_ACCESS_KEY.test(id));
 }
 
 /** Its charts have each one's password under its name. */
@@ -131,7 +138,8 @@ function* settingsOfFields(fields: Fields, path: Path, noun: Setting['noun'], is
 }
 
 /** `admin:Tr0ub4dor`, but not `system:admin` */
-const isLoginItem = (item: unknown): boolean => typeof item === 'string' && looksChosen(item.split(':')[1] ?? '');
+const isLoginItem = (item: unknown): boolean =>
+  typeof item === 'string' && !item.startsWith('oidc:') && looksChosen(item.split(':')[1] ?? '');
 
 /** A list of plain words under `secrets` names things, so its items go without a name. */
 function nameOfItem(item: unknown, list: string): string {
@@ -196,13 +204,16 @@ const LETTERS_AND_DIGITS = /^(?=.*[A-Za-z])(?=.*\d)[\w!@#]{6,80}$/;
 function isCredentialOfGroup({ key, value, path }: Setting): boolean {
   const group = String(path.at(-2));
   if (group === 'password') return hintOf(key) === 'none' && looksChosen(value);
+  if (group === 'users') return key === 'admin' && (looksGenerated(value) || looksChosen(value));
   if (!group.endsWith('s') || RANDOM_NAME.test(value)) return false;
   const isTyped = /passwords$/i.test(group) && LETTERS_AND_DIGITS.test(value);
   if (!isTyped && !looksGenerated(value)) return false;
-  return ['secret', 'ambiguous'].includes(hintOf(group.slice(0, -1))) && hintOf(key) === 'none';
+  return ['secret', 'ambiguous'].includes(hintOf(group.slice(0, -1))) && (hintOf(key) === 'none' || key === 'db');
 }
 
 export function credentialsOf(setting: Setting): FoundCredential[] {
-  const { key, meaning = key, value } = setting;
+  const { noun, key, meaning = key, value } = setting;
+  // Among a chart's values such an echo names the key of a Secret. A variable holds the thing itself.
+  if (noun === 'env' && echoesName(key, value)) return credentialsOfSetting('PASSWORD', value);
   return credentialsOfSetting(isCredentialOfGroup(setting) ? 'token' : meaning, value);
 }

@@ -22,7 +22,7 @@ const SECRET_ENDINGS = wordList(`passwd password passphrase passcode token mnemo
   nextauthsecret rpcsecret httpsecret consumersecret applicationcredentialsecret apitokens snmpcommunity communitystring
   apikey privatekey privkey secretaccesskey licensekey signingkey encryptionkey masterkey accountkey secretkey appkey
   sharedkey passhash pwhash csrfkey xsrfkey blockkey hmackey jwtkey cookiekey sessionkey fernetkey cryptkey cryptokey aeskey gossipkey sensitivepropskey
-  authkey adminkey restuserkey erlangcookie bindpw rootpw masterauth dbpass adminpass rootpass userpass keypass storepass`);
+  authkey adminkey restuserkey erlangcookie bindpw rootpw masterauth rediscliauth dbpass adminpass rootpass userpass keypass storepass`);
 
 /** What may follow such an ending, to give the credential's form or number: `tokenbase64`, `passwordhash`, `apikey2` */
 const FORM_OR_NUMBER = /(?:base|base64|b64|value|hash|data|string|\d{1,12})$/;
@@ -54,15 +54,15 @@ const PLAIN_ENDINGS = new Set(
   regex store source location description template command class role group level image tag kind duration validity lifespan
   strategy resource resources volume mount mechanism mechanisms scheme protocol driver alg`),
 );
-const PLAIN_WORDS = new Set(wordList('existing automount checksum'));
+const PLAIN_WORDS = new Set(wordList('existing automount'));
 /** These make a key or a token plain, but no password: `PUBLIC_DB_PASSWORD` is that of a database named "public". */
 const PLAIN_QUALIFIERS = new Set(wordList('public publishable max min'));
-/** `publicdbpassword`, `publicclientsecret` */
-const NEVER_PUBLIC = /(?:password|clientsecret)$/;
+const NEVER_PLAIN = wordList('password passwd pass secret secretkey secretaccesskey privatekey licensekey');
 
 function hasPlainWord(words: readonly string[]): boolean {
   if (words.some((word) => PLAIN_WORDS.has(word))) return true;
-  return words.some((word) => PLAIN_QUALIFIERS.has(word)) && !NEVER_PUBLIC.test(words.join(''));
+  const isQualified = words.some((word) => PLAIN_QUALIFIERS.has(word));
+  return isQualified && !NEVER_PLAIN.some((ending) => words.join('').endsWith(ending));
 }
 
 /** Endings whose last word misleads. */
@@ -107,14 +107,6 @@ function endsLikeSecret(joined: string): boolean {
   return SECRET_ENDINGS.some((ending) => stem.endsWith(ending) || joined.endsWith(ending));
 }
 
-/** These hold a credential, whereas `secretKey` and `authSecret` often name a Secret or one of its keys. */
-const isNameOfVariable = matcherOf({
-  /** `SECRET_KEY`, `secret_key` */
-  ofFramework: /secret_key$/i,
-  /** `AUTH_SECRET`, `REFRESH_TOKEN_SECRET` */
-  forSigning: /^(?:AUTH|TOKEN)_SECRET$|(?:ACCESS|REFRESH|JWT|HMAC)(?:_TOKEN)?_SECRET$/,
-});
-
 export function hintOf(name: string): NameHint {
   const words = wordsOf(name.slice(-MAX_NAME_READ));
   const last = words.at(-1) ?? '';
@@ -122,7 +114,8 @@ export function hintOf(name: string): NameHint {
   const [, exception] = EXCEPTIONS.find(([ending]) => joined.endsWith(ending)) ?? [];
   if (exception) return exception;
   if (PLAIN_ENDINGS.has(last) || hasPlainWord(words)) return 'plain';
-  if (isNameOfVariable(name)) return 'secret';
+  // SECRET_KEY is a framework's own key, whereas secretKey often names a key of a Secret.
+  if (/secret_key$/i.test(name)) return 'secret';
   if (isNameOfReference(joined)) return 'ambiguous';
   if (endsLikeSecret(joined) || SECRET_WORDS.has(last)) return 'secret';
   if (AMBIGUOUS_ENDINGS.has(last) || last.endsWith('secret')) return 'ambiguous';

@@ -48,6 +48,9 @@ const SQL_PASSWORD_DIGEST = sequence([SQL_INSERT, SQL_DIGEST], 'gi');
 /** `echo "root:sesame" | chpasswd` */
 const CHPASSWD = /\becho ["']?[\w-]{1,64}:([^\s"']{1,256})(?=["']? ?\| ?(?:sudo )?chpasswd)/g;
 
+/** cloud-init: `chpasswd:\n  list: |\n    root:sesame` */
+const CLOUD_INIT_LOGIN = /\bchpasswd:[^]{0,80}?list: \|\s{1,80}[\w-]{1,64}:(?!R\b|RANDOM)(\S{1,256})/g;
+
 /** The password file of Redis' exporter: `"redis://cache:6379": "sesame"` */
 const PASSWORD_BY_ADDRESS = /"rediss?:\/\/[^"\s]{1,200}": ?"([^"\s]{1,256})"/g;
 
@@ -211,6 +214,7 @@ const SEARCHES: readonly Search[] = [
   { pattern: SQL_PASSWORD_DIGEST, credentialIn: literalPassword },
   { pattern: PASSWORD_BY_ADDRESS, credentialIn: literalPassword },
   { pattern: CHPASSWD, credentialIn: literalPassword },
+  { pattern: CLOUD_INIT_LOGIN, credentialIn: literalPassword },
   { pattern: BASIC_LOGIN, credentialIn: basicLogin },
   { pattern: ERLANG_TUPLE, credentialIn: namedValue },
   { pattern: CURL_LOGIN, credentialIn: curlPassword },

@@ -30,5 +30,9 @@ export function isMadeUpSecret(value: string): boolean {
 /** `my-secret-key`, `dev_api_key`, `testToken` */
 const FOR_TRYING_OUT = /^(?:my|dev|test|demo|local|some)(?:[-_]|[A-Z])/;
 
+/** More make a name, such as "my-cluster-mongodb-encryption-key". */
+const MAX_WORDS = 4;
+
 /** A Secret may be named so, but a key in one seldom is. */
-export const isForTryingOut = (value: string): boolean => FOR_TRYING_OUT.test(value);
+export const isForTryingOut = (value: string): boolean =>
+  FOR_TRYING_OUT.test(value) && value.split(BETWEEN_WORDS).length <= MAX_WORDS;

@@ -26,8 +26,10 @@ const isOrdinarySetting = matcherOf({
   url: URL_START,
   /** Says where a key comes from, or what kind a token is: `sds`, `jwt` */
   keyword: /^(?:sds|jwt|opaque|bearer)$/i,
-  /** Where nsswitch.conf has users looked up: `files`, `compat` */
-  nameService: /^(?:files|compat)$/,
+  /** `backend:8080` */
+  hostAndPort: /^[-a-z.]{1,200}:(?:80|443|[3589]\d{3})$/,
+  /** `id_rsa` */
+  sshKeyFile: /^id_(?:rsa|ecdsa|ed25519)$/,
   /** `argon2id`, `bcrypt`, `SHA-256` */
   algorithm: /^(?:argon2i?d?|[bs]crypt|pbkdf2|md5|(?:scram-)?sha-?\d{1,3})$/i,
   /** What a client sends to a local model server, which checks none: `ollama`, `lm-studio` */
@@ -88,6 +90,13 @@ const USER_AND_PASSWORD = /^[ -9;-~]+:[ -~]+$/;
 
 const lettersOf = (text: string): string => text.toLowerCase().replace(/[^a-z]/g, '');
 
+/** `JWT_SECRET=jwt-secret`, `MASTER_KEY=masterKey`. A webhook's is as often the name of the Secret with its certificate. */
+export const echoesName = (name: string, value: string): boolean =>
+  hintOf(name) === 'secret' &&
+  !/webhook/i.test(name) &&
+  /^[a-z][-a-zA-Z]+$/.test(value) &&
+  lettersOf(name).endsWith(lettersOf(value));
+
 /** `clientSecret: client-secret` and `secretKey: admin-password` say under which key of a Secret the credential is. */
 function namesKey(name: string, value: string): boolean {
   if (/^[a-z]\w*Key$/.test(name) && name === `${value}Key`) return true;
@@ -101,17 +110,23 @@ function namesKey(name: string, value: string): boolean {
 }
 
 /** `admission-server-cert`, `registry-credentials` */
-const NAME_OF_SECRET = /^[a-z][-a-z0-9]*-(?:certs?|certificates?|tls|ca|creds|credentials|auth)$/;
+const NAME_OF_SECRET = /^[a-z][-a-z0-9]*-(?:certs?|certificates?|tls|ca|creds|credentials)$/;
 
 /** Whether a setting could as well hold the name of a Secret as a secret, as in `WEBHOOK_SECRET: operator-webhook`. */
 export const mayNameSecret = (name: string, value: string): boolean =>
   /secrets?$/i.test(name) && value.includes('-') && isNameLike(value);
+
+/** `AUTH_SECRET`, `REFRESH_TOKEN_SECRET` */
+const VARIABLE_FOR_SIGNING = /(?:^|_)(?:AUTH|TOKEN|ACCESS|REFRESH|ADMIN|HMAC)_SECRET$/;
+/** Unlike `otterbank` and `my-secret-key`, these may name a Secret: `github-token`, `regcred` */
+const USUAL_NAME = /-(?!secret-key$|key$)|cred|htpasswd/;
 
 /** Under a name that may refer to a Secret or a key: whether the value is rather a password. */
 function isNoName(name: string, value: string): boolean {
   // Keycloak gave its clients UUIDs as secrets.
   if (value === 'secret' || isUuid(value)) return /secret$/i.test(name);
   if (value === 'password') return name === 'secret';
+  if (VARIABLE_FOR_SIGNING.test(name) && !USUAL_NAME.test(value)) return true;
   if (CAPITALISED_WORDS.test(value)) return /secret$/i.test(name) && !/tls|ssl|pull/i.test(name);
   return (
     WEAK_PASSWORD.test(value) || /^[A-Z]+PASSWORD$/.test(value) || (!isNameLike(value) && TYPED_PASSWORD.test(value))
@@ -174,6 +189,9 @@ const PINNED_BY = /^(?:version|release|origin)$/;
 function fitsOtherMeaning(name: string, value: string): boolean {
   if (NAME_OF_TIME.test(name) && /^\d+$/.test(value)) return true;
   if (/pin$/i.test(name)) return HARDWARE_PIN.test(value) || PINNED_BY.test(value);
+  if (name === 'PWD') return value.startsWith('/');
+  // nsswitch.conf says where users are looked up.
+  if (name === 'passwd') return value === 'files' || value === 'compat';
   // Vault names the key of a key service so.
   if (name === 'crypto_key') return isNameLike(value);
   return name === 'signingkey' && MAIL_ADDRESS.test(value);

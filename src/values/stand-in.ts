@@ -186,7 +186,7 @@ function hasRequestWord(value: string): boolean {
 /** Whether a value asks, in words and in any letter case, to be replaced. */
 function isRequest(value: string): boolean {
   if (USABLE_SAMPLE.test(value)) return false;
-  if (hasRequestWord(value)) return !RANDOM_PART.test(value);
+  if (hasRequestWord(value)) return !RANDOM_PART.test(value) || value === value.toLowerCase();
   return hasRequestPhrase(value) && !isDefaultWithNote(value);
 }
 

@@ -20,6 +20,8 @@ const LINES = {
   pgBouncer: /"[^"\n]{1,64}"[ \t]+"([^"\n]{1,256})"/,
   /** `user app on >sesame` */
   redis: /user \S{1,64} [^>\n]{0,80}>(\S{1,256})/,
+  /** An SFTP server's, with a user id: `app:sesame:1001` */
+  withId: /[\w-]{1,64}:([^\s:]{1,256}):(?=\d{3,5}(?::|$))/,
   /** `app:sesame`, `db:5432:shop:app:sesame` */
   colons: /(?:[^\s:#]{1,128}:){1,4}([^\s:,]{1,256})/,
   /** `app = sesame,admin` */
@@ -30,8 +32,8 @@ const ANY_LINE = sequence([/^[ \t]*/, either(Object.values(LINES))], 'gm');
 /** Jetty's form, and JSON's: `app: sesame,admin`, `"app": "sesame"` */
 const PAIR = /(?:^|")([\w.@-]{1,64})"?: ?"?([^\s:,"]{1,256})(?=[,"\r\n]|$)/gm;
 
-/** The fields of /etc/passwd that stand where a password would: `1000`, `x`, `/home/app` */
-const PASSWD_FIELD = /^(?:\d+|x|\/.*)$/;
+/** The fields of /etc/passwd that stand where a password would: `1000`, `x`, `!`, `/home/app` */
+const PASSWD_FIELD = /^(?:\d+|x|!+|\/.*)$/;
 /** A text with one is a program: `= get("`, `= f"` */
 const CALL = /= ?(?:\w{1,64}\(|f)["']/;
 
