@@ -8,7 +8,7 @@ import { parseException, SECRET_EXCEPTION } from '../kinds/secret-exception.ts';
 import { credentialsOf } from '../kinds/settings.ts';
 import { ShapeProblem } from '../kinds/shape.ts';
 import { choiceOf } from '../policy/enforcement.ts';
-import { secretsIn, wellFormedSecret, withoutCopiedValues } from '../repository/embedded.ts';
+import { secretsIn, wellFormedSecret, withoutCopiedValues, withoutOtherBranch } from '../repository/embedded.ts';
 import { valuesOfApplication } from '../repository/helm/argocd.ts';
 import { HOST_VARIABLES } from '../repository/helm/values-file.ts';
 import { appliersIn } from '../repository/kustomize/appliers.ts';
@@ -79,7 +79,7 @@ function checkKustomization(kustomization: Kustomization, check: DocumentCheck):
 
 /** Judges what can be read of a Secret that is a template, hidden or malformed. */
 function checkPartialSecret(secret: Located<Fields>, recorder: Recorder): void {
-  checkSecret({ ...secret, value: wellFormedSecret(secret.value) }, false, recorder);
+  checkSecret({ ...secret, value: withoutOtherBranch(wellFormedSecret(secret.value)) }, false, recorder);
 }
 
 function checkKnownKind(object: Located<Fields>, recorder: Recorder): void {

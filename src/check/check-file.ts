@@ -117,7 +117,8 @@ export function checkDocuments(file: string, source: string, reading: ReadAs, ch
   const hasBraces = source.includes('{{');
   const chart = hasBraces ? chartOfTemplate(file, tree.has) : undefined;
   const helmfile = isHelmfile(file, source);
-  const isTemplate = chart !== undefined || helmfile || file.endsWith('.gotmpl');
+  const isOfHelmfile = helmfile || file.endsWith('.gotmpl');
+  const isTemplate = chart !== undefined || isOfHelmfile;
   const isValues = reading !== 'all' || isTemplate;
   // In a chart, the text between two expressions need not be YAML by itself. Its templates are listed together, at the end.
   const noteUnread = reading === 'values only' || chart !== undefined ? () => undefined : unreadNoter(file, check);
@@ -133,10 +134,8 @@ export function checkDocuments(file: string, source: string, reading: ReadAs, ch
 
   if (reading !== 'values only') checkComments(file, source, isValues, recorder);
   if (hasBraces) checkExpressions(file, source, chart, check);
-  if (helmfile) {
-    filesNamedBy(file, source, tree.has).forEach(want);
-    recorder.scan.report.sawManifest = true;
-  }
+  if (helmfile) filesNamedBy(file, source, tree.has).forEach(want);
+  if (isOfHelmfile) recorder.scan.report.sawManifest = true;
 }
 
 function checkJsonnet(file: string, source: string, { recorder, want }: TreeCheck): void {

@@ -2,6 +2,7 @@ import { LAST_APPLIED, MARKER } from '../kinds/last-applied.ts';
 import { TOKEN_TYPE } from '../kinds/secret.ts';
 import type { Setting } from '../kinds/setting.ts';
 import { type Fields, fieldsAt, isFields, textAt } from '../text/fields.ts';
+import { TEMPLATED } from '../values/placeholder.ts';
 import { inside, type Located, parseText } from './located.ts';
 import { meansSecret } from './objects.ts';
 
@@ -48,6 +49,18 @@ export function wellFormedSecret({ metadata, type, immutable, data, stringData, 
     data: scalars(data),
     stringData: scalars(stringData),
   };
+}
+
+/** A template may set a key in `data` or else in `stringData`. With every branch taken, that would look like a mistake. */
+export function withoutOtherBranch(secret: Fields): Fields {
+  const without = (field: string, others: Fields): Fields =>
+    Object.fromEntries(
+      Object.entries(fieldsAt(secret, field)).filter(
+        ([key, value]) => value !== TEMPLATED || !Object.hasOwn(others, key),
+      ),
+    );
+  const data = without('data', fieldsAt(secret, 'stringData'));
+  return { ...secret, data, stringData: without('stringData', data) };
 }
 
 function secretAt(located: Located<Fields>): EmbeddedSecret {

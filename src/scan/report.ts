@@ -88,7 +88,12 @@ export class Report {
   get incomplete(): boolean {
     if (this.errors.length > 0) return true;
     if (this.command === 'audit' || this.failsOnNotChecked) return this.notChecked.length > 0;
-    if (this.objects > 0 || this.sawManifest || this.notChecked.some(({ reason }) => reason === 'chart')) return false;
+    if (
+      this.objects > 0 ||
+      this.sawManifest ||
+      this.notChecked.some(({ reason }) => reason === 'chart' || reason === 'jsonnet')
+    )
+      return false;
     return this.notChecked.some(({ reason }) => reason === undefined || reason === 'template');
   }
 

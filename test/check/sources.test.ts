@@ -319,6 +319,7 @@ test.each([
   [`{{- define "shop.db.password" -}}\n${CANARY}\n{{- end }}`, 1],
   [`auth: {{ htpasswd "admin" "${CANARY}" }}`, 1],
   ['{{- define "shop.passwordKey" -}}\nadmin-password\n{{- end }}', 0],
+  ['{{ define "shop.secret.password" }}password{{ end }}', 0],
   ['auth: {{ htpasswd "admin" .Values.password }}', 0],
 ])('a password that a template defines or hashes: case %#', async (template, amount) => {
   const report = await checked({ 'Chart.yaml': 'name: a', 'templates/_helpers.tpl': template });
@@ -335,6 +336,23 @@ test.each(['../base', '../base/a.yaml'])('an overlay is listed if %s is outside 
   const skipped = async (options) => (await checked(files, options)).skipped;
   expect(await skipped({ paths: ['prod'] })).toEqual(['prod/kustomization.yaml']);
   expect(await skipped({ paths: ['prod', 'base'] })).toEqual([]);
+});
+
+test('a template may set a key in data or else in stringData, and a literal in either is found', async () => {
+  const found = async (data) => {
+    const branches = `{{ if .Values.on }}\nstringData:\n  password: {{ .Values.a }}\n{{ else }}\ndata:\n  password: ${data}\n{{ end }}`;
+    return (await checked({ 'Chart.yaml': 'name: a', 'templates/a.yaml': `kind: Secret\n${branches}` })).found;
+  };
+  expect(await found('{{ b64enc .Values.a }}')).toEqual([]);
+  expect(await found(btoa(CANARY))).toEqual(['templates/a.yaml:7 plaintext-in-git']);
+});
+
+test.each([
+  { 'values.yaml.gotmpl': 'host: {{ .Values.host }}\n' },
+  { 'a.libsonnet': '{}', 'b.yaml': 'host: {{ host }}\n{{ more }}\n' },
+])('clean sources alone pass, and are listed: %j', async (files) => {
+  const report = await checked(files);
+  expect([report.exitStatus('warn'), report.notChecked.length]).toEqual([0, Object.keys(files).length]);
 });
 
 test('a private key in a file that is named like YAML is found', async () => {
