@@ -21,6 +21,8 @@ export interface Walked {
   readonly roots: Alias[];
   /** The links to what had been found under another name. */
   readonly links: string[];
+  /** The files and folders that only a .gitignore has kept out. */
+  readonly ignored: string[];
   readonly failures: { readonly file: string; readonly error: unknown }[];
 }
 
@@ -46,7 +48,7 @@ const isBrokenLink = (error: unknown): boolean => ['ENOENT', 'ELOOP'].includes(e
 
 /** Finds the files under some paths. Links come last, so that a file that is there itself goes by its own path. */
 export function walk(paths: readonly string[], { excluded, tracked, isWanted, isSpare }: WalkOptions): Walked {
-  const walked: Walked = { files: [], roots: [], links: [], failures: [] };
+  const walked: Walked = { files: [], roots: [], links: [], ignored: [], failures: [] };
   const seen = new Set<string>();
   // A given path has no rules yet.
   const starts: { path: string; rules?: IgnoreRules }[] = paths.map((path) => ({ path }));
@@ -57,7 +59,11 @@ export function walk(paths: readonly string[], { excluded, tracked, isWanted, is
 
   /** Returns whether it was taken. */
   function visit({ path, real }: Alias, isFolder: boolean, rules: IgnoreRules | undefined): boolean {
-    if (seen.has(real) || isLeftOut(path, isFolder, rules)) return false;
+    if (seen.has(real)) return false;
+    if (isLeftOut(path, isFolder, rules)) {
+      if (!isIgnored(path, isFolder, excluded)) walked.ignored.push(path);
+      return false;
+    }
     seen.add(real);
     if (!isFolder) walked.files.push(path);
     else {

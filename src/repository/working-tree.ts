@@ -17,6 +17,9 @@ import { type Alias, walk, type Walked } from './walk.ts';
 
 export const STDIN = '<stdin>';
 
+const MAY_BE_TRACKED =
+  'a .gitignore covers it, and without .git it is not known whether Git tracks it; to have it checked, name it';
+
 /** The files on disk, and for the path `-`, standard input. */
 export class WorkingTree implements Tree {
   readonly root: string;
@@ -45,7 +48,7 @@ export class WorkingTree implements Tree {
     this.#stdin = stdin;
     this.#isOwnFile = ownFileTest(this.root, paths);
     this.#excluded = rulesOf('.', exclude);
-    const { files, roots, links, failures } = this.#walk(
+    const { files, roots, links, ignored, failures } = this.#walk(
       paths.filter((path) => path !== '-'),
       (path) => fileTypeOf(path, this.has) !== undefined,
     );
@@ -54,6 +57,11 @@ export class WorkingTree implements Tree {
     this.roots = roots;
     this.links = links;
     this.errors = failures.map(({ file, error }) => ({ file, message: causeOf(error) }));
+    // An export of a commit has the files that were added in spite of a .gitignore, and nothing that says so.
+    const hasRepository = new Map<string, boolean>();
+    for (const file of ignored)
+      if (!remembered(hasRepository, dirname(file), (folder) => repositoryRoot(folder) !== undefined))
+        this.notChecked.push({ file, message: MAY_BE_TRACKED, reason: 'ignored' });
   }
 
   readonly has = (path: string): boolean => remembered(this.#existing, path, isFile);

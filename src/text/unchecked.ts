@@ -16,6 +16,7 @@ export interface Unchecked {
     | 'keystore'
     | 'git-crypt'
     | 'outside'
+    | 'ignored'
     | 'dependencies'
     | 'patched'
     | 'not followed'

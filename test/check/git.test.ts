@@ -8,6 +8,18 @@ import { manifest, repository } from '../harness/repository.ts';
 import { findingOf, recorded } from '../harness/reviews.ts';
 import { secretgate } from '../harness/secretgate.ts';
 
+test('without .git, what a .gitignore covers is listed, unless it is excluded', async () => {
+  const files = { '.gitignore': '*secret*\nout/\n', 'secret.yaml': 'a: b', 'out/a.yaml': 'a: b', 'secret.md': '' };
+  const listed = async (cwd, ...flags) =>
+    JSON.parse((await secretgate(['check', '--format=json', ...flags], { cwd })).stdout).notChecked;
+  expect(await listed(scratch(files))).toMatchObject([
+    { file: 'out', reason: 'ignored' },
+    { file: 'secret.yaml', reason: 'ignored' },
+  ]);
+  expect(await listed(scratch(files), '--exclude=out')).toMatchObject([{ file: 'secret.yaml' }]);
+  expect(await listed(scratch({ ...files, '.git/HEAD': '' }))).toEqual([]);
+});
+
 test('what Git tracks is read even if a .gitignore covers it, and the rest is not', async () => {
   const { commit, write, check } = await repository();
   const generator = { secretGenerator: [{ name: 'a', envs: ['in.env', 'out.env'] }] };
