@@ -71,12 +71,15 @@ export function checkSettings(
 
 export const FILE_KIND = unlistedKind('File', 'Cluster');
 
+/** `signing.secret`, `password-of-admin.txt` */
+const FILE_OF_PASSWORD = /\.secret$|^password[-_][\w-]{1,80}\.txt$/;
+
 /** Searches a text whose structure is not known: a file that a template loads, or what could not be parsed of one. */
 export function checkText(file: string, { text, firstLine }: DocumentText, recorder: Recorder, holds?: string): void {
   const lineOf: Located['lineOf'] = (_path, inText = 1) => firstLine + inText - 1;
-  // All of `password.txt` or `signing.secret` may be one credential.
+  // All of a file such as `token.txt` may be one credential.
   const key = file === STDIN ? 'stdin' : basename(file);
-  const asValue = key.endsWith('.secret') ? 'password' : basename(key, '.txt');
+  const asValue = FILE_OF_PASSWORD.test(key) ? 'password' : basename(key, '.txt');
   // A list of users is known by its whole name.
   const meaning = holds ?? (passwordsOfUsers(key, text).length > 0 ? key : asValue);
   const settings: Setting[] = [{ noun: 'file', key, meaning, value: text.trimEnd(), path: [] }];

@@ -89,10 +89,15 @@ function isPasswordOfAccessKey(key: string, fields: Fields): boolean {
 /** Its charts have each one's password under its name. */
 const ROLES_OF_PATRONI = ['superuser', 'admin', 'standby'];
 
+function isPasswordOfPatroni(key: string, fields: Fields, path: Path): boolean {
+  if (!('standby' in fields || 'Standby' in fields)) return false;
+  return String(path.at(-1)).toLowerCase() === 'credentials' && ROLES_OF_PATRONI.includes(key.toLowerCase());
+}
+
 /** What a field's neighbours, or the field around it, say that it is. */
 function meaningOf(key: string, fields: Fields, path: Path): string | undefined {
   if (isPasswordOfAccessKey(key, fields)) return 'password';
-  if (path.at(-1) === 'credentials' && ROLES_OF_PATRONI.includes(key) && 'standby' in fields) return 'password';
+  if (isPasswordOfPatroni(key, fields, path)) return 'password';
   return key === 'secret' && path.at(-1) === 'jwt' ? 'jwtSecret' : undefined;
 }
 

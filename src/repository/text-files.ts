@@ -7,7 +7,7 @@ import { wordList } from '../text/words.ts';
 /** These are full of examples and of talk about credentials. */
 const PROSE = wordList('md mdx markdown rst adoc asciidoc tex html htm po pot log patch diff snap');
 const PROGRAMS = wordList(`go js mjs cjs jsx ts mts tsx vue svelte py rb java kt scala groovy c h cc cpp hpp cs rs php
-  lua pl swift dart ex exs erl proto graphql rego feature css scss less`);
+  lua pl swift dart ex exs erl proto graphql rego feature css scss less sln dotsettings`);
 const ASSETS =
   wordList(`png jpg jpeg gif webp ico svg drawio excalidraw pdf docx xlsx pptx mp3 mp4 mov ttf otf woff woff2 eot
   zip gz tgz xz bz2 zst tar jar war whl deb rpm iso img bin exe dll so wasm db parquet csv tsv map lock sum`);

@@ -40,6 +40,8 @@ const IDENTIFIER = /^[A-Za-z_]+$/;
 const isCodeBetweenStrings = matcherOf({
   startsLikeCode: /^(?:[\s)[]|\\(?!x))/,
   endsInSpace: /\s$/,
+  /** `httpd.*$name` */
+  isPatternWithVariable: /\.\*\$[a-z]/,
   hasExpansion: /\$[({]/,
   /** `$user`, `Bearer $token`, `app:$password` */
   hasVariable: /(?:^'?|[\s:=/._\\-])\$\w/,
@@ -51,6 +53,10 @@ const isCodeBetweenStrings = matcherOf({
 const isExpression = matcherOf({
   /** `os.getenv(`, `env[`, `user+str(` */
   callOrIndex: /^[\w.]+(?:\+[a-z_]+)?[([]/,
+  /** Ruby's and Perl's: `STDIN.read` */
+  ofStream: /^(?:STDIN|ARGV|ENV)\./,
+  /** `/tmp/$USER/token` */
+  pathWithVariable: /^\.?\/[\w./-]*\$/,
   sqlCase: /^CASE$/,
   /** `settings.db_password` */
   property: /^[a-z_]\w*(?:\.[A-Za-z_]\w*)+$/,
@@ -94,7 +100,7 @@ function isProse({ operator, value, before, after }: BareAssignment): boolean {
   if (operator === ':' && STATUS_WORDS.has(value.toLowerCase())) return true;
   // A command that fetches it, in an instruction: `Password: kubectl -n`
   if (operator === ':' && after.startsWith(' -') && /^[a-z]+$/.test(value)) return true;
-  if (/^ [A-Za-z]/.test(after)) return operator === ':' || /^[A-Z][a-z]+$/.test(value);
+  if (/^ [A-Za-z]/.test(after)) return operator === ':' || /^[A-Z][a-z]*$/.test(value);
   return operator === ':' && SENTENCE_BEFORE.test(before) && !/\d/.test(value);
 }
 

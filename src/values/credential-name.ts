@@ -92,9 +92,13 @@ const AFTER_SMALL_LETTER = /([a-z0-9])([A-Z])/g;
 /** Where a word starts after an abbreviation: `APIKey` */
 const AFTER_ABBREVIATION = /([A-Z]{2})([A-Z][a-z])/g;
 
+/** A product's name, which says nothing of a value: `onepassword_vault` */
+const PASSWORD_MANAGER = /^(?:one|1)[-_]?password(?=.)/i;
+
 function wordsOf(name: string): string[] {
   if (/^[a-z]+$/.test(name)) return [name];
   return name
+    .replace(PASSWORD_MANAGER, '')
     .replace(AFTER_SMALL_LETTER, '$1 $2')
     .replace(AFTER_ABBREVIATION, '$1 $2')
     .toLowerCase()

@@ -103,6 +103,8 @@ const SHORT_OPTIONS = {
   minio: /\bmc (?:alias set|config host add) \w{1,64} [^\s(`]{1,200} [^\s(`]{1,128} /,
   /** HAProxy: `stats auth app:`, `user app insecure-password ` */
   haproxy: /\bstats auth [^\s:]{1,128}:| insecure-password /,
+  /** `aws configure set aws_secret_access_key ` */
+  aws: /\baws configure set aws_secret_access_key /,
   sshpass: /\bsshpass -p ?/,
   /** ` -passout pass:`, ` -storepass ` */
   keystore: / -(?:pass(?:in|out|word)? pass:|\w{0,4}(?:store|key)pass )/,
@@ -144,7 +146,7 @@ const INNER_VALUE = /["']?([^\s"',:[\]]{12,1024})(?=["'\r\n]|$)/;
 const VALUE_FURTHER_IN = sequence([OUTER_NAME, either(Object.values(WAYS_INWARD)), INNER_VALUE], 'g');
 
 /** `os.getenv('DB_PASSWORD', `, `environ.get("TOKEN",`, and PHP's `define( 'DB_PASSWORD', ` */
-const READ_OF_VARIABLE = /(?:[Ee]nv\w{0,9}|environ\.get|\bdefine)\( ?["'](\w{1,64})["'], ?/;
+const READ_OF_VARIABLE = /(?:[Ee]nv\w{0,9}|environ\.get|\bdefine)\(\s{0,40}["'](\w{1,64})["'],\s{0,40}/;
 /** `'sesame'` */
 const DEFAULT_ARGUMENT = /["']([^"'\n]{1,256})["']/;
 const VARIABLE_WITH_DEFAULT = sequence([READ_OF_VARIABLE, DEFAULT_ARGUMENT], 'g');

@@ -34,6 +34,8 @@ const isOrdinarySetting = matcherOf({
   algorithm: /^(?:argon2i?d?|[bs]crypt|pbkdf2|md5|(?:scram-)?sha-?\d{1,3})$/i,
   /** What a client sends to a local model server, which checks none: `ollama`, `lm-studio` */
   localModel: /^(?:ollama(?:-local)?|lm-?studio)$/,
+  /** The name that Loki's chart gives to a token that it has made. */
+  nameOfToken: /^self-monitoring$/,
   /** What a pipeline may do with its token, and sudo without a password: `write`, `ALL` */
   permission: /^(?:read|write|ro|rw|ALL)$/,
   /** What a policy does about a rule that is named after tokens: `warn` */

@@ -47,6 +47,8 @@ const isReference = matcherOf({
   keyOfSecret: /^[-a-z]{2,63}\/[a-z][A-Za-z]{1,60}(?:Key|Password|Token|Secret)$/,
   /** A variable in the manner of .NET: `Shop4k__AUTH__KEY` */
   ofSection: /^[A-Z][A-Za-z\d]{1,40}(?:__[A-Z]{2,40}){2,8}$/,
+  /** Vector: `SECRET[store.token]` */
+  inBackend: /^SECRET\[[\w./-]+\]/,
   /** Spinnaker: `encrypted:k8s!n:db!k:password` */
   inStore: /^encrypted(?:File)?:[-\w]{2,30}!/,
   /** `@secret/redis/password` */
@@ -102,6 +104,8 @@ const isShouted = matcherOf({
   runTogether: /^PLACEHOLDER[A-Z]+$|^(?:SET|PUT|ENTER|INSERT)[A-Z]+HERE$/,
   /** `EXAMPLE_DB_PASS1` */
   example: /^EXAMPLE(?:[-_][A-Z]+[a-z]*\d*)+$/,
+  /** `GENERATE_HEX_32` */
+  instruction: /^GENERATE_[A-Z\d_]+$/,
   /** `PASSWORD` */
   noun: /^(?:SECRET|PASSWORD|TOKEN|MISSING|REQUIRED|EMPTY|FOO|BAR)$/,
 });

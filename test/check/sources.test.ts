@@ -319,9 +319,10 @@ test.each([
   [`{{- define "shop.db.password" -}}\n${CANARY}\n{{- end }}`, 1],
   [`auth: {{ htpasswd "admin" "${CANARY}" }}`, 1],
   ['{{- define "shop.passwordKey" -}}\nadmin-password\n{{- end }}', 0],
+  [`a: {{ toString "user=app password='${CANARY}'" | b64enc }}`, 1],
   ['{{ define "shop.secret.password" }}password{{ end }}', 0],
   ['auth: {{ htpasswd "admin" .Values.password }}', 0],
-])('a password that a template defines or hashes: case %#', async (template, amount) => {
+])('a password that a template defines, hashes or encodes: case %#', async (template, amount) => {
   const report = await checked({ 'Chart.yaml': 'name: a', 'templates/_helpers.tpl': template });
   expect(report.found).toEqual(Array(amount).fill(`templates/_helpers.tpl:1 ${OUTSIDE}`));
   expect(leaksIn(JSON.stringify(report))).toEqual([]);
@@ -353,6 +354,11 @@ test.each([
 ])('clean sources alone pass, and are listed: %j', async (files) => {
   const report = await checked(files);
   expect([report.exitStatus('warn'), report.notChecked.length]).toEqual([0, Object.keys(files).length]);
+});
+
+test('a text file whose name starts with password is one, if it is a single word', async () => {
+  const files = { 'password-of-admin.txt': 'sesame\n', 'password-rules.txt': 'Use at least twelve letters\n' };
+  expect((await checked(files)).found).toEqual([`password-of-admin.txt:1 ${OUTSIDE}`]);
 });
 
 test('a private key in a file that is named like YAML is found', async () => {

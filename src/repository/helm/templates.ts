@@ -76,8 +76,8 @@ const DEFAULT = sequence([/\b/, either(Object.values(WAYS_TO_FALL_BACK)), /\s{0,
 const VALUE_READ = /(?:\.Values(?:\.\w{1,80}){0,12}\.|\benv ")(\w{1,80})/;
 /** `{{- $password := "sesame"` */
 const ASSIGNED_TEXT = /^\{\{-?\s*\$(\w{1,80}) *:?= *"([^"\\\n]{1,400})"/;
-/** `printf "postgres://app:sesame@%s"` */
-const FORMAT = /\bprintf "([^"\n]{1,400})"/;
+/** `printf "postgres://app:sesame@%s"`, `toString "password=sesame"` */
+const GIVEN_TEXT = /\b(printf|print|toString|b64enc|tpl) "([^"\n]{1,400})"/;
 
 /** `htpasswd "admin" "sesame"`, `bcrypt "sesame"` */
 const HASHED_TEXT = /\b(?:htpasswd \S{1,200}|bcrypt) "([^"\\\n]{1,400})"/;
@@ -118,7 +118,7 @@ function defaultIn(action: string): Fallback | undefined {
 function literalsOfAction(action: string): { key: string; value: string }[] {
   const fallback = defaultIn(action);
   const [, variable, assigned] = ASSIGNED_TEXT.exec(action) ?? [];
-  const [, format] = FORMAT.exec(action) ?? [];
+  const [, taker = '', given] = GIVEN_TEXT.exec(action) ?? [];
   const [, hashed] = HASHED_TEXT.exec(action) ?? [];
   const raw = IN_BACKQUOTES.exec(action)?.[0].slice(1, -1);
   return [
@@ -126,7 +126,7 @@ function literalsOfAction(action: string): { key: string; value: string }[] {
     ...(fallback?.of !== undefined ? [{ key: fallback.of, value: fallback.literal }] : []),
     ...(variable !== undefined && assigned !== undefined ? [{ key: variable, value: assigned }] : []),
     ...(hashed === undefined ? [] : [{ key: 'password', value: hashed }]),
-    ...(format === undefined ? [] : [{ key: 'printf', value: format.replace(/%[a-z]/g, TEMPLATED) }]),
+    ...(given === undefined ? [] : [{ key: taker, value: given.replace(/%[a-z]/g, TEMPLATED) }]),
   ];
 }
 
