@@ -41,13 +41,6 @@ const KEYSTORE = /(?:\.(?:jks|jceks|keystore|p12|pfx|keytab|kdbx|key)|key\.der)$
 export const mayBeKeystore = (path: string): boolean =>
   KEYSTORE.test(path.replace(COPY_SUFFIX, '')) && !/trust[-_]?store/i.test(basename(path));
 
-/** The object identifiers that stand before a private key: in PKCS #12, in JKS and in JCEKS. */
-const MARKS_OF_KEY = ['060b2a864886f70d010c0a0102', '060a2b060104012a02110101', '06092b060104012a021301'];
-
-/** A keystore may hold nothing but certificates. Its keys are encrypted, as a rule under a password that stands nearby. */
-export const holdsPrivateKey = (keystore: Buffer): boolean =>
-  MARKS_OF_KEY.some((mark) => keystore.includes(mark, 'hex'));
-
 export function isSearchedAsText(path: string): boolean {
   const extension = extname(basename(path).replace(COPY_SUFFIX, '')).slice(1).toLowerCase();
   return !NOT_SEARCHED.has(extension) && !isNotDeployed(path);

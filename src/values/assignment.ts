@@ -42,6 +42,8 @@ const isCodeBetweenStrings = matcherOf({
   endsInSpace: /\s$/,
   /** `httpd.*$name` */
   isPatternWithVariable: /\.\*\$[a-z]/,
+  /** `Hash({}:{})` */
+  hasFormatField: /\{\}/,
   hasExpansion: /\$[({]/,
   /** `$user`, `Bearer $token`, `app:$password` */
   hasVariable: /(?:^'?|[\s:=/._\\-])\$\w/,
@@ -57,6 +59,10 @@ const isExpression = matcherOf({
   ofStream: /^(?:STDIN|ARGV|ENV)\./,
   /** `/tmp/$USER/token` */
   pathWithVariable: /^\.?\/[\w./-]*\$/,
+  /** A keyword, a type in Terraform, and an operation of WildFly's: `new`, `string`, `remove` */
+  keyword: /^(?:new|await|string|remove)$/,
+  /** Of one that has spaces in it: `<result` */
+  startOfBlank: /^<[a-z]+$/,
   sqlCase: /^CASE$/,
   /** `settings.db_password` */
   property: /^[a-z_]\w*(?:\.[A-Za-z_]\w*)+$/,
@@ -96,7 +102,9 @@ const STATUS_WORDS = new Set(
   wordList('missing invalid expired found set ok valid empty present required unknown hidden'),
 );
 
-function isProse({ operator, value, before, after }: BareAssignment): boolean {
+function isProse({ name, operator, value, before, after }: BareAssignment): boolean {
+  // A check's result: `PASS: all is well`
+  if (name === 'PASS' && operator === ':' && /^ [^#]/.test(after)) return true;
   if (operator === ':' && STATUS_WORDS.has(value.toLowerCase())) return true;
   // A command that fetches it, in an instruction: `Password: kubectl -n`
   if (operator === ':' && after.startsWith(' -') && /^[a-z]+$/.test(value)) return true;

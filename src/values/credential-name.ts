@@ -28,7 +28,7 @@ const SECRET_ENDINGS = wordList(`passwd password passphrase passcode token mnemo
 const FORM_OR_NUMBER = /(?:base|base64|b64|value|hash|data|string|\d{1,12})$/;
 
 /** These are so short that they count only as words of their own. */
-const SECRET_WORDS = new Set(wordList('pass pw pwd psk pat pin requirepass'));
+const SECRET_WORDS = new Set(wordList('pass passw pw pwd psw pswd psk pat pin requirepass'));
 
 const MENTIONED_WORDS = wordList('passwd password passphrase secret token credential apikey privatekey accesskey');
 

@@ -8,6 +8,7 @@ import { isAppPassword, isConfiguration, isLiteral, isPublicMaterial, looksGener
 import { hintOf, mentionsCredential, type NameHint, suggestsCredential } from './credential-name.ts';
 import { withDefaults } from './defaults.ts';
 import { defaultCredentials, embeddedCredentials, sightingsIn } from './embedded-credential.ts';
+import { isEncodedKeystore } from './keystore.ts';
 import { isNamedCredential } from './named-credential.ts';
 import { hasPlaceholder, withoutPlaceholders } from './placeholder.ts';
 import type { Sighting } from './sighting.ts';
@@ -23,7 +24,7 @@ const SWITCH = /^(?:true|false|yes|no|on|off|\d{1,3})$/i;
 const METHODS = new Set(
   wordList(`plain login scram-sha-1 scram-sha-256 scram-sha-512 cram-md5 md5 gssapi kerberos oauthbearer oauth oauth2 oidc starttls cookie header
     openid saml ldap basic bearer digest jwt iam mtls tls ssl x509 trust anonymous enabled disabled required optional
-    auto internal external db database file env memory local vault kubernetes k8s aws gcp azure kms hs256 hs512 rs256 es256`),
+    auto internal external db database file env memory local vault kubernetes k8s aws gcp azure kms sha256 sha512 hs256 hs512 rs256 es256`),
 );
 
 /** A shorter text has no room for a credential and the syntax around it. */
@@ -31,7 +32,9 @@ const MIN_SEARCHED_LENGTH = 8;
 
 /** `DB_PASSWORD_PROD` only mentions a credential, and still holds one. */
 const choosesMethod = (key: string, hint: NameHint, text: string): boolean =>
-  (hint === 'mention' || hint === 'weak') && !/pass/i.test(key) && METHODS.has(unquoted(text).toLowerCase());
+  (hint === 'mention' || hint === 'weak' || /hash$/i.test(key)) &&
+  !/pass/i.test(key) &&
+  METHODS.has(unquoted(text).toLowerCase());
 
 const isHeaderName = matcherOf({
   /** `X-B3-TraceId`, `HTTP_REMOTE_USER` */
@@ -160,6 +163,7 @@ export function credentialsOfSetting(name: string, value: string): FoundCredenti
     if (isNamedCredential(name, text) && !isConfiguration(text)) return [{ text, line: 1 }];
   }
   if (value.length < MIN_SEARCHED_LENGTH) return [];
+  if (isEncodedKeystore(value)) return [{ text: value.trim(), line: 1 }];
   const decoded = textBehind(value);
   if (decoded === undefined) return credentialsInside(name, value);
   return credentialsInside(name, decoded).map((credential) => ({ ...credential, line: 1 }));

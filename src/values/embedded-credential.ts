@@ -110,7 +110,7 @@ const SHORT_OPTIONS = {
   keystore: / -(?:pass(?:in|out|word)? pass:|\w{0,4}(?:store|key)pass )/,
 };
 /** Not the next option, a redirection, a command, an argument or a port: `sesame`, `'sesame'` */
-const OPTION_VALUE = /["']?(?!--|[<>|`]|\$\d|\d{2,5}:\d)([^\s"';\\]{1,256})/;
+const OPTION_VALUE = /["']?(?!--|[<>|`+]|\$\d|\d{2,5}:\d)([^\s"';\\]{1,256})/;
 const SHORT_OPTION_PASSWORD = sequence([either(Object.values(SHORT_OPTIONS)), OPTION_VALUE], 'g');
 /** Redis, and others whose settings have no operator: `requirepass sesame` */
 const DIRECTIVE = /^[ \t]{0,40}(\w{2,40}) +"?([^\s"=:{(][^\s";]{0,256})"?;?\r?$/gm;
@@ -186,6 +186,12 @@ function namedValue(match: RegExpExecArray): Sighting | undefined {
   return isNamedCredential(name, value) ? sightingIn(match, value, name) : undefined;
 }
 
+/** In JSON a text has quotes, so this is a program that passes a variable: `"value": api_key` */
+const VARIABLE_AS_VALUE = /"value" ?: ?[A-Za-z_]/;
+
+const valueOfPair = (match: RegExpExecArray): Sighting | undefined =>
+  VARIABLE_AS_VALUE.test(match[0]) ? undefined : namedValue(match);
+
 /** Much else stands below a name, so the value has to look the part. Names of Secrets and public keys stand in lists too. */
 function valueFurtherIn(match: RegExpExecArray): Sighting | undefined {
   const [, name = '', value = ''] = match;
@@ -229,7 +235,7 @@ const SEARCHES: readonly Search[] = [
   { pattern: XML_ELEMENT, credentialIn: namedValue },
   { pattern: XML_PROPERTY, credentialIn: namedValue },
   { pattern: XML_ATTRIBUTES, credentialIn: namedValue },
-  { pattern: NAME_AND_VALUE, credentialIn: namedValue },
+  { pattern: NAME_AND_VALUE, credentialIn: valueOfPair },
   { pattern: VALUE_FURTHER_IN, credentialIn: valueFurtherIn },
   { pattern: VARIABLE_WITH_DEFAULT, credentialIn: namedValue },
 ];

@@ -30,9 +30,8 @@ export function isMadeUpSecret(value: string): boolean {
 /** `my-secret-key`, `dev_api_key`, `testToken` */
 const FOR_TRYING_OUT = /^(?:my|dev|test|demo|local|some)(?:[-_]|[A-Z])/;
 
-/** More make a name, such as "my-cluster-mongodb-encryption-key". */
-const MAX_WORDS = 4;
+/** Samples name a cluster so, and its Secrets after it: `my-cluster-mongodb-encryption-key` */
+const OF_SAMPLE_CLUSTER = /^my-cluster-/;
 
 /** A Secret may be named so, but a key in one seldom is. */
-export const isForTryingOut = (value: string): boolean =>
-  FOR_TRYING_OUT.test(value) && value.split(BETWEEN_WORDS).length <= MAX_WORDS;
+export const isForTryingOut = (value: string): boolean => FOR_TRYING_OUT.test(value) && !OF_SAMPLE_CLUSTER.test(value);

@@ -44,8 +44,8 @@ const isOrdinarySetting = matcherOf({
   ownLogin: /^vault:login$/,
   /** `/host/etc/passwd:ro` */
   mount: /^\/[\w./-]{1,200}:r[ow]$/,
-  /** `registry.example.com.password` */
-  property: /^[a-z]+(?:\.\w{1,40}){2,8}\.password$/,
+  /** `registry.example.com.password`, `shop-web.google.clientSecret` */
+  property: /^(?:[a-z][\w-]{0,40}\.){1,9}(?:password|token|[a-z]{0,20}[sS]ecret)$/,
   /** `Authenticator.client_secret` */
   attribute: /^[A-Z][A-Za-z]{1,60}\.[a-z]{1,20}_(?:secret|password|token|key)$/,
   /** `30`, `5m` */
@@ -56,8 +56,8 @@ const isOrdinarySetting = matcherOf({
   nameOfCookie: /^[a-z]{1,40}\.sid$/,
   /** `enabled`, `true.` */
   switch: /^(?:(?:en|dis)abled|true|false)\W{0,3}$/i,
-  /** Of a library that is named after tokens: `^9.0.0`, `v1` */
-  version: /^(?:[~^]\d{1,3}\.\d{1,3}\.\d{1,3}|v\d)$/,
+  /** Of a library that is named after tokens: `^9.0.0`, `9.0.2`, `v1` */
+  version: /^(?:[~^]?\d{1,3}\.\d{1,3}\.\d{1,3}|v\d)$/,
   /** `db.shop.svc.cluster.local:5432` */
   service: /\.svc(?:\.cluster\.local)?(?::\d+)?$/,
   /** `-config-file /etc/a.json` */
@@ -199,12 +199,21 @@ function fitsOtherMeaning(name: string, value: string): boolean {
   return name === 'signingkey' && MAIL_ADDRESS.test(value);
 }
 
+/** A part of a host's name is shorter. */
+const MIN_LENGTH_OF_SIGNATURE = 64;
+
+/** Random parts with dots between them, as a licence has. */
+const isSignedToken = (value: string): boolean =>
+  !value.includes('/') &&
+  value.split('.').some((part) => part.length >= MIN_LENGTH_OF_SIGNATURE && looksGenerated(part));
+
 function looksLikeCredential(value: string): boolean {
   // `key: s3AccessKey` names a key, however random it looks.
   if (/[a-z]{3}Key$/.test(value)) return false;
   // Docker's `auth` is base64 of user:password.
   return (
     looksGenerated(value) ||
+    isSignedToken(value) ||
     CARELESS_PASSWORD.test(value) ||
     USER_AND_PASSWORD.test(Buffer.from(value, 'base64').toString())
   );

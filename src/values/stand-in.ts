@@ -137,8 +137,10 @@ const hasRequestPhrase = matcherOf({
   runTogether: /^(?:replaceme|setthis|setme|notareal)[a-z]+$/i,
   /** `yourpassword`, `yourApiKey` */
   yours: /^your[a-z]+$/i,
-  /** `passwordPlaceholder` */
-  placeholder: /[a-z]Placeholder$/,
+  /** `passwordPlaceholder`, `passwordNotUsed` */
+  placeholder: /[a-z](?:Placeholder|NotUsed|NotSet)$/,
+  /** `ReplaceWithAccessToken` */
+  inCamelCase: /^(?:[Rr]eplace|[Ii]nsert|[Ee]nter)(?:[A-Z][a-z]+){2,9}$/,
   /** `not-set`, `not used` */
   notSet: /(?<![a-z])not[-_ ](?:set|used|real|needed|required|applicable)(?![a-z])/i,
   /** `not-a-real-token` */
@@ -156,7 +158,7 @@ const hasRequestPhrase = matcherOf({
   /** `user_provided`, `auto-generated` */
   fromElsewhere: /(?<![a-z])(?:user|auto)[-_ ]?(?:provided|supplied|generated)(?![a-z])/i,
   /** `provided-by-platform`, `injected by CI` */
-  byOther: /^(?:provided|supplied|injected|generated)[-_ ]by[-_ ][a-z]+$/i,
+  byOther: /^(?:provided|supplied|injected|generated|managed)[-_ ]by[-_ ][a-z]+$/i,
   /** `token-here`, `it goes here` */
   goesHere: /(?<![a-z])(?:goes|value|token|key|password|secret)s?[-_ ]here(?![a-z])/i,
 });
@@ -175,7 +177,7 @@ const isDefaultWithNote = matcherOf({
 /** No word is spelt so, whatever stands beside it: `Xk29fjq8Lm` */
 const RANDOM_PART = /[A-Za-z]\d{1,9}[A-Za-z]{1,9}\d{1,9}[A-Za-z]/;
 /** After a shorter word, digits make a password, as in "dummy123": `placeholder1` */
-const NUMBER_OF_LONG_WORD = /(?<=[a-z]{7})\d{1,9}$/;
+const NUMBER_OF_LONG_WORD = /(?<=[a-z]{7})\d{1,2}$/;
 /** Courses build an app of that name: `todo_password`, `todo-db-pass` */
 const OF_TODO_APP = /^todo[-_](?=(?:[a-z]{2,8}[-_])?(?:pass|secret|pw))/;
 

@@ -320,6 +320,7 @@ test.each([
   [`auth: {{ htpasswd "admin" "${CANARY}" }}`, 1],
   ['{{- define "shop.passwordKey" -}}\nadmin-password\n{{- end }}', 0],
   [`a: {{ toString "user=app password='${CANARY}'" | b64enc }}`, 1],
+  ['{{ if eq (default "not-external" .Values.password) "external" }}{{ end }}', 0],
   ['{{ define "shop.secret.password" }}password{{ end }}', 0],
   ['auth: {{ htpasswd "admin" .Values.password }}', 0],
 ])('a password that a template defines, hashes or encodes: case %#', async (template, amount) => {

@@ -50,6 +50,7 @@ test.each([
   ['password', '${DB_PASSWORD}'],
   ['password', '$DB_PASSWORD'],
   ['password', 'REPLACE_ME'],
+  ['CRYPTO_KEY_HASH', 'sha256'],
   ['password', '<your password here>'],
   ['password', 'op://infra/db/password'],
   ['AWS_SECRET_ACCESS_KEY', 'UPDATE_THIS_KEY'],

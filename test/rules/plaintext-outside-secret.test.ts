@@ -12,6 +12,7 @@ const release = (values) => object('helm.toolkit.fluxcd.io/v2', 'HelmRelease', {
 const application = (helm) => object('argoproj.io/v1alpha1', 'Application', { spec: { sources: [{ helm }] } });
 const CIPHERTEXT = `AgB${'aB3/'.repeat(170)}`;
 const HEX = '4e9a'.repeat(8);
+const keystore = (hex) => Buffer.from(`feedfeed00000002${hex}00`, 'hex').toString('base64').replace(/.{12}/g, '$&\n');
 
 test.each([
   ['env "DB_PASSWORD"', env('DB_PASSWORD', CANARY)],
@@ -55,6 +56,9 @@ test.each([
     'shop-jwt-secret-change-me',
     'change-me-in-production',
     'Example_2024',
+    'test-api-key-for-ci',
+    'placeholder12345',
+    'EnterSandman',
     'secret-change-me',
     'Changeme-In-Production',
     // A stand-in's word or shape does not clear a value that has more to it.
@@ -110,6 +114,10 @@ test.each([
   ['key "a.sh"', configMap({ 'a.sh': `aws configure set aws_secret_access_key ${CANARY}\n` })],
   ['Helm value "Credentials.Standby"', release({ Credentials: { Standby: 'sesame' } })],
   ['env "ONEPASSWORD_TOKEN"', env('ONEPASSWORD_TOKEN', CANARY)],
+  ['Helm value "store"', release({ store: keystore('060a2b060104012a02110101') })],
+  ['Helm value "license.key"', release({ license: { key: `a1.${HEX}${HEX}.b2` } })],
+  ['env "DB_PSW"', env('DB_PSW', 'sesame')],
+  ['setting "PASS" of key "a.yaml"', configMap({ 'a.yaml': 'a: b\nPASS: sesame1 # Ours\n' })],
   ['env "SEATTLE_DB_PASSWORD"', env('SEATTLE_DB_PASSWORD', '83749201')],
   ['env "PROXY"', env('PROXY', `http://CORP\\bob:${CANARY}@proxy:8080`)],
   ['env "DSN"', env('DSN', `app:${CANARY}@(db:3306)/`)],
@@ -296,6 +304,11 @@ test.each([
     'please-do-change-me',
     'placeholder1',
     'todo',
+    'ReplaceWithMailPassword',
+    'passwordNotUsed',
+    'managed-by-secret',
+    'postgres.password',
+    'shop-web.google.clientSecret',
     'GENERATE_HEX_32',
     'SECRET[store.token]',
     'your-base64urlsafe32byte-key',
@@ -337,10 +350,19 @@ test.each([
     { passwordSecret: { secretName: 'my-user', password: 'password' } },
     { secrets: { encryptionKey: 'my-cluster-mongodb-encryption-key' } },
     { privateKey: 'id_rsa' },
+    { jsonwebtoken: '9.0.2' },
+    { store: keystore('0000') },
     { onepassword_vault: 'Homelab-K3s' },
   ].map((values) => [JSON.stringify(values), release(values)]),
   ...[
     'password = STDIN.read',
+    'passwordToken = new Token(password);',
+    'client_secret = string',
+    'PASSWORD=<result of the command>',
+    'echo "=== PASS: all-checks ==="',
+    'sh "docker login -p "+env.PASSWORD+" -u app"',
+    'fields = [{"name": "apiKey", "value": api_key1}]',
+    "pw_hash = '@ByteArray({}:{})'.format(a, b)",
     'token=/tmp/$USER/token',
     'pat="httpd.*$name"',
     'challengePassword = A challenge password',

@@ -115,8 +115,11 @@ function defaultIn(action: string): Fallback | undefined {
   };
 }
 
+/** What a condition falls back on is only compared: `{{- if eq`, `{{ else if ne` */
+const CONDITION = /^\{\{-?\s*(?:else )?if\b/;
+
 function literalsOfAction(action: string): { key: string; value: string }[] {
-  const fallback = defaultIn(action);
+  const fallback = CONDITION.test(action) ? undefined : defaultIn(action);
   const [, variable, assigned] = ASSIGNED_TEXT.exec(action) ?? [];
   const [, taker = '', given] = GIVEN_TEXT.exec(action) ?? [];
   const [, hashed] = HASHED_TEXT.exec(action) ?? [];
