@@ -3,6 +3,7 @@
 import { basename, extname } from 'node:path';
 import { matcherOf } from '../text/regex.ts';
 import { wordList } from '../text/words.ts';
+import { isTokenFile } from '../values/user-list.ts';
 
 /** These are full of examples and of talk about credentials. */
 const PROSE = wordList('md mdx markdown rst adoc asciidoc tex html htm po pot log patch diff snap');
@@ -35,7 +36,7 @@ const isNotDeployed = matcherOf({
 });
 
 /** `server.p12`, `http.keytab`, `key.der` */
-const KEYSTORE = /(?:\.(?:jks|jceks|keystore|p12|pfx|keytab|kdbx|key)|key\.der)$/i;
+const KEYSTORE = /(?:\.(?:jks|jceks|bcfks|keystore|p12|pfx|keytab|kdbx|key)|key\.der)$/i;
 
 /** Whether a binary file is named like one that holds private keys. */
 export const mayBeKeystore = (path: string): boolean =>
@@ -43,5 +44,5 @@ export const mayBeKeystore = (path: string): boolean =>
 
 export function isSearchedAsText(path: string): boolean {
   const extension = extname(basename(path).replace(COPY_SUFFIX, '')).slice(1).toLowerCase();
-  return !NOT_SEARCHED.has(extension) && !isNotDeployed(path);
+  return (!NOT_SEARCHED.has(extension) || isTokenFile(path)) && !isNotDeployed(path);
 }

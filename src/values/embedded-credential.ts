@@ -54,6 +54,9 @@ const CLOUD_INIT_LOGIN = /\bchpasswd:[^]{0,80}?list: \|\s{1,80}[\w-]{1,64}:(?!R\
 /** The password file of Redis' exporter: `"redis://cache:6379": "sesame"` */
 const PASSWORD_BY_ADDRESS = /"rediss?:\/\/[^"\s]{1,200}": ?"([^"\s]{1,256})"/g;
 
+/** `"password": ["sesame"]` */
+const PASSWORD_IN_LIST = /"(password)" ?: ?\[ ?"([^"\n]{1,256})" ?\]/g;
+
 /** `<password>sesame</password>` */
 const XML_ELEMENT = /<([\w.-]{1,64})>([^<\n]{1,1024})<\//g;
 
@@ -232,6 +235,7 @@ const SEARCHES: readonly Search[] = [
     credentialIn: flagValue,
   },
   { pattern: DIRECTIVE, credentialIn: directiveValue },
+  { pattern: PASSWORD_IN_LIST, credentialIn: namedValue },
   { pattern: XML_ELEMENT, credentialIn: namedValue },
   { pattern: XML_PROPERTY, credentialIn: namedValue },
   { pattern: XML_ATTRIBUTES, credentialIn: namedValue },

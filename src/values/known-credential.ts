@@ -61,6 +61,8 @@ const SHAPES = {
   ...UNMISTAKABLE_SHAPES,
   /** A Slack webhook without its host: `T000000000/B000000000/a…` */
   slackWebhookPath: /(?<![\w/])T0[0-9A-Z]{7,10}\/B0[0-9A-Z]{7,10}\/(?!X{8})\w{24}\b/,
+  /** A private key without its header, as in a Keycloak realm: `MIIEowIBAAKCA…`, `MIIEvQIBADANBgkqA…` */
+  bareKey: /\bMII[\w+/]{3}IBA(?:AKC|DANBgkq)[\w+/]{40}/,
   /** `eyJa….eyJa…` */
   jsonWebToken: /\beyJ[\w-]{8,512}\.eyJ[\w-]{8}/,
   /** The private or shared part of a JSON Web Key: `"d": "a…`, `"k": "a…` */

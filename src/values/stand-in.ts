@@ -61,6 +61,8 @@ const isReference = matcherOf({
   ofAppService: /^@Microsoft\.KeyVault\(/,
   /** Jasypt's and Spring's: `ENC(aB1=)`, `{cipher}aB1=` */
   ciphertext: /^(?:ENC\([\w+/=]+\)$|'?\{cipher\})/,
+  /** dotenvx's ciphertext: `encrypted:B…` */
+  ofDotenvx: /^encrypted:B[\w+/]{100}/,
   /** akv2k8s: `db-password@azurekeyvault` */
   inKeyVault: /^[\w-]{1,127}@azurekeyvault(?:$|\?)/,
   /** `urn:k8s:secret:db:password` */

@@ -3,7 +3,7 @@
 import { isFields } from '../text/fields.ts';
 import { either, matchesIn, sequence } from '../text/regex.ts';
 import { parseJson } from '../yaml/json.ts';
-import { isLiteral } from './appearance.ts';
+import { isLiteral, looksChosen, looksGenerated } from './appearance.ts';
 import { hintOf } from './credential-name.ts';
 import { type Sighting, sightingIn } from './sighting.ts';
 
@@ -51,10 +51,25 @@ function passwordsOfPairs(key: string, text: string): Sighting[] {
   return pairs.flatMap((pair) => (isPassword(pair[2] ?? '') ? sightingIn(pair, pair[2] ?? '') : []));
 }
 
+/** `known_tokens.csv`, `token-auth.csv` */
+const TOKEN_FILE = /tokens?(?:[-_]auth)?\.csv$/i;
+/** A line of it: `sesame42,admin,1` */
+const TOKEN_AND_USER = /^([\w.+/=-]{8,256}),[^,\n]{1,128},/gm;
+
+/** Whether a file is named like the API server's list of static tokens. */
+export const isTokenFile = (name: string): boolean => TOKEN_FILE.test(name);
+
+const staticTokensIn = (text: string): Sighting[] =>
+  [...matchesIn(text, TOKEN_AND_USER)].flatMap((line) => {
+    const [, token = ''] = line;
+    return looksGenerated(token) || looksChosen(token) ? sightingIn(line, token) : [];
+  });
+
 /** None unless the text under a key is such a list. */
 export function passwordsOfUsers(key: string, text: string): Sighting[] {
   // Kafka's are only named, as in `User:admin`, and so are service accounts.
   if (/super.?users$/i.test(key) || text.startsWith('system:serviceaccount:')) return [];
+  if (isTokenFile(key)) return staticTokensIn(text);
   const isSure = SURE_NAME.test(key.replace(EXTENSION, '')) && !CALL.test(text);
   const inLines = (isSure ? [...matchesIn(text, ANY_LINE)] : []).flatMap((line) => {
     // Only the form that matched has captured anything.

@@ -321,6 +321,7 @@ test.each([
   ['{{- define "shop.passwordKey" -}}\nadmin-password\n{{- end }}', 0],
   [`a: {{ toString "user=app password='${CANARY}'" | b64enc }}`, 1],
   ['{{ if eq (default "not-external" .Values.password) "external" }}{{ end }}', 0],
+  ['{{ define "shop.serviceAccountKey" }}example.com/account{{ end }}', 0],
   ['{{ define "shop.secret.password" }}password{{ end }}', 0],
   ['auth: {{ htpasswd "admin" .Values.password }}', 0],
 ])('a password that a template defines, hashes or encodes: case %#', async (template, amount) => {
@@ -360,6 +361,25 @@ test.each([
 test('a text file whose name starts with password is one, if it is a single word', async () => {
   const files = { 'password-of-admin.txt': 'sesame\n', 'password-rules.txt': 'Use at least twelve letters\n' };
   expect((await checked(files)).found).toEqual([`password-of-admin.txt:1 ${OUTSIDE}`]);
+});
+
+test("the API server's static tokens are found, and other tables are not read", async () => {
+  const table = `token,user,uid\n${'Kq7'.repeat(8)},admin,1\n`;
+  const report = await checked({ 'known_tokens.csv': table, 'orders.csv': table });
+  expect(report.found).toEqual([`known_tokens.csv:2 ${OUTSIDE}`]);
+  expect(JSON.stringify(report)).not.toContain('Kq7');
+});
+
+test('a private key without its header is found, once, and a public one is not', async () => {
+  const { privateKey, publicKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
+  const realm = (key, type) => ({ config: { a: [key.export({ type, format: 'der' }).toString('base64')] } });
+  const { found } = await checked({
+    'a.json': JSON.stringify(realm(privateKey, 'pkcs1')),
+    'b.json': JSON.stringify(realm(privateKey, 'pkcs8')),
+    'c.json': JSON.stringify(realm(publicKey, 'spki')),
+    'd.pem': privateKey.export({ type: 'pkcs8', format: 'pem' }),
+  });
+  expect(found.sort()).toEqual(['a.json', 'b.json', 'd.pem'].map((file) => `${file}:1 ${OUTSIDE}`));
 });
 
 test('a private key in a file that is named like YAML is found', async () => {

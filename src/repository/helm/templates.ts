@@ -143,8 +143,8 @@ export function* literalsOfExpressions(template: string): Generator<{ key: strin
     if (!isComment(action) && !NAMES_SOMETHING.test(template.slice(Math.max(0, offset - MAX_LOOK_BACK), offset)))
       for (const literal of literalsOfAction(action)) yield { ...literal, offset };
   for (const { 1: key = '', 2: value = '', index: offset } of template.matchAll(DEFINED_WORD))
-    // A helper that gives "password" names the key of a Secret.
-    if (!suggestsCredential(value) || /\d/.test(value)) yield { key, value, offset };
+    // A helper that gives "password", or is called "labelKey", names a key.
+    if (/\d/.test(value) || !(suggestsCredential(value) || /key$/i.test(key))) yield { key, value, offset };
 }
 
 /** What follows an action that has no text after it on its line: ` \n`, `{{ end }}` */
