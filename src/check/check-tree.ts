@@ -201,8 +201,7 @@ class TreeChecker implements TreeCheck {
     if (this.#options.afterFiles || this.#options.history || this.recorder.doubts) return;
     const { inventory, report } = this.recorder.scan;
     const seen = new Set([...this.tree.files.map((file) => resolve(file)), ...this.#named, ...this.#locked]);
-    for (const one of withPartsOutside(inventory.builds.kustomizations, this.tree, (path) => seen.has(path)))
-      report.notChecked.push(one);
+    for (const one of withPartsOutside(inventory.builds.kustomizations, this.tree, seen)) report.notChecked.push(one);
   }
 
   finish(): CheckedTree {

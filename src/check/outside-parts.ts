@@ -7,15 +7,15 @@ import type { Unchecked } from '../text/unchecked.ts';
 
 const MESSAGE = 'it builds on files outside the paths that were given; name those too, or pass --render';
 
-/** `wasSeen` takes an absolute path. */
+/** `seen` has absolute paths. */
 export function withPartsOutside(
   kustomizations: readonly KustomizeFolder[],
   tree: Tree,
-  wasSeen: (path: string) => boolean,
+  seen: ReadonlySet<string>,
 ): Unchecked[] {
   function isOutside(included: string): boolean {
     const file = [included, ...KUSTOMIZATION_NAMES.map((name) => join(included, name))].find(tree.has);
-    return file !== undefined && !wasSeen(file) && !tree.isExcluded(file) && !tree.isIgnored(file);
+    return file !== undefined && !seen.has(file) && !tree.isExcluded(file) && !tree.isIgnored(file);
   }
   return kustomizations
     .filter(({ includes }) => includes.some(isOutside))

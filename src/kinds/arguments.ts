@@ -20,14 +20,16 @@ function valueAfter(flag: string, next: unknown): string {
 /** An item with as much of its command as is needed to judge it: `curl -u app:sesame`, `mysql -psesame` */
 function inCommand(list: readonly unknown[], index: number): string {
   const [item, option] = [String(list[index]), String(list[index - 1])];
+  const followsOption = VAGUE_OPTION.test(option) && !/\s/.test(item);
+  if (!followsOption && !item.startsWith('-p')) return item;
   const program = list
     .slice(0, Math.min(index, MAX_WORDS_OF_PROGRAM))
     .filter((word) => /^[\w/][\w/-]*$/.test(String(word)));
+  if (!followsOption) return [...program, item].join(' ');
   // To MongoDB's and Cassandra's clients, -p is a password only beside a user.
   const user =
     option === '-p' && list.slice(Math.max(0, index - MAX_LOOK_BACK), index).includes('-u') ? ['-u', 'user'] : [];
-  if (VAGUE_OPTION.test(option) && !/\s/.test(item)) return [...program, ...user, option, item].join(' ');
-  return item.startsWith('-p') ? [...program, item].join(' ') : item;
+  return [...program, ...user, option, item].join(' ');
 }
 
 /** `--db-password=x`, or `--db-password` and then `x`. */

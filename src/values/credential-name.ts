@@ -59,10 +59,10 @@ const PLAIN_WORDS = new Set(wordList('existing automount'));
 const PLAIN_QUALIFIERS = new Set(wordList('public publishable max min'));
 const NEVER_PLAIN = wordList('password passwd pass secret secretkey secretaccesskey privatekey licensekey');
 
-function hasPlainWord(words: readonly string[]): boolean {
+function hasPlainWord(words: readonly string[], joined: string): boolean {
   if (words.some((word) => PLAIN_WORDS.has(word))) return true;
   const isQualified = words.some((word) => PLAIN_QUALIFIERS.has(word));
-  return isQualified && !NEVER_PLAIN.some((ending) => words.join('').endsWith(ending));
+  return isQualified && !NEVER_PLAIN.some((ending) => joined.endsWith(ending));
 }
 
 /** Endings whose last word misleads. */
@@ -117,7 +117,7 @@ export function hintOf(name: string): NameHint {
   const joined = words.join('');
   const [, exception] = EXCEPTIONS.find(([ending]) => joined.endsWith(ending)) ?? [];
   if (exception) return exception;
-  if (PLAIN_ENDINGS.has(last) || hasPlainWord(words)) return 'plain';
+  if (PLAIN_ENDINGS.has(last) || hasPlainWord(words, joined)) return 'plain';
   // SECRET_KEY is a framework's own key, whereas secretKey often names a key of a Secret.
   if (/secret_key$/i.test(name)) return 'secret';
   if (isNameOfReference(joined)) return 'ambiguous';

@@ -2,7 +2,7 @@
 import { matcherOf } from '../text/regex.ts';
 import { wordList } from '../text/words.ts';
 import { isLiteral, isPublicMaterial, isUuid, looksChosen, looksGenerated } from './appearance.ts';
-import { hintOf } from './credential-name.ts';
+import { hintOf, type NameHint } from './credential-name.ts';
 import { isForTryingOut, isMadeUpSecret } from './made-up-secret.ts';
 import { hasFormOfWalletPhrase } from './wallet-phrase.ts';
 
@@ -94,10 +94,10 @@ const lettersOf = (text: string): string => text.toLowerCase().replace(/[^a-z]/g
 
 /** `JWT_SECRET=jwt-secret`, `MASTER_KEY=masterKey`. A webhook's is as often the name of the Secret with its certificate. */
 export const echoesName = (name: string, value: string): boolean =>
-  hintOf(name) === 'secret' &&
-  !/webhook/i.test(name) &&
   /^[a-z][-a-zA-Z]+$/.test(value) &&
-  lettersOf(name).endsWith(lettersOf(value));
+  lettersOf(name).endsWith(lettersOf(value)) &&
+  hintOf(name) === 'secret' &&
+  !/webhook/i.test(name);
 
 /** `clientSecret: client-secret` and `secretKey: admin-password` say under which key of a Secret the credential is. */
 function namesKey(name: string, value: string): boolean {
@@ -169,11 +169,11 @@ const hasFormOfItsName = (name: string, value: string): boolean =>
   isLogin(name, value) || isPassphrase(name, value) || (NAME_OF_PHRASE.test(name) && hasFormOfWalletPhrase(value));
 
 /** These only ever name a Secret or a key: `key`, `envFromSecret`, `tlsSecret`, `passwordKey` */
-const NAME_OF_REFERENCE = /^key$|(?:from|tls|ssl|pull)_?secret$|(?:password|token)\w{0,7}key$/i;
+const ONLY_REFERS = /^key$|(?:from|tls|ssl|pull)_?secret$|(?:password|token)\w{0,7}key$/i;
 
-function isMadeUpFor(name: string, value: string): boolean {
-  const mayHoldOne = hintOf(name) !== 'mention' || /key$|value$/i.test(name);
-  return isMadeUpSecret(value) && mayHoldOne && !NAME_OF_REFERENCE.test(name) && !NAME_OF_SECRET.test(value);
+function isMadeUpFor(name: string, hint: NameHint, value: string): boolean {
+  const mayHoldOne = hint !== 'mention' || /key$|value$/i.test(name);
+  return isMadeUpSecret(value) && mayHoldOne && !ONLY_REFERS.test(name) && !NAME_OF_SECRET.test(value);
 }
 
 /** `minutesToExpireToken`, `TTL_OF_TOKEN` */
@@ -223,7 +223,7 @@ function looksLikeCredential(value: string): boolean {
 export function isNamedCredential(name: string, value: string): boolean {
   const hint = hintOf(name);
   if (hint === 'plain' || hint === 'none' || !isLiteral(value) || isPublicMaterial(value)) return false;
-  if (hasFormOfItsName(name, value) || isMadeUpFor(name, value)) return true;
+  if (hasFormOfItsName(name, value) || isMadeUpFor(name, hint, value)) return true;
   if (hint === 'weak') return looksLikeCredential(value);
   if (looksGenerated(value)) return true;
   if (isOrdinarySetting(value) || fitsOtherMeaning(name, value)) return false;

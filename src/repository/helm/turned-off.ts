@@ -22,7 +22,7 @@ const RANGE = /^\{\{-?\s*range\b/;
 /** A mark in the place of a range, before the start of an object: `\0\n---`, `\0\n- apiVersion:` */
 const RANGE_OF_OBJECTS = /\0\s*(?:---|(?:- )?(?:apiVersion|kind):)/;
 
-function repeatsObjects(template: string): boolean {
+function rangesOverObjects(template: string): boolean {
   const marked = template.replace(ACTION, (action) => (RANGE.test(action) ? '\0' : ''));
   return RANGE_OF_OBJECTS.test(marked.replace(/^#.*/gm, ''));
 }
@@ -31,5 +31,5 @@ function repeatsObjects(template: string): boolean {
 export function mayHaveTurnedOff(template: string, given: readonly unknown[], matters: Matters): boolean {
   const written = [...documentTexts(template)].reduce((sum, { text }) => sum + amountIn(text, matters), 0);
   // The copies of one object can make up for another that is missing.
-  return written > given.filter(matters).length || (written > 1 && repeatsObjects(template));
+  return written > given.filter(matters).length || (written > 1 && rangesOverObjects(template));
 }
