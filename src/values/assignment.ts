@@ -3,9 +3,10 @@
 
 import { either, matcherOf, matchesIn, sequence } from '../text/regex.ts';
 import { wordList } from '../text/words.ts';
-import { isLiteral } from './appearance.ts';
+import { isLiteral, looksChosen } from './appearance.ts';
 import { hintOf, suggestsCredential } from './credential-name.ts';
 import { isNamedCredential } from './named-credential.ts';
+import { isScrambled } from './scrambled.ts';
 import { type Sighting, sightingIn } from './sighting.ts';
 import { isPasswordWithDollar } from './stand-in.ts';
 
@@ -43,7 +44,7 @@ const isCodeBetweenStrings = matcherOf({
   /** `httpd.*$name` */
   isPatternWithVariable: /\.\*\$[a-z]/,
   /** `Hash({}:{})` */
-  hasFormatField: /\{\}/,
+  hasFormatField: /(?<![A-Za-z\d])\{\}|\{\}(?![A-Za-z\d])/,
   hasExpansion: /\$[({]/,
   /** `$user`, `Bearer $token`, `app:$password` */
   hasVariable: /(?:^'?|[\s:=/._\\-])\$\w/,
@@ -59,13 +60,9 @@ const isExpression = matcherOf({
   ofStream: /^(?:STDIN|ARGV|ENV)\./,
   /** `/tmp/$USER/token` */
   pathWithVariable: /^\.?\/[\w./-]*\$/,
-  /** A keyword, a type in Terraform, and an operation of WildFly's: `new`, `string`, `remove` */
-  keyword: /^(?:new|await|string|remove)$/,
   /** Of one that has spaces in it: `<result` */
   startOfBlank: /^<[a-z]+$/,
   sqlCase: /^CASE$/,
-  /** `settings.db_password` */
-  property: /^[a-z_]\w*(?:\.[A-Za-z_]\w*)+$/,
   /** Terraform's names may have hyphens: `random_password.smtp-login.result` */
   resource: /^(?:var|local|data|module|[a-z]+_\w+)(?:\.[\w-]+)+$/,
   subshellOrEscape: /^[`(\\]/,
@@ -82,6 +79,16 @@ const isExpression = matcherOf({
   /** `!secret` */
   yamlTag: /^![A-Za-z_]+$/,
 });
+
+/** `settings.db_password` */
+const PROPERTY = /^[a-z_]\w*(?:\.[A-Za-z_]\w*)+$/;
+/** A passphrase, as a password manager may write it: `otter.bank.side` */
+const DOTTED_WORDS = /^[a-z]{3,12}(?:\.[a-z]{3,12}){2,9}$/;
+/** Where a program keeps its settings: `self.`, `config.` */
+const OF_SETTINGS = /^(?:self|this|conf|config|cfg|settings|options|args|process|app|req|request)\./;
+
+const isProperty = (value: string): boolean =>
+  PROPERTY.test(value) && (!DOTTED_WORDS.test(value) || OF_SETTINGS.test(value) || suggestsCredential(value));
 
 /** An assignment whose value has no quotes. */
 interface BareAssignment {
@@ -104,7 +111,7 @@ const STATUS_WORDS = new Set(
 
 function isProse({ name, operator, value, before, after }: BareAssignment): boolean {
   // A check's result: `PASS: all is well`
-  if (name === 'PASS' && operator === ':' && /^ [^#]/.test(after)) return true;
+  if (name === 'PASS' && operator === ':' && /^ [^#]/.test(after) && !looksChosen(value)) return true;
   if (operator === ':' && STATUS_WORDS.has(value.toLowerCase())) return true;
   // A command that fetches it, in an instruction: `Password: kubectl -n`
   if (operator === ':' && after.startsWith(' -') && /^[a-z]+$/.test(value)) return true;
@@ -114,9 +121,19 @@ function isProse({ name, operator, value, before, after }: BareAssignment): bool
 
 /** `password = db_password` copies a variable. In `password=secret`, one small word without spaces, it is the value. */
 function isVariable({ name, operator, gap, value, after }: BareAssignment): boolean {
-  if (!/^[a-z_]+$/i.test(value) || hintOf(value) === 'none') return false;
+  if (!/^[a-z_]+$/i.test(value) || hintOf(value) === 'none' || isScrambled(value)) return false;
   if (END_OF_ARGUMENT.test(after) && (value === name || gap !== '')) return true;
   return operator !== ':' && (gap !== '' || !/^[a-z]+$/.test(value));
+}
+
+/** Each of these words is a password too, where it is written otherwise. */
+function isKeyword({ operator, gap, value, after }: BareAssignment): boolean {
+  // `token = new Token(`
+  if (value === 'new' || value === 'await') return after.startsWith(' ');
+  // A type in Terraform or TypeScript: `password = string`, `password: string;`
+  if (value === 'string') return operator === '=' ? gap !== '' : /^[;,)]/.test(after);
+  // An operation of WildFly's: `/credential:remove`
+  return value === 'remove' && operator === ':' && gap === '';
 }
 
 /** `1.2`, `v5.2.3-alpine`, `latest` */
@@ -132,14 +149,19 @@ const isImage = ({ operator, gap, value, before }: BareAssignment): boolean =>
 function isBareCredential(assignment: BareAssignment): boolean {
   const { name, gap, value } = assignment;
   const isComment = gap !== '' && value.startsWith('#');
-  if (isComment || isProse(assignment) || isVariable(assignment) || isImage(assignment)) return false;
+  if (isComment || [isProse, isVariable, isKeyword, isImage].some((test) => test(assignment))) return false;
   return isNamedCredential(name, value);
 }
+
+/** `${`, `$(`, `\n` */
+const EXPANSION_OR_ESCAPE = /\$[{(]|\\[a-z]/;
+
+const isGenerated = (text: string): boolean => isScrambled(text) && !EXPANSION_OR_ESCAPE.test(text);
 
 function quotedCredential(name: string, value: RegExpExecArray): Sighting | undefined {
   const [, doubleQuoted, singleQuoted, escaped = ''] = value;
   const quoted = doubleQuoted ?? singleQuoted ?? escaped;
-  const isText = isPasswordWithDollar(quoted) || !isCodeBetweenStrings(quoted);
+  const isText = isPasswordWithDollar(quoted) || isGenerated(quoted) || !isCodeBetweenStrings(quoted);
   return isText && isNamedCredential(name, quoted) ? sightingIn(value, quoted, name) : undefined;
 }
 
@@ -149,7 +171,7 @@ const REST_OF_LINE = /[,;&?][^\s=]{1,1024}(?=\r?\n|$)/y;
 
 /** A closing quote may follow, escaped. */
 const isSpeltOut = (bare: string): boolean =>
-  isLiteral(bare.replace(/\\$/, '')) && (!isExpression(bare) || isPasswordWithDollar(bare));
+  isLiteral(bare.replace(/\\$/, '')) && (!(isExpression(bare) || isProperty(bare)) || isPasswordWithDollar(bare));
 
 function bareCredential(left: RegExpExecArray, bare: string, isProgram: boolean): Sighting | undefined {
   const { 0: written, 1: name = '', 2: operator = '', 3: gap = '', index, input } = left;
@@ -167,18 +189,38 @@ function bareCredential(left: RegExpExecArray, bare: string, isProgram: boolean)
   return { text: value + (rest ?? ''), offset, setting: name };
 }
 
+/** All that is left of a line, if that is one word: `q7R&x(Lm2.Vb` */
+const LAST_WORD = /[^\s"']{1,128}(?=[ \t]{0,8}(?:\r?\n|$))/y;
+/** `&user=`, `;Port=`, `,host:` */
+const NEXT_SETTING = /[,;&?][A-Za-z][a-z_.-]{1,40}\w{0,20}[=:]/;
+
+/** In a file of settings, a generated password needs no quotes, whatever symbols it has. */
+function generatedCredential({ 0: written, 1: name = '', index, input }: RegExpExecArray): Sighting | undefined {
+  const offset = index + written.length;
+  LAST_WORD.lastIndex = offset;
+  const [text = ''] = LAST_WORD.exec(input) ?? [];
+  const isOne = hintOf(name) === 'secret' && isGenerated(text) && !NEXT_SETTING.test(text);
+  return isOne && isNamedCredential(name, text) ? { text, offset, setting: name } : undefined;
+}
+
+function credentialAfter(left: RegExpExecArray, isProgram: boolean): Sighting | undefined {
+  const { 0: written, 1: name = '', index, input } = left;
+  // The value is matched apart from its name, so that another assignment inside it is found too.
+  VALUE.lastIndex = index + written.length;
+  const value = VALUE.exec(input);
+  const bare = value?.[4];
+  if (value && bare === undefined) return quotedCredential(name, value);
+  const sighting = bare === undefined ? undefined : bareCredential(left, bare, isProgram);
+  return sighting ?? (isProgram ? undefined : generatedCredential(left));
+}
+
 /** The credentials that a text assigns to names. `key` is the text's own name, which may give away its language. */
 export function* assignedCredentialsIn(key: string, text: string): Generator<Sighting> {
   const isProgram = PROGRAM_NAME.test(key) || PROGRAM_START.test(text);
   for (const left of matchesIn(text, LEFT_SIDE)) {
     const [written, name = ''] = left;
-    // The value is matched apart from its name, so that another assignment inside it is found too.
-    VALUE.lastIndex = left.index + written.length;
     // psql puts a variable in with `PASSWORD :'name'`.
-    const value = suggestsCredential(name) && !written.endsWith(' :') ? VALUE.exec(text) : null;
-    if (!value) continue;
-    const [, , , , bare] = value;
-    const sighting = bare === undefined ? quotedCredential(name, value) : bareCredential(left, bare, isProgram);
+    const sighting = suggestsCredential(name) && !written.endsWith(' :') && credentialAfter(left, isProgram);
     if (sighting) yield sighting;
   }
 }

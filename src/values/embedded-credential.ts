@@ -9,6 +9,7 @@ import { hintOf } from './credential-name.ts';
 import { defaultsIn } from './defaults.ts';
 import { knownCredentialsIn } from './known-credential.ts';
 import { isNamedCredential } from './named-credential.ts';
+import { isScrambled } from './scrambled.ts';
 import { distinct, type Sighting, sightingIn } from './sighting.ts';
 import { passwordsOfUsers } from './user-list.ts';
 import { walletPhrasesIn } from './wallet-phrase.ts';
@@ -84,7 +85,7 @@ const MAX_CURL_COMMAND = 400;
 const END_OF_COMMAND = / \| | && |; |(?<!\\\r?)\n(?![ \t]{0,80}-)/;
 
 /** `app --db-password sesame`, `app --token 'sesame'` */
-const FLAG_AND_VALUE = /(?<!\S)--([\w.-]{3,64}) ["']?([^\s"'\\|&;<>-][^\s"';]{3,256})/g;
+const FLAG_AND_VALUE = /(?<!\S)--([\w.-]{3,64}) (?:["']|(?![|&<>-]))([^\s"'\\;][^\s"';]{3,256})/g;
 const SHORT_OPTIONS = {
   /** `mysql -u app -p` */
   mysql: /(?:bin\/|(?<![\w/-]))(?:mysql|mariadb)[-\w]{0,6}\b[^\n|;&]{0,200}? -p/,
@@ -112,11 +113,11 @@ const SHORT_OPTIONS = {
   /** ` -passout pass:`, ` -storepass ` */
   keystore: / -(?:pass(?:in|out|word)? pass:|\w{0,4}(?:store|key)pass )/,
 };
-/** Not the next option, a redirection, a command, an argument or a port: `sesame`, `'sesame'` */
-const OPTION_VALUE = /["']?(?!--|[<>|`+]|\$\d|\d{2,5}:\d)([^\s"';\\]{1,256})/;
+/** `sesame`, `'sesame'` */
+const OPTION_VALUE = /["']?([^\s"';\\]{1,256})/;
 const SHORT_OPTION_PASSWORD = sequence([either(Object.values(SHORT_OPTIONS)), OPTION_VALUE], 'g');
 /** Redis, and others whose settings have no operator: `requirepass sesame` */
-const DIRECTIVE = /^[ \t]{0,40}(\w{2,40}) +"?([^\s"=:{(][^\s";]{0,256})"?;?\r?$/gm;
+const DIRECTIVE = /^[ \t]{0,40}(\w{2,40}) +"?([^\s"=:{(][^\s"]{0,256}?)"?;?\r?$/gm;
 const DIRECTIVES = new Set(
   wordList(`requirepass masterauth bindpw rootpw auth_pass password shared_key secret
   http_passwd http_token splunk_token bearer_token api_key apikey remote_password
@@ -159,6 +160,27 @@ function literalPassword(match: RegExpExecArray): Sighting | undefined {
   const [, password = ''] = match;
   const isFormatField = password.startsWith('{') && password.endsWith('}');
   return isLiteral(unquoted(password)) && !isFormatField ? sightingIn(match, password) : undefined;
+}
+
+/** Whether what follows an option is something other than its value. */
+const isRestOfCommand = matcherOf({
+  /** `--host` */
+  nextOption: /^--/,
+  /** `<file`, `|tee` */
+  redirection: /^[<>|`]/,
+  /** `$1` */
+  argument: /^\$\d/,
+  /** `80:8080` */
+  ports: /^\d{2,5}:\d/,
+});
+
+/** A program puts its command together: `"+env.PASSWORD+`, `"+password)` */
+const CONCATENATION = /["']\+[A-Za-z_.]{1,80}[+)]?$/;
+
+function optionPassword(match: RegExpExecArray): Sighting | undefined {
+  const [command, value = ''] = match;
+  const isOther = isRestOfCommand(value) || CONCATENATION.test(command);
+  return isOther && !isScrambled(value) ? undefined : literalPassword(match);
 }
 
 function curlPassword(match: RegExpExecArray): Sighting | undefined {
@@ -208,6 +230,8 @@ const WORDS_FOR_FLAG = new Set(wordList('option flag argument parameter switch w
 
 function flagValue(match: RegExpExecArray): Sighting | undefined {
   const [, name = '', value = ''] = match;
+  // The quote before it may be the end of a string.
+  if (/^[|&<>-]/.test(value) && !isScrambled(value)) return undefined;
   const isTelling = hintOf(name) === 'secret' || (name.endsWith('creds') && value.includes(':'));
   return isTelling && !WORDS_FOR_FLAG.has(value.replace(/[.,:]$/, '')) ? namedValue(match) : undefined;
 }
@@ -229,7 +253,7 @@ const SEARCHES: readonly Search[] = [
   { pattern: BASIC_LOGIN, credentialIn: basicLogin },
   { pattern: ERLANG_TUPLE, credentialIn: namedValue },
   { pattern: CURL_LOGIN, credentialIn: curlPassword },
-  { pattern: SHORT_OPTION_PASSWORD, credentialIn: literalPassword },
+  { pattern: SHORT_OPTION_PASSWORD, credentialIn: optionPassword },
   {
     pattern: FLAG_AND_VALUE,
     credentialIn: flagValue,

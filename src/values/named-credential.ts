@@ -45,7 +45,9 @@ const isOrdinarySetting = matcherOf({
   /** `/host/etc/passwd:ro` */
   mount: /^\/[\w./-]{1,200}:r[ow]$/,
   /** `registry.example.com.password`, `shop-web.google.clientSecret` */
-  property: /^(?:[a-z][\w-]{0,40}\.){1,9}(?:password|token|[a-z]{0,20}[sS]ecret)$/,
+  property: /^(?:[a-z][\w-]{0,40}\.){2,9}(?:password|token|[a-z]{0,20}[sS]ecret)$/,
+  /** `postgres.password`, `auth.token` */
+  ofService: /^(?:postgres(?:ql)?|mysql|mariadb|redis|db|database|auth)\.(?:password|token)$/,
   /** `Authenticator.client_secret` */
   attribute: /^[A-Z][A-Za-z]{1,60}\.[a-z]{1,20}_(?:secret|password|token|key)$/,
   /** `30`, `5m` */
@@ -56,8 +58,8 @@ const isOrdinarySetting = matcherOf({
   nameOfCookie: /^[a-z]{1,40}\.sid$/,
   /** `enabled`, `true.` */
   switch: /^(?:(?:en|dis)abled|true|false)\W{0,3}$/i,
-  /** Of a library that is named after tokens: `^9.0.0`, `9.0.2`, `v1` */
-  version: /^(?:[~^]?\d{1,3}\.\d{1,3}\.\d{1,3}|v\d)$/,
+  /** Of a library that is named after tokens: `^9.0.0`, `v1` */
+  version: /^(?:[~^]\d{1,3}\.\d{1,3}\.\d{1,3}|v\d)$/,
   /** `db.shop.svc.cluster.local:5432` */
   service: /\.svc(?:\.cluster\.local)?(?::\d+)?$/,
   /** `-config-file /etc/a.json` */
@@ -70,7 +72,7 @@ const isOrdinarySetting = matcherOf({
   /** `FILE:/tmp/token`, `see https://example.com` */
   pointer: /^(?:FILE:\/|see https?:)/,
   /** `env{DB_PASSWORD}` */
-  lookup: /^[a-z]+\{/,
+  lookup: /^[a-z]+\{[\w.:/-]{1,200}(?:\}|$)/,
   /** `ask your administrator` */
   sentence: /\s\S+\s/,
 });
@@ -187,10 +189,14 @@ const HARDWARE_PIN = /^[!^~]{0,2}(?:P[A-L]?\d[\d.]{0,3}|gpio\d+|\w+:\S+)$/i;
 /** In APT's preferences: `version`, `release` */
 const PINNED_BY = /^(?:version|release|origin)$/;
 
+/** Of a package such as jsonwebtoken: `9.0.2` */
+const VERSION = /^\d{1,3}\.\d{1,3}\.\d{1,3}$/;
+
 /** Whether a value is what the rest of its name asks for, although that ends like a credential's. */
 function fitsOtherMeaning(name: string, value: string): boolean {
   if (NAME_OF_TIME.test(name) && /^\d+$/.test(value)) return true;
   if (/pin$/i.test(name)) return HARDWARE_PIN.test(value) || PINNED_BY.test(value);
+  if (/^[-a-z]+tokens?$/.test(name)) return VERSION.test(value);
   if (name === 'PWD') return value.startsWith('/');
   // nsswitch.conf says where users are looked up.
   if (name === 'passwd') return value === 'files' || value === 'compat';

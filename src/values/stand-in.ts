@@ -1,5 +1,6 @@
 import { either, matcherOf } from '../text/regex.ts';
 import { wordList } from '../text/words.ts';
+import { isScrambled } from './scrambled.ts';
 
 /** The start of a long value is enough to tell its shape. */
 const SAMPLE_LENGTH = 300;
@@ -117,7 +118,13 @@ const FILE_PATH = /^(?:\.{0,2}|~|file:\/{0,2})(?:\/[\w.@-]+){2,16}\/?$/;
 /** Base64 has slashes too. Its last part has a capital, a digit and no dot: `/ab/cD3` */
 const RANDOM_LAST_PART = /\/(?=[^/]*[A-Z])(?=[^/]*\d)[^/.]*$/;
 
-const isFilePath = (value: string): boolean => FILE_PATH.test(value) && !RANDOM_LAST_PART.test(value);
+/** `/aB1cD/ef` */
+const ONLY_BASE64 = /^(?:\/[A-Za-z\d]{1,80}){2,16}\/?$/;
+
+const isBase64 = (value: string): boolean => ONLY_BASE64.test(value) && value.split('/').some(isScrambled);
+
+const isFilePath = (value: string): boolean =>
+  FILE_PATH.test(value) && !RANDOM_LAST_PART.test(value) && !isBase64(value);
 
 /** A bare `changeme` is not here: it is a default that really gets used. */
 const REQUEST_WORDS = new Set(
@@ -142,7 +149,7 @@ const hasRequestPhrase = matcherOf({
   /** `passwordPlaceholder`, `passwordNotUsed` */
   placeholder: /[a-z](?:Placeholder|NotUsed|NotSet)$/,
   /** `ReplaceWithAccessToken` */
-  inCamelCase: /^(?:[Rr]eplace|[Ii]nsert|[Ee]nter)(?:[A-Z][a-z]+){2,9}$/,
+  inCamelCase: /^(?:[Rr]eplace|[Ii]nsert|[Ee]nter)(?:With|Your|Me|Pass)[A-Za-z]{1,80}$/,
   /** `not-set`, `not used` */
   notSet: /(?<![a-z])not[-_ ](?:set|used|real|needed|required|applicable)(?![a-z])/i,
   /** `not-a-real-token` */
@@ -234,7 +241,7 @@ export function withStandInsFilled(text: string): string {
 }
 
 /** A password may start with a dollar, and no variable is named like these. */
-export const isPasswordWithDollar = matcherOf({
+const isNoVariable = matcherOf({
   /** `$k8Tq2mVx7` */
   generated: /^\$(?=\w*[a-z])(?=\w*[A-Z])(?:[A-Za-z]{1,9}\d{1,9}){3}\w{0,200}$/,
   /** People write a dollar for an s: `$ecret123` */
@@ -244,6 +251,12 @@ export const isPasswordWithDollar = matcherOf({
   /** `$Tr0ng!pw` */
   withSymbol: /^\$[A-Za-z]\w{2,40}[!#^]\w{0,40}$/,
 });
+
+/** `${`, `$(` */
+const EXPANSION = /\$[{(]/;
+
+export const isPasswordWithDollar = (value: string): boolean =>
+  isNoVariable(value) || (value.startsWith('$') && !EXPANSION.test(value) && isScrambled(value));
 
 const SHAPES = [isSwitchOrEmpty, isReference, isFilePath];
 

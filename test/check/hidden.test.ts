@@ -132,6 +132,15 @@ test.each([
   expect((await checked({ 'a.yaml': text })).failed).toEqual([expect.stringContaining(limit)]);
 });
 
+test('too many lines that only Go reads are refused without a word of them', async () => {
+  const cwd = scratch({ 'a.yaml': `password: "\\'${CANARY}"\n---\n${`- "\\'${CANARY}"\n`.repeat(65)}` });
+  for (const format of ['text', 'json', 'sarif']) {
+    const { stdout, stderr } = await secretgate(['check', '--format', format], { cwd });
+    expect(stdout + stderr).toContain('the limit of 64 lines');
+    expect(stdout + stderr).not.toContain(CANARY);
+  }
+});
+
 test('millions of empty documents or env lines fit in a small heap', async () => {
   const cwd = scratch({
     'a.yaml': `${'---\n'.repeat(5_000_000)}${BAD}`,
