@@ -56,13 +56,17 @@ const PLAIN_ENDINGS = new Set(
 );
 const PLAIN_WORDS = new Set(wordList('existing automount'));
 /** These make a key or a token plain, but no password: `PUBLIC_DB_PASSWORD` is that of a database named "public". */
-const PLAIN_QUALIFIERS = new Set(wordList('public publishable max min'));
+const PLAIN_QUALIFIERS = new Set(wordList('public publishable'));
+/** These make a limit of a name, unless they are a person's or a product's: `max_tokens`, but `MAX_API_TOKEN` */
+const LIMITS = new Set(wordList('max min'));
+const NEVER_LIMITED = wordList('apitoken bottoken apikey');
 const NEVER_PLAIN = wordList('password passwd pass secret secretkey secretaccesskey privatekey licensekey');
 
 function hasPlainWord(words: readonly string[], joined: string): boolean {
   if (words.some((word) => PLAIN_WORDS.has(word))) return true;
-  const isQualified = words.some((word) => PLAIN_QUALIFIERS.has(word));
-  return isQualified && !NEVER_PLAIN.some((ending) => joined.endsWith(ending));
+  const endsWith = (ending: string): boolean => joined.endsWith(ending);
+  const isLimit = words.some((word) => LIMITS.has(word)) && !NEVER_LIMITED.some(endsWith);
+  return (isLimit || words.some((word) => PLAIN_QUALIFIERS.has(word))) && !NEVER_PLAIN.some(endsWith);
 }
 
 /** Endings whose last word misleads. */

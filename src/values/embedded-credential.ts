@@ -52,6 +52,9 @@ const CHPASSWD = /\becho ["']?[\w-]{1,64}:([^\s"']{1,256})(?=["']? ?\| ?(?:sudo 
 /** cloud-init: `chpasswd:\n  list: |\n    root:sesame` */
 const CLOUD_INIT_LOGIN = /\bchpasswd:[^]{0,80}?list: \|\s{1,80}[\w-]{1,64}:(?!R\b|RANDOM)(\S{1,256})/g;
 
+/** Network UPS Tools: `MONITOR ups@host 1 monitor sesame secondary` */
+const UPS_LOGIN = /\bMONITOR \S{1,200} \d{1,2} \S{1,128} (\S{1,256})(?= (?:pri|sec|mas|sla))/g;
+
 /** The password file of Redis' exporter: `"redis://cache:6379": "sesame"` */
 const PASSWORD_BY_ADDRESS = /"rediss?:\/\/[^"\s]{1,200}": ?"([^"\s]{1,256})"/g;
 
@@ -250,6 +253,7 @@ const SEARCHES: readonly Search[] = [
   { pattern: PASSWORD_BY_ADDRESS, credentialIn: literalPassword },
   { pattern: CHPASSWD, credentialIn: literalPassword },
   { pattern: CLOUD_INIT_LOGIN, credentialIn: literalPassword },
+  { pattern: UPS_LOGIN, credentialIn: literalPassword },
   { pattern: BASIC_LOGIN, credentialIn: basicLogin },
   { pattern: ERLANG_TUPLE, credentialIn: namedValue },
   { pattern: CURL_LOGIN, credentialIn: curlPassword },

@@ -77,6 +77,12 @@ const SHAPES = {
   keycloakHash: /"value\\?": ?\\?"[\w+/]{40,200}={0,2}\\?", ?\\?"salt/,
   /** `{SSHA}A…`, `SCRAM-SHA-256$4096:A…`, `pbkdf2_sha256$1000$A…` */
   namedHash: /(?:\{SSHA\d{0,3}\}|(?:SHA-256|pbkdf2[_-]sha256)\$\d{3,7}[:$])[\w+/]{12}/,
+  /** Laravel's application key: `base64:a…=` */
+  laravelKey: /\bbase64:(?![xXA]{8})[A-Za-z\d+/]{43}=/,
+  /** The address of an app at Gotify, for Shoutrrr or Apprise: `gotify://push.example.com/Aa…` */
+  gotifyApp: /\bgotifys?:\/\/[\w.:/-]{1,200}\/A(?![xX]{8})[\w.-]{14}(?![\w.-])/,
+  /** Plex's. The name of a volume claim has no capital: `claim-aB…` */
+  plexClaim: /(?<![\w-])claim-(?=[\w-]{0,19}[A-Z])(?!X{8})[\w-]{20}(?![\w-])/,
   /** XRootD's keytab, which is a text: ` f:0 k:a…` */
   keytabEntry: / f:\d k:[0-9a-f]{32}/,
   /** `123456789:AAa…` */
