@@ -14,6 +14,7 @@ import { literalsOfJsonnet } from '../repository/jsonnet/literals.ts';
 import type { Located } from '../repository/located.ts';
 import type { NamedFile } from '../repository/named-file.ts';
 import { objectsIn } from '../repository/objects.ts';
+import { withSecretTagsKept } from '../repository/secret-tags.ts';
 import { jsonnetSettings } from '../repository/settings.ts';
 import type { Tree } from '../repository/tree.ts';
 import { remembered } from '../text/groups.ts';
@@ -124,7 +125,7 @@ export function checkDocuments(file: string, source: string, reading: ReadAs, ch
   const noteUnread = reading === 'values only' || chart !== undefined ? () => undefined : unreadNoter(file, check);
   const documentCheck = documentCheckOf(file, source, isValues, noteUnread, check);
 
-  for (const document of documentsIn(source, isTemplate, true)) {
+  for (const document of documentsIn(withSecretTagsKept(source, isValues), isTemplate, true)) {
     if ('reason' in document) {
       noteUnread(document.reason === 'template' ? { ...document, line: undefined } : document);
       checkRest(file, document, documentCheck);

@@ -28,14 +28,17 @@ const FIELDS_WITHOUT_VALUES = new Set(
 );
 /** `selector`, `nodeSelector` */
 const SELECTOR_FIELD = /^\w*[sS]elector$/;
-/** `secretRef`, `certificateRefs`, `existingSecret`, `imagePullSecrets` */
-const REFERENCE_FIELD = /^(?:\w+Refs?|existing\w*(?:Secret|Key)\w*|imagePullSecrets)$/;
+/** `secretRef`, `secretRefKey`, `certificateRefs`, `existingSecret`, `imagePullSecrets` */
+const REFERENCE_FIELD = /^(?:\w+Ref(?:s|Keys?)?|existing\w*(?:Secret|Key)\w*|imagePullSecrets)$/;
+
+/** A digest, or a path in Vault: `checksum/`, `vault.hashicorp.com/agent-inject-secret-` */
+const ANNOTATION_WITHOUT_VALUE = /^(?:checksum\/|vault\.hashicorp\.com\/agent-inject-secret-)/;
 
 const FIELDS_OF_METADATA = wordList('name generateName namespace labels annotations');
 
 /** Whether a field only says what a credential looks like or who may read it. */
 function holdsNoValues(field: string, value: unknown, path: Path, noun: Setting['noun']): boolean {
-  if (field.startsWith('checksum/')) return true;
+  if (ANNOTATION_WITHOUT_VALUE.test(field)) return true;
   if (field !== 'metadata') return FIELDS_WITHOUT_VALUES.has(field) || SELECTOR_FIELD.test(field);
   // Dapr and KEDA keep their settings under that name, and some charts those of a "metadata" database.
   return (path.length === 0 && noun !== 'Helm value') || FIELDS_OF_METADATA.some((one) => one in fieldsAt(value));
@@ -98,8 +101,19 @@ function isPasswordOfPatroni(key: string, fields: Fields, path: Path): boolean {
 function meaningOf(key: string, fields: Fields, path: Path): string | undefined {
   if (isPasswordOfAccessKey(key, fields)) return 'password';
   if (isPasswordOfPatroni(key, fields, path)) return 'password';
+  // Erlang's option, unlike the header Set-Cookie.
+  if (key === 'setcookie') return 'password';
   return key === 'secret' && path.at(-1) === 'jwt' ? 'jwtSecret' : undefined;
 }
+
+const BYTES_OF_ZIGBEE_KEY = 16;
+
+/** Zigbee2MQTT takes its key as a list of bytes. */
+const isZigbeeKey = (key: string, value: unknown): value is number[] =>
+  key === 'network_key' &&
+  Array.isArray(value) &&
+  value.length === BYTES_OF_ZIGBEE_KEY &&
+  value.every(Number.isInteger);
 
 function* helmValuesIn(values: unknown, path: Path, key: string, isOwn: IsOwn): Generator<Setting> {
   for (const setting of settingsIn(values, path, key, 'Helm value', isOwn)) yield { valuesAt: path.length, ...setting };
@@ -162,6 +176,7 @@ export function* settingsIn(
 ): Generator<Setting> {
   if (typeof value === 'string' || (typeof value === 'number' && value > MAX_HARMLESS_NUMBER))
     yield { noun, key, value: String(value), path };
+  else if (isZigbeeKey(key, value)) yield { noun, key, meaning: 'password', value: value.join(), path };
   else if (Array.isArray(value)) {
     if (ARGUMENTS_FIELD.test(key)) yield* argumentsIn(value, path);
     else
@@ -220,5 +235,6 @@ export function credentialsOf(setting: Setting): FoundCredential[] {
   const { noun, key, meaning = key, value } = setting;
   // Among a chart's values such an echo names the key of a Secret. A variable holds the thing itself.
   if (noun === 'env' && echoesName(key, value)) return credentialsOfSetting('PASSWORD', value);
+  if (key.endsWith('_OAUTH') && looksGenerated(value)) return credentialsOfSetting('token', value);
   return credentialsOfSetting(isCredentialOfGroup(setting) ? 'token' : meaning, value);
 }

@@ -24,8 +24,8 @@ const SECRET_ENDINGS = wordList(`passwd password passphrase passcode token mnemo
   sharedkey passhash pwhash csrfkey xsrfkey blockkey hmackey jwtkey cookiekey sessionkey fernetkey cryptkey cryptokey aeskey gossipkey sensitivepropskey
   authkey adminkey restuserkey erlangcookie bindpw rootpw masterauth rediscliauth dbpass adminpass rootpass userpass keypass storepass`);
 
-/** What may follow such an ending, to give the credential's form or number: `tokenbase64`, `passwordhash`, `apikey2` */
-const FORM_OR_NUMBER = /(?:base|base64|b64|value|hash|data|string|\d{1,12})$/;
+/** What may follow such an ending, to give the credential's form or number: `tokenbase64`, `passwordhash`, `tokentxt`, `apikey2` */
+const FORM_OR_NUMBER = /(?:base|base64|b64|value|hash|data|string|txt|\d{1,12})$/;
 
 /** These are so short that they count only as words of their own. */
 const SECRET_WORDS = new Set(wordList('pass passw pw pwd psw pswd psk pat pin requirepass'));

@@ -55,6 +55,9 @@ const CLOUD_INIT_LOGIN = /\bchpasswd:[^]{0,80}?list: \|\s{1,80}[\w-]{1,64}:(?!R\
 /** Network UPS Tools: `MONITOR ups@host 1 monitor sesame secondary` */
 const UPS_LOGIN = /\bMONITOR \S{1,200} \d{1,2} \S{1,128} (\S{1,256})(?= (?:pri|sec|mas|sla))/g;
 
+/** Zigbee2MQTT's key, in brackets or with a byte on each line: `network_key: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16` */
+const ZIGBEE_KEY = /\b(network_key):[\s[-]{1,80}((?:\d{1,3}[\s,-]{1,80}){15}\d{1,3})/g;
+
 /** The password file of Redis' exporter: `"redis://cache:6379": "sesame"` */
 const PASSWORD_BY_ADDRESS = /"rediss?:\/\/[^"\s]{1,200}": ?"([^"\s]{1,256})"/g;
 
@@ -80,7 +83,7 @@ const DECODED_LOGIN = /^[\w.@-]{1,128}:([!-~]{1,256})\n?$/;
 /** `curl -u `, `curl -sSu`, `curl --user=` */
 const CURL_OPTION = /(?<=\s)(?:-[A-Za-z]{0,4}[uU]|--(?:proxy-)?user)[ =]?/;
 /** `app:sesame`, `'app:sesame'` */
-const LOGIN = /["']?[^\s:"']{1,128}:([^\s"']{1,256})/;
+const LOGIN = /["']?[^\s:"']{1,128}:([^\s"']{1,256})(?<!;)/;
 const CURL_LOGIN = sequence([CURL_OPTION, LOGIN], 'g');
 /** How far before its option the word curl may stand. Other programs take `-u USER:GROUP`. */
 const MAX_CURL_COMMAND = 400;
@@ -112,6 +115,8 @@ const SHORT_OPTIONS = {
   haproxy: /\bstats auth [^\s:]{1,128}:| insecure-password /,
   /** `aws configure set aws_secret_access_key ` */
   aws: /\baws configure set aws_secret_access_key /,
+  /** Erlang's: `-setcookie ` */
+  erlang: /(?<!\S)-setcookie /,
   sshpass: /\bsshpass -p ?/,
   /** ` -passout pass:`, ` -storepass ` */
   keystore: / -(?:pass(?:in|out|word)? pass:|\w{0,4}(?:store|key)pass )/,
@@ -254,6 +259,7 @@ const SEARCHES: readonly Search[] = [
   { pattern: CHPASSWD, credentialIn: literalPassword },
   { pattern: CLOUD_INIT_LOGIN, credentialIn: literalPassword },
   { pattern: UPS_LOGIN, credentialIn: literalPassword },
+  { pattern: ZIGBEE_KEY, credentialIn: (match) => sightingIn(match, match[2] ?? '', match[1]) },
   { pattern: BASIC_LOGIN, credentialIn: basicLogin },
   { pattern: ERLANG_TUPLE, credentialIn: namedValue },
   { pattern: CURL_LOGIN, credentialIn: curlPassword },
@@ -315,7 +321,7 @@ function isExample({ text: found, offset }: Sighting, text: string): boolean {
 }
 
 /** Every syntax has one of these. Most values are one name or one path, and have none. */
-const PUNCTUATION = /[\s:=<]/;
+const PUNCTUATION = /[\s:=<|]/;
 
 function* bySyntax(key: string, text: string): Generator<Sighting> {
   if (!PUNCTUATION.test(text)) return;

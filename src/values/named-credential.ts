@@ -166,9 +166,14 @@ const isPassphrase = (name: string, value: string): boolean =>
   SMALL_WORDS.test(value) &&
   !value.split(' ').some((word) => WORDS_OF_SENTENCES.has(word));
 
-/** These say what they are by their form, although they have spaces or a colon. */
+const isKeyAtSysdig = (name: string, value: string): boolean => /access_?key$/i.test(name) && isUuid(value);
+
+/** These say what they are by their form, although they have spaces, hyphens or a colon. */
 const hasFormOfItsName = (name: string, value: string): boolean =>
-  isLogin(name, value) || isPassphrase(name, value) || (NAME_OF_PHRASE.test(name) && hasFormOfWalletPhrase(value));
+  isLogin(name, value) ||
+  isPassphrase(name, value) ||
+  isKeyAtSysdig(name, value) ||
+  (NAME_OF_PHRASE.test(name) && hasFormOfWalletPhrase(value));
 
 /** These only ever name a Secret or a key: `key`, `envFromSecret`, `tlsSecret`, `passwordKey` */
 const ONLY_REFERS = /^key$|(?:from|tls|ssl|pull)_?secret$|(?:password|token)\w{0,7}key$/i;
@@ -183,8 +188,8 @@ const NAME_OF_TIME = /seconds|minutes|expir|timeout|lifetime|(?<![a-z])ttl/i;
 /** Git's `signingkey` takes the address that a key belongs to: `dev@example.com` */
 const MAIL_ADDRESS = /^[a-z][\w.-]{0,63}@[-a-z.]{1,200}\.[a-z]{2,6}$/;
 
-/** Of a circuit board: `P2.2`, `!PA1`, `gpio4`, `probe:z_endstop` */
-const HARDWARE_PIN = /^[!^~]{0,2}(?:P[A-L]?\d[\d.]{0,3}|gpio\d+|\w+:\S+)$/i;
+/** Of a circuit board: `P2.2`, `!PA1`, `gpio4`, `A0`, `RX`, `probe:z_endstop` */
+const HARDWARE_PIN = /^[!^~]{0,2}(?:P[A-L]?\d[\d.]{0,3}|gpio\d+|[AD]\d{1,2}|[RT]X|\w+:\S+)$/i;
 
 /** In APT's preferences: `version`, `release` */
 const PINNED_BY = /^(?:version|release|origin)$/;

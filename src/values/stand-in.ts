@@ -78,8 +78,8 @@ const isBlank = matcherOf({
   masked: /^(?:x{3,}|y{4,}|z{4,}|\*{3,}|\.{3}|-+)$/i,
   /** A token or a key that is cut short for a reader: `eyJhbGci...`, `LS0tLS1CRUdJTi...` */
   cutShort: /^(?:eyJ|LS0t|[\w+/-]{16})[\w+/=.-]{0,200}\.{3}$/,
-  /** `sk-...` */
-  onlyPrefix: /^[a-z]{2,8}[-_]\.{3}$/,
+  /** `sk-...`, `tskey-auth-xxx` */
+  onlyPrefix: /^(?:[a-z]{2,8}[-_]){1,2}(?:\.{3}|xxx)$/,
   /** `on_9B****0v`, `***MASKED***` */
   starredOut: /^(?:[\w-]{1,40}\*{4,40}[\w-]{0,40}|\*{3}\w{1,20}\*{3})$/,
   /** `xxSECRETxx`, `base64encodedxxxxxxxx==` */
@@ -168,6 +168,8 @@ const hasRequestPhrase = matcherOf({
   fromElsewhere: /(?<![a-z])(?:user|auto)[-_ ]?(?:provided|supplied|generated)(?![a-z])/i,
   /** `provided-by-platform`, `injected by CI` */
   byOther: /^(?:provided|supplied|injected|generated|managed)[-_ ]by[-_ ][a-z]+$/i,
+  /** `generate-a-long-random-token` */
+  generateOne: /^generate[-_ ]an?[-_ ][-_ a-z]{1,80}$/i,
   /** `token-here`, `it goes here` */
   goesHere: /(?<![a-z])(?:goes|value|token|key|password|secret)s?[-_ ]here(?![a-z])/i,
 });

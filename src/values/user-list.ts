@@ -22,6 +22,8 @@ const LINES = {
   redis: /user \S{1,64} [^>\n]{0,80}>(\S{1,256})/,
   /** An SFTP server's, with a user id: `app:sesame:1001` */
   withId: /[\w-]{1,64}:([^\s:]{1,256}):(?=\d{3,5}(?::|$))/,
+  /** An FTP server's, with a home folder: `app|sesame|/` */
+  withHome: /[\w-]{1,64}\|([^\s|]{1,256})\|(?=\/)/,
   /** `app:sesame`, `db:5432:shop:app:sesame` */
   colons: /(?:[^\s:#]{1,128}:){1,4}([^\s:,]{1,256})/,
   /** `app = sesame,admin` */

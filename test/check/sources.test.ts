@@ -386,3 +386,11 @@ test('a private key in a file that is named like YAML is found', async () => {
   const { found } = await checked({ 'a.yaml': KEY, 'b.yaml': `---\n# Ours\n\n${KEY}` });
   expect(found).toEqual([`a.yaml:1 ${OUTSIDE}`, `b.yaml:4 ${OUTSIDE}`]);
 });
+
+test.each([
+  ['of ESPHome', 'apps/lamp.yaml', 'wifi:\n  password: !secret wifi_password\n', 0],
+  ['of ESPHome, beside a password', 'apps/lamp.yaml', `a:\n  password: !secret a_b\nb:\n  password: ${CANARY}\n`, 1],
+  ['of Helm, which drops it', 'apps/values.yaml', 'db:\n  password: !secret open_sesame\n', 1],
+])('a !secret tag in a file %s', async (_, file, text, amount) => {
+  expect((await checked({ [file]: text })).found).toHaveLength(amount);
+});
