@@ -28,24 +28,21 @@ const FIELDS_WITHOUT_VALUES = new Set(
 );
 /** `selector`, `nodeSelector` */
 const SELECTOR_FIELD = /^\w*[sS]elector$/;
-/** `secretRef`, `secretRefKey`, `certificateRefs`, `existingSecret`, `imagePullSecrets` */
-const REFERENCE_FIELD = /^(?:\w+Ref(?:s|Keys?)?|existing\w*(?:Secret|Key)\w*|imagePullSecrets)$/;
-
-/** A digest, or a path in Vault: `checksum/`, `vault.hashicorp.com/agent-inject-secret-` */
-const ANNOTATION_WITHOUT_VALUE = /^(?:checksum\/|vault\.hashicorp\.com\/agent-inject-secret-)/;
+/** `secretRef`, `certificateRefs`, `existingSecret`, `imagePullSecrets` */
+const REFERENCE_FIELD = /^(?:\w+Refs?|existing\w*(?:Secret|Key)\w*|imagePullSecrets)$/;
 
 const FIELDS_OF_METADATA = wordList('name generateName namespace labels annotations');
 
 /** Whether a field only says what a credential looks like or who may read it. */
 function holdsNoValues(field: string, value: unknown, path: Path, noun: Setting['noun']): boolean {
-  if (ANNOTATION_WITHOUT_VALUE.test(field)) return true;
+  if (field.startsWith('checksum/')) return true;
   if (field !== 'metadata') return FIELDS_WITHOUT_VALUES.has(field) || SELECTOR_FIELD.test(field);
   // Dapr and KEDA keep their settings under that name, and some charts those of a "metadata" database.
   return (path.length === 0 && noun !== 'Helm value') || FIELDS_OF_METADATA.some((one) => one in fieldsAt(value));
 }
 
 const isReference = (field: string, value: unknown): boolean =>
-  REFERENCE_FIELD.test(field) || (field.startsWith('existing') && !isFields(value));
+  REFERENCE_FIELD.test(field) || (isFields(value) ? field.endsWith('RefKey') : field.startsWith('existing'));
 
 /** A reference has the names of Secrets and keys, also under `password`. Some charts take the password itself there. */
 function* passwordsInReference(settings: Iterable<Setting>): Generator<Setting> {
@@ -101,6 +98,8 @@ function isPasswordOfPatroni(key: string, fields: Fields, path: Path): boolean {
 function meaningOf(key: string, fields: Fields, path: Path): string | undefined {
   if (isPasswordOfAccessKey(key, fields)) return 'password';
   if (isPasswordOfPatroni(key, fields, path)) return 'password';
+  // It holds a path in Vault, whatever the rest of its name says.
+  if (key.startsWith('vault.hashicorp.com/agent-inject-secret-')) return '';
   // Erlang's option, unlike the header Set-Cookie.
   if (key === 'setcookie') return 'password';
   return key === 'secret' && path.at(-1) === 'jwt' ? 'jwtSecret' : undefined;
@@ -149,7 +148,7 @@ function* settingsOfFields(fields: Fields, path: Path, noun: Setting['noun'], is
     const meaning = meaningOf(key, fields, path);
     const opensValues = HELM_VALUES_FIELDS.has(key) && (noun !== 'Helm value' || path.at(-1) === 'helm');
     const at = [...path, key];
-    if (meaning && typeof inner === 'string') yield { noun, key, meaning, value: inner, path: at };
+    if (meaning !== undefined && typeof inner === 'string') yield { noun, key, meaning, value: inner, path: at };
     else if (opensValues) yield* helmValuesIn(inner, at, named, isOwn);
     else if (isReference(key, inner)) yield* passwordsInReference(settingsIn(inner, at, named, noun, isOwn));
     else yield* settingsIn(inner, at, named, noun, isOwn);

@@ -84,11 +84,18 @@ const isExpression = matcherOf({
 const PROPERTY = /^[a-z_]\w*(?:\.[A-Za-z_]\w*)+$/;
 /** A passphrase, as a password manager may write it: `otter.bank.side` */
 const DOTTED_WORDS = /^[a-z]{3,12}(?:\.[a-z]{3,12}){2,9}$/;
-/** Where a program keeps its settings: `self.`, `config.` */
-const OF_SETTINGS = /^(?:self|this|conf|config|cfg|settings|options|args|process|app|req|request)\./;
+/** A property's path has one of these. */
+const WORDS_OF_PROPERTY = new Set(
+  wordList(`self this conf config cfg settings options args argument process app req request remote each dependency input
+    value values content data result outputs`),
+);
 
-const isProperty = (value: string): boolean =>
-  PROPERTY.test(value) && (!DOTTED_WORDS.test(value) || OF_SETTINGS.test(value) || suggestsCredential(value));
+const isPassphrase = (value: string): boolean =>
+  DOTTED_WORDS.test(value) &&
+  !suggestsCredential(value) &&
+  !value.split('.').some((word) => WORDS_OF_PROPERTY.has(word));
+
+const isProperty = (value: string): boolean => PROPERTY.test(value) && !isPassphrase(value);
 
 /** An assignment whose value has no quotes. */
 interface BareAssignment {
@@ -130,8 +137,8 @@ function isVariable({ name, operator, gap, value, after }: BareAssignment): bool
 function isKeyword({ operator, gap, value, after }: BareAssignment): boolean {
   // `token = new Token(`
   if (value === 'new' || value === 'await') return after.startsWith(' ');
-  // A type in Terraform or TypeScript: `password = string`, `password: string;`
-  if (value === 'string') return operator === '=' ? gap !== '' : /^[;,)]/.test(after);
+  // A type in Terraform or in a schema: `password = string`, `password: string`
+  if (value === 'string') return operator === ':' || gap !== '';
   // An operation of WildFly's: `/credential:remove`
   return value === 'remove' && operator === ':' && gap === '';
 }
@@ -156,12 +163,12 @@ function isBareCredential(assignment: BareAssignment): boolean {
 /** `${`, `$(`, `\n` */
 const EXPANSION_OR_ESCAPE = /\$[{(]|\\[a-z]/;
 
-const isGenerated = (text: string): boolean => isScrambled(text) && !EXPANSION_OR_ESCAPE.test(text);
+const isScrambledLiteral = (text: string): boolean => isScrambled(text) && !EXPANSION_OR_ESCAPE.test(text);
 
 function quotedCredential(name: string, value: RegExpExecArray): Sighting | undefined {
   const [, doubleQuoted, singleQuoted, escaped = ''] = value;
   const quoted = doubleQuoted ?? singleQuoted ?? escaped;
-  const isText = isPasswordWithDollar(quoted) || isGenerated(quoted) || !isCodeBetweenStrings(quoted);
+  const isText = isPasswordWithDollar(quoted) || isScrambledLiteral(quoted) || !isCodeBetweenStrings(quoted);
   return isText && isNamedCredential(name, quoted) ? sightingIn(value, quoted, name) : undefined;
 }
 
@@ -199,7 +206,7 @@ function generatedCredential({ 0: written, 1: name = '', index, input }: RegExpE
   const offset = index + written.length;
   LAST_WORD.lastIndex = offset;
   const [text = ''] = LAST_WORD.exec(input) ?? [];
-  const isOne = hintOf(name) === 'secret' && isGenerated(text) && !NEXT_SETTING.test(text);
+  const isOne = hintOf(name) === 'secret' && isScrambledLiteral(text) && !NEXT_SETTING.test(text);
   return isOne && isNamedCredential(name, text) ? { text, offset, setting: name } : undefined;
 }
 

@@ -121,8 +121,8 @@ const SHORT_OPTIONS = {
   /** ` -passout pass:`, ` -storepass ` */
   keystore: / -(?:pass(?:in|out|word)? pass:|\w{0,4}(?:store|key)pass )/,
 };
-/** `sesame`, `'sesame'` */
-const OPTION_VALUE = /["']?([^\s"';\\]{1,256})/;
+/** After a port, the search goes on to a later option: `sesame`, `'sesame'` */
+const OPTION_VALUE = /["']?(?!\d{2,5}:\d)([^\s"';\\]{1,256})/;
 const SHORT_OPTION_PASSWORD = sequence([either(Object.values(SHORT_OPTIONS)), OPTION_VALUE], 'g');
 /** Redis, and others whose settings have no operator: `requirepass sesame` */
 const DIRECTIVE = /^[ \t]{0,40}(\w{2,40}) +"?([^\s"=:{(][^\s"]{0,256}?)"?;?\r?$/gm;
@@ -178,12 +178,10 @@ const isRestOfCommand = matcherOf({
   redirection: /^[<>|`]/,
   /** `$1` */
   argument: /^\$\d/,
-  /** `80:8080` */
-  ports: /^\d{2,5}:\d/,
 });
 
-/** A program puts its command together: `"+env.PASSWORD+`, `"+password)` */
-const CONCATENATION = /["']\+[A-Za-z_.]{1,80}[+)]?$/;
+/** A program puts its command together: `"+env.PASSWORD+`, `"+login[0]+`, `"+password)`, `"+` */
+const CONCATENATION = /["']\+(?:[\w.[\]()]{1,80}[+)]|[A-Za-z_.]{0,80})$/;
 
 function optionPassword(match: RegExpExecArray): Sighting | undefined {
   const [command, value = ''] = match;

@@ -46,8 +46,8 @@ const isOrdinarySetting = matcherOf({
   mount: /^\/[\w./-]{1,200}:r[ow]$/,
   /** `registry.example.com.password`, `shop-web.google.clientSecret` */
   property: /^(?:[a-z][\w-]{0,40}\.){2,9}(?:password|token|[a-z]{0,20}[sS]ecret)$/,
-  /** `postgres.password`, `auth.token` */
-  ofService: /^(?:postgres(?:ql)?|mysql|mariadb|redis|db|database|auth)\.(?:password|token)$/,
+  /** Unlike a boast, such as "super.secret": `postgres.password`, `dex.clientSecret` */
+  ofService: /^(?!(?:super|top|very|my)\.)[a-z][\w-]*\.(?:password|token|\w+Secret)$/,
   /** `Authenticator.client_secret` */
   attribute: /^[A-Z][A-Za-z]{1,60}\.[a-z]{1,20}_(?:secret|password|token|key)$/,
   /** `30`, `5m` */
@@ -72,7 +72,7 @@ const isOrdinarySetting = matcherOf({
   /** `FILE:/tmp/token`, `see https://example.com` */
   pointer: /^(?:FILE:\/|see https?:)/,
   /** `env{DB_PASSWORD}` */
-  lookup: /^[a-z]+\{[\w.:/-]{1,200}(?:\}|$)/,
+  lookup: /^[a-z]+\{[\w.:/#-]{1,200}(?:\}|$)/,
   /** `ask your administrator` */
   sentence: /\s\S+\s/,
 });
@@ -166,13 +166,14 @@ const isPassphrase = (name: string, value: string): boolean =>
   SMALL_WORDS.test(value) &&
   !value.split(' ').some((word) => WORDS_OF_SENTENCES.has(word));
 
-const isKeyAtSysdig = (name: string, value: string): boolean => /access_?key$/i.test(name) && isUuid(value);
+/** Sysdig's have this form, and no second part. */
+const isUuidAsAccessKey = (name: string, value: string): boolean => /access_?key$/i.test(name) && isUuid(value);
 
 /** These say what they are by their form, although they have spaces, hyphens or a colon. */
 const hasFormOfItsName = (name: string, value: string): boolean =>
   isLogin(name, value) ||
   isPassphrase(name, value) ||
-  isKeyAtSysdig(name, value) ||
+  isUuidAsAccessKey(name, value) ||
   (NAME_OF_PHRASE.test(name) && hasFormOfWalletPhrase(value));
 
 /** These only ever name a Secret or a key: `key`, `envFromSecret`, `tlsSecret`, `passwordKey` */

@@ -79,7 +79,7 @@ const isBlank = matcherOf({
   /** A token or a key that is cut short for a reader: `eyJhbGci...`, `LS0tLS1CRUdJTi...` */
   cutShort: /^(?:eyJ|LS0t|[\w+/-]{16})[\w+/=.-]{0,200}\.{3}$/,
   /** `sk-...`, `tskey-auth-xxx` */
-  onlyPrefix: /^(?:[a-z]{2,8}[-_]){1,2}(?:\.{3}|xxx)$/,
+  onlyPrefix: /^(?:[a-z]{2,8}[-_]\.{3}|tskey-[a-z]{3,8}-xxx)$/,
   /** `on_9B****0v`, `***MASKED***` */
   starredOut: /^(?:[\w-]{1,40}\*{4,40}[\w-]{0,40}|\*{3}\w{1,20}\*{3})$/,
   /** `xxSECRETxx`, `base64encodedxxxxxxxx==` */
@@ -149,7 +149,7 @@ const hasRequestPhrase = matcherOf({
   /** `passwordPlaceholder`, `passwordNotUsed` */
   placeholder: /[a-z](?:Placeholder|NotUsed|NotSet)$/,
   /** `ReplaceWithAccessToken` */
-  inCamelCase: /^(?:[Rr]eplace|[Ii]nsert|[Ee]nter)(?:With|Your|Me|Pass)[A-Za-z]{1,80}$/,
+  inCamelCase: /^(?:[Rr]eplace|[Ii]nsert|[Ee]nter(?!The))(?:[A-Z][a-z]+){2,9}$/,
   /** `not-set`, `not used` */
   notSet: /(?<![a-z])not[-_ ](?:set|used|real|needed|required|applicable)(?![a-z])/i,
   /** `not-a-real-token` */
@@ -242,7 +242,7 @@ export function withStandInsFilled(text: string): string {
   });
 }
 
-/** A password may start with a dollar, and no variable is named like these. */
+/** No variable is named like these. */
 const isNoVariable = matcherOf({
   /** `$k8Tq2mVx7` */
   generated: /^\$(?=\w*[a-z])(?=\w*[A-Z])(?:[A-Za-z]{1,9}\d{1,9}){3}\w{0,200}$/,
@@ -257,6 +257,7 @@ const isNoVariable = matcherOf({
 /** `${`, `$(` */
 const EXPANSION = /\$[{(]/;
 
+/** Whether a value that starts with a dollar is a password all the same. */
 export const isPasswordWithDollar = (value: string): boolean =>
   isNoVariable(value) || (value.startsWith('$') && !EXPANSION.test(value) && isScrambled(value));
 

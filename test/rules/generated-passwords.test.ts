@@ -60,6 +60,8 @@ test.each([
   ['a.toml', 'password = "open{}sesame"'],
   ['a.env', 'password=string'],
   ['a.env', 'password=new'],
+  ['a.env', 'password=super-secret-xxx'],
+  ['a.sh', 'docker run --name mysql -p3306:3306 db -uroot -phunter22'],
   ['a.yaml', 'password: remove'],
   ['a.yaml', 'PASS: Winter2024 (the old one)'],
   ['password', 'super.secret'],
@@ -78,7 +80,16 @@ test.each([
   'password = /mnt/Vol1/db2/file',
   'url = http://web/?token=&id=Xk29fjq8LmQ7',
   'docker login -p "+password)',
-  'password: string;',
+  'password: string',
+  'PASSWORD=$dbAdminPw',
+  'TOKEN="$k8sAuthJwt"',
+  'LOGIN_SECRET="$dbUser:$pgAdminPw1"',
+  'password = remote.http.grafana.content',
+  'token = dependency.vault.outputs.root',
+  'sh "mysql -u root -p"+creds[0]+" db"',
+  'sh "sshpass -p "+ pw +" ssh"',
+  'password = "InsertApiKey"',
+  'password = "keycloak.password"',
 ])('%j holds none', (text) => {
   expect(credentialsOfSetting('a', `port = 1\n${text}\n`)).toEqual([]);
 });

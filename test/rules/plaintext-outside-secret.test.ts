@@ -277,6 +277,7 @@ test.each([
   ['Helm value "access_key"', release({ access_key: '123e4567-e89b-12d3-a456-426614174000' })],
   ['Helm value "network_key"', release({ network_key: Array(16).fill(7) })],
   ['setting "network_key" of key "a.yaml"', configMap({ 'a.yaml': `a: 1\nnetwork_key:\n${'  - 7\n'.repeat(16)}` })],
+  ['Helm value "secretRefKey"', release({ secretRefKey: HEX })],
   ['Helm value "webhookKey"', release({ webhookKey: '12345678' })],
   ['Helm value "credentials.standby"', release({ credentials: { standby: 'sesame' } })],
   ['setting "OIDCClientSecret" of key "a.conf"', configMap({ 'a.conf': 'Listen 80\nOIDCClientSecret sesame\n' })],
@@ -603,4 +604,9 @@ test('the name of a Secret among the files is no credential', async () => {
   const files = { 'a.yaml': env('WEBHOOK_SECRET', 'gateway-serving-pair') };
   expect((await checked(files)).found).toEqual([`a.yaml:1 ${RULE}`]);
   expect((await checked({ ...files, 'b.yaml': secret('shop', 'gateway-serving-pair') })).found).toEqual([]);
+});
+
+test('a login that stands where a path in Vault belongs is found', async () => {
+  const podAnnotations = { 'vault.hashicorp.com/agent-inject-secret-db': `postgres://app:${CANARY}@db/shop` };
+  expect(await checkFinding(RULE, release({ podAnnotations }))).toMatchObject({ action: 'warn' });
 });
