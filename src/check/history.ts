@@ -32,6 +32,8 @@ export interface Past {
   readonly credentials: ReadonlyMap<string, readonly CheckFinding[]>;
   /** An old version that cannot be read cannot be mended, so it is only listed, once for each file. */
   readonly notChecked: readonly Unchecked[];
+  /** The real paths of the files that the commits bring, those outside the given paths too. */
+  readonly changed: ReadonlySet<string>;
 }
 
 /** Judges each version of a file that some commits bring. `earlier` are the trees that those commits start from. */
@@ -42,7 +44,7 @@ export async function checkCommits(
 ): Promise<Past> {
   const around = [...earlier, now];
   const hasElsewhere: Tree['has'] = (path) => around.some(({ tree }) => tree.has(path));
-  const { tree, commits } = treeOfChanges(now.repository, revisions, now.tree, hasElsewhere);
+  const { tree, commits, changed } = treeOfChanges(now.repository, revisions, now.tree, hasElsewhere);
   const history = { named: around.flatMap(({ named }) => named) };
   const { report } = await checkTree(tree, now.scope, { isCompared: true, history, given: now.tree.given });
   const ages = new Map(commits.map((commit, index) => [commit, index]));
@@ -54,6 +56,7 @@ export async function checkCommits(
   return {
     credentials: byCredential(report.findings.toSorted((one, other) => ageOf(one) - ageOf(other))),
     notChecked: [...unread.values()].flatMap((same) => same.slice(0, 1)),
+    changed,
   };
 }
 

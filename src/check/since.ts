@@ -1,3 +1,4 @@
+import { isNamedKustomization } from '../inventory/kustomize-builds.ts';
 import { realPathOf } from '../repository/disk.ts';
 import type { Repository } from '../repository/git/repository.ts';
 import { foldersUpFrom } from '../repository/git/root.ts';
@@ -8,7 +9,8 @@ import { Problem } from '../text/problem.ts';
 import type { Unchecked } from '../text/unchecked.ts';
 import { quote } from '../text/words.ts';
 import { type CheckedTree, checkTree } from './check-tree.ts';
-import { type Present, checkCommits, byCredential, onlyInPast, reportLike } from './history.ts';
+import { type Past, type Present, checkCommits, byCredential, onlyInPast, reportLike } from './history.ts';
+import { buildsOnAny } from './outside-parts.ts';
 import { type CheckFinding, newAmong } from './sameness.ts';
 import { isAboutStore } from './stakes.ts';
 import type { Scope } from './subjects.ts';
@@ -38,6 +40,18 @@ const differs = ({ tree, unchanged }: Base, now: Present): boolean =>
   [...now.tree.files.map(realPathOf), ...tree.files.map((file) => tree.realPathOf(file))].some(
     (path) => !unchanged.has(path),
   );
+
+/** Returns the function that says whether a kustomization is listed for what it builds on, and some of that is new and unread. */
+function outsideChangeBy(bases: readonly Base[], between: Past, now: Present): (unchecked: Unchecked) => boolean {
+  const read = new Set([...now.tree.files, ...now.named.map(({ path }) => path)].map(realPathOf));
+  const buildsOnNew = buildsOnAny((file) => {
+    const real = realPathOf(file);
+    const isNew = between.changed.has(real) || bases.every(({ unchanged }) => !unchanged.has(real));
+    return isNew && !read.has(real) && !now.tree.isExcluded(file) && !now.tree.isIgnored(file);
+  });
+  return ({ file = '', reason }) =>
+    (reason === 'outside' || reason === 'not followed') && isNamedKustomization(file) && buildsOnNew(file);
+}
 
 /** Without its patch, an object may be back on a store that it was denied for all along. */
 function removedPatches(before: Report, now: Report): Unchecked[] {
@@ -94,7 +108,9 @@ export async function checkSince(
   report.errors.push(...now.report.errors.filter(isNew));
   const removed = bases.slice(-1).flatMap((base) => removedPatches(base.report, now.report));
   const keepsDoubts = scope.policy.requiringPatterns.length > 0 && bases.every((base) => differs(base, now));
-  const isOpen = (one: Unchecked): boolean => isNew(one) || (keepsDoubts && OPEN_UNDER_REQUIREMENT.has(one.reason));
+  const hasChangedOutside = outsideChangeBy(bases, between, now);
+  const isOpen = (one: Unchecked): boolean =>
+    isNew(one) || hasChangedOutside(one) || (keepsDoubts && OPEN_UNDER_REQUIREMENT.has(one.reason));
   report.notChecked.push(...now.report.notChecked.filter(isOpen), ...removed, ...between.notChecked);
   return report;
 }

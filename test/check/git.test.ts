@@ -143,6 +143,57 @@ describe('--since', () => {
     expect((await check('--exclude=base')).notChecked).toEqual([]);
   });
 
+  describe.each([
+    ['', {}],
+    [' under a requirement', { requirements: [{ namespaces: ['shop'], origins: ['external-secret'] }] }],
+  ])('an overlay whose base is outside the paths%s', (_, policy) => {
+    const LEAK = manifest('a', { password: CANARY });
+    const FILES = {
+      '.secretgate.yaml': policy,
+      'prod/kustomization.yaml': { resources: ['../base', '../shared.yaml'] },
+      'base/kustomization.yaml': {
+        resources: ['https://example.com/a.yaml', 'a.yaml', '../core', 'later.yaml'],
+        configMapGenerator: [{ name: 'a', envs: ['a.env'] }],
+        helmCharts: [{ name: 'a', valuesFile: 'values.yaml' }],
+      },
+      'core/kustomization.yaml': { resources: ['../base', 'a.yaml'] },
+      ...Object.fromEntries(['base/a.yaml', 'core/a.yaml', 'shared.yaml'].map((file) => [file, manifest('a', {})])),
+      'base/a.env': 'PORT=80\n',
+      'base/values.yaml': 'port: 80\n',
+    };
+    const listed = async (check, ...args) =>
+      (await check('prod', ...args)).notChecked.filter(({ file }) => file === 'prod/kustomization.yaml');
+
+    test.each([
+      ['a manifest', { 'base/a.yaml': LEAK }],
+      ['one that Git does not track yet', { 'base/later.yaml': LEAK }],
+      ["one of the base's base", { 'core/a.yaml': LEAK }],
+      ['an env file', { 'base/a.env': `PASSWORD=${CANARY}\n` }],
+      ['Helm values', { 'base/values.yaml': `password: ${CANARY}\n` }],
+      ['a kustomization', { 'core/kustomization.yaml': { secretGenerator: [{ name: 'a', literals: ['a=b'] }] } }],
+    ])('is listed if %s has changed there', async (_name, change) => {
+      const { commit, check, write } = await repository();
+      await commit(FILES);
+      write(change);
+      expect(await listed(check, '--since=HEAD')).toHaveLength(1);
+    });
+
+    test('is listed if a change there was committed and undone', async () => {
+      const { commit, check } = await repository();
+      const base = await commit(FILES);
+      await commit({ 'core/a.yaml': LEAK });
+      await commit(FILES);
+      expect(await listed(check, '--since', base)).toHaveLength(1);
+    });
+
+    test('is not listed for a file that it does not build on, or that is read or excluded', async () => {
+      const { commit, check, write } = await repository();
+      await commit(FILES);
+      write({ 'base/unused.yaml': LEAK, 'shared.yaml': LEAK, 'core/a.yaml': LEAK });
+      expect(await listed(check, '--since=HEAD', '--exclude=core')).toEqual([]);
+    });
+  });
+
   test('on an unchanged checkout says nothing, whatever Git does between its store and the disk', async () => {
     const [inner, { commit, check, git, cwd }] = [await repository(), await repository()];
     await inner.commit({ 'a.yaml': manifest('inner', { password: 'In-ner-41' }) });

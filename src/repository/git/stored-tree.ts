@@ -120,7 +120,7 @@ export function treeOfChanges(
   revisions: readonly string[],
   working: WorkingTree,
   hasElsewhere: Tree['has'],
-): { tree: StoredTree; commits: readonly string[] } {
+): { tree: StoredTree; commits: readonly string[]; changed: ReadonlySet<string> } {
   const changes = repository.changesIn(revisions);
   const firsts = [...groupBy(changes, ({ path, blob }) => `${blob} ${path}`).values()].flatMap((same) =>
     same.slice(0, 1),
@@ -129,5 +129,6 @@ export function treeOfChanges(
   return {
     tree: new StoredTree(files, working, hasElsewhere),
     commits: [...new Set(changes.map(({ commit }) => commit))],
+    changed: new Set(firsts.map(({ path }) => path)),
   };
 }
