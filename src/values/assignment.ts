@@ -6,6 +6,7 @@ import { wordList } from '../text/words.ts';
 import { isLiteral, looksChosen } from './appearance.ts';
 import { hintOf, suggestsCredential } from './credential-name.ts';
 import { isNamedCredential } from './named-credential.ts';
+import { EXPANSION } from './placeholder.ts';
 import { isScrambled } from './scrambled.ts';
 import { type Sighting, sightingIn } from './sighting.ts';
 import { isPasswordWithDollar } from './stand-in.ts';
@@ -45,7 +46,7 @@ const isCodeBetweenStrings = matcherOf({
   isPatternWithVariable: /\.\*\$[a-z]/,
   /** `Hash({}:{})` */
   hasFormatField: /(?<![A-Za-z\d])\{\}|\{\}(?![A-Za-z\d])/,
-  hasExpansion: /\$[({]/,
+  hasExpansion: EXPANSION,
   /** `$user`, `Bearer $token`, `app:$password` */
   hasVariable: /(?:^'?|[\s:=/._\\-])\$\w/,
   /** `pass$SUFFIX` */
@@ -60,8 +61,8 @@ const isExpression = matcherOf({
   ofStream: /^(?:STDIN|ARGV|ENV)\./,
   /** `/tmp/$USER/token` */
   pathWithVariable: /^\.?\/[\w./-]*\$/,
-  /** Of one that has spaces in it: `<result` */
-  startOfBlank: /^<[a-z]+$/,
+  /** Of one that has spaces in it: `<result`, `<apiKey` */
+  startOfBlank: /^<[a-z]+(?:Key|Token|Secret|Password)?$/,
   sqlCase: /^CASE$/,
   /** Terraform's names may have hyphens: `random_password.smtp-login.result` */
   resource: /^(?:var|local|data|module|[a-z]+_\w+)(?:\.[\w-]+)+$/,
@@ -146,8 +147,8 @@ function isKeyword({ operator, gap, value, after }: BareAssignment): boolean {
 /** `1.2`, `v5.2.3-alpine`, `latest` */
 const IMAGE_TAG = /^(?:v?\d{1,4}\.\d[\w.-]*|latest|stable)(?:@|$)/;
 
-/** `3fa9c1d` */
-const COMMIT = /^(?:[0-9a-f]{7,12}|[0-9a-f]{40})$/;
+/** `3fa9c1d`, `sha-3fa9c1d` */
+const COMMIT = /^(?:sha-)?(?:[0-9a-f]{7,12}|[0-9a-f]{40})$/;
 
 /** An image can be named after what it handles, as in `registry/self-service-password:5.2`. */
 const isImage = ({ operator, gap, value, before }: BareAssignment): boolean =>
@@ -160,10 +161,10 @@ function isBareCredential(assignment: BareAssignment): boolean {
   return isNamedCredential(name, value);
 }
 
-/** `${`, `$(`, `\n` */
-const EXPANSION_OR_ESCAPE = /\$[{(]|\\[a-z]/;
+/** `\n` */
+const ESCAPE = /\\[a-z]/;
 
-const isScrambledLiteral = (text: string): boolean => isScrambled(text) && !EXPANSION_OR_ESCAPE.test(text);
+const isScrambledLiteral = (text: string): boolean => isScrambled(text) && !EXPANSION.test(text) && !ESCAPE.test(text);
 
 function quotedCredential(name: string, value: RegExpExecArray): Sighting | undefined {
   const [, doubleQuoted, singleQuoted, escaped = ''] = value;

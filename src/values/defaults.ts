@@ -1,12 +1,15 @@
 // A variable that has a default spells a value out, which is used whenever nothing else is set.
 
-import { either, matchesIn } from '../text/regex.ts';
+import { either, matchesIn, sequence } from '../text/regex.ts';
 import { unquoted } from '../text/words.ts';
 
 /** Not GlassFish's alias of a password. `${PASSWORD:=sesame}`, `${PASSWORD:-sesame}`, `${PASSWORD=sesame}` */
 const SHELL_DEFAULT = /\$\{(?!ALIAS=)([A-Za-z_]\w{0,100})(?::[-=]|=)([^{}\n]{1,400})\}/;
-/** Spring's form. In `${env:HOST}` and `${NAME:0:8}` the colon means something else: `${db.password:sesame}` */
-const SPRING_DEFAULT = /\$\{([A-Z]\w{1,100}|[\w-]{1,50}\.[\w.-]{1,100}):([^\s{}:?+][^{}:\n]{0,400})\}/;
+/** Not the `env` of `${env:HOST}`: `${db.password:`, `${PASSWORD:` */
+const SPRING_NAME = /\$\{([A-Z]\w{1,100}|[\w-]{1,50}\.[\w.-]{1,100}):/;
+/** In `${NAME:0:8}` and `${NAME:-}` the colon means something else: `sesame}` */
+const SPRING_LITERAL = /(?![-=]\})([^\s{}:?+][^{}:\n]{0,400})\}/;
+const SPRING_DEFAULT = sequence([SPRING_NAME, SPRING_LITERAL]);
 /** What `templatedOr` makes: `__TEMPLATED__6162__` */
 const TEMPLATE_DEFAULT = /__TEMPLATED__([0-9a-f]{2,800})__/;
 

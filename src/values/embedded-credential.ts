@@ -34,8 +34,8 @@ const ORACLE_PASSWORD = /\bjdbc:oracle:\w{3,4}:\w{1,128}\/([^\s@]{1,256})@/g;
 
 /** `IDENTIFIED BY`, `IDENTIFIED WITH mysql_native_password BY` */
 const SQL_IDENTIFIED_BY = /\bIDENTIFIED(?:\s{1,8}WITH\s{1,8}\w{1,40})?\s{1,8}BY/;
-/** `CREATE USER app WITH PASSWORD`, `SET PASSWORD =` */
-const SQL_WITH_PASSWORD = /\b(?:USER|ROLE|LOGIN|SET)\s[^;]{0,160}?\bPASSWORD(?:\s{0,4}[=(])?/;
+/** Not the word as a string: `CREATE USER app WITH PASSWORD`, `SET PASSWORD =` */
+const SQL_WITH_PASSWORD = /\b(?:USER|ROLE|LOGIN|SET)\s[^;]{0,160}?\b(?<!=')PASSWORD(?:\s{0,4}[=(])?/;
 /** `'sesame'`, `N'sesame'` */
 const SQL_STRING = /\s{0,8}N?'([^'\n]{1,256})'/;
 const SQL_PASSWORD = sequence([either([SQL_IDENTIFIED_BY, SQL_WITH_PASSWORD]), SQL_STRING], 'gi');
@@ -55,8 +55,11 @@ const CLOUD_INIT_LOGIN = /\bchpasswd:[^]{0,80}?list: \|\s{1,80}[\w-]{1,64}:(?!R\
 /** Network UPS Tools: `MONITOR ups@host 1 monitor sesame secondary` */
 const UPS_LOGIN = /\bMONITOR \S{1,200} \d{1,2} \S{1,128} (\S{1,256})(?= (?:pri|sec|mas|sla))/g;
 
-/** Zigbee2MQTT's key, in brackets or with a byte on each line: `network_key: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16` */
-const ZIGBEE_KEY = /\b(network_key):[\s[-]{1,80}((?:\d{1,3}[\s,-]{1,80}){15}\d{1,3})/g;
+/** In brackets, or with an item on each line: `network_key: [`, `"network_key": [` */
+const START_OF_ZIGBEE_KEY = /\b(network_key)"?:[\s[-]{1,80}/;
+/** `1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 0x1f` */
+const SIXTEEN_BYTES = /((?:(?:0x\w\w?|\d{1,3})[\s,-]{1,80}){15}(?:0x\w\w?|\d{1,3}))/;
+const ZIGBEE_KEY = sequence([START_OF_ZIGBEE_KEY, SIXTEEN_BYTES], 'g');
 
 /** The password file of Redis' exporter: `"redis://cache:6379": "sesame"` */
 const PASSWORD_BY_ADDRESS = /"rediss?:\/\/[^"\s]{1,200}": ?"([^"\s]{1,256})"/g;
@@ -183,9 +186,14 @@ const isRestOfCommand = matcherOf({
 /** A program puts its command together: `"+env.PASSWORD+`, `"+login[0]+`, `"+password)`, `"+` */
 const CONCATENATION = /["']\+(?:[\w.[\]()]{1,80}[+)]|[A-Za-z_.]{0,80})$/;
 
+/** A manual speaks of "the --password option". */
+const WORDS_FOR_FLAG = new Set(wordList('option flag argument parameter switch to with when must instead'));
+
+const isWordForFlag = (value: string): boolean => WORDS_FOR_FLAG.has(value.replace(/[.,:]$/, ''));
+
 function optionPassword(match: RegExpExecArray): Sighting | undefined {
   const [command, value = ''] = match;
-  const isOther = isRestOfCommand(value) || CONCATENATION.test(command);
+  const isOther = isRestOfCommand(value) || isWordForFlag(value) || CONCATENATION.test(command);
   return isOther && !isScrambled(value) ? undefined : literalPassword(match);
 }
 
@@ -231,15 +239,12 @@ function valueFurtherIn(match: RegExpExecArray): Sighting | undefined {
   return counts ? sightingIn(match, value, name) : undefined;
 }
 
-/** A manual speaks of "the --password option". */
-const WORDS_FOR_FLAG = new Set(wordList('option flag argument parameter switch with when must instead'));
-
 function flagValue(match: RegExpExecArray): Sighting | undefined {
   const [, name = '', value = ''] = match;
   // The quote before it may be the end of a string.
   if (/^[|&<>-]/.test(value) && !isScrambled(value)) return undefined;
   const isTelling = hintOf(name) === 'secret' || (name.endsWith('creds') && value.includes(':'));
-  return isTelling && !WORDS_FOR_FLAG.has(value.replace(/[.,:]$/, '')) ? namedValue(match) : undefined;
+  return isTelling && !isWordForFlag(value) ? namedValue(match) : undefined;
 }
 
 const SEARCHES: readonly Search[] = [
@@ -262,10 +267,7 @@ const SEARCHES: readonly Search[] = [
   { pattern: ERLANG_TUPLE, credentialIn: namedValue },
   { pattern: CURL_LOGIN, credentialIn: curlPassword },
   { pattern: SHORT_OPTION_PASSWORD, credentialIn: optionPassword },
-  {
-    pattern: FLAG_AND_VALUE,
-    credentialIn: flagValue,
-  },
+  { pattern: FLAG_AND_VALUE, credentialIn: flagValue },
   { pattern: DIRECTIVE, credentialIn: directiveValue },
   { pattern: PASSWORD_IN_LIST, credentialIn: namedValue },
   { pattern: XML_ELEMENT, credentialIn: namedValue },

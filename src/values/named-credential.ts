@@ -198,9 +198,17 @@ const PINNED_BY = /^(?:version|release|origin)$/;
 /** Of a package such as jsonwebtoken: `9.0.2` */
 const VERSION = /^\d{1,3}\.\d{1,3}\.\d{1,3}$/;
 
+/** Of a language model's answer: `MAX_API_TOKEN` */
+const NAME_OF_LIMIT = /^max[-_].*token$/i;
+
+/** `Old Password:` */
+const CAPTION = /^[A-Z][a-z]{1,20}(?: [A-Za-z]{1,20}){1,3}:?$/;
+
 /** Whether a value is what the rest of its name asks for, although that ends like a credential's. */
 function fitsOtherMeaning(name: string, value: string): boolean {
-  if (NAME_OF_TIME.test(name) && /^\d+$/.test(value)) return true;
+  if ((NAME_OF_TIME.test(name) || NAME_OF_LIMIT.test(name)) && /^\d+$/.test(value)) return true;
+  // A form's text, under a name that is made from it.
+  if (CAPTION.test(value)) return lettersOf(name) === lettersOf(value);
   if (/pin$/i.test(name)) return HARDWARE_PIN.test(value) || PINNED_BY.test(value);
   if (/^[-a-z]+tokens?$/.test(name)) return VERSION.test(value);
   if (name === 'PWD') return value.startsWith('/');

@@ -59,6 +59,9 @@ const VARIABLES = {
   templated: new RegExp(TEMPLATED),
 };
 
+/** How a shell's variable or command starts: `${`, `$(` */
+export const EXPANSION = /\$[{(]/;
+
 const ANY_UNMISTAKABLE = either(Object.values(UNMISTAKABLE));
 const ANY_VARIABLE = either(Object.values(VARIABLES));
 const ANY_PLACEHOLDER = either([ANY_UNMISTAKABLE, ANY_VARIABLE], 'g');

@@ -1,5 +1,6 @@
 import { either, matcherOf } from '../text/regex.ts';
 import { wordList } from '../text/words.ts';
+import { EXPANSION } from './placeholder.ts';
 import { isScrambled } from './scrambled.ts';
 
 /** The start of a long value is enough to tell its shape. */
@@ -115,6 +116,8 @@ const isShouted = matcherOf({
 
 /** `/run/secrets/db`, `~/.ssh/id_rsa`, `file:///etc/key` */
 const FILE_PATH = /^(?:\.{0,2}|~|file:\/{0,2})(?:\/[\w.@-]+){2,16}\/?$/;
+/** `./api_key`, `~/.pgpass` */
+const FILE_NEARBY = /^(?:\.{1,2}|~)\/[a-z._-]{1,80}$/;
 /** Base64 has slashes too. Its last part has a capital, a digit and no dot: `/ab/cD3` */
 const RANDOM_LAST_PART = /\/(?=[^/]*[A-Z])(?=[^/]*\d)[^/.]*$/;
 
@@ -124,12 +127,12 @@ const ONLY_BASE64 = /^(?:\/[A-Za-z\d]{1,80}){2,16}\/?$/;
 const isBase64 = (value: string): boolean => ONLY_BASE64.test(value) && value.split('/').some(isScrambled);
 
 const isFilePath = (value: string): boolean =>
-  FILE_PATH.test(value) && !RANDOM_LAST_PART.test(value) && !isBase64(value);
+  FILE_NEARBY.test(value) || (FILE_PATH.test(value) && !RANDOM_LAST_PART.test(value) && !isBase64(value));
 
 /** A bare `changeme` is not here: it is a default that really gets used. */
 const REQUEST_WORDS = new Set(
-  wordList(`your placeholder redact redacted todo tbd fixme dummy fake insert replace replaced replaceme overridden override
-    overwritten patched unused unset notset undefined notdefined`),
+  wordList(`your placeholder redact redacted todo tbd fixme dummy fake insert replace replaced replaceme overridden overriden
+    override overwritten patched unused unset notset undefined notdefined`),
 );
 
 /** Each stands as words of its own, with no letter before or after. */
@@ -253,9 +256,6 @@ const isNoVariable = matcherOf({
   /** `$Tr0ng!pw` */
   withSymbol: /^\$[A-Za-z]\w{2,40}[!#^]\w{0,40}$/,
 });
-
-/** `${`, `$(` */
-const EXPANSION = /\$[{(]/;
 
 /** Whether a value that starts with a dollar is a password all the same. */
 export const isPasswordWithDollar = (value: string): boolean =>
