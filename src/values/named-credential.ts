@@ -1,5 +1,5 @@
 // Whether a name and its value, outside the keys of a Secret, are a credential.
-import { matcherOf } from '../text/regex.ts';
+import { matcherOf, sequence } from '../text/regex.ts';
 import { wordList } from '../text/words.ts';
 import { isLiteral, isPublicMaterial, isUuid, looksChosen, looksGenerated } from './appearance.ts';
 import { hintOf, type NameHint } from './credential-name.ts';
@@ -20,6 +20,11 @@ const isNameLike = matcherOf({
   url: URL_START,
   amazonResource: /^arn:/,
 });
+
+/** A password may start with a boast or a user, as "top.password" does: `postgres.` */
+const NO_WEAK_START = /^(?!(?:super|top|very|my|admin|test)\.)/;
+/** `postgres.password`, `dex.clientSecret` */
+const KEY_OF_SERVICE = /[a-z][\w-]{0,80}\.(?:password|token|\w{1,80}Secret)$/;
 
 /** Whether a value is ordinary configuration, even under the name of a credential. */
 const isOrdinarySetting = matcherOf({
@@ -46,8 +51,7 @@ const isOrdinarySetting = matcherOf({
   mount: /^\/[\w./-]{1,200}:r[ow]$/,
   /** `registry.example.com.password`, `shop-web.google.clientSecret` */
   property: /^(?:[a-z][\w-]{0,40}\.){2,9}(?:password|token|[a-z]{0,20}[sS]ecret)$/,
-  /** Unlike a boast, such as "super.secret": `postgres.password`, `dex.clientSecret` */
-  ofService: /^(?!(?:super|top|very|my)\.)[a-z][\w-]*\.(?:password|token|\w+Secret)$/,
+  ofService: sequence([NO_WEAK_START, KEY_OF_SERVICE]),
   /** `Authenticator.client_secret` */
   attribute: /^[A-Z][A-Za-z]{1,60}\.[a-z]{1,20}_(?:secret|password|token|key)$/,
   /** `30`, `5m` */

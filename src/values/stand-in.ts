@@ -79,8 +79,10 @@ const isBlank = matcherOf({
   masked: /^(?:x{3,}|y{4,}|z{4,}|\*{3,}|\.{3}|-+)$/i,
   /** A token or a key that is cut short for a reader: `eyJhbGci...`, `LS0tLS1CRUdJTi...` */
   cutShort: /^(?:eyJ|LS0t|[\w+/-]{16})[\w+/=.-]{0,200}\.{3}$/,
-  /** `sk-...`, `tskey-auth-xxx` */
-  onlyPrefix: /^(?:[a-z]{2,8}[-_]\.{3}|tskey-[a-z]{3,8}-xxx)$/,
+  /** `sk-...`, `github_pat_...` */
+  onlyPrefix: /^(?:[a-z]{2,8}[-_]){1,2}\.{3}$/,
+  /** Longer words make a password: `ghp_xxx`, `tskey-auth-xxx` */
+  prefixAndMask: /^(?:(?:sk|tskey|github)[-_][a-z]{2,8}|sk|hf|gh[ops]|glpat|xox[bp])[-_]xxx$/,
   /** `on_9B****0v`, `***MASKED***` */
   starredOut: /^(?:[\w-]{1,40}\*{4,40}[\w-]{0,40}|\*{3}\w{1,20}\*{3})$/,
   /** `xxSECRETxx`, `base64encodedxxxxxxxx==` */
@@ -152,7 +154,9 @@ const hasRequestPhrase = matcherOf({
   /** `passwordPlaceholder`, `passwordNotUsed` */
   placeholder: /[a-z](?:Placeholder|NotUsed|NotSet)$/,
   /** `ReplaceWithAccessToken` */
-  inCamelCase: /^(?:[Rr]eplace|[Ii]nsert|[Ee]nter(?!The))(?:[A-Z][a-z]+){2,9}$/,
+  inCamelCase: /^(?:[Rr]eplace|[Ii]nsert|[Ee]nter)(?:With|Your|Me(?![a-z]))[A-Za-z]{1,80}$/,
+  /** `InsertApiKey`, `EnterPasswordHere` */
+  verbAndNoun: /^(?:replace|insert|enter)[a-z]{0,40}(?:key|token|pass|secret)[a-z]{0,9}$/i,
   /** `not-set`, `not used` */
   notSet: /(?<![a-z])not[-_ ](?:set|used|real|needed|required|applicable)(?![a-z])/i,
   /** `not-a-real-token` */

@@ -1,6 +1,6 @@
 // What clears a false alarm must not clear a password, so each syntax is tried with many that generators make.
 import { expect, test } from 'vitest';
-import { credentialsOfSetting } from '../../src/values/credential.ts';
+import { credentialsOfSetting, isCredential } from '../../src/values/credential.ts';
 import { chance } from '../harness/chance.ts';
 
 const LETTERS_AND_DIGITS = 'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789';
@@ -67,10 +67,22 @@ test.each([
   ['password', 'super.secret'],
   ['password', '1.2.3'],
   ['password', 'EnterTheDragon'],
+  ['password', 'InsertCoinHere'],
+  ['password', 'admin.password'],
+  ['password', '$Xk29fjq8Lm'],
+  ['password', '$Tr0ub4dor'],
+  ['a.sh', "PASSWORD='$kQzWx9LpVbRt'"],
   ['password', 'abc{Xk29;f'],
 ])('%s with %j is a credential, although it looks like something else', (name, text) => {
   expect(credentialsOfSetting(name, name === 'password' ? text : `port = 1\n${text}\n`)).toHaveLength(1);
 });
+
+test('of short passwords that start with a dollar, no more than one in 30 passes', () => {
+  const passwords = many(() => `$${drawn(ALPHABETS['shifted digits'], 11).join('')}`);
+  expect(passwords.filter((one) => !isCredential('password', Buffer.from(one))).slice(AMOUNT / 30)).toEqual([]);
+});
+
+const quoted = (value) => `password = "${value}"`;
 
 test.each([
   'password = b64dec(cfg.dbPwd)',
@@ -88,7 +100,8 @@ test.each([
   'token = dependency.vault.outputs.root',
   'sh "mysql -u root -p"+creds[0]+" db"',
   'sh "sshpass -p "+ pw +" ssh"',
-  'password = "InsertApiKey"',
+  ...['InsertApiKey', 'ReplaceWithAPIToken', 'EnterYourAPIKey', 'ReplaceWithAStrongPassword'].map(quoted),
+  ...['sk-ant-...', 'sk_test_...', 'github_pat_...', 'sk-xxx', 'ghp_xxx', 'glpat-xxx'].map(quoted),
   'password = "keycloak.password"',
 ])('%j holds none', (text) => {
   expect(credentialsOfSetting('a', `port = 1\n${text}\n`)).toEqual([]);

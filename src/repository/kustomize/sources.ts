@@ -1,4 +1,4 @@
-import { dirname, isAbsolute, join } from 'node:path';
+import { isAbsolute, join } from 'node:path';
 import { type Fields, isFields } from '../../text/fields.ts';
 import { decodeText } from '../../text/lines.ts';
 import { Problem } from '../../text/problem.ts';
@@ -45,36 +45,16 @@ function inputsOfPlugin(plugin: unknown, folder: string): string[] | undefined {
   return objects.flatMap(({ value }) => pathsOfPlugin(value));
 }
 
-interface DirectInputs {
-  /** The files, folders and URLs that it and its plugins name, as they are written. */
-  readonly inputs: readonly string[];
-  /** The files of values for its charts, and the patches of its Secrets. */
-  readonly values: readonly string[];
-  readonly areAllKnown: boolean;
-}
-
-export function directInputsOf(file: string): DirectInputs {
-  const { inputs = [], plugins = [], valueFiles = [] } = kustomizationInFile(file) ?? {};
-  const ofPlugins = plugins.map((plugin) => inputsOfPlugin(plugin, dirname(file)));
-  return {
-    inputs: [...inputs, ...ofPlugins.flatMap((paths) => paths ?? [])],
-    values: valueFiles.map(({ path }) => path),
-    areAllKnown: !ofPlugins.includes(undefined),
-  };
-}
-
-export const kustomizationFileIn = (folder: string): string | undefined =>
-  KUSTOMIZATION_NAMES.map((name) => join(folder, name)).find(isFile);
-
 function addSources(folder: string, sources: BuildSources, seen: Set<string>, check: (path: string) => void): void {
-  const file = kustomizationFileIn(folder);
+  const file = KUSTOMIZATION_NAMES.map((name) => join(folder, name)).find(isFile);
   if (file === undefined || seen.has(realPathOf(file))) return;
   seen.add(realPathOf(file));
   check(file);
   sources.files.push(file);
-  const { inputs, areAllKnown } = directInputsOf(file);
-  if (!areAllKnown) sources.areAllKnown = false;
-  for (const input of inputs) {
+  const { inputs = [], plugins = [] } = kustomizationInFile(file) ?? {};
+  const ofPlugins = plugins.map((plugin) => inputsOfPlugin(plugin, folder));
+  if (ofPlugins.includes(undefined)) sources.areAllKnown = false;
+  for (const input of [...inputs, ...ofPlugins.flatMap((paths) => paths ?? [])]) {
     if (REMOTE.test(input)) throw new Problem('not rendered: it builds from a URL, and --render uses no network');
     const path = isAbsolute(input) ? input : join(folder, input);
     check(path);
