@@ -1,6 +1,7 @@
 // The one way from files to findings, for the working tree, a commit and a range of history.
 
 import { resolve } from 'node:path';
+import { realPathOf } from '../repository/disk.ts';
 import { fileTypeOf, isSopsText } from '../repository/file-types.ts';
 import { LockedFile, unlessLocked } from '../repository/git/git-crypt.ts';
 import type { FileUse, NamedFile } from '../repository/named-file.ts';
@@ -45,6 +46,8 @@ export interface TreeOptions {
 
 export interface CheckedTree {
   readonly report: Report;
+  /** The real paths of the files that were read. */
+  readonly read: ReadonlySet<string>;
   readonly named: readonly NamedFile[];
   /** With the exceptions and the overlays that the files turned out to hold. */
   readonly scope: Scope;
@@ -196,12 +199,12 @@ class TreeChecker implements TreeCheck {
         recorder.doubts.unfollowed.note(link, 'link');
   }
 
-  #notePartsOutside(): void {
-    // A rendering has them, history is about the files that commits brought, and under a requirement they are doubts.
-    if (this.#options.afterFiles || this.#options.history || this.recorder.doubts) return;
+  #notePartsOutside(read: ReadonlySet<string>): void {
     const { inventory, report } = this.recorder.scan;
-    const seen = new Set([...this.tree.files.map((file) => resolve(file)), ...this.#named, ...this.#locked]);
-    for (const one of withPartsOutside(inventory.builds.kustomizations, this.tree, seen)) report.notChecked.push(one);
+    const { kustomizations, appliers } = inventory.builds;
+    // What a kustomization takes in is in its rendering, and under a requirement it is a doubt.
+    const takers = this.#options.afterFiles || this.recorder.doubts ? appliers : [...kustomizations, ...appliers];
+    for (const one of withPartsOutside(takers, this.tree, read)) report.notChecked.push(one);
   }
 
   finish(): CheckedTree {
@@ -210,7 +213,9 @@ class TreeChecker implements TreeCheck {
       this.recorder.scan.report.notChecked.push({ file, message, reason: 'chart' });
     }
     this.#noteLinks();
-    this.#notePartsOutside();
+    const read = new Set([...this.tree.files, ...this.#named, ...this.#locked].map(realPathOf));
+    // History is about the files that commits brought.
+    if (!this.#options.history && !this.#options.isPacked) this.#notePartsOutside(read);
     const { notChecked } = this.recorder.scan.report;
     // A file that was taken for another tool's may since have been named as values.
     const stillUnread = notChecked.filter(
@@ -219,7 +224,7 @@ class TreeChecker implements TreeCheck {
     notChecked.length = 0;
     for (const one of stillUnread) notChecked.push(one);
     const report = this.recorder.finish(this.tree.files, this.#options.history !== undefined);
-    return { report, named: this.wanted.all, scope: this.recorder.scope };
+    return { report, read, named: this.wanted.all, scope: this.recorder.scope };
   }
 }
 

@@ -1,57 +1,44 @@
-// `check overlays/prod` does not read the base that the overlay builds on, and says so.
-import { dirname, join, resolve } from 'node:path';
-import type { KustomizeFolder } from '../inventory/kustomize-route.ts';
-import { isFile, realPathOf } from '../repository/disk.ts';
+// `check overlays/prod` does not read the base that the overlay builds on, nor `check clusters/prod` the folders that
+// Flux or Argo CD applies from there. Both say so.
+import { join, relative, resolve } from 'node:path';
+import type { Applier, KustomizeFolder } from '../inventory/kustomize-route.ts';
+import { isWithin, realPathOf } from '../repository/disk.ts';
+import { fileTypeOf } from '../repository/file-types.ts';
 import { KUSTOMIZATION_NAMES } from '../repository/kustomize/kustomization.ts';
-import { directInputsOf, kustomizationFileIn } from '../repository/kustomize/sources.ts';
 import type { Tree } from '../repository/tree.ts';
+import { remembered } from '../text/groups.ts';
 import type { Unchecked } from '../text/unchecked.ts';
+import { showPath } from '../text/words.ts';
 
-const MESSAGE = 'it builds on files outside the paths that were given; name those too';
+type Taker = KustomizeFolder | Applier;
 
-/** `seen` has absolute paths. */
-export function withPartsOutside(
-  kustomizations: readonly KustomizeFolder[],
-  tree: Tree,
-  seen: ReadonlySet<string>,
-): Unchecked[] {
-  function isOutside(included: string): boolean {
-    const file = [included, ...KUSTOMIZATION_NAMES.map((name) => join(included, name))].find(tree.has);
-    return file !== undefined && !seen.has(file) && !tree.isExcluded(file) && !tree.isIgnored(file);
-  }
-  return kustomizations
-    .filter(({ includes }) => includes.some(isOutside))
-    .map(({ file }) => ({ file, message: MESSAGE, reason: 'outside' }));
+/** The absolute files and folders that something takes in. */
+function partsOf(taker: Taker): readonly string[] {
+  if ('includes' in taker) return [...taker.includes, ...taker.tools];
+  return taker.mayBeForeign ? [] : [taker.folder, ...taker.components];
 }
 
-/** Returns the function that says whether the kustomization in a file builds, at any depth, on a file that `counts`. */
-export function buildsOnAny(counts: (file: string) => boolean): (file: string) => boolean {
+/** One entry for each file that takes in what was not read. `read` has real paths. */
+export function withPartsOutside(takers: readonly Taker[], tree: Tree, read: ReadonlySet<string>): Unchecked[] {
+  const isUnread = (file: string): boolean =>
+    !read.has(realPathOf(file)) && !tree.isExcluded(file) && !tree.isIgnored(file);
+
+  function isOutside(part: string): boolean {
+    // A folder's kustomization has an entry of its own, if it is read.
+    const file = [part, ...KUSTOMIZATION_NAMES.map((name) => join(part, name))].find(tree.has);
+    if (file !== undefined) return isUnread(file);
+    if (!isWithin(part, resolve(tree.root))) return false;
+    return tree.filesUnder(part).some((one) => fileTypeOf(one, tree.has) !== undefined && isUnread(one));
+  }
+
   const known = new Map<string, boolean>();
-
-  function leadsToOne(path: string): boolean {
-    if (isFile(path)) return counts(path);
-    const file = kustomizationFileIn(path);
-    return file !== undefined && (counts(file) || buildsOnOne(file));
+  const entries = new Map<string, Unchecked>();
+  for (const taker of takers) {
+    const { file } = taker;
+    const part = entries.has(file) ? undefined : partsOf(taker).find((one) => remembered(known, one, isOutside));
+    if (part === undefined) continue;
+    const message = `it takes in ${showPath(relative('.', part) || '.')}, which is not within the paths that were given; name that too`;
+    entries.set(file, { file, message, reason: 'outside' });
   }
-
-  function buildsOnOne(file: string): boolean {
-    const real = realPathOf(file);
-    if (!known.has(real)) {
-      // This ends a cycle.
-      known.set(real, false);
-      known.set(real, pathsNamedBy(file)?.some(leadsToOne) ?? true);
-    }
-    return known.get(real) === true;
-  }
-  return buildsOnOne;
-}
-
-/** Undefined if they cannot be known. */
-function pathsNamedBy(file: string): string[] | undefined {
-  try {
-    const { inputs, values } = directInputsOf(file);
-    return [...inputs, ...values].map((path) => resolve(dirname(file), path));
-  } catch {
-    return undefined;
-  }
+  return [...entries.values()];
 }

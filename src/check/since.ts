@@ -1,5 +1,4 @@
-import { isNamedKustomization } from '../inventory/kustomize-builds.ts';
-import { realPathOf } from '../repository/disk.ts';
+import { isWithin, realPathOf } from '../repository/disk.ts';
 import type { Repository } from '../repository/git/repository.ts';
 import { foldersUpFrom } from '../repository/git/root.ts';
 import { StoredTree, treeAt } from '../repository/git/stored-tree.ts';
@@ -10,7 +9,6 @@ import type { Unchecked } from '../text/unchecked.ts';
 import { quote } from '../text/words.ts';
 import { type CheckedTree, checkTree } from './check-tree.ts';
 import { type Past, type Present, checkCommits, byCredential, onlyInPast, reportLike } from './history.ts';
-import { buildsOnAny } from './outside-parts.ts';
 import { type CheckFinding, newAmong } from './sameness.ts';
 import { isAboutStore } from './stakes.ts';
 import type { Scope } from './subjects.ts';
@@ -41,16 +39,17 @@ const differs = ({ tree, unchanged }: Base, now: Present): boolean =>
     (path) => !unchanged.has(path),
   );
 
-/** Returns the function that says whether a kustomization is listed for what it builds on, and some of that is new and unread. */
-function outsideChangeBy(bases: readonly Base[], between: Past, now: Present): (unchecked: Unchecked) => boolean {
-  const read = new Set([...now.tree.files, ...now.named.map(({ path }) => path)].map(realPathOf));
-  const buildsOnNew = buildsOnAny((file) => {
-    const real = realPathOf(file);
-    const isNew = between.changed.has(real) || bases.every(({ unchanged }) => !unchanged.has(real));
-    return isNew && !read.has(real) && !now.tree.isExcluded(file) && !now.tree.isIgnored(file);
-  });
-  return ({ file = '', reason }) =>
-    (reason === 'outside' || reason === 'not followed') && isNamedKustomization(file) && buildsOnNew(file);
+/** What these take in was not read. That may take in more, and so any file of the repository. */
+const LEADS_OUTSIDE = new Set<Unchecked['reason']>(['outside', 'not followed']);
+
+/** Whether a file that was not read is new or changed, on disk or in a commit between. */
+function hasUnreadChange(bases: readonly Base[], between: Past, { tree, read, repository }: Present): boolean {
+  const isUnread = (real: string): boolean => !read.has(real) && !real.endsWith('.md') && !tree.isExcluded(real);
+  const isChanged = (real: string): boolean => bases.every(({ unchanged }) => !unchanged.has(real));
+  const isOutside = (real: string): boolean =>
+    isWithin(real, repository.root) && !tree.roots.some((root) => isWithin(real, root.real));
+  const onDisk = tree.filesUnder(tree.root).map(realPathOf).filter(isChanged);
+  return [...between.changed, ...onDisk].some((real) => isOutside(real) && isUnread(real));
 }
 
 /** Without its patch, an object may be back on a store that it was denied for all along. */
@@ -108,9 +107,10 @@ export async function checkSince(
   report.errors.push(...now.report.errors.filter(isNew));
   const removed = bases.slice(-1).flatMap((base) => removedPatches(base.report, now.report));
   const keepsDoubts = scope.policy.requiringPatterns.length > 0 && bases.every((base) => differs(base, now));
-  const hasChangedOutside = outsideChangeBy(bases, between, now);
+  const leadsOutside = ({ reason }: Unchecked): boolean => LEADS_OUTSIDE.has(reason);
+  const hasChangedOutside = now.report.notChecked.some(leadsOutside) && hasUnreadChange(bases, between, now);
   const isOpen = (one: Unchecked): boolean =>
-    isNew(one) || hasChangedOutside(one) || (keepsDoubts && OPEN_UNDER_REQUIREMENT.has(one.reason));
+    isNew(one) || (hasChangedOutside && leadsOutside(one)) || (keepsDoubts && OPEN_UNDER_REQUIREMENT.has(one.reason));
   report.notChecked.push(...now.report.notChecked.filter(isOpen), ...removed, ...between.notChecked);
   return report;
 }

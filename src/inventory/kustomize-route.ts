@@ -46,6 +46,8 @@ export interface KustomizeFolder extends OverlayChanges {
   readonly namespace: string;
   /** The files and folders that it builds from. */
   readonly includes: readonly string[];
+  /** Those that hold its plugins and its charts. */
+  readonly tools: readonly string[];
   readonly generators: readonly GeneratedName[];
 }
 

@@ -61,7 +61,7 @@ const PARTLY_READ: Record<NonNullable<Unchecked['reason']>, string> = {
   'other tool': "files that seem to be other tools', with a line that looks like a credential",
   keystore: 'keystores, which were not opened and may hold private keys',
   'git-crypt': 'files that git-crypt has encrypted',
-  outside: 'kustomizations that build on files outside the paths; name those too',
+  outside: 'files that take in others outside the paths; name those too',
   ignored: 'files and folders that a .gitignore covers, in a copy without .git; Git may track them',
   dependencies: 'charts whose dependencies are not downloaded; run "helm dependency build"',
   patched: 'cases in which a patch may give an ExternalSecret another store than its requirement names',

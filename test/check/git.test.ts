@@ -168,6 +168,7 @@ describe('--since', () => {
       ['a manifest', { 'base/a.yaml': LEAK }],
       ['one that Git does not track yet', { 'base/later.yaml': LEAK }],
       ["one of the base's base", { 'core/a.yaml': LEAK }],
+      ['a manifest that the overlay itself names', { 'shared.yaml': LEAK }],
       ['an env file', { 'base/a.env': `PASSWORD=${CANARY}\n` }],
       ['Helm values', { 'base/values.yaml': `password: ${CANARY}\n` }],
       ['a kustomization', { 'core/kustomization.yaml': { secretGenerator: [{ name: 'a', literals: ['a=b'] }] } }],
@@ -186,12 +187,44 @@ describe('--since', () => {
       expect(await listed(check, '--since', base)).toHaveLength(1);
     });
 
-    test('is not listed for a file that it does not build on, or that is read or excluded', async () => {
+    test('is not listed for a change to Markdown, or to a file that is excluded or is within the paths', async () => {
       const { commit, check, write } = await repository();
       await commit(FILES);
-      write({ 'base/unused.yaml': LEAK, 'shared.yaml': LEAK, 'core/a.yaml': LEAK });
+      write({ 'base/README.md': 'A base', 'core/a.yaml': LEAK, 'prod/logo.png': 'a' });
       expect(await listed(check, '--since=HEAD', '--exclude=core')).toEqual([]);
     });
+  });
+
+  const applier = (apiVersion, kind, spec) => ({ apiVersion, kind, metadata: { name: 'a', namespace: 'ops' }, spec });
+  const flux = (path) => applier('kustomize.toolkit.fluxcd.io/v1', 'Kustomization', { path });
+
+  test.each([
+    ['Flux', { 'prod/a.yaml': flux('./apps') }, 'apps/db/a.yaml'],
+    [
+      'Flux, by way of another Kustomization,',
+      { 'prod/a.yaml': flux('./apps'), 'apps/a.yaml': flux('./db') },
+      'db/a.yaml',
+    ],
+    [
+      'Argo CD',
+      { 'prod/a.yaml': applier('argoproj.io/v1alpha1', 'Application', { source: { path: 'apps' } }) },
+      'apps/a.yaml',
+    ],
+    [
+      'a local chart',
+      { 'prod/kustomization.yaml': { helmGlobals: { chartHome: '../charts' }, helmCharts: [{ name: 'db' }] } },
+      'charts/db/templates/a.yaml',
+    ],
+    ['a plugin', { 'prod/kustomization.yaml': { generators: ['../apps/a.yaml'] } }, 'apps/a.yaml'],
+  ])('what %s takes in from outside the paths is listed, and again when it changes', async (_, files, outside) => {
+    const { commit, check, write } = await repository();
+    await commit({ ...files, [outside]: manifest('db', {}) });
+    const listed = [{ file: Object.keys(files)[0], reason: 'outside' }];
+    expect((await check('prod')).notChecked).toMatchObject(listed);
+    expect((await check('prod', '--since=HEAD')).notChecked).toEqual([]);
+    write({ [outside]: manifest('db', { password: CANARY }) });
+    expect((await check('prod', '--since=HEAD')).notChecked).toMatchObject(listed);
+    expect(await check('--since=HEAD')).toMatchObject({ status: 1, notChecked: [] });
   });
 
   test('on an unchanged checkout says nothing, whatever Git does between its store and the disk', async () => {

@@ -4,7 +4,7 @@ import type { Kustomization } from './kustomization.ts';
 
 /** What the inventory keeps of a kustomization: what it builds from, and how it names and changes its Secrets. */
 export function folderOf(kustomization: Kustomization, file: string): KustomizeFolder {
-  const { namespace, includes, secretNames, changes } = kustomization;
+  const { namespace, includes, tools, secretNames, changes } = kustomization;
   const folder = resolve(dirname(file));
   const absolute = (paths: readonly string[]): string[] => paths.map((path) => resolve(folder, path));
   return {
@@ -14,6 +14,7 @@ export function folderOf(kustomization: Kustomization, file: string): KustomizeF
     components: absolute(changes.components),
     namespace,
     includes: absolute(includes),
+    tools: absolute(tools),
     patchFiles: absolute(changes.patchFiles),
     generators: secretNames,
   };

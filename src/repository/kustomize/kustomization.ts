@@ -5,7 +5,7 @@ import type { GeneratedName, OverlayChanges } from '../../inventory/kustomize-ro
 import { CONFIG_MAP } from '../../kinds/config-map.ts';
 import { SECRET } from '../../kinds/secret.ts';
 import { flag, listOf, ShapeProblem, text } from '../../kinds/shape.ts';
-import { type Fields, fieldsAt, isFields, listAt } from '../../text/fields.ts';
+import { type Fields, fieldsAt, isFields, listAt, textAt } from '../../text/fields.ts';
 import { decodeText } from '../../text/lines.ts';
 import type { Path } from '../../text/words.ts';
 import { documentsIn } from '../documents.ts';
@@ -34,6 +34,8 @@ export interface Kustomization {
   readonly namespace: string;
   /** The files and folders whose objects it takes in or patches with. */
   readonly includes: readonly string[];
+  /** The files and folders that hold its plugins and its charts. */
+  readonly tools: readonly string[];
   readonly changes: OverlayChanges;
   /** Every file, folder and URL that a build of it reads. */
   readonly inputs: readonly string[];
@@ -115,6 +117,9 @@ const LISTS_OF_GENERATORS = ['secretGenerator', 'configMapGenerator'];
 /** A generator may give a file a key: `tls.key=certs/server.key` */
 export const KEY_BEFORE_PATH = /^[\w.-]+=/;
 
+/** A text of several lines is no path, but a patch or a plugin that is written in place. */
+const isPath = (item: unknown): item is string => typeof item === 'string' && !item.includes('\n');
+
 function inputsOf(fields: Fields): string[] {
   const itemsOf = (list: string): unknown[] => [fields[list]].flat();
   const mappingsOf = (list: string): Fields[] => itemsOf(list).filter(isFields);
@@ -123,8 +128,6 @@ function inputsOf(fields: Fields): string[] {
     ...LISTS_WITH_PATH.flatMap(mappingsOf).map(({ path }) => path),
     ...LISTS_OF_GENERATORS.flatMap(mappingsOf).flatMap(({ envs, env, files }) => [envs, env, files].flat()),
   ];
-  // A text of several lines is no path, but a patch or a plugin that is written in place.
-  const isPath = (item: unknown): item is string => typeof item === 'string' && !item.includes('\n');
   return written.filter(isPath).map((path) => path.replace(KEY_BEFORE_PATH, ''));
 }
 
@@ -145,6 +148,12 @@ function* valueFilesOf(patchesAndCharts: Fields): Generator<ValueFile> {
   }
 }
 
+/** kustomize looks for a chart there before it downloads one. */
+function chartFoldersOf(fields: Fields): string[] {
+  const home = textAt(fields, 'helmGlobals', 'chartHome') || 'charts';
+  return listAt(fields, 'helmCharts').map((chart) => `${home}/${textAt(chart, 'name')}`);
+}
+
 function readKustomization(document: Located<Fields>): Kustomization {
   const located = usuallySpelt(document);
   const fields = located.value;
@@ -153,6 +162,7 @@ function readKustomization(document: Located<Fields>): Kustomization {
   const urlsAmong = (list: string): unknown[] => listAt(fields, list).map((path) => (isLocalPath(path) ? '' : path));
   const remote = { resources: urlsAmong('resources'), bases: urlsAmong('bases'), components: urlsAmong('components') };
   const inline = { helmCharts, patches, patchesJson6902, ...remote };
+  const plugins = [fields.generators, fields.transformers, fields.validators].flat().filter(Boolean);
   return {
     ...outlineOf(fields),
     ...generatorsOf(located),
@@ -160,7 +170,8 @@ function readKustomization(document: Located<Fields>): Kustomization {
     changes: changesOfOverlay(fields),
     isComponent: kind === 'Component',
     inputs: inputsOf(fields),
-    plugins: [fields.generators, fields.transformers, fields.validators].flat().filter(Boolean),
+    plugins,
+    tools: [...plugins.filter(isPath), ...chartFoldersOf(fields)],
     valueFiles: [...valueFilesOf(inline)],
   };
 }
