@@ -181,19 +181,16 @@ const isRestOfCommand = matcherOf({
   redirection: /^[<>|`]/,
   /** `$1` */
   argument: /^\$\d/,
+  /** A manual speaks of it: `to`, `option` */
+  prose: /^(?:to|option)$/,
 });
 
 /** A program puts its command together: `"+env.PASSWORD+`, `"+login[0]+`, `"+password)`, `"+` */
 const CONCATENATION = /["']\+(?:[\w.[\]()]{1,80}[+)]|[A-Za-z_.]{0,80})$/;
 
-/** A manual speaks of "the --password option". */
-const WORDS_FOR_FLAG = new Set(wordList('option flag argument parameter switch to with when must instead'));
-
-const isWordForFlag = (value: string): boolean => WORDS_FOR_FLAG.has(value.replace(/[.,:]$/, ''));
-
 function optionPassword(match: RegExpExecArray): Sighting | undefined {
   const [command, value = ''] = match;
-  const isOther = isRestOfCommand(value) || isWordForFlag(value) || CONCATENATION.test(command);
+  const isOther = isRestOfCommand(value) || CONCATENATION.test(command);
   return isOther && !isScrambled(value) ? undefined : literalPassword(match);
 }
 
@@ -239,12 +236,15 @@ function valueFurtherIn(match: RegExpExecArray): Sighting | undefined {
   return counts ? sightingIn(match, value, name) : undefined;
 }
 
+/** A manual speaks of "the --password option". */
+const WORDS_FOR_FLAG = new Set(wordList('option flag argument parameter switch with when must instead'));
+
 function flagValue(match: RegExpExecArray): Sighting | undefined {
   const [, name = '', value = ''] = match;
   // The quote before it may be the end of a string.
   if (/^[|&<>-]/.test(value) && !isScrambled(value)) return undefined;
   const isTelling = hintOf(name) === 'secret' || (name.endsWith('creds') && value.includes(':'));
-  return isTelling && !isWordForFlag(value) ? namedValue(match) : undefined;
+  return isTelling && !WORDS_FOR_FLAG.has(value.replace(/[.,:]$/, '')) ? namedValue(match) : undefined;
 }
 
 const SEARCHES: readonly Search[] = [

@@ -8,8 +8,8 @@ const ONE_PASSWORD = /^(?=.*[a-z])(?=.*[A-Z])[!-~]{10,128}$/;
 /** Code that fetches a credential says so, however it shortens its other words: `b64dec(cfg.dbPwd)` */
 const WORD_OF_CODE = /pass|pwd|secret|token|key|env|cred/i;
 
-/** `$db`, `$k8s`, `$Pg` */
-const START_OF_VARIABLE = /\$(?:[A-Za-z][a-z]{1,12}|k8s|s3|b64)/;
+/** `$db2`, `$k8s`, `$Pg`, `$mySQL` */
+const START_OF_VARIABLE = /\$(?:[a-z]{1,12}(?:\d|[A-Z]{2,3})?|[A-Z][a-z]{1,12}|k8s|b64)/;
 /** Its words may be short, but they are few: `AdminPw1`, `_JWT` */
 const REST_OF_VARIABLE = /(?:[A-Z_][a-z]{1,12}){0,3}(?:_?[A-Z]{2,4})?\d?/;
 const VARIABLE = sequence([/^/, START_OF_VARIABLE, REST_OF_VARIABLE, /$/]);

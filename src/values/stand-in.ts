@@ -153,10 +153,8 @@ const hasRequestPhrase = matcherOf({
   yours: /^your[a-z]+$/i,
   /** `passwordPlaceholder`, `passwordNotUsed` */
   placeholder: /[a-z](?:Placeholder|NotUsed|NotSet)$/,
-  /** `ReplaceWithAccessToken` */
-  inCamelCase: /^(?:[Rr]eplace|[Ii]nsert|[Ee]nter)(?:With|Your|Me(?![a-z]))[A-Za-z]{1,80}$/,
-  /** `InsertApiKey`, `EnterPasswordHere` */
-  verbAndNoun: /^(?:replace|insert|enter)[a-z]{0,40}(?:key|token|pass|secret)[a-z]{0,9}$/i,
+  /** `ReplaceBeforeDeploy`, `InsertYourAPIKey` */
+  inCamelCase: /^(?:[Rr]eplace|[Ii]nsert|[Ee]nter(?!The))(?:[A-Z]{1,4}[a-z]+){2,9}$/,
   /** `not-set`, `not used` */
   notSet: /(?<![a-z])not[-_ ](?:set|used|real|needed|required|applicable)(?![a-z])/i,
   /** `not-a-real-token` */

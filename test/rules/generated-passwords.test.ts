@@ -67,7 +67,8 @@ test.each([
   ['password', 'super.secret'],
   ['password', '1.2.3'],
   ['password', 'EnterTheDragon'],
-  ['password', 'InsertCoinHere'],
+  ['password', 'EnterprisePassword'],
+  ['a.sh', 'sshpass -p switch ssh admin@sw1'],
   ['password', 'admin.password'],
   ['password', '$Xk29fjq8Lm'],
   ['password', '$Tr0ub4dor'],
@@ -101,6 +102,8 @@ test.each([
   'sh "mysql -u root -p"+creds[0]+" db"',
   'sh "sshpass -p "+ pw +" ssh"',
   ...['InsertApiKey', 'ReplaceWithAPIToken', 'EnterYourAPIKey', 'ReplaceWithAStrongPassword'].map(quoted),
+  ...['ReplaceThisValue', 'InsertValueHere', 'ReplaceBeforeDeploy'].map(quoted),
+  ...['$mySQLRootPw', '$vCenterPw', '$db2InstPw', '$oauth2Jwt'].map(quoted),
   ...['sk-ant-...', 'sk_test_...', 'github_pat_...', 'sk-xxx', 'ghp_xxx', 'glpat-xxx'].map(quoted),
   'password = "keycloak.password"',
 ])('%j holds none', (text) => {
