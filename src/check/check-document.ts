@@ -11,6 +11,7 @@ import { choiceOf } from '../policy/enforcement.ts';
 import { secretsIn, wellFormedSecret, withoutCopiedValues, withoutOtherBranch } from '../repository/embedded.ts';
 import { valuesOfApplication } from '../repository/helm/argocd.ts';
 import { HOST_VARIABLES } from '../repository/helm/values-file.ts';
+import { intakesOfObject } from '../repository/intake.ts';
 import { appliersIn } from '../repository/kustomize/appliers.ts';
 import { folderOf } from '../repository/kustomize/folder.ts';
 import { pluginGeneratorIn } from '../repository/kustomize/generator.ts';
@@ -108,6 +109,7 @@ function noteRoutes(object: Located<Fields>, isAppliedAsIs: boolean, check: Docu
   const { recorder, root } = check;
   if (String(object.value.kind).startsWith('Application')) valuesOfApplication(object, root).forEach(check.want);
   if (isAppliedAsIs) recorder.scan.inventory.builds.noteAppliers(appliersIn(object.value, object.file, root));
+  recorder.intakes.push(...intakesOfObject(object.value, object.file, root));
   if (!check.repeatsObjects) recorder.doubts?.unfollowed.noteObject(object);
 }
 

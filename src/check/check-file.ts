@@ -9,6 +9,7 @@ import { chartOfTemplate, filesLoadedBy } from '../repository/helm/charts.ts';
 import { filesNamedBy, filesReadBy, isHelmfile } from '../repository/helm/helmfile.ts';
 import { hasHelmExpression, literalsOfExpressions, UNRENDERED } from '../repository/helm/templates.ts';
 import { mayBeValues, standsAsValues } from '../repository/helm/values-file.ts';
+import { intakesOfHelm } from '../repository/intake.ts';
 import { filesImportedBy } from '../repository/jsonnet/imports.ts';
 import { literalsOfJsonnet } from '../repository/jsonnet/literals.ts';
 import type { Located } from '../repository/located.ts';
@@ -136,6 +137,7 @@ export function checkDocuments(file: string, source: string, reading: ReadAs, ch
   if (reading !== 'values only') checkComments(file, source, isValues, recorder);
   if (hasBraces) checkExpressions(file, source, chart, check);
   if (helmfile) filesNamedBy(file, source, tree.has).forEach(want);
+  intakesOfHelm(file, source, helmfile).forEach((intake) => recorder.intakes.push(intake));
   if (isOfHelmfile) recorder.scan.report.sawManifest = true;
 }
 

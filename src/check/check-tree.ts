@@ -1,7 +1,7 @@
 // The one way from files to findings, for the working tree, a commit and a range of history.
 
 import { resolve } from 'node:path';
-import { realPathOf } from '../repository/disk.ts';
+import { isFile, realPathOf } from '../repository/disk.ts';
 import { fileTypeOf, isSopsText } from '../repository/file-types.ts';
 import { LockedFile, unlessLocked } from '../repository/git/git-crypt.ts';
 import type { FileUse, NamedFile } from '../repository/named-file.ts';
@@ -200,11 +200,13 @@ class TreeChecker implements TreeCheck {
   }
 
   #notePartsOutside(read: ReadonlySet<string>): void {
-    const { inventory, report } = this.recorder.scan;
-    const { kustomizations, appliers } = inventory.builds;
-    // What a kustomization takes in is in its rendering, and under a requirement it is a doubt.
-    const takers = this.#options.afterFiles || this.recorder.doubts ? appliers : [...kustomizations, ...appliers];
-    for (const one of withPartsOutside(takers, this.tree, read)) report.notChecked.push(one);
+    const { scan, intakes, doubts } = this.recorder;
+    // A rendering has all that a kustomization takes in. Under a requirement, what it includes is listed as a doubt.
+    const kustomizations = this.#options.afterFiles ? [] : scan.inventory.builds.kustomizations;
+    const built = kustomizations.flatMap(({ file, includes, tools }) =>
+      [...(doubts ? [] : includes), ...tools].map((part) => ({ file, part })),
+    );
+    for (const one of withPartsOutside([...built, ...intakes], this.tree, read)) scan.report.notChecked.push(one);
   }
 
   finish(): CheckedTree {
@@ -213,7 +215,8 @@ class TreeChecker implements TreeCheck {
       this.recorder.scan.report.notChecked.push({ file, message, reason: 'chart' });
     }
     this.#noteLinks();
-    const read = new Set([...this.tree.files, ...this.#named, ...this.#locked].map(realPathOf));
+    // A pipe has no real path.
+    const read = new Set([...this.tree.files, ...this.#named, ...this.#locked].filter(isFile).map(realPathOf));
     // History is about the files that commits brought.
     if (!this.#options.history && !this.#options.isPacked) this.#notePartsOutside(read);
     const { notChecked } = this.recorder.scan.report;

@@ -2,6 +2,7 @@ import type { SecretException } from '../kinds/secret-exception.ts';
 import type { LabelChoice } from '../policy/enforcement.ts';
 import { type Finding, withRemark } from '../policy/finding.ts';
 import { judge } from '../policy/judge.ts';
+import type { Intake } from '../repository/intake.ts';
 import { RULES } from '../rules/index.ts';
 import type { ObjectSubject } from '../rules/subject.ts';
 import type { Report } from '../scan/report.ts';
@@ -26,6 +27,8 @@ export class Recorder {
   readonly exceptions: { readonly file: string; readonly exception: SecretException }[] = [];
   /** The Namespaces among them whose labels choose something. */
   readonly namespaces: { readonly file: string; readonly name: string; readonly choice: LabelChoice }[] = [];
+  /** Those of all but kustomizations, which the inventory has. */
+  readonly intakes: Intake[] = [];
   /** Only where a requirement names origins. */
   readonly doubts?: Doubts;
   /** Set while a version from history is judged. */

@@ -1,4 +1,5 @@
-import { isWithin, realPathOf } from '../repository/disk.ts';
+import { statSync } from 'node:fs';
+import { isWithin, onDisk, realPathOf } from '../repository/disk.ts';
 import type { Repository } from '../repository/git/repository.ts';
 import { foldersUpFrom } from '../repository/git/root.ts';
 import { StoredTree, treeAt } from '../repository/git/stored-tree.ts';
@@ -48,8 +49,10 @@ function hasUnreadChange(bases: readonly Base[], between: Past, { tree, read, re
   const isChanged = (real: string): boolean => bases.every(({ unchanged }) => !unchanged.has(real));
   const isOutside = (real: string): boolean =>
     isWithin(real, repository.root) && !tree.roots.some((root) => isWithin(real, root.real));
-  const onDisk = tree.filesUnder(tree.root).map(realPathOf).filter(isChanged);
-  return [...between.changed, ...onDisk].some((real) => isOutside(real) && isUnread(real));
+  // The file that this report is sent to is still empty.
+  const isFilled = (real: string): boolean => statSync(onDisk(real)).size > 0;
+  const uncommitted = tree.filesUnder(tree.root).map(realPathOf).filter(isChanged).filter(isFilled);
+  return [...between.changed, ...uncommitted].some((real) => isOutside(real) && isUnread(real));
 }
 
 /** Without its patch, an object may be back on a store that it was denied for all along. */

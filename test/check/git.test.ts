@@ -6,7 +6,14 @@ import { CANARY, token } from '../harness/manifests.ts';
 import { must, run, scratch } from '../harness/processes.ts';
 import { manifest, repository } from '../harness/repository.ts';
 import { findingOf, recorded } from '../harness/reviews.ts';
-import { secretgate } from '../harness/secretgate.ts';
+import { BINARY, secretgate } from '../harness/secretgate.ts';
+
+test('a path may be a pipe', async () => {
+  const cwd = scratch({ 'a.yaml': manifest('db', { password: CANARY }) });
+  const script = 'cat a.yaml | "$0" "$1" check /dev/stdin';
+  const { status, stdout } = await run('sh', ['-c', script, process.execPath, BINARY], { cwd });
+  expect([status, stdout]).toEqual([1, expect.stringContaining('gitops-string-data')]);
+});
 
 test('without .git, what a .gitignore covers is listed, unless it is excluded', async () => {
   const files = { '.gitignore': '*secret*\nout/\n', 'secret.yaml': 'a: b', 'out/a.yaml': 'a: b', 'secret.md': '' };
@@ -187,10 +194,10 @@ describe('--since', () => {
       expect(await listed(check, '--since', base)).toHaveLength(1);
     });
 
-    test('is not listed for a change to Markdown, or to a file that is excluded or is within the paths', async () => {
+    test('is not listed for a change to Markdown, or to a file that is empty, excluded or within the paths', async () => {
       const { commit, check, write } = await repository();
       await commit(FILES);
-      write({ 'base/README.md': 'A base', 'core/a.yaml': LEAK, 'prod/logo.png': 'a' });
+      write({ 'base/README.md': 'A base', 'core/a.yaml': LEAK, 'prod/logo.png': 'a', 'out.sarif': '' });
       expect(await listed(check, '--since=HEAD', '--exclude=core')).toEqual([]);
     });
   });
@@ -215,6 +222,35 @@ describe('--since', () => {
       { 'prod/kustomization.yaml': { helmGlobals: { chartHome: '../charts' }, helmCharts: [{ name: 'db' }] } },
       'charts/db/templates/a.yaml',
     ],
+    [
+      'a local chart, under a requirement,',
+      {
+        'prod/kustomization.yaml': { helmGlobals: { chartHome: '../charts' }, helmCharts: [{ name: 'db' }] },
+        '.secretgate.yaml': { requirements: [{ namespaces: ['shop'], origins: ['external-secret'] }] },
+      },
+      'charts/db/templates/a.yaml',
+    ],
+    [
+      'a HelmRelease',
+      {
+        'prod/a.yaml': applier('helm.toolkit.fluxcd.io/v2', 'HelmRelease', {
+          chart: { spec: { chart: './charts/db', sourceRef: { kind: 'GitRepository', name: 'flux-system' } } },
+        }),
+      },
+      'charts/db/templates/a.yaml',
+    ],
+    [
+      'a chart',
+      {
+        'prod/Chart.yaml': 'name: a\ndependencies: [{name: db, repository: file://../charts/db}]\n',
+      },
+      'charts/db/templates/a.yaml',
+    ],
+    [
+      'a helmfile',
+      { 'prod/helmfile.yaml': 'releases:\n  - name: db\n    chart: ../charts/db\n' },
+      'charts/db/templates/a.yaml',
+    ],
     ['a plugin', { 'prod/kustomization.yaml': { generators: ['../apps/a.yaml'] } }, 'apps/a.yaml'],
   ])('what %s takes in from outside the paths is listed, and again when it changes', async (_, files, outside) => {
     const { commit, check, write } = await repository();
@@ -224,7 +260,15 @@ describe('--since', () => {
     expect((await check('prod', '--since=HEAD')).notChecked).toEqual([]);
     write({ [outside]: manifest('db', { password: CANARY }) });
     expect((await check('prod', '--since=HEAD')).notChecked).toMatchObject(listed);
-    expect(await check('--since=HEAD')).toMatchObject({ status: 1, notChecked: [] });
+    expect(await check('--since=HEAD')).toMatchObject({ status: 1 });
+    expect((await check()).notChecked.filter(({ reason }) => reason === 'outside')).toEqual([]);
+  });
+
+  test('names each folder that a file takes in from outside the paths', async () => {
+    const { commit, check } = await repository();
+    const both = ['./apps', './db'].map((path) => JSON.stringify(flux(path))).join('\n---\n');
+    await commit({ 'prod/a.yaml': both, 'apps/a.yaml': manifest('a', {}), 'db/a.yaml': manifest('a', {}) });
+    expect((await check('prod')).notChecked).toMatchObject([{ message: expect.stringMatching(/: apps, db$/) }]);
   });
 
   test('on an unchanged checkout says nothing, whatever Git does between its store and the disk', async () => {

@@ -210,6 +210,22 @@ onCluster('check beside', () => {
     });
   });
 
+  test('kustomize: --render lists a folder outside the paths that a Flux Kustomization in a base applies', async () => {
+    const metadata = { name: 'apps', namespace: 'flux-system' };
+    const files = {
+      'prod/kustomization.yaml': { resources: ['../base/flux.yaml'] },
+      'base/flux.yaml': {
+        apiVersion: 'kustomize.toolkit.fluxcd.io/v1',
+        kind: 'Kustomization',
+        metadata,
+        spec: { path: './apps' },
+      },
+      'apps/db.yaml': secret('dev', 'db', { data: { password: CANARY } }),
+    };
+    expect((await checked(files, { render: true, paths: ['prod'] })).notChecked).toMatchObject([{ reason: 'outside' }]);
+    expect((await checked(files, { render: true, paths: ['prod', 'apps'] })).notChecked).toEqual([]);
+  });
+
   test('kustomize: a finding in a base names the overlay whose path allowlists it', async () => {
     const files = {
       'base/db.yaml': secret('dev', 'db', { data: { password: CANARY } }),
