@@ -11,7 +11,7 @@ import { choiceOf } from '../policy/enforcement.ts';
 import { secretsIn, wellFormedSecret, withoutCopiedValues, withoutOtherBranch } from '../repository/embedded.ts';
 import { valuesOfApplication } from '../repository/helm/argocd.ts';
 import { HOST_VARIABLES } from '../repository/helm/values-file.ts';
-import { intakesOfObject } from '../repository/intake.ts';
+import { intakesOfApplier, intakesOfRelease } from '../repository/intake.ts';
 import { appliersIn } from '../repository/kustomize/appliers.ts';
 import { folderOf } from '../repository/kustomize/folder.ts';
 import { pluginGeneratorIn } from '../repository/kustomize/generator.ts';
@@ -108,8 +108,9 @@ function checkBuiltOrigin(object: Located<Fields>, recorder: Recorder): void {
 function noteRoutes(object: Located<Fields>, isAppliedAsIs: boolean, check: DocumentCheck): void {
   const { recorder, root } = check;
   if (String(object.value.kind).startsWith('Application')) valuesOfApplication(object, root).forEach(check.want);
-  if (isAppliedAsIs) recorder.scan.inventory.builds.noteAppliers(appliersIn(object.value, object.file, root));
-  recorder.intakes.push(...intakesOfObject(object.value, object.file, root));
+  const appliers = appliersIn(object.value, object.file, root);
+  if (isAppliedAsIs) recorder.scan.inventory.builds.noteAppliers(appliers);
+  recorder.intakes.push(...appliers.flatMap(intakesOfApplier), ...intakesOfRelease(object.value, object.file, root));
   if (!check.repeatsObjects) recorder.doubts?.unfollowed.noteObject(object);
 }
 

@@ -1,7 +1,6 @@
 // The one way from files to findings, for the working tree, a commit and a range of history.
 
 import { resolve } from 'node:path';
-import { isFile, realPathOf } from '../repository/disk.ts';
 import { fileTypeOf, isSopsText } from '../repository/file-types.ts';
 import { LockedFile, unlessLocked } from '../repository/git/git-crypt.ts';
 import type { FileUse, NamedFile } from '../repository/named-file.ts';
@@ -17,7 +16,7 @@ import { checkFile, type TreeCheck } from './check-file.ts';
 import { addsToOwnReading, checkNamed } from './check-named.ts';
 import { FILE_KIND, searchText } from './check-values.ts';
 import { scopeAfter } from './informed-scope.ts';
-import { withPartsOutside } from './outside-parts.ts';
+import { type WasRead, wasReadAmong, withPartsOutside } from './outside-parts.ts';
 import { checkPackage } from './packages.ts';
 import { Recorder } from './recorder.ts';
 import { circumstancesOf, looseMetadata, type Scope } from './subjects.ts';
@@ -46,8 +45,7 @@ export interface TreeOptions {
 
 export interface CheckedTree {
   readonly report: Report;
-  /** The real paths of the files that were read. */
-  readonly read: ReadonlySet<string>;
+  readonly wasRead: WasRead;
   readonly named: readonly NamedFile[];
   /** With the exceptions and the overlays that the files turned out to hold. */
   readonly scope: Scope;
@@ -199,14 +197,14 @@ class TreeChecker implements TreeCheck {
         recorder.doubts.unfollowed.note(link, 'link');
   }
 
-  #notePartsOutside(read: ReadonlySet<string>): void {
+  #notePartsOutside(wasRead: WasRead): void {
     const { scan, intakes, doubts } = this.recorder;
     // A rendering has all that a kustomization takes in. Under a requirement, what it includes is listed as a doubt.
     const kustomizations = this.#options.afterFiles ? [] : scan.inventory.builds.kustomizations;
     const built = kustomizations.flatMap(({ file, includes, tools }) =>
       [...(doubts ? [] : includes), ...tools].map((part) => ({ file, part })),
     );
-    for (const one of withPartsOutside([...built, ...intakes], this.tree, read)) scan.report.notChecked.push(one);
+    for (const one of withPartsOutside([...built, ...intakes], this.tree, wasRead)) scan.report.notChecked.push(one);
   }
 
   finish(): CheckedTree {
@@ -215,10 +213,9 @@ class TreeChecker implements TreeCheck {
       this.recorder.scan.report.notChecked.push({ file, message, reason: 'chart' });
     }
     this.#noteLinks();
-    // A pipe has no real path.
-    const read = new Set([...this.tree.files, ...this.#named, ...this.#locked].filter(isFile).map(realPathOf));
+    const wasRead = wasReadAmong([...this.tree.files, ...this.#named, ...this.#locked]);
     // History is about the files that commits brought.
-    if (!this.#options.history && !this.#options.isPacked) this.#notePartsOutside(read);
+    if (!this.#options.history && !this.#options.isPacked) this.#notePartsOutside(wasRead);
     const { notChecked } = this.recorder.scan.report;
     // A file that was taken for another tool's may since have been named as values.
     const stillUnread = notChecked.filter(
@@ -227,7 +224,7 @@ class TreeChecker implements TreeCheck {
     notChecked.length = 0;
     for (const one of stillUnread) notChecked.push(one);
     const report = this.recorder.finish(this.tree.files, this.#options.history !== undefined);
-    return { report, read, named: this.wanted.all, scope: this.recorder.scope };
+    return { report, wasRead, named: this.wanted.all, scope: this.recorder.scope };
   }
 }
 

@@ -44,15 +44,17 @@ const differs = ({ tree, unchanged }: Base, now: Present): boolean =>
 const LEADS_OUTSIDE = new Set<Unchecked['reason']>(['outside', 'not followed']);
 
 /** Whether a file that was not read is new or changed, on disk or in a commit between. */
-function hasUnreadChange(bases: readonly Base[], between: Past, { tree, read, repository }: Present): boolean {
-  const isUnread = (real: string): boolean => !read.has(real) && !real.endsWith('.md') && !tree.isExcluded(real);
+function hasUnreadChange(bases: readonly Base[], between: Past, { tree, wasRead, repository }: Present): boolean {
+  const isUnread = (real: string): boolean => !wasRead(real) && !real.endsWith('.md') && !tree.isExcluded(real);
   const isChanged = (real: string): boolean => bases.every(({ unchanged }) => !unchanged.has(real));
   const isOutside = (real: string): boolean =>
     isWithin(real, repository.root) && !tree.roots.some((root) => isWithin(real, root.real));
   // The file that this report is sent to is still empty.
   const isFilled = (real: string): boolean => statSync(onDisk(real)).size > 0;
-  const uncommitted = tree.filesUnder(tree.root).map(realPathOf).filter(isChanged).filter(isFilled);
-  return [...between.changed, ...uncommitted].some((real) => isOutside(real) && isUnread(real));
+  const counts = (real: string): boolean => isOutside(real) && isUnread(real);
+  if ([...between.changed].some(counts)) return true;
+  const all = tree.filesUnder(tree.root).map(realPathOf);
+  return all.some((real) => isChanged(real) && counts(real) && isFilled(real));
 }
 
 /** Without its patch, an object may be back on a store that it was denied for all along. */

@@ -1,7 +1,8 @@
 // Which other files and folders a file has deployed. They are not read on its account.
 import { basename, dirname, resolve } from 'node:path';
+import type { Applier } from '../inventory/kustomize-route.ts';
 import { type Fields, fieldsAt, textAt } from '../text/fields.ts';
-import { appliersIn } from './kustomize/appliers.ts';
+import { CHART_FILE } from './helm/charts.ts';
 
 export interface Intake {
   readonly file: string;
@@ -9,21 +10,18 @@ export interface Intake {
   readonly part: string;
 }
 
-/** The folder of a HelmRelease's chart, if that comes from Git. */
-function chartsOfRelease(object: Fields, root: string): string[] {
+/** The folder of a HelmRelease's chart, if that comes from Git. `root` is that of the repository. */
+export function intakesOfRelease(object: Fields, file: string, root: string): Intake[] {
+  if (object.kind !== 'HelmRelease') return [];
   const spec = fieldsAt(object, 'spec', 'chart', 'spec');
-  const isFromGit = object.kind === 'HelmRelease' && textAt(spec, 'sourceRef', 'kind') === 'GitRepository';
+  const isFromGit = textAt(spec, 'sourceRef', 'kind') === 'GitRepository';
   const folder = resolve(root, `./${textAt(spec, 'chart')}`);
   // The root is as a rule that of another repository.
-  return isFromGit && folder !== resolve(root) ? [folder] : [];
+  return isFromGit && folder !== resolve(root) ? [{ file, part: folder }] : [];
 }
 
-/** Of an object of Flux or Argo CD. `root` is that of the repository. */
-export function intakesOfObject(object: Fields, file: string, root: string): Intake[] {
-  const applied = appliersIn(object, file, root).flatMap(({ mayBeForeign, folder, components }) =>
-    mayBeForeign ? [] : [folder, ...components],
-  );
-  return [...applied, ...chartsOfRelease(object, root)].map((part) => ({ file, part }));
+export function intakesOfApplier({ file, mayBeForeign, folder, components }: Applier): Intake[] {
+  return mayBeForeign ? [] : [folder, ...components].map((part) => ({ file, part }));
 }
 
 /** `  repository: file://../common` */
@@ -31,7 +29,7 @@ const DEPENDENCY = /^[^#\n]{0,400}?\brepository: ["']?file:\/\/([^\s"',}]{1,300}
 /** `  chart: ../charts/shop` */
 const CHART_OF_HELMFILE = /^[^#\n]{0,400}?\bchart: ["']?(\.\.?\/[^\s"',}]{1,300})/gm;
 
-const LISTS_OF_DEPENDENCIES = ['Chart.yaml', 'requirements.yaml'];
+const LISTS_OF_DEPENDENCIES = [CHART_FILE, 'requirements.yaml'];
 
 /** The charts that a chart or a helmfile names by their folders. A helmfile may be no YAML yet, so the text is searched. */
 export function intakesOfHelm(file: string, source: string, isHelmfile: boolean): Intake[] {
